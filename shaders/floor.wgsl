@@ -1,0 +1,58 @@
+// The floor and its grid, anti-aliased analytically so that the whole picture needs no multisampling,
+// and the shadow that lies on it.
+
+@group(1) @binding(0) var shadow_mask: texture_2d<f32>;
+@group(1) @binding(1) var mask_sampler: sampler;
+
+struct Ground {
+    @builtin(position) clip: vec4f,
+    // From -1 to 1 across the floor's disc.
+    @location(0) from_center: vec2f,
+    // In grid cells, or across the shadow mask.
+    @location(1) coordinate: vec2f,
+}
+
+fn ground_at(place: vec2f, coordinate: vec2f) -> Ground {
+    let clip = frame.picture_clip_from_point * vec4f(place.x, frame.floor_height, place.y, 1.0);
+    return Ground(clip, (place - frame.floor_center) / frame.floor_radius, coordinate);
+}
+
+@vertex
+fn floor_vertex(@builtin(vertex_index) index: u32) -> Ground {
+    let place = frame.floor_center + (square_corner(index) * 2.0 - 1.0) * frame.floor_radius;
+    return ground_at(place, place / frame.grid_spacing + frame.grid_phase);
+}
+
+// How much of a pixel the lines on whole coordinates cover. Lines fade out before they crowd into moiré.
+fn line_coverage(coordinate: vec2f, pixels_a_cell: vec2f, half_width: f32) -> f32 {
+    let pixels_away = abs(coordinate - round(coordinate)) * pixels_a_cell;
+    let covered = saturate(half_width + 0.5 - pixels_away) * saturate(pixels_a_cell / (22.0 * frame.pixel_scale) - 0.2);
+    return max(covered.x, covered.y);
+}
+
+const FINE_LINES_A_CELL = 5.0;
+
+@fragment
+fn floor_fragment(ground: Ground) -> @location(0) vec4f {
+    let across = dpdx(ground.coordinate);
+    let down = dpdy(ground.coordinate);
+    let pixels_a_cell = inverseSqrt(across * across + down * down + 1e-20);
+    let strong = line_coverage(ground.coordinate, pixels_a_cell, 0.8 * frame.pixel_scale);
+    let fine = line_coverage(ground.coordinate * FINE_LINES_A_CELL, pixels_a_cell / FINE_LINES_A_CELL, 0.55 * frame.pixel_scale);
+    let nearness = saturate(1.0 - dot(ground.from_center, ground.from_center));
+    let fade = nearness * nearness * nearness;
+    let lines = frame.grid_color * max(strong, 0.36 * fine) * fade;
+    return mix(frame.background, frame.floor_color, fade) * (1.0 - lines.a) + lines;
+}
+
+@vertex
+fn shadow_vertex(@builtin(vertex_index) index: u32) -> Ground {
+    let corner = square_corner(index);
+    return ground_at(frame.shadow_rect.xy + corner * frame.shadow_rect.z, corner);
+}
+
+@fragment
+fn shadow_fragment(ground: Ground) -> @location(0) vec4f {
+    let layers = textureSampleLevel(shadow_mask, mask_sampler, ground.coordinate, 0.0);
+    return vec4f(0.0, 0.0, 0.0, 0.44 * layers.r + 0.33 * layers.g + 0.3 * layers.b);
+}

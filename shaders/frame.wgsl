@@ -1,0 +1,51 @@
+// What every pass knows about the frame. It is put in front of each pass's own file.
+//
+// Points are in world axes but relative to the camera, which keeps precision far from the origin.
+// Targets hold premultiplied sRGB: an sRGB or float target costs a software rasteriser twice as much.
+
+struct Frame {
+    // To the rectangle that the figures cover. Depth is reversed: 1 is near.
+    figure_clip_from_point: mat4x4f,
+    picture_clip_from_point: mat4x4f,
+    // To the shadow map: u and v say where the key's ray meets the floor, and depth is the height.
+    shadow_from_point: mat4x4f,
+    to_key: vec3f,
+    // Metres across one texel of the shadow map.
+    shadow_texel: f32,
+    to_fill: vec3f,
+    floor_height: f32,
+    to_rim: vec3f,
+    is_perspective: f32,
+    camera_back: vec3f,
+    // Pixels of this picture for one of a 1080p picture.
+    pixel_scale: f32,
+    background: vec4f,
+    floor_color: vec4f,
+    grid_color: vec4f,
+    floor_center: vec2f,
+    floor_radius: f32,
+    grid_spacing: f32,
+    // The camera's place within a grid cell.
+    grid_phase: vec2f,
+    picture_size: vec2f,
+    // Left, top, width and height of the figures' rectangle, in pixels.
+    figure_rect: vec4f,
+    // Least X and Z, and the side, of the floor that the shadow map covers.
+    shadow_rect: vec3f,
+    // How soft the shadow is, in shares of that side.
+    shadow_blur: f32,
+    // Turns a shadow depth into a height over the floor in subject sizes, as scale and offset.
+    shadow_height: vec2f,
+    unused: vec2f,
+}
+
+@group(0) @binding(0) var<uniform> frame: Frame;
+
+// The corners of the unit square, for a strip of four vertices.
+fn square_corner(index: u32) -> vec2f {
+    return vec2f(f32(index & 1u), f32(index >> 1u));
+}
+
+fn clip_from_pixel(pixel: vec2f) -> vec4f {
+    return vec4f(pixel / frame.picture_size * vec2f(2.0, -2.0) + vec2f(-1.0, 1.0), 0.5, 1.0);
+}

@@ -1,0 +1,150 @@
+//! Values that a scene keys by frame.
+
+use glam::{Vec2, Vec3};
+use std::ops::{Index, IndexMut};
+
+/// How a value travels between its keys.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Ease {
+    /// Holds each key until the next.
+    Step,
+    /// Straight lines.
+    Linear,
+    /// A curve that starts and ends at rest and never overshoots a key.
+    #[default]
+    Smooth,
+}
+
+/// A constant, or keys by frame.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Keyed<T> {
+    Constant(T),
+    Keys(Keys<T>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Keys<T> {
+    /// By rising frame; never empty.
+    pub keys: Vec<(i32, T)>,
+    pub ease: Ease,
+}
+
+/// A number or vector, eased one component at a time.
+pub trait Components: Copy {
+    fn combine(values: [Self; 4], each: impl Fn([f32; 4]) -> f32) -> Self;
+}
+
+impl Components for f32 {
+    fn combine(values: [Self; 4], each: impl Fn([f32; 4]) -> f32) -> Self {
+        each(values)
+    }
+}
+
+fn combine_axes<V: Copy + Index<usize, Output = f32> + IndexMut<usize>>(
+    values: [V; 4],
+    axes: usize,
+    each: impl Fn([f32; 4]) -> f32,
+) -> V {
+    let mut result = values[0];
+    (0..axes).for_each(|axis| result[axis] = each(values.map(|value| value[axis])));
+    result
+}
+
+impl Components for Vec2 {
+    fn combine(values: [Self; 4], each: impl Fn([f32; 4]) -> f32) -> Self {
+        combine_axes(values, 2, each)
+    }
+}
+
+impl Components for Vec3 {
+    fn combine(values: [Self; 4], each: impl Fn([f32; 4]) -> f32) -> Self {
+        combine_axes(values, 3, each)
+    }
+}
+
+impl<T: Copy> Keyed<T> {
+    pub fn keys(&self) -> &[(i32, T)] {
+        match self {
+            Self::Constant(_) => &[],
+            Self::Keys(keys) => &keys.keys,
+        }
+    }
+
+    /// The constant, or each key's value.
+    pub fn values(&self) -> impl Iterator<Item = T> {
+        let constant = if let Self::Constant(value) = self { Some(*value) } else { None };
+        constant.into_iter().chain(self.keys().iter().map(|key| key.1))
+    }
+
+    pub fn map<U>(&self, convert: impl Fn(T) -> U) -> Keyed<U> {
+        match self {
+            Self::Constant(value) => Keyed::Constant(convert(*value)),
+            Self::Keys(Keys { keys, ease }) => Keyed::Keys(Keys {
+                keys: keys.iter().map(|&(frame, value)| (frame, convert(value))).collect(),
+                ease: *ease,
+            }),
+        }
+    }
+}
+
+impl<T: Components> Keyed<T> {
+    pub fn at(&self, frame: impl Into<f64>) -> T {
+        let (keys, ease) = match self {
+            Self::Constant(value) => return *value,
+            Self::Keys(Keys { keys, ease }) => (keys, *ease),
+        };
+        let frame = frame.into();
+        let next = keys.partition_point(|key| f64::from(key.0) <= frame);
+        if next == 0 || next == keys.len() || ease == Ease::Step {
+            return keys[next.saturating_sub(1)].1;
+        }
+        let around = [next.saturating_sub(2), next - 1, next, (next + 1).min(keys.len() - 1)].map(|index| keys[index]);
+        let spans = [0, 1, 2].map(|index| (around[index + 1].0 - around[index].0) as f32);
+        let t = ((frame - f64::from(around[1].0)) / f64::from(spans[1])) as f32;
+        T::combine(around.map(|key| key.1), |[before, from, to, after]| {
+            let rise = to - from;
+            if ease == Ease::Linear {
+                return from + rise * t;
+            }
+            let leaving = slope([from - before, rise], [spans[0], spans[1]]) * spans[1];
+            let arriving = slope([rise, after - to], [spans[1], spans[2]]) * spans[1];
+            from + rise * t * t * (3.0 - 2.0 * t) + t * (1.0 - t) * (leaving * (1.0 - t) - arriving * t)
+        })
+    }
+}
+
+/// The tangent at a key: Catmull-Rom, but flat at ends and extremes and limited so that the curve
+/// stays monotone (Fritsch and Carlson 1980), like an animation package's automatic tangent.
+fn slope(rises: [f32; 2], spans: [f32; 2]) -> f32 {
+    if rises[0] * rises[1] <= 0.0 {
+        return 0.0;
+    }
+    let steepest = 3.0 * (rises[0] / spans[0]).abs().min((rises[1] / spans[1]).abs());
+    ((rises[0] + rises[1]) / (spans[0] + spans[1])).clamp(-steepest, steepest)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn keyed(ease: Ease) -> Keyed<f32> {
+        Keyed::Keys(Keys { keys: vec![(0, 0.0), (4, 1.0), (8, 9.0), (12, 9.0)], ease })
+    }
+
+    #[test]
+    fn every_ease_meets_its_keys_and_holds_outside_them() {
+        for ease in [Ease::Step, Ease::Linear, Ease::Smooth] {
+            assert_eq!([-5, 0, 4, 8, 12, 99].map(|frame| keyed(ease).at(frame)), [0.0, 0.0, 1.0, 9.0, 9.0, 9.0]);
+        }
+        assert_eq!([Ease::Step, Ease::Linear].map(|ease| keyed(ease).at(6)), [1.0, 5.0]);
+    }
+
+    #[test]
+    fn smooth_keys_start_at_rest_pass_through_at_speed_and_never_overshoot() {
+        let curve = keyed(Ease::Smooth);
+        let speed = |frame: f64| (curve.at(frame + 0.01) - curve.at(frame)) / 0.01;
+        assert!(speed(0.0).abs() < 0.01 && speed(4.0) > 0.5 && (speed(3.99) - speed(4.0)).abs() < 0.02);
+        assert!((0..120).all(|step| speed(f64::from(step) / 10.0) >= 0.0));
+    }
+}

@@ -1,0 +1,121 @@
+//! Commands and flags.
+
+use clap::{Args, Parser, Subcommand};
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+const EXIT_STATUS: &str = "Exit status: 0 done; 1 a check that was asked for failed; 2 bad input, a retry will not help; \
+                           3 this machine failed (adapter, disk, encoder), a retry elsewhere may.";
+
+/// Playblasts, skinning comparisons and turntables of rigged characters, with or without a GPU.
+#[derive(Parser)]
+#[command(name = "sweatbox", version, after_help = EXIT_STATUS)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+    /// How many threads to work on [default: the CPUs granted]
+    #[arg(long, global = true, value_name = "N", help_heading = "Machine")]
+    pub threads: Option<NonZeroUsize>,
+    /// cpu, gpu, or an index or part of a name from `doctor` [default: a GPU if there is one]
+    #[arg(long, global = true, value_name = "WHICH", help_heading = "Machine")]
+    pub adapter: Option<String>,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Render to name.####.png frames or an .mp4 movie
+    Render {
+        #[command(flatten)]
+        input: Input,
+        #[command(flatten)]
+        outputs: Outputs,
+    },
+    /// Render one seamless turn
+    Turntable {
+        #[command(flatten)]
+        input: Input,
+        #[command(flatten)]
+        outputs: Outputs,
+        /// Frames in the turn
+        #[arg(long, value_name = "N", default_value_t = 120)]
+        length: u32,
+    },
+    /// Export as displayed, in world space: meshes to name.####.obj, joints to .csv
+    Export {
+        #[command(flatten)]
+        input: Input,
+        #[command(flatten)]
+        outputs: Outputs,
+    },
+    /// Say what a model's file holds
+    Inspect {
+        #[command(flatten)]
+        input: Input,
+        #[command(flatten)]
+        format: Format,
+    },
+    /// Say whether a scene is sound, and what it will do
+    Check {
+        #[command(flatten)]
+        input: Input,
+        #[command(flatten)]
+        format: Format,
+    },
+    /// List the adapters and encoders found, and try a small render
+    Doctor {
+        #[command(flatten)]
+        format: Format,
+    },
+}
+
+#[derive(Args)]
+pub struct Outputs {
+    /// Where to write; may repeat. #### or %04d is the frame number, {shot} the shot's name
+    #[arg(short, long = "output", value_name = "OUT")]
+    pub outputs: Vec<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct Format {
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Args)]
+pub struct Input {
+    /// A scene file, a model file, or builtin:mannequin, builtin:arm, builtin:ball or builtin:box
+    pub input: PathBuf,
+    /// Which of the shot's frames to produce: 1001-1048, 1-10x2, 2-4,10
+    #[arg(long, value_name = "SET", allow_hyphen_values = true)]
+    pub frames: Option<String>,
+    /// The frame rate: 24, 23.976 or 24000/1001
+    #[arg(long, value_name = "RATE", allow_negative_numbers = true)]
+    pub fps: Option<String>,
+    /// The picture's size, as 1920x1080
+    #[arg(long, value_name = "WxH")]
+    pub size: Option<String>,
+    /// The clip to play
+    #[arg(long, value_name = "NAME|INDEX")]
+    pub clip: Option<String>,
+    /// lbs, dqs or blend
+    #[arg(long, value_name = "METHOD")]
+    pub skinning: Option<String>,
+    /// Overlays: skeleton, center_of_mass; or none
+    #[arg(long, value_name = "A,B")]
+    pub overlay: Vec<String>,
+    /// The actor that --clip, --skinning and --overlay address [default: all that they apply to]
+    #[arg(long, value_name = "NAME")]
+    pub actor: Option<String>,
+    /// Override any scene key; may repeat. Text needs no quotes
+    #[arg(long, value_name = "KEY=VALUE", value_parser = key_and_value)]
+    pub set: Vec<(String, String)>,
+    /// Print the scene with these flags applied, and stop
+    #[arg(long)]
+    pub print_scene: bool,
+}
+
+fn key_and_value(text: &str) -> Result<(String, String), &'static str> {
+    let (key, value) = text.split_once('=').ok_or("write it as dotted.key=value, such as actor.main.holds.on=2")?;
+    Ok((key.trim().to_owned(), value.trim().to_owned()))
+}

@@ -1,0 +1,190 @@
+//! The skinning kernels. `palette[j]` is joint j's matrix Mⱼ from the mesh's space to the model's.
+
+use crate::math::{Aabb, normal_matrix, rotation_of};
+use crate::model::{Influence, Influences, Vertices};
+use glam::{Affine3A, Mat3A, Quat, Vec3, Vec3A, Vec4};
+use rayon::prelude::*;
+
+/// From 0 (linear blend) to 1 (dual quaternion).
+#[derive(Clone, Copy)]
+pub enum DualQuaternionShare<'a> {
+    Constant(f32),
+    Painted(&'a [f32]),
+}
+
+/// Enough vertices to outweigh handing them to another thread.
+const BATCH: usize = 8192;
+
+pub fn skin(rest: &Vertices, influences: &Influences, palette: &[Affine3A], share: DualQuaternionShare) -> Vertices {
+    let linear_kernel = |vertex, position, normal| linear(influences.of(vertex), palette, position, normal);
+    if matches!(share, DualQuaternionShare::Constant(0.0)) {
+        return map_vertices(rest, linear_kernel);
+    }
+    let joints: Vec<SplitJoint> = palette.iter().map(SplitJoint::new).collect();
+    let stretched = joints.iter().any(SplitJoint::is_stretched);
+    map_vertices(rest, |vertex, position, normal| {
+        let share = match share {
+            DualQuaternionShare::Constant(share) => share,
+            DualQuaternionShare::Painted(shares) => shares[vertex],
+        };
+        let dual = dual_quaternion(influences.of(vertex), &joints, stretched, position, normal);
+        if share == 1.0 {
+            return dual;
+        }
+        let blended = linear_kernel(vertex, position, normal);
+        (blended.0.lerp(dual.0, share), blended.1.normalize_or_zero().lerp(dual.1.normalize_or_zero(), share))
+    })
+}
+
+fn map_vertices(rest: &Vertices, kernel: impl Fn(usize, Vec3A, Vec3A) -> (Vec3A, Vec3A) + Sync) -> Vertices {
+    let mut positions = vec![Vec3::ZERO; rest.positions.len()];
+    let mut normals = positions.clone();
+    let batches = positions.par_chunks_mut(BATCH).zip(normals.par_chunks_mut(BATCH)).enumerate();
+    let bounds = batches.map(|(batch, (positions, normals))| {
+        let (mut min, mut max) = (Vec3A::INFINITY, Vec3A::NEG_INFINITY);
+        for (vertex, (position, normal)) in (batch * BATCH..).zip(positions.iter_mut().zip(normals)) {
+            let rest_normal = rest.normals.get(vertex).map_or(Vec3A::ZERO, |&normal| normal.into());
+            let (moved, turned) = kernel(vertex, rest.positions[vertex].into(), rest_normal);
+            (*position, *normal) = (moved.into(), turned.normalize_or_zero().into());
+            (min, max) = (min.min(moved), max.max(moved));
+        }
+        Aabb { min: min.into(), max: max.into() }
+    });
+    let bounds = bounds.reduce(|| Aabb::EMPTY, Aabb::union);
+    normals.truncate(rest.normals.len());
+    Vertices { positions, normals, bounds }
+}
+
+/// v' = (Σ wⱼ Mⱼ) v, and the normal by that matrix's inverse transpose.
+#[inline]
+fn linear(influences: &[Influence], palette: &[Affine3A], position: Vec3A, normal: Vec3A) -> (Vec3A, Vec3A) {
+    let mut blended = Affine3A::ZERO;
+    for influence in influences {
+        let matrix = &palette[influence.joint as usize];
+        blended.matrix3 += matrix.matrix3 * influence.weight;
+        blended.translation += matrix.translation * influence.weight;
+    }
+    (blended.transform_point3a(position), normal_matrix(&blended.matrix3) * normal)
+}
+
+/// A joint's matrix, split as rotation after stretch.
+struct SplitJoint {
+    matrix: Affine3A,
+    rotation: Quat,
+    stretch: Mat3A,
+}
+
+impl SplitJoint {
+    fn new(matrix: &Affine3A) -> Self {
+        let rotation = rotation_of(&matrix.matrix3);
+        Self { matrix: *matrix, rotation, stretch: Mat3A::from_quat(rotation.inverse()) * matrix.matrix3 }
+    }
+
+    /// Whether the stretch changes normals, which a positive uniform scale does not.
+    fn is_stretched(&self) -> bool {
+        let scale = self.stretch.x_axis.x.abs();
+        !self.stretch.abs_diff_eq(Mat3A::IDENTITY * scale, 1e-3 * scale)
+    }
+}
+
+/// Dual-quaternion blending (Kavan et al. 2008), written about the vertex itself:
+///
+/// ```text
+/// q = Σ wⱼ qⱼ,    v' = (Σ wⱼ (Mⱼ v) qⱼ) q* / |q|²
+/// ```
+///
+/// For rigid joints this is the paper's algorithm 1. Scale, shear and mirroring act through Mⱼ v and
+/// never enter a quaternion, so they need no pivot, and a vertex with one influence lands on Mⱼ v.
+#[inline]
+fn dual_quaternion(
+    influences: &[Influence],
+    joints: &[SplitJoint],
+    stretched: bool,
+    position: Vec3A,
+    normal: Vec3A,
+) -> (Vec3A, Vec3A) {
+    let heaviest = &joints[influences[0].joint as usize];
+    // Working from the heaviest joint's result keeps precision far from the origin.
+    let origin = heaviest.matrix.transform_point3a(position);
+    let mut real = heaviest.rotation * influences[0].weight;
+    let mut dual = Quat::from_vec4(Vec4::ZERO);
+    for influence in &influences[1..] {
+        let joint = &joints[influence.joint as usize];
+        // q and -q are one rotation: take the sign that blends the short way at this vertex.
+        let rotation = joint.rotation * influence.weight.copysign(joint.rotation.dot(heaviest.rotation));
+        real += rotation;
+        dual += Quat::from_vec4((joint.matrix.transform_point3a(position) - origin).extend(0.0)) * rotation;
+    }
+    let offset = Vec3A::from_vec4((dual * real.conjugate()).into()) / real.length_squared();
+    let mut normal = normal;
+    if stretched {
+        let weighted = influences.iter().map(|influence| joints[influence.joint as usize].stretch * influence.weight);
+        normal = normal_matrix(&weighted.sum()) * normal;
+    }
+    (origin + offset, real.normalize() * normal)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const LBS: DualQuaternionShare = DualQuaternionShare::Constant(0.0);
+    const DQS: DualQuaternionShare = DualQuaternionShare::Constant(1.0);
+
+    /// One vertex, shared equally between the joints.
+    fn skinned(position: Vec3, normal: Vec3, palette: &[Affine3A], share: DualQuaternionShare) -> (Vec3, Vec3) {
+        let mut influences = Influences::with_capacity(1);
+        influences.push((0..palette.len() as u32).map(|joint| Influence { joint, weight: 1.0 }), 0);
+        let vertices = skin(&Vertices::new(vec![position], vec![normal]), &influences, palette, share);
+        (vertices.positions[0], vertices.normals[0])
+    }
+
+    fn twist(degrees: f32) -> Affine3A {
+        Affine3A::from_rotation_x(degrees.to_radians())
+    }
+
+    #[test]
+    fn quaternion_signs_are_chosen_at_each_vertex() {
+        let (position, normal) = skinned(Vec3::Y, Vec3::Y, &[twist(170.0), twist(-170.0)], DQS);
+        assert!(position.abs_diff_eq(-Vec3::Y, 1e-5) && normal.abs_diff_eq(-Vec3::Y, 1e-5));
+    }
+
+    #[test]
+    fn a_twist_halves_the_radius_under_lbs_and_keeps_it_under_dqs() {
+        for (share, radius) in [(LBS, 0.5), (DQS, 1.0), (DualQuaternionShare::Painted(&[0.5]), 0.75)] {
+            let (position, normal) = skinned(Vec3::Y, Vec3::Y, &[twist(0.0), twist(120.0)], share);
+            assert!((position.length() - radius).abs() < 1e-5);
+            assert!(normal.abs_diff_eq(position.normalize(), 1e-5));
+        }
+    }
+
+    #[test]
+    fn dqs_equals_lbs_on_one_influence_under_any_scale() {
+        for scale in [[2.0; 3], [0.01; 3], [1.0, 2.0, 1.0], [-1.0, 1.0, 1.0], [0.0; 3]] {
+            let palette = [Affine3A::from_scale(scale.into()) * Affine3A::from_translation(Vec3::Z) * twist(50.0)];
+            let [linear, dual] = [LBS, DQS].map(|share| skinned(Vec3::ONE, Vec3::new(0.6, 0.8, 0.0), &palette, share));
+            assert!(linear.0.abs_diff_eq(dual.0, 1e-6) && linear.1.abs_diff_eq(dual.1, 1e-5), "{scale:?}");
+        }
+    }
+
+    #[test]
+    fn a_scaled_or_mirrored_root_carries_a_dqs_bend_along() {
+        let bend = [twist(0.0), crate::math::turn_about(Vec3::X, Quat::from_rotation_z(1.5))];
+        let (position, normal) = skinned(Vec3::ONE, Vec3::Y, &bend, DQS);
+        for scale in [[3.0; 3], [-1.0, 1.0, 1.0]] {
+            let root = Affine3A::from_scale(scale.into());
+            let moved = skinned(Vec3::ONE, Vec3::Y, &bend.map(|joint| root * joint), DQS);
+            assert!(moved.0.abs_diff_eq(root.transform_point3(position), 1e-5));
+            assert!(moved.1.abs_diff_eq(root.transform_vector3(normal).normalize(), 1e-5));
+        }
+    }
+
+    #[test]
+    fn normals_stay_square_to_a_stretched_surface() {
+        let palette = [Affine3A::from_scale(Vec3::new(1.0, 2.0, 1.0))];
+        for share in [LBS, DQS] {
+            let (_, normal) = skinned(Vec3::X, Vec3::new(1.0, 1.0, 0.0), &palette, share);
+            assert!(normal.abs_diff_eq(Vec3::new(2.0, 1.0, 0.0).normalize(), 1e-5));
+        }
+    }
+}

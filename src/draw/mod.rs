@@ -1,0 +1,65 @@
+//! The draw list: all that the renderer is told about a frame. It knows no skeleton and no time.
+
+mod canvas;
+
+pub use canvas::{Canvas, Marker, Pen, Shape, ShapeKind};
+
+use crate::color::Color;
+use crate::model::{Material, Mesh, Vertices, View};
+use glam::{Affine3A, Vec2, Vec3};
+use std::sync::Arc;
+
+pub struct DrawList {
+    pub size: [u32; 2],
+    pub view: View,
+    pub background: Color,
+    pub floor: Option<Floor>,
+    pub lighting: Lighting,
+    /// Triangle meshes only: lines and points are shapes.
+    pub meshes: Vec<MeshDraw>,
+    /// Drawn over the meshes, in order.
+    pub shapes: Vec<Shape>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Floor {
+    pub height: f32,
+    /// It fades out from this X and Z, and is gone at `radius`.
+    pub center: Vec2,
+    pub radius: f32,
+    /// Metres between the strong lines; `None` for no grid.
+    pub grid_spacing: Option<f32>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Lighting {
+    /// Unit, and well above the horizon. Fill and rim follow the camera.
+    pub to_key: Vec3,
+    /// Metres. Shadows soften in proportion to it.
+    pub subject_size: f32,
+}
+
+#[derive(Clone)]
+pub struct MeshDraw {
+    pub mesh: Arc<Mesh>,
+    /// In place of the mesh's own.
+    pub vertices: Arc<Vertices>,
+    pub material: Arc<Material>,
+    pub world_from_vertices: Affine3A,
+    /// Seen from outside in the world, its triangles run clockwise.
+    pub clockwise: bool,
+    /// What lies under the floor shows through it only faintly.
+    pub sinks_into_floor: bool,
+}
+
+impl MeshDraw {
+    /// Points in the world whose convex hull holds the mesh.
+    pub fn corners(&self) -> impl Iterator<Item = Vec3> + Clone {
+        self.vertices.bounds.corners().map(|corner| self.world_from_vertices.transform_point3(corner))
+    }
+}
+
+/// Pixels of a picture for one of a 1080p picture. Below half size, lines would thin out to nothing.
+pub fn pixel_scale([width, height]: [u32; 2]) -> f32 {
+    (width as f32 * height as f32 / (1920.0 * 1080.0)).sqrt().max(0.5)
+}

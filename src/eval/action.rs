@@ -1,0 +1,101 @@
+//! Where the action is: the actors' outlines on a fixed, bounded sample of the shot's frames.
+
+use super::Motion;
+use crate::diagnostic::Result;
+use crate::limits;
+use crate::math::{Aabb, median, turn_about};
+use crate::scene::Plan;
+use glam::{Affine3A, Quat, Vec3};
+use rayon::prelude::*;
+
+/// Frames are sampled as densely as this many points allow, within these bounds.
+const POINT_BUDGET: usize = 400_000;
+const SAMPLES: [usize; 2] = [6, 240];
+/// A turntable is framed at this many angles, however short it is.
+const TURN_SAMPLES: usize = 48;
+/// A still actor over this many times the size of the moving ones is a set, and is not framed.
+const SET_RATIO: f32 = 2.5;
+
+pub struct Sample {
+    pub frame: f64,
+    pub points: Vec<Vec3>,
+}
+
+pub struct Action {
+    /// The framed actors together.
+    pub samples: Vec<Sample>,
+    pub bounds: Aabb,
+    /// For each framed actor, its bounds at each sample.
+    pub tracks: Vec<Vec<Aabb>>,
+    /// The longest side of a typical actor on a typical frame, in metres. Above zero.
+    pub subject_size: f32,
+    /// A turntable's axis is the vertical through this.
+    pub turn_center: Vec3,
+}
+
+/// How far a turntable has turned. It comes full circle one frame after its last.
+pub fn turn(plan: &Plan, center: Vec3, frame: f64) -> Affine3A {
+    let share = (frame - f64::from(plan.frames.first)) / plan.frames.count() as f64;
+    turn_about(center, Quat::from_rotation_y((share * std::f64::consts::TAU) as f32))
+}
+
+impl Action {
+    pub fn sample(plan: &Plan, motions: &[Motion]) -> Result<Self> {
+        let points_a_frame: usize = motions.iter().map(Motion::outline_size).sum();
+        let frames = match plan.turntable {
+            Some(turntable) => vec![turntable.pose],
+            None => plan.frames.sample((POINT_BUDGET / points_a_frame.max(1)).clamp(SAMPLES[0], SAMPLES[1])),
+        };
+        let outlines_of =
+            |motion: &Motion| frames.par_iter().map(|&frame| motion.outline(&motion.posed(frame.into()))).collect();
+        let outlines: Vec<Vec<Vec<Vec3>>> = motions.iter().map(outlines_of).collect();
+        for (motion, outlines) in motions.iter().zip(&outlines) {
+            let checked = outlines.iter().try_for_each(|points| limits::check_numbers(bytemuck::cast_slice(points)));
+            checked
+                .map_err(|error| motion.actor.place.locate(error.context("its transforms multiply out of range")))?;
+        }
+
+        let tracks: Vec<Vec<Aabb>> = outlines
+            .iter()
+            .map(|frames| frames.iter().map(|points| Aabb::of(points.iter().copied())).collect())
+            .collect();
+        let whole = |track: &[Aabb]| track.iter().copied().fold(Aabb::EMPTY, Aabb::union);
+        let moving = motions.iter().zip(&tracks).filter(|(motion, _)| motion.actor.moves() && plan.turntable.is_none());
+        let reach = moving.map(|(_, track)| whole(track)).fold(Aabb::EMPTY, Aabb::union);
+        let is_framed =
+            |track: &[Aabb]| reach.is_empty() || whole(track).size().length() <= SET_RATIO * reach.size().length();
+        let (tracks, outlines): (Vec<_>, Vec<_>) =
+            tracks.into_iter().zip(outlines).filter(|(track, _)| is_framed(track)).unzip();
+
+        let gathered = |(index, &frame): (usize, &i32)| Sample {
+            frame: frame.into(),
+            points: outlines.iter().flat_map(|actor| &actor[index]).copied().collect(),
+        };
+        let mut samples: Vec<Sample> = frames.iter().enumerate().map(gathered).collect();
+        let sizes = tracks.iter().filter_map(|track| {
+            median(track.iter().map(|bounds| bounds.size().max_element()).filter(|&size| size > 1e-9))
+        });
+        let subject_size = sizes.reduce(f32::max).unwrap_or(1.0);
+        let turn_center = tracks.iter().map(|track| track[0]).fold(Aabb::EMPTY, Aabb::union).center();
+        if plan.turntable.is_some() {
+            let turned = |step: usize| {
+                let frame = f64::from(plan.frames.first) + (plan.frames.count() * step) as f64 / TURN_SAMPLES as f64;
+                let turn = turn(plan, turn_center, frame);
+                Sample { frame, points: samples[0].points.iter().map(|&point| turn.transform_point3(point)).collect() }
+            };
+            samples = (0..TURN_SAMPLES).map(turned).collect();
+        }
+        let bounds = Aabb::of(samples.iter().flat_map(|sample| sample.points.iter().copied()));
+        Ok(Self { samples, bounds, tracks, subject_size, turn_center })
+    }
+
+    /// The longest move over the ground that an actor makes from where it started.
+    pub fn travel(&self) -> Vec3 {
+        let moves = self.tracks.iter().flat_map(|track| {
+            let mut centers = track.iter().filter(|bounds| !bounds.is_empty()).map(Aabb::center);
+            let start = centers.next().unwrap_or_default();
+            centers.map(move |center| (center - start).with_y(0.0))
+        });
+        moves.max_by(|a, b| a.length().total_cmp(&b.length())).unwrap_or_default()
+    }
+}

@@ -1,0 +1,143 @@
+//! One evaluated frame. Pictures, exports and reports all read it.
+
+use super::{BakedActor, Posed, Shot, action, holds};
+use crate::deform::DeformedPart;
+use crate::model::{Model, View};
+use glam::{Affine3A, Vec3};
+use rayon::prelude::*;
+use std::sync::Arc;
+
+/// A frame as it is displayed, in world space: metres, Y up.
+#[derive(Clone, Debug)]
+pub struct Frame {
+    pub(crate) number: i32,
+    pub(crate) view: View,
+    pub(crate) actors: Vec<ActorFrame>,
+    size: [u32; 2],
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct ActorFrame {
+    pub name: String,
+    pub model: Arc<Model>,
+    /// The frame whose pose is shown.
+    pub pose_frame: i32,
+    pub figure: Arc<Figure>,
+    /// Carries the pose from where it was struck to where it is shown: a turntable's turn, or sticking.
+    pub shown_from_posed: Affine3A,
+    /// Sticking has moved it, so the floor must not hide it.
+    pub is_dragged: bool,
+}
+
+/// A pose with its meshes deformed, shared by all the frames that hold it.
+#[derive(Debug)]
+pub(crate) struct Figure {
+    pub posed: Posed,
+    pub parts: Vec<DeformedPart>,
+}
+
+impl ActorFrame {
+    pub fn world_from_model(&self) -> Affine3A {
+        self.shown_from_posed * self.figure.posed.world_from_model
+    }
+
+    pub fn node_position(&self, node: usize) -> Vec3 {
+        self.world_from_model().transform_point3a(self.figure.posed.model_from_nodes[node].translation).into()
+    }
+
+    /// The joints; for a model that has none, its nodes.
+    pub fn joints(&self) -> impl Iterator<Item = (&str, Vec3)> {
+        let nodes = self.model.skeleton.nodes();
+        let has_joints = nodes.iter().any(|node| node.is_joint);
+        let listed = nodes.iter().enumerate().filter(move |(_, node)| node.is_joint || !has_joints);
+        listed.map(|(index, node)| (node.name.as_str(), self.node_position(index)))
+    }
+
+    pub fn vertices(&self) -> impl Iterator<Item = Vec3> {
+        self.figure.parts.iter().flat_map(|part| {
+            let world_from_vertices = self.world_from_model() * part.model_from_vertices;
+            part.vertices.positions.iter().map(move |&position| world_from_vertices.transform_point3(position))
+        })
+    }
+}
+
+impl Frame {
+    fn actor(&self, name: &str) -> Option<&ActorFrame> {
+        self.actors.iter().find(|actor| actor.name == name)
+    }
+
+    /// The frame whose pose an actor shows. `None` for an unknown actor, here and below.
+    pub fn pose_frame(&self, actor: &str) -> Option<i32> {
+        self.actor(actor).map(|actor| actor.pose_frame)
+    }
+
+    /// Where a joint is. `None` for an unknown joint too.
+    pub fn joint(&self, actor: &str, joint: &str) -> Option<[f32; 3]> {
+        let actor = self.actor(actor)?;
+        Some(actor.node_position(actor.model.skeleton.find(joint)?).into())
+    }
+
+    /// All deformed vertices of an actor's visible meshes.
+    pub fn vertices(&self, actor: &str) -> Option<Vec<[f32; 3]>> {
+        self.actor(actor).map(|actor| actor.vertices().map(Vec3::into).collect())
+    }
+
+    /// Where a point falls, in pixels from the picture's top left corner. `None` behind the camera.
+    pub fn project(&self, point: [f32; 3]) -> Option<[f32; 2]> {
+        let is_ahead = self.view.projection.orthographic || self.view.depth(point.into()) > 0.0;
+        is_ahead.then(|| self.view.pixel(point.into(), glam::UVec2::from(self.size).as_vec2()).into())
+    }
+}
+
+/// Evaluates frames in any order, deforming a held pose only once while it stays the same.
+pub(crate) struct Evaluator<'a> {
+    shot: &'a Shot,
+    /// For each actor, the last figure and the frame that it is of.
+    held: Vec<Option<(i32, Arc<Figure>)>>,
+}
+
+impl<'a> Evaluator<'a> {
+    pub fn new(shot: &'a Shot) -> Self {
+        Self { shot, held: vec![None; shot.actors.len()] }
+    }
+
+    pub fn frame(&mut self, number: i32) -> Frame {
+        let shot = self.shot;
+        let actors =
+            shot.actors.par_iter().zip(&mut self.held).map(|(baked, held)| actor_frame(shot, baked, held, number));
+        Frame { number, view: shot.cameras.view(&shot.plan, number), actors: actors.collect(), size: shot.plan.size }
+    }
+}
+
+impl BakedActor {
+    pub fn figure(&self, frame: i32) -> Figure {
+        let (actor, posed) = (&self.motion.actor, self.motion.posed(frame.into()));
+        Figure {
+            parts: actor.deformer.deform(&actor.model, &posed.model_from_nodes, &posed.pose.morphs, &posed.shown),
+            posed,
+        }
+    }
+}
+
+fn actor_frame(shot: &Shot, baked: &BakedActor, held: &mut Option<(i32, Arc<Figure>)>, number: i32) -> ActorFrame {
+    let actor = &baked.motion.actor;
+    let pose_frame = shot.plan.turntable.map_or_else(|| baked.poses.pose_frame(number), |turntable| turntable.pose);
+    let kept = held.take().filter(|(frame, _)| *frame == pose_frame || !actor.moves());
+    let figure = kept.map_or_else(|| Arc::new(baked.figure(pose_frame)), |(_, figure)| figure);
+    *held = Some((pose_frame, figure.clone()));
+
+    let (shown_from_posed, is_dragged) = match shot.plan.turntable {
+        Some(_) => (action::turn(&shot.plan, shot.turn_center, number.into()), false),
+        None => {
+            holds::drag(shot, &actor.holds, pose_frame, number).map_or((Affine3A::IDENTITY, false), |drag| (drag, true))
+        }
+    };
+    ActorFrame {
+        name: actor.name.clone(),
+        model: actor.model.clone(),
+        pose_frame,
+        figure,
+        shown_from_posed,
+        is_dragged,
+    }
+}

@@ -1,0 +1,18 @@
+//! Joint positions as CSV.
+
+use crate::escape::csv_text;
+use crate::eval::Frame;
+use std::io::{self, Write};
+
+pub fn write(frames: impl Iterator<Item = Frame>, out: &mut dyn Write) -> io::Result<()> {
+    let mut table = csv::Writer::from_writer(out);
+    table.write_record(["frame", "actor", "joint", "x", "y", "z"])?;
+    for frame in frames {
+        for actor in &frame.actors {
+            for (joint, position) in actor.joints() {
+                table.serialize((frame.number, csv_text(&actor.name), csv_text(joint), position.to_array()))?;
+            }
+        }
+    }
+    table.flush()
+}

@@ -1,0 +1,30 @@
+//! Geometry out: as displayed, in world space, in metres with Y up.
+
+mod joints;
+mod obj;
+
+use crate::diagnostic::Result;
+use crate::eval::{Evaluator, Shot};
+use crate::files;
+use crate::pattern::Pattern;
+
+pub const FORMATS: [&str; 2] = ["obj", "csv"];
+
+pub fn check(pattern: &Pattern, frames: usize) -> Result<()> {
+    match pattern.extension().as_str() {
+        "obj" => pattern.require_room_for(frames),
+        "csv" => pattern.require_single_file(),
+        _ => Err(pattern.unknown_format(&FORMATS)),
+    }
+}
+
+/// Writes an output that has passed `check`. `written` is told of each frame.
+pub fn write(shot: &Shot, frames: &[i32], pattern: &Pattern, written: &dyn Fn()) -> Result<()> {
+    let mut evaluator = Evaluator::new(shot);
+    let mut evaluated = frames.iter().map(|&number| evaluator.frame(number)).inspect(|_| written());
+    match pattern.extension().as_str() {
+        "obj" => evaluated
+            .try_for_each(|frame| files::write_whole(&pattern.path(frame.number), |out| obj::write(&frame, out))),
+        _ => files::write_whole(&pattern.path(0), |out| joints::write(evaluated, out)),
+    }
+}

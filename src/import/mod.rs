@@ -1,0 +1,50 @@
+//! Files to models. Everything is checked here, so that nothing later fails because of a file.
+
+mod gltf;
+mod texture;
+
+use crate::diagnostic::{Error, Result, Warnings, ensure};
+use crate::model::Model;
+use crate::{files, limits};
+use std::path::Path;
+
+pub const EXTENSIONS: [&str; 3] = ["glb", "gltf", "vrm"];
+
+pub fn load(path: &Path, warnings: &mut Warnings) -> Result<Model> {
+    let mut noted = Warnings::default();
+    let mut model = read(path, &mut noted).map_err(|error| error.in_file(path))?;
+    warnings.absorb(noted, path.display());
+    model.files.insert(0, path.to_owned());
+    Ok(model)
+}
+
+fn read(path: &Path, warnings: &mut Warnings) -> Result<Model> {
+    let bytes = files::read_bytes(path)?;
+    ensure!(!bytes.is_empty(), "the file is empty");
+    if bytes.starts_with(b"version https://git-lfs") {
+        return Err(Error::input("this is a Git LFS pointer, not the model").help("run `git lfs pull`"));
+    }
+    let model = match files::extension(path).as_str() {
+        "glb" | "gltf" | "vrm" => gltf::read(&bytes, path, warnings)?,
+        other => return Err(Error::unknown("model format", other, EXTENSIONS)),
+    };
+    limits::VERTICES.check(model.vertex_count())?;
+    report_repaired_weights(&model, warnings);
+    Ok(model)
+}
+
+fn report_repaired_weights(model: &Model, warnings: &mut Warnings) {
+    let influences = || model.parts.iter().filter_map(|part| part.skinned()).map(|(_, influences)| influences);
+    let unnormalised: usize = influences().map(|influences| influences.unnormalised).sum();
+    let unweighted: usize = influences().map(|influences| influences.unweighted).sum();
+    if unnormalised > 0 {
+        warnings.push(crate::Warning::new(format!(
+            "the skin weights of {unnormalised} vertices do not sum to 1, and were normalised"
+        )));
+    }
+    if unweighted > 0 {
+        warnings.push(crate::Warning::new(format!(
+            "{unweighted} vertices have no skin weight, and follow one node rigidly"
+        )));
+    }
+}

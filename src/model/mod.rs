@@ -1,0 +1,109 @@
+//! A character, prop or set, the same whatever file it came from. Immutable once built.
+
+mod camera;
+mod clip;
+mod material;
+mod mesh;
+mod skeleton;
+mod skin;
+
+pub use camera::{FilmFit, Lens, ModelCamera, Projection, View};
+pub use clip::{Channel, Clip, Curve, Interpolation, Track};
+pub use material::{Alpha, Material, Texture, Wrap};
+pub use mesh::{Mesh, MorphDelta, MorphTarget, Ramp, Topology, Vertices};
+pub use skeleton::{Node, Skeleton};
+pub use skin::{Influence, Influences, Skin, Skinning};
+
+use crate::time::Rate;
+use glam::{Affine3A, Quat, Vec3};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+/// Nodes, the meshes on them, and the clips that move them.
+#[derive(Clone, Debug, Default)]
+pub struct Model {
+    pub skeleton: Skeleton,
+    /// How the skeleton's roots stand in model space, which is in metres with Y up.
+    pub basis: Basis,
+    pub parts: Vec<Part>,
+    pub morphs: Vec<Morph>,
+    pub clips: Vec<Arc<Clip>>,
+    pub cameras: Vec<ModelCamera>,
+    /// The file's own frame rate, in formats that have one.
+    pub rate: Option<Rate>,
+    /// Every file that was read.
+    pub files: Vec<PathBuf>,
+}
+
+/// A mesh at a node. Several parts may share one mesh.
+#[derive(Clone, Debug)]
+pub struct Part {
+    pub name: String,
+    pub node: usize,
+    pub mesh: Arc<Mesh>,
+    /// With a skin, only the joints move the mesh; `node` then decides visibility alone.
+    pub skin: Option<Arc<Skin>>,
+    /// An instance's or a pivot's offset, for a part without a skin.
+    pub node_from_mesh: Affine3A,
+    /// The index in `Model::morphs` of the mesh's channel 0.
+    pub first_morph: usize,
+}
+
+/// One animatable morph weight.
+#[derive(Clone, Debug)]
+pub struct Morph {
+    pub name: String,
+    /// The weight where no clip sets it; 1 is the full shape.
+    pub rest: f32,
+}
+
+/// A file's unit and axes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Basis {
+    /// Metres a file unit.
+    pub unit: f32,
+    /// Turns the file's up axis to Y.
+    pub upright: Quat,
+    /// The format does not state these, so they come from the skeleton's proportions.
+    pub guessed: bool,
+}
+
+impl Default for Basis {
+    fn default() -> Self {
+        Self { unit: 1.0, upright: Quat::IDENTITY, guessed: false }
+    }
+}
+
+impl Basis {
+    pub fn model_from_file(self) -> Affine3A {
+        Affine3A::from_scale_rotation_translation(Vec3::splat(self.unit), self.upright, Vec3::ZERO)
+    }
+
+    /// The file's up axis, such as `y` or `-z`.
+    pub fn up_name(self) -> String {
+        let up = self.upright.inverse() * Vec3::Y;
+        let axis = up.abs().max_position();
+        format!("{}{}", if up[axis] < 0.0 { "-" } else { "" }, ["x", "y", "z"][axis])
+    }
+}
+
+impl Part {
+    pub fn rigid(name: impl Into<String>, node: usize, mesh: Arc<Mesh>) -> Self {
+        Self { name: name.into(), node, mesh, skin: None, node_from_mesh: Affine3A::IDENTITY, first_morph: 0 }
+    }
+
+    /// The skin with the mesh's weights, if the part has both.
+    pub fn skinned(&self) -> Option<(&Skin, &Influences)> {
+        self.skin.as_deref().zip(self.mesh.influences.as_ref())
+    }
+}
+
+impl Model {
+    pub fn vertex_count(&self) -> usize {
+        self.parts.iter().map(|part| part.mesh.vertices.positions.len()).sum()
+    }
+
+    pub fn triangle_count(&self) -> usize {
+        self.parts.iter().map(|part| part.mesh.triangles().len()).sum()
+    }
+}

@@ -1,0 +1,113 @@
+use crate::diagnostic::{Error, Result, bail};
+use crate::limits;
+use crate::math::Transform;
+
+/// A joint, or any other transform in the hierarchy.
+#[derive(Clone, Debug)]
+pub struct Node {
+    pub name: String,
+    /// In a `Skeleton`, always below this node's own index.
+    pub parent: Option<usize>,
+    /// Relative to the parent, in file units, where no clip moves the node.
+    pub rest: Transform,
+    pub is_joint: bool,
+    /// Where no clip says otherwise. A hidden node hides its descendants.
+    pub visible: bool,
+}
+
+impl Node {
+    pub fn new(name: impl Into<String>, parent: Option<usize>, rest: Transform) -> Self {
+        Self { name: name.into(), parent, rest, is_joint: false, visible: true }
+    }
+
+    pub fn joint(name: impl Into<String>, parent: Option<usize>, rest: Transform) -> Self {
+        Self { is_joint: true, ..Self::new(name, parent, rest) }
+    }
+}
+
+/// All of a model's nodes, parents first.
+#[derive(Clone, Debug, Default)]
+pub struct Skeleton {
+    nodes: Vec<Node>,
+}
+
+impl Skeleton {
+    /// Orders nodes depth first, and gives each old index's new one. Refuses cycles and absurd depth.
+    pub fn build(nodes: Vec<Node>) -> Result<(Self, Vec<usize>)> {
+        limits::NODES.check(nodes.len())?;
+        limits::JOINTS.check(nodes.iter().filter(|node| node.is_joint).count())?;
+        let mut children = vec![Vec::new(); nodes.len()];
+        let mut stack = Vec::new();
+        for (index, node) in nodes.iter().enumerate().rev() {
+            match node.parent {
+                Some(parent) => children[parent].push(index),
+                None => stack.push((index, 1_usize)),
+            }
+        }
+        let mut new_index = vec![usize::MAX; nodes.len()];
+        let mut ordered = Vec::with_capacity(nodes.len());
+        while let Some((index, depth)) = stack.pop() {
+            limits::NESTING.check(depth)?;
+            new_index[index] = ordered.len();
+            ordered.push(Node { parent: nodes[index].parent.map(|parent| new_index[parent]), ..nodes[index].clone() });
+            stack.extend(children[index].iter().map(|&child| (child, depth + 1)));
+        }
+        if let Some(unreached) = new_index.iter().position(|&index| index == usize::MAX) {
+            let in_cycle = (0..nodes.len()).fold(unreached, |index, _| nodes[index].parent.unwrap_or(index));
+            bail!("the nodes form a cycle: `{}` is its own ancestor", nodes[in_cycle].name);
+        }
+        Ok((Self { nodes: ordered }, new_index))
+    }
+
+    /// For generated nodes, whose parents come first already.
+    pub fn from_ordered(nodes: Vec<Node>) -> Self {
+        debug_assert!(nodes.iter().enumerate().all(|(index, node)| node.parent.is_none_or(|parent| parent < index)));
+        Self { nodes }
+    }
+
+    pub fn nodes(&self) -> &[Node] {
+        &self.nodes
+    }
+
+    pub fn joints(&self) -> impl Iterator<Item = usize> + Clone {
+        (0..self.nodes.len()).filter(|&index| self.nodes[index].is_joint)
+    }
+
+    /// The parent, then its parent, up to the root.
+    pub fn ancestors(&self, node: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(self.nodes[node].parent, |&index| self.nodes[index].parent)
+    }
+
+    /// The nearest joint above a node, past any helper nodes.
+    pub fn parent_joint(&self, node: usize) -> Option<usize> {
+        self.ancestors(node).find(|&index| self.nodes[index].is_joint)
+    }
+
+    /// Whether `node` is `top` or lies below it.
+    pub fn is_within(&self, node: usize, top: usize) -> bool {
+        node == top || self.ancestors(node).any(|index| index == top)
+    }
+
+    /// The node of that name, or else of that name without namespace and case. Joints come first.
+    pub fn find(&self, name: &str) -> Option<usize> {
+        let candidates = || self.joints().chain(0..self.nodes.len());
+        let bare = Self::bare_name(name);
+        let exact = candidates().find(|&index| self.nodes[index].name == name);
+        exact.or_else(|| candidates().find(|&index| Self::bare_name(&self.nodes[index].name) == bare))
+    }
+
+    pub fn require(&self, name: &str) -> Result<usize> {
+        let has_joints = self.joints().next().is_some();
+        let names = self.nodes.iter().filter(|node| node.is_joint || !has_joints).map(|node| &node.name);
+        self.find(name).ok_or_else(|| Error::unknown("joint", name, names))
+    }
+
+    /// A name in lower case without its namespace: `mixamorig:Hips` and `mixamorig_Hips` are `hips`.
+    pub fn bare_name(name: &str) -> String {
+        let name = name.rsplit([':', '|']).next().unwrap_or(name).to_lowercase();
+        match name.strip_prefix("mixamorig") {
+            Some(rest) => rest.trim_start_matches(|c: char| c.is_ascii_digit() || c == '_').to_owned(),
+            None => name,
+        }
+    }
+}

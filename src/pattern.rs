@@ -1,0 +1,126 @@
+//! Output paths with a place for the frame number.
+
+use crate::diagnostic::{Error, Result, ensure};
+use std::path::{Path, PathBuf};
+
+/// A path whose file name may hold `####` or `%04d`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Pattern {
+    folder: PathBuf,
+    before: String,
+    /// The least number of characters in the frame number; `None` for a single file.
+    digits: Option<usize>,
+    after: String,
+}
+
+impl Pattern {
+    /// `written` is relative to `folder`, and `{shot}` in it stands for `shot`.
+    pub fn new(folder: &Path, written: &str, shot: &str) -> Result<Self> {
+        let (subfolder, name) = written
+            .rsplit_once(std::path::is_separator)
+            .map_or(("", written), |(_, name)| written.split_at(written.len() - name.len()));
+        let (before, digits, after) = split_number(name);
+        ensure!(split_number(after).1.is_none(), "`{name}` has more than one place for the frame number");
+        ensure!(digits.is_none_or(|digits| digits <= 12), "`{name}` pads the frame number to more than 12 digits");
+        // The name goes in last, so that a `#` in it stays text.
+        let [subfolder, before, after] = [subfolder, before, after].map(|text| fill(text, shot));
+        Ok(Self { folder: folder.join(subfolder?), before: before?, digits, after: after? })
+    }
+
+    pub fn is_sequence(&self) -> bool {
+        self.digits.is_some()
+    }
+
+    pub fn extension(&self) -> String {
+        crate::files::extension(&self.path(0))
+    }
+
+    /// A minus sign counts towards the width, as in Nuke and Maya: `-002`.
+    pub fn path(&self, frame: i32) -> PathBuf {
+        let number = self.digits.map(|width| format!("{frame:0width$}")).unwrap_or_default();
+        self.folder.join(format!("{}{number}{}", self.before, self.after))
+    }
+
+    /// Refuses to write several frames over one another.
+    pub fn require_room_for(&self, frames: usize) -> Result<()> {
+        if self.is_sequence() || frames == 1 {
+            return Ok(());
+        }
+        let numbered = self.path(0).with_extension(format!("####.{}", self.extension()));
+        Err(Error::input(format!("`{self}` is one file, but there are {frames} frames"))
+            .help(format!("write `{}`, or pick one frame with --frames", numbered.display())))
+    }
+
+    pub fn require_single_file(&self) -> Result<()> {
+        ensure!(!self.is_sequence(), "`{self}` holds all frames in one file, so its name takes no frame number");
+        Ok(())
+    }
+
+    /// The error for an extension that is not among `known`.
+    pub fn unknown_format(&self, known: &[&str]) -> Error {
+        Error::unknown("output format", &self.extension(), known).at(self)
+    }
+}
+
+impl std::fmt::Display for Pattern {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let name = format!("{}{}{}", self.before, "#".repeat(self.digits.unwrap_or(0)), self.after);
+        self.folder.join(name).display().fmt(f)
+    }
+}
+
+fn split_number(name: &str) -> (&str, Option<usize>, &str) {
+    if let Some(start) = name.find('#') {
+        let after = name[start..].trim_start_matches('#');
+        return (&name[..start], Some(name.len() - start - after.len()), after);
+    }
+    let printf = name.match_indices('%').find_map(|(start, _)| {
+        let (width, after) = name[start + 1..].split_once('d')?;
+        let digits = if width.is_empty() { 1 } else { width.parse().ok()? };
+        Some((&name[..start], Some(digits), after))
+    });
+    printf.unwrap_or((name, None, ""))
+}
+
+fn fill(text: &str, shot: &str) -> Result<String> {
+    let tokens = text.split('{').skip(1).filter_map(|rest| rest.split_once('}')).map(|(token, _)| token);
+    for token in tokens.filter(|token| token.chars().all(|letter| letter.is_ascii_alphabetic())) {
+        if token != "shot" {
+            return Err(Error::unknown("path token", token, ["shot"]));
+        }
+        ensure!(
+            !shot.contains(['/', '\\', '\0']) && !shot.trim_matches('.').is_empty(),
+            "the shot's name `{shot}` cannot be part of a file's name"
+        );
+    }
+    Ok(text.replace("{shot}", shot))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn path(written: &str, shot: &str, frame: i32) -> Result<String> {
+        Ok(Pattern::new(Path::new("take#1"), written, shot)?.path(frame).display().to_string())
+    }
+
+    #[test]
+    fn frame_numbers_pad_past_zero_and_outgrow_their_width() {
+        for (frame, number) in [(-2, "-002"), (-1, "-001"), (0, "0000"), (1, "0001"), (9999, "9999"), (10000, "10000")]
+        {
+            for written in ["a.####.png", "a.%04d.png"] {
+                assert_eq!(path(written, "", frame).unwrap(), format!("take#1/a.{number}.png"));
+            }
+        }
+    }
+
+    #[test]
+    fn the_shot_name_stays_text() {
+        assert_eq!(path("{shot}/{shot}.##.png", "a#%d", 7).unwrap(), "take#1/a#%d/a#%d.07.png");
+        assert!(
+            path("{shot}.#.png", "../up", 1).is_err()
+                && path("{shto}.#.png", "a", 1).is_err()
+                && path("#.#.png", "a", 1).is_err()
+        );
+    }
+}

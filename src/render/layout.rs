@@ -1,0 +1,214 @@
+//! Where a frame's figures and shadows fall, and the uniforms that follow from it. All of it is a pure
+//! function of the draw list, never of earlier frames.
+
+use crate::color::Color;
+use crate::draw::DrawList;
+use crate::math::Aabb;
+use crate::model::Projection;
+use glam::{Mat4, UVec2, Vec2, Vec3, Vec3Swizzles, Vec4, vec2, vec4};
+
+/// The figures' rectangle grows in steps of this many pixels, so that its targets can be used again.
+const RECT_STEP: u32 = 64;
+/// Up to this many vertices are projected for a tight rectangle; past it, boxes are.
+const EXACT_VERTICES: usize = 150_000;
+/// Shadow-map texels along one side of a texel of the floor's mask.
+pub const MASK_REDUCTION: u32 = 4;
+/// The finest step of the floor shadow's blur, in subject sizes.
+const BLUR_STEP: f32 = 0.0065;
+
+/// `Frame` in `shaders/frame.wgsl`, which documents the fields.
+#[repr(C)]
+#[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
+pub struct Uniforms {
+    figure_clip_from_point: Mat4,
+    picture_clip_from_point: Mat4,
+    shadow_from_point: Mat4,
+    to_key: Vec3,
+    shadow_texel: f32,
+    to_fill: Vec3,
+    floor_height: f32,
+    to_rim: Vec3,
+    is_perspective: f32,
+    camera_back: Vec3,
+    pixel_scale: f32,
+    background: Vec4,
+    floor_color: Vec4,
+    grid_color: Vec4,
+    floor_center: Vec2,
+    floor_radius: f32,
+    grid_spacing: f32,
+    grid_phase: Vec2,
+    picture_size: Vec2,
+    figure_rect: Vec4,
+    shadow_rect: Vec3,
+    shadow_blur: f32,
+    shadow_height: Vec2,
+    unused: Vec2,
+}
+
+pub struct Layout {
+    pub uniforms: Uniforms,
+    pub figure_size: [u32; 2],
+    pub shadow_side: u32,
+    /// There is a floor, and the camera is above it.
+    pub shows_floor: bool,
+    depth_range: DepthRange,
+}
+
+/// Near and far planes that hug the meshes.
+#[derive(Clone, Copy)]
+struct DepthRange {
+    near: f32,
+    far: f32,
+    orthographic: bool,
+}
+
+impl Layout {
+    pub fn new(list: &DrawList) -> Self {
+        let view = &list.view;
+        let orthographic = view.projection.orthographic;
+        let depths = list.meshes.iter().flat_map(|mesh| mesh.corners()).map(|corner| view.depth(corner));
+        let (nearest, farthest) =
+            depths.fold((f32::MAX, f32::MIN), |(near, far), depth| (near.min(depth), far.max(depth)));
+        let room = 0.02 * list.lighting.subject_size;
+        let far = farthest.max(if orthographic { nearest.min(0.0) } else { 0.0 }) * 1.01 + room;
+        let near = nearest.min(far) - 0.01 * nearest.abs().min(far.abs()) - room;
+        // Reversed floating-point depth keeps its precision even at this ratio.
+        let depth_range =
+            DepthRange { near: if orthographic { near } else { near.max(far * 1e-6) }, far, orthographic };
+
+        let size = UVec2::from(list.size);
+        let (origin, figure_size) = figure_rect(list, orthographic || nearest > depth_range.near);
+        let window = Projection {
+            half_extent: view.projection.half_extent * figure_size.as_vec2() / size.as_vec2(),
+            center: view.projection.center
+                + view.projection.half_extent
+                    * ((2 * origin + figure_size).as_vec2() / size.as_vec2() - 1.0)
+                    * vec2(1.0, -1.0),
+            orthographic,
+        };
+        let camera_from_point = Mat4::from_mat3(view.camera_from_world().matrix3.into());
+        let turn = view.world_from_camera.matrix3;
+        let mut uniforms = Uniforms {
+            figure_clip_from_point: clip_from_camera(window, depth_range) * camera_from_point,
+            to_key: list.lighting.to_key,
+            to_fill: turn * Vec3::new(0.62, 0.05, 0.78).normalize(),
+            to_rim: turn * Vec3::new(0.72, 0.42, -0.55).normalize(),
+            is_perspective: f32::from(!orthographic),
+            camera_back: turn.z_axis.into(),
+            pixel_scale: crate::draw::pixel_scale(list.size),
+            background: list.background.encoded(),
+            picture_size: size.as_vec2(),
+            figure_rect: Vec4::from((origin.as_vec2(), figure_size.as_vec2())),
+            ..Uniforms::default()
+        };
+        uniforms.place_floor(list, camera_from_point);
+        let shadow_side = uniforms.place_shadow(list);
+        let shows_floor = list
+            .floor
+            .is_some_and(|floor| if orthographic { view.forward().y < 1e-4 } else { view.position().y > floor.height });
+        Self { uniforms, figure_size: figure_size.into(), shadow_side, shows_floor, depth_range }
+    }
+
+    /// The depth buffer's value for something this many metres ahead of the camera.
+    pub fn stored_depth(&self, depth: f32) -> f32 {
+        let DepthRange { near, far, orthographic } = self.depth_range;
+        (far - depth) / (far - near) * if orthographic { 1.0 } else { near / depth }
+    }
+}
+
+/// Depth runs from 1 at the near plane to 0 at the far one.
+fn clip_from_camera(window: Projection, DepthRange { near, far, orthographic }: DepthRange) -> Mat4 {
+    let (scale, shift) = (window.half_extent.recip(), window.center / window.half_extent);
+    let slope = if orthographic { 1.0 } else { near } / (far - near);
+    let (z_axis, w_axis) = match orthographic {
+        true => (vec4(0.0, 0.0, slope, 0.0), vec4(-shift.x, -shift.y, slope * far, 1.0)),
+        false => (vec4(shift.x, shift.y, slope, -1.0), vec4(0.0, 0.0, slope * far, 0.0)),
+    };
+    Mat4::from_cols(Vec4::X * scale.x, Vec4::Y * scale.y, z_axis, w_axis)
+}
+
+/// The corner and size of the rectangle of pixels that the meshes can touch.
+fn figure_rect(list: &DrawList, is_all_ahead: bool) -> (UVec2, UVec2) {
+    let size = UVec2::from(list.size);
+    if !is_all_ahead {
+        return (UVec2::ZERO, size);
+    }
+    let is_exact = list.meshes.iter().map(|mesh| mesh.vertices.positions.len()).sum::<usize>() <= EXACT_VERTICES;
+    let (mut low, mut high) = (size.as_vec2(), Vec2::ZERO);
+    let mut include = |point: Vec3| {
+        let pixel = list.view.pixel(point, size.as_vec2());
+        (low, high) = (low.min(pixel), high.max(pixel));
+    };
+    for mesh in &list.meshes {
+        match is_exact {
+            true => mesh
+                .vertices
+                .positions
+                .iter()
+                .for_each(|&position| include(mesh.world_from_vertices.transform_point3(position))),
+            false => mesh.corners().for_each(&mut include),
+        }
+    }
+    let (low, high) = ((low - 1.0).as_uvec2().min(size), (high + 2.0).as_uvec2().min(size));
+    let extent = high.saturating_sub(low).map(|side| side.max(1).next_multiple_of(RECT_STEP)).min(size);
+    (low.min(size - extent), extent)
+}
+
+impl Uniforms {
+    fn place_floor(&mut self, list: &DrawList, camera_from_point: Mat4) {
+        let Some(floor) = list.floor else { return };
+        let camera = list.view.position();
+        let far = 2.0 * (floor.radius + camera.distance(Vec3::new(floor.center.x, floor.height, floor.center.y)));
+        let orthographic = list.view.projection.orthographic;
+        let near = if orthographic { -far } else { (0.1 * (camera.y - floor.height)).max(1e-6 * far) };
+        self.picture_clip_from_point =
+            clip_from_camera(list.view.projection, DepthRange { near, far, orthographic }) * camera_from_point;
+        self.floor_height = floor.height - camera.y;
+        self.floor_center = floor.center - camera.xz();
+        self.floor_radius = floor.radius;
+        self.grid_spacing = floor.grid_spacing.unwrap_or(1.0);
+        self.grid_phase = (camera.xz() / self.grid_spacing).fract();
+
+        // The floor and its lines stand off from the background, towards whichever of white and black is farther.
+        let is_light = self.background.dot(vec4(0.2126, 0.7152, 0.0722, 0.0)) > 0.6;
+        let contrast = if is_light { Color::hex(0) } else { Color::hex(0xFF_FFFF) }.encoded();
+        self.floor_color = if list.background.is_opaque() {
+            self.background.lerp(contrast, if is_light { 0.07 } else { 0.2 })
+        } else {
+            Vec4::ZERO
+        };
+        self.grid_color = contrast * if floor.grid_spacing.is_some() { 0.2 } else { 0.0 };
+    }
+
+    /// Fits the shadow map round the meshes, and returns its side in texels.
+    fn place_shadow(&mut self, list: &DrawList) -> u32 {
+        let (camera, subject) = (list.view.position(), list.lighting.subject_size);
+        let corners = || list.meshes.iter().flat_map(|mesh| mesh.corners());
+        let ground = list.floor.map_or(0.0, |floor| floor.height);
+        let slant = list.lighting.to_key.xz() / list.lighting.to_key.y;
+        let cast = Aabb::of(corners().map(|corner| (corner.xz() - slant * (corner.y - ground)).extend(corner.y)));
+        let cast = if cast.is_empty() { Aabb::of([camera]) } else { cast };
+
+        // Sizes come in steps and corners sit on whole texels, so that a still shadow's edge does not crawl.
+        let needed = (cast.size().xy().max_element() + 12.0 * BLUR_STEP * subject) * 1.06;
+        let side = ((needed.log2() * 3.0).ceil() / 3.0).exp2();
+        let texels = if side > 3.5 * subject { 2048 } else { 1024 };
+        let mask_texel = side * MASK_REDUCTION as f32 / texels as f32;
+        let corner = ((cast.center().xy() - side / 2.0) / mask_texel).round() * mask_texel;
+        let (lowest, rise) = (cast.min.z - 0.05 * side, cast.size().z + 0.1 * side);
+
+        let origin = (camera.xz() - slant * (camera.y - ground) - corner) / side;
+        self.shadow_from_point = Mat4::from_cols(
+            Vec4::X / side,
+            vec4(-slant.x / side, -slant.y / side, rise.recip(), 0.0),
+            Vec4::Y / side,
+            vec4(origin.x, origin.y, (camera.y - lowest) / rise, 1.0),
+        );
+        self.shadow_texel = side / texels as f32;
+        self.shadow_rect = (corner - camera.xz()).extend(side);
+        self.shadow_blur = (BLUR_STEP * subject).clamp(0.7 * mask_texel, 1.5 * mask_texel) / side;
+        self.shadow_height = vec2(rise, lowest - ground) / subject;
+        texels
+    }
+}

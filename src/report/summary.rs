@@ -1,0 +1,88 @@
+//! What a sound scene will do.
+
+use super::{Report, columns};
+use crate::eval::{BakedActor, Shot};
+use crate::pattern::Pattern;
+use crate::scene::name_of;
+use serde_json::{Map, Value, json};
+
+impl Shot {
+    /// Describes the shot: its frames, cameras and actors, and the files that it reads and writes.
+    pub fn summary(&self) -> Report {
+        let plan = &self.plan;
+        let [width, height] = plan.size;
+        let outputs = plan.outputs.iter().flat_map(|path| Pattern::new(&path.folder, &path.text, &plan.name));
+        let writes: Vec<String> = outputs.map(|pattern| pattern.to_string()).collect();
+        let reads: Vec<String> = plan.files.iter().map(|file| file.display().to_string()).collect();
+        let cameras: Vec<&str> = plan.cameras.iter().map(|camera| camera.name.as_str()).collect();
+        let seconds = plan.rate.seconds(plan.frames.count() as f64);
+
+        let mut lines = vec![
+            format!("shot     {}", plan.name),
+            format!("frames   {} ({} at {} fps, {seconds:.2} s)", plan.frames, plan.frames.count(), plan.rate),
+            format!("size     {width}x{height}"),
+            format!("cameras  {}", cameras.join(", ")),
+        ];
+        lines.extend(reads.iter().map(|file| format!("reads    {file}")));
+        lines.extend(writes.iter().map(|file| format!("writes   {file}")));
+        lines.push("actors".into());
+        lines.extend(columns(
+            &self.actors.iter().map(|baked| actor_row(baked, plan.frames.count())).collect::<Vec<_>>(),
+        ));
+
+        let actors: Map<String, Value> =
+            self.actors.iter().map(|baked| (baked.motion.actor.name.clone(), actor_json(baked))).collect();
+        let fields = json!({
+            "shot": plan.name,
+            "first": plan.frames.first,
+            "last": plan.frames.last,
+            "fps": plan.rate.fps(),
+            "rate": plan.rate.to_string(),
+            "size": plan.size,
+            "cameras": cameras,
+            "actors": actors,
+            "reads": reads,
+            "writes": writes,
+            "warnings": self.warnings().iter().map(ToString::to_string).collect::<Value>(),
+        });
+        Report::new(lines, fields)
+    }
+}
+
+fn clip_names(baked: &BakedActor) -> Vec<&str> {
+    baked.motion.actor.playback.plays().map(|play| play.clip.name.as_str()).collect()
+}
+
+/// `None` for an actor without a skin.
+fn skinning(baked: &BakedActor) -> Option<String> {
+    let actor = &baked.motion.actor;
+    let (skin, _) = actor.model.parts.iter().find_map(|part| part.skinned())?;
+    Some(name_of(actor.deformer.method.unwrap_or(skin.method)))
+}
+
+fn actor_row(baked: &BakedActor, frames: usize) -> Vec<String> {
+    let actor = &baked.motion.actor;
+    let clips = clip_names(baked);
+    let poses = baked.poses.as_slice().len();
+    vec![
+        actor.name.clone(),
+        format!("{} triangles", actor.model.triangle_count()),
+        if clips.is_empty() { "no clip".into() } else { format!("clip {}", clips.join(", then ")) },
+        skinning(baked).unwrap_or_else(|| "rigid".into()),
+        if poses == frames { "on 1s".into() } else { format!("{poses} poses, stick {}", name_of(actor.holds.stick)) },
+        actor.overlays.iter().map(name_of).collect::<Vec<_>>().join(", "),
+    ]
+}
+
+fn actor_json(baked: &BakedActor) -> Value {
+    let actor = &baked.motion.actor;
+    json!({
+        "triangles": actor.model.triangle_count(),
+        "joints": actor.model.skeleton.joints().count(),
+        "clips": clip_names(baked),
+        "skinning": skinning(baked),
+        "poses": baked.poses.as_slice().len(),
+        "stick": actor.holds.stick,
+        "overlay": actor.overlays,
+    })
+}

@@ -1,0 +1,93 @@
+//! What the commands and their flags do to a scene. They only set keys, so `--print-scene` shows it all.
+
+use super::Scene;
+use super::check::find_clip;
+use super::document::{Kind, Value};
+use super::spec::ActorSpec;
+use crate::diagnostic::{Error, Result, Warnings, ensure};
+use crate::model::Model;
+
+impl Scene {
+    /// Chooses a clip by name or index, as `--clip` does: for `actor`, or for every actor that has such a clip.
+    pub fn set_clip(&mut self, actor: Option<&str>, clip: &str) -> Result<()> {
+        let mut names = self.actors_where(actor, |_, model| find_clip(model, clip).is_ok())?;
+        if names.is_empty() {
+            names = self.actors_where_or_all(actor, |_, model| !model.clips.is_empty())?;
+        }
+        for name in &names {
+            let path = ["actor", name, "clip", "name"];
+            let mut value = Value::typed(clip, "--clip");
+            // A name such as `1.5` or `a,b` is still one name.
+            if !matches!(value.kind, Kind::Bool(_)) {
+                (value.kind, value.origin.typed) = (Kind::Text(clip.to_owned()), None);
+            }
+            let keeps_table = matches!(value.kind, Kind::Text(_))
+                && self.document.find(&path[..3]).is_some_and(|old| matches!(old.kind, Kind::Table(_)));
+            self.document.set(&path[..if keeps_table { 4 } else { 3 }], value)?;
+        }
+        Ok(())
+    }
+
+    /// Chooses a skinning method, as `--skinning` does: for `actor`, or for every skinned actor.
+    pub fn set_skinning(&mut self, actor: Option<&str>, method: &str) -> Result<()> {
+        let names = self.actors_where_or_all(actor, |_, model| model.skeleton.joints().next().is_some())?;
+        names.iter().try_for_each(|name| self.set_from("--skinning", &["actor", name, "skinning"], method))
+    }
+
+    /// Chooses overlays from a comma-separated list, as `--overlay` does: for `actor`, or for every actor
+    /// that is not a still prop.
+    pub fn set_overlays(&mut self, actor: Option<&str>, overlays: &str) -> Result<()> {
+        let names = self.actors_where_or_all(actor, |spec, model| {
+            let is_keyed = [&spec.position, &spec.rotation].into_iter().flatten().any(|keyed| !keyed.keys().is_empty());
+            is_keyed || !model.clips.is_empty() || model.skeleton.joints().next().is_some()
+        })?;
+        let overlays = if overlays == "none" { "" } else { overlays };
+        names.iter().try_for_each(|name| self.set_from("--overlay", &["actor", name, "overlay"], overlays))
+    }
+
+    /// Makes the scene one seamless turn in `length` frames, under a still camera that frames all of it.
+    /// A bare model stands in its rest pose, until a clip is chosen.
+    pub fn make_turntable(&mut self, length: u32) -> Result<()> {
+        ensure!(length > 0, "a turntable's length must be at least 1 frame");
+        let spec = self.spec()?;
+        let place = "turntable";
+        if spec.turntable.is_none() {
+            self.set_from(place, &["turntable"], "{}")?;
+            if let Some(frames) = &spec.shot.frames {
+                self.set_from(place, &["turntable", "pose"], &frames.0.first.to_string())?;
+            }
+            for path in [&["camera"][..], &["cameras"], &["shot", "cuts"]] {
+                self.document.remove(path);
+            }
+            if self.is_bare_model {
+                self.set_from(place, &["actor", "main", "clip"], "false")?;
+            }
+        }
+        self.set_from("--length", &["shot", "frames"], &format!("1-{length}"))
+    }
+
+    /// The one actor that was asked for, or those that a flag can apply to.
+    fn actors_where(&self, actor: Option<&str>, applies: impl Fn(&ActorSpec, &Model) -> bool) -> Result<Vec<String>> {
+        let actors = self.spec()?.actor;
+        match actor {
+            Some(name) if actors.names().any(|known| known == name) => return Ok(vec![name.to_owned()]),
+            Some(name) => return Err(Error::unknown("actor", name, actors.names()).at("--actor")),
+            None if actors.0.len() == 1 => return Ok(actors.names().map(str::to_owned).collect()),
+            None => {}
+        }
+        // A model that fails to load is reported by the check, with its place.
+        let model_of = |spec: &ActorSpec| self.library.load(spec.model.as_ref()?, &mut Warnings::default()).ok();
+        let chosen = actors.iter().filter(|(_, spec)| model_of(spec).is_some_and(|model| applies(spec, &model)));
+        Ok(chosen.map(|(name, _)| name.to_owned()).collect())
+    }
+
+    /// A flag that applies to nobody goes to all, so that it is checked and not silently dropped.
+    fn actors_where_or_all(
+        &self,
+        actor: Option<&str>,
+        applies: impl Fn(&ActorSpec, &Model) -> bool,
+    ) -> Result<Vec<String>> {
+        let names = self.actors_where(actor, applies)?;
+        if names.is_empty() { Ok(self.spec()?.actor.names().map(str::to_owned).collect()) } else { Ok(names) }
+    }
+}

@@ -1,0 +1,86 @@
+use super::values::schema;
+use super::{Written, table};
+use crate::time::FrameRange;
+use schemars::json_schema;
+use serde::de::{self, MapAccess, Visitor};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use std::fmt;
+
+table! {
+    pub struct ClipSpec {
+        /// A name or an index. Default: the first.
+        #[schemars(extend("type" = ["string", "integer"]))]
+        pub name: Option<String>,
+        /// The frames that play, as the file numbers them. Default: all.
+        pub trim: Option<Written<FrameRange>>,
+        /// 2 is twice as fast. Default: 1.
+        pub speed: Option<f64>,
+        /// True to repeat for ever, or how many times it plays.
+        #[serde(rename = "loop")]
+        pub repeat: Option<Repeat>,
+        /// In a list: the frames over which it fades in from the clip before. Default: 0.
+        pub fade: Option<f64>,
+        /// Whether each cycle or clip starts where the last one ended. Default: true.
+        pub root_motion: Option<bool>,
+    }
+}
+
+/// A clip, written as a name, an index, a table or `false`.
+#[derive(Clone, Debug)]
+pub enum ClipChoice {
+    RestPose,
+    Clip(Box<ClipSpec>),
+}
+
+impl<'de> Deserialize<'de> for ClipChoice {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct Forms;
+        impl<'de> Visitor<'de> for Forms {
+            type Value = ClipChoice;
+
+            fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+                f.write_str("a clip's name or index, a table, or false")
+            }
+
+            fn visit_bool<E: de::Error>(self, plays: bool) -> Result<ClipChoice, E> {
+                Ok(if plays { ClipChoice::Clip(Box::default()) } else { ClipChoice::RestPose })
+            }
+
+            fn visit_i64<E: de::Error>(self, index: i64) -> Result<ClipChoice, E> {
+                self.visit_str(&index.to_string())
+            }
+
+            fn visit_str<E: de::Error>(self, name: &str) -> Result<ClipChoice, E> {
+                Ok(ClipChoice::Clip(Box::new(ClipSpec { name: Some(name.to_owned()), ..ClipSpec::default() })))
+            }
+
+            fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<ClipChoice, A::Error> {
+                Deserialize::deserialize(de::value::MapAccessDeserializer::new(map)).map(ClipChoice::Clip)
+            }
+        }
+        deserializer.deserialize_any(Forms)
+    }
+}
+
+impl Serialize for ClipChoice {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Self::Clip(spec) = self else { return serializer.serialize_bool(false) };
+        let written = toml::Table::try_from(spec).map_err(serde::ser::Error::custom)?;
+        let keys = written.values().filter(|value| !value.as_table().is_some_and(toml::Table::is_empty)).count();
+        match &spec.name {
+            Some(name) if keys == 1 => serializer.serialize_str(name),
+            _ => spec.serialize(serializer),
+        }
+    }
+}
+
+schema!(for ClipChoice, |generator| json_schema!({
+    "anyOf": [{ "type": ["string", "integer", "boolean"] }, generator.subschema_for::<ClipSpec>()]
+}));
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, schemars::JsonSchema)]
+#[serde(untagged, expecting = "expected true, false or a number of cycles")]
+pub enum Repeat {
+    ForEver(bool),
+    Cycles(f64),
+}

@@ -1,0 +1,266 @@
+//! How the scene's value types are read, printed and described in the schema.
+
+use crate::color::Color;
+use crate::diagnostic::Error;
+use crate::limits;
+use crate::scene::deserialize::PATH_MARK;
+use crate::time::{FrameRange, FrameSet, Rate};
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde::de::{self, MapAccess, SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use std::borrow::Cow;
+use std::fmt;
+use std::marker::PhantomData;
+use std::path::PathBuf;
+use std::str::FromStr;
+
+/// Implements `JsonSchema` inline, from an expression over the generator.
+macro_rules! schema {
+    ($(<$parameter:ident>)? for $type:ty, |$generator:pat_param| $schema:expr) => {
+        impl$(<$parameter: schemars::JsonSchema>)? schemars::JsonSchema for $type {
+            fn inline_schema() -> bool {
+                true
+            }
+
+            fn schema_name() -> std::borrow::Cow<'static, str> {
+                stringify!($type).into()
+            }
+
+            fn json_schema($generator: &mut schemars::SchemaGenerator) -> schemars::Schema {
+                $schema
+            }
+        }
+    };
+}
+pub(super) use schema;
+
+/// A value that is written as text, or as a bare number where that is all it holds.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Written<T>(pub T);
+
+impl<'de, T: FromStr<Err = Error>> Deserialize<'de> for Written<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        String::deserialize(deserializer)?.parse().map(Self).map_err(de::Error::custom)
+    }
+}
+
+impl<T: fmt::Display> Serialize for Written<T> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let text = self.0.to_string();
+        match text.parse() {
+            Ok(number) => serializer.serialize_i64(number),
+            Err(_) => serializer.serialize_str(&text),
+        }
+    }
+}
+
+schema!(for Written<Color>, |_| json_schema!({ "type": "string", "examples": ["#3a3d42", "transparent"] }));
+schema!(for Written<Rate>, |_| json_schema!({ "type": ["number", "string"], "examples": [24, 23.976, "24000/1001"] }));
+schema!(for Written<FrameRange>, |_| json_schema!({ "type": ["string", "integer"], "examples": ["1001-1048"] }));
+schema!(for Written<FrameSet>, |_| json_schema!({ "type": ["string", "integer"], "examples": ["1001-1030,1040-1048"] }));
+
+/// A list that may also be written as its only item.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(transparent)]
+pub struct List<T>(pub Vec<T>);
+
+impl<T: Serialize> Serialize for List<T> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match &self.0[..] {
+            [only] => only.serialize(serializer),
+            items => items.serialize(serializer),
+        }
+    }
+}
+
+schema!(<T> for List<T>, |generator| {
+    let item = generator.subschema_for::<T>();
+    json_schema!({ "anyOf": [item, { "type": "array", "items": item }] })
+});
+
+/// A list's items; none if it was left out.
+pub fn items<T>(list: &Option<List<T>>) -> &[T] {
+    list.as_ref().map_or(&[], |list| &list.0)
+}
+
+/// Named values, in the order written.
+#[derive(Clone, Debug)]
+pub struct Named<T>(pub Vec<(String, T)>);
+
+impl<T> Default for Named<T> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
+}
+
+impl<T> Named<T> {
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &T)> {
+        self.0.iter().map(|(name, value)| (name.as_str(), value))
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.iter().map(|(name, _)| name)
+    }
+}
+
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for Named<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct Entries<T>(PhantomData<T>);
+        impl<'de, T: Deserialize<'de>> Visitor<'de> for Entries<T> {
+            type Value = Named<T>;
+
+            fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+                f.write_str("a table of names, as in [actor.NAME]")
+            }
+
+            fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Named<T>, A::Error> {
+                std::iter::from_fn(|| map.next_entry().transpose()).collect::<Result<_, _>>().map(Named)
+            }
+        }
+        deserializer.deserialize_map(Entries(PhantomData))
+    }
+}
+
+impl<T: Serialize> Serialize for Named<T> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.iter())
+    }
+}
+
+schema!(<T> for Named<T>, |generator| json_schema!({ "type": "object", "additionalProperties": generator.subschema_for::<T>() }));
+
+/// A path as it was written, with the folder that it is relative to.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ScenePath {
+    pub folder: PathBuf,
+    /// With `/` between its steps.
+    pub text: String,
+}
+
+impl ScenePath {
+    pub fn builtin(&self) -> Option<&str> {
+        self.text.strip_prefix(crate::builtin::PREFIX)
+    }
+
+    pub fn resolve(&self) -> PathBuf {
+        self.folder.join(&self.text)
+    }
+}
+
+impl<'de> Deserialize<'de> for ScenePath {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct Parts;
+        impl<'de> Visitor<'de> for Parts {
+            type Value = ScenePath;
+
+            fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+                f.write_str("a path")
+            }
+
+            fn visit_seq<A: SeqAccess<'de>>(self, mut parts: A) -> Result<ScenePath, A::Error> {
+                let folder: String = parts.next_element()?.unwrap_or_default();
+                let text: String = parts.next_element()?.unwrap_or_default();
+                if text.is_empty() {
+                    return Err(de::Error::custom("the path is empty"));
+                }
+                if text.contains(char::is_control) {
+                    let help = "in double quotes \\r, \\n, \\t, \\b and \\f are escapes: write a Windows path in single quotes, or with /";
+                    return Err(de::Error::custom(
+                        Error::input(format!("the path `{text}` holds a control character")).help(help),
+                    ));
+                }
+                Ok(ScenePath { folder: folder.into(), text: text.replace('\\', "/") })
+            }
+        }
+        deserializer.deserialize_newtype_struct(PATH_MARK, Parts)
+    }
+}
+
+impl Serialize for ScenePath {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        if self.builtin().is_some() {
+            return serializer.serialize_str(&self.text);
+        }
+        std::path::absolute(self.resolve()).map_err(serde::ser::Error::custom)?.serialize(serializer)
+    }
+}
+
+impl JsonSchema for ScenePath {
+    fn schema_name() -> Cow<'static, str> {
+        "Path".into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        json_schema!({ "type": "string", "description": "A path, relative to the scene file." })
+    }
+}
+
+/// Width and height in pixels, as `[1920, 1080]` or `"1920x1080"`.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Size(pub [u32; 2]);
+
+impl<'de> Deserialize<'de> for Size {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct Sides;
+        impl<'de> Visitor<'de> for Sides {
+            type Value = Vec<u32>;
+
+            fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+                f.write_str("a size such as [1920, 1080] or 1920x1080")
+            }
+
+            fn visit_str<E: de::Error>(self, text: &str) -> Result<Vec<u32>, E> {
+                let sides = text.split(['x', 'X', '×']).map(|side| side.trim().parse().ok()).collect::<Option<_>>();
+                sides.ok_or_else(|| E::invalid_value(de::Unexpected::Str(text), &self))
+            }
+
+            fn visit_seq<A: SeqAccess<'de>>(self, sides: A) -> Result<Vec<u32>, A::Error> {
+                Vec::deserialize(de::value::SeqAccessDeserializer::new(sides))
+            }
+        }
+        let [width @ 1..=u32::MAX, height @ 1..=u32::MAX] = deserializer.deserialize_any(Sides)?[..] else {
+            return Err(de::Error::custom("a size is a width and a height, each at least 1"));
+        };
+        limits::PICTURE_SIDE.check(width.max(height)).map_err(de::Error::custom)?;
+        Ok(Self([width, height]))
+    }
+}
+
+schema!(for Size, |_| json_schema!({
+    "anyOf": [
+        { "type": "array", "items": { "type": "integer", "minimum": 1 }, "minItems": 2, "maxItems": 2 },
+        { "type": "string", "pattern": "^[0-9]+x[0-9]+$" },
+    ]
+}));
+
+/// One factor for all axes, or one for each.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Scale(pub [f32; 3]);
+
+impl<'de> Deserialize<'de> for Scale {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct Factors;
+        impl<'de> Visitor<'de> for Factors {
+            type Value = Scale;
+
+            fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+                f.write_str("a number or [x, y, z]")
+            }
+
+            fn visit_i64<E: de::Error>(self, factor: i64) -> Result<Scale, E> {
+                Ok(Scale([factor as f32; 3]))
+            }
+
+            fn visit_f64<E: de::Error>(self, factor: f64) -> Result<Scale, E> {
+                Ok(Scale([factor as f32; 3]))
+            }
+
+            fn visit_seq<A: SeqAccess<'de>>(self, factors: A) -> Result<Scale, A::Error> {
+                super::keyed::whole_list(factors).map(Scale)
+            }
+        }
+        deserializer.deserialize_any(Factors)
+    }
+}
+
+schema!(for Scale, |generator| json_schema!({ "anyOf": [{ "type": "number" }, generator.subschema_for::<[f32; 3]>()] }));
