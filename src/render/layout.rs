@@ -173,11 +173,9 @@ impl Uniforms {
         // The floor and its lines stand off from the background, towards whichever of white and black is farther.
         let is_light = self.background.dot(vec4(0.2126, 0.7152, 0.0722, 0.0)) > 0.6;
         let contrast = if is_light { Color::hex(0) } else { Color::hex(0xFF_FFFF) }.encoded();
-        self.floor_color = if list.background.is_opaque() {
-            self.background.lerp(contrast, if is_light { 0.07 } else { 0.2 })
-        } else {
-            Vec4::ZERO
-        };
+        // One lift for all channels makes them step together, so that the fade has no bands of colour.
+        let lift = Vec3::splat(if is_light { -0.06 } else { 0.15 }).extend(0.0);
+        self.floor_color = if list.background.is_opaque() { self.background + lift } else { Vec4::ZERO };
         self.grid_color = contrast * if floor.grid_spacing.is_some() { 0.2 } else { 0.0 };
     }
 

@@ -1,34 +1,115 @@
 //! The mannequin's shape as a signed distance, and which joints own each point of it.
 
 use super::rig::*;
+use crate::anim::{Ease, Keyed, Keys};
 use crate::math::{Aabb, smoothstep};
 use glam::{Vec3, vec3};
 
 pub const BOUNDS: Aabb = Aabb { min: vec3(-0.75, -0.03, -0.17), max: vec3(0.75, 1.82, 0.23) };
 
+/// A cross-section of a loft: where it is along Y, its centre's X, its half width, and its front and back Z.
+type Section = [f32; 5];
+
 enum Solid {
-    /// A centre and three radii.
-    Ellipsoid(Vec3, Vec3),
+    /// Ellipses along Y, smoothly joined, tabulated as centre and radii every `LOFT_STEP`. Rounded caps of
+    /// the given heights close the bottom and the top.
+    Loft(Vec<[Vec3; 2]>, [f32; 2]),
     /// A ball that slides from one centre and radius to another.
     Taper(Vec3, f32, Vec3, f32),
 }
 
+const LOFT_STEP: f32 = 0.002;
+
 impl Solid {
+    fn loft(sections: &[Section], caps: [f32; 2]) -> Self {
+        let steps = |section: &Section| ((section[0] - sections[0][0]) / LOFT_STEP).round() as i32;
+        let column = |index: usize| {
+            Keyed::Keys(Keys {
+                keys: sections.iter().map(|section| (steps(section), section[index])).collect(),
+                ease: Ease::Smooth,
+            })
+        };
+        let columns = [1, 2, 3, 4].map(column);
+        let row = |step: i32| {
+            let [x, half_width, front, back] = columns.each_ref().map(|column| column.at(step));
+            [
+                vec3(x, sections[0][0] + step as f32 * LOFT_STEP, f32::midpoint(front, back)),
+                vec3(half_width, 0.0, (front - back) / 2.0),
+            ]
+        };
+        Self::Loft((0..=steps(&sections[sections.len() - 1])).map(row).collect(), caps)
+    }
+
     fn distance(&self, point: Vec3) -> f32 {
-        match *self {
-            Self::Ellipsoid(center, radii) => {
-                // The implicit function over its gradient: a distance to first order.
+        match self {
+            Self::Loft(rows, caps) => {
+                let along = ((point.y - rows[0][0].y) / LOFT_STEP).clamp(0.0, rows.len() as f32 - 1.001);
+                let [center, radii] =
+                    [0, 1].map(|part| rows[along as usize][part].lerp(rows[along as usize + 1][part], along.fract()));
+                let radii = radii.with_y(caps[usize::from(point.y > center.y)]);
+                // An ellipsoid's implicit function over its gradient: a distance to first order.
                 let scaled = (point - center) / radii;
                 let level = scaled.length().max(1e-6);
-                (level - 1.0) * level / (scaled / radii).length().max(1e-6)
+                ((level - 1.0) * level / (scaled / radii).length().max(1e-6)).max(-radii.max_element())
             }
-            Self::Taper(from, from_radius, to, to_radius) => {
+            &Self::Taper(from, from_radius, to, to_radius) => {
                 let along = ((point - from).dot(to - from) / from.distance_squared(to)).clamp(0.0, 1.0);
                 point.distance(from.lerp(to, along)) - (from_radius + (to_radius - from_radius) * along)
             }
         }
     }
 }
+
+const TORSO: [Section; 8] = [
+    [0.92, 0.0, 0.122, 0.082, -0.108],
+    [0.96, 0.0, 0.138, 0.089, -0.112],
+    [1.03, 0.0, 0.144, 0.097, -0.096],
+    [1.11, 0.0, 0.134, 0.100, -0.082],
+    [1.20, 0.0, 0.143, 0.107, -0.091],
+    [1.30, 0.0, 0.158, 0.118, -0.107],
+    [1.33, 0.0, 0.164, 0.121, -0.112],
+    [1.36, 0.0, 0.166, 0.120, -0.114],
+];
+const SKULL: [Section; 4] = [
+    [1.622, 0.0, 0.065, 0.097, -0.034],
+    [1.642, 0.0, 0.068, 0.097, -0.056],
+    [1.67, 0.0, 0.074, 0.097, -0.085],
+    [1.696, 0.0, 0.076, 0.097, -0.092],
+];
+/// From the shoulder to the fingertips.
+const ARM: [Section; 11] = [
+    [0.02, 0.0, 0.049, 0.054, -0.054],
+    [0.07, 0.002, 0.049, 0.054, -0.054],
+    [0.13, 0.0, 0.044, 0.049, -0.050],
+    [0.19, 0.0, 0.041, 0.049, -0.046],
+    [0.284, 0.0, 0.036, 0.037, -0.039],
+    [0.35, 0.0, 0.037, 0.043, -0.040],
+    [0.43, 0.0, 0.030, 0.035, -0.034],
+    [0.54, 0.0, 0.020, 0.026, -0.026],
+    [0.60, 0.0, 0.020, 0.040, -0.040],
+    [0.65, -0.003, 0.018, 0.042, -0.042],
+    [0.69, -0.011, 0.016, 0.038, -0.036],
+];
+const LEG: [Section; 10] = [
+    [0.09, 0.118, 0.029, 0.016, -0.054],
+    [0.15, 0.116, 0.029, 0.014, -0.050],
+    [0.27, 0.112, 0.043, 0.026, -0.068],
+    [0.37, 0.109, 0.053, 0.040, -0.076],
+    [0.46, 0.105, 0.049, 0.048, -0.055],
+    [0.51, 0.104, 0.050, 0.056, -0.049],
+    [0.58, 0.102, 0.057, 0.066, -0.052],
+    [0.72, 0.098, 0.073, 0.086, -0.070],
+    [0.84, 0.092, 0.078, 0.086, -0.088],
+    [0.91, 0.085, 0.078, 0.078, -0.104],
+];
+/// From the heel to the toes, lying along Y with its top towards -Z.
+const FOOT: [Section; 5] = [
+    [-0.04, 0.118, 0.034, 0.012, -0.07],
+    [0.0, 0.118, 0.036, 0.014, -0.092],
+    [0.06, 0.12, 0.041, 0.014, -0.064],
+    [0.116, 0.122, 0.046, 0.014, -0.044],
+    [0.14, 0.121, 0.045, 0.012, -0.038],
+];
 
 /// The lesser distance, rounded where the two lie within `fillet` of each other.
 fn merge(a: f32, b: f32, fillet: f32) -> f32 {
@@ -47,68 +128,51 @@ impl Limb {
 
 pub struct Figure {
     trunk: Limb,
-    /// In a frame at the shoulder: X along the arm, Y out of the back of the hand, Z forward.
+    /// In a frame at the shoulder: X out of the back of the hand, Y along the arm, Z forward.
     arm: Limb,
-    leg: Limb,
+    leg: Solid,
+    foot: Solid,
 }
 
 impl Figure {
     pub fn new() -> Self {
-        use Solid::{Ellipsoid, Taper};
-        let mut trunk = vec![
-            (Ellipsoid(vec3(0.0, 0.965, -0.002), vec3(0.142, 0.115, 0.095)), 0.01),
-            (Ellipsoid(vec3(0.0, 1.10, 0.008), vec3(0.122, 0.17, 0.088)), 0.06),
-            (Ellipsoid(vec3(0.0, 1.305, -0.002), vec3(0.148, 0.175, 0.106)), 0.07),
+        use Solid::Taper;
+        let slope =
+            |sign: f32| (Taper(vec3(0.025 * sign, 1.462, -0.03), 0.046, vec3(0.16 * sign, 1.428, -0.016), 0.04), 0.07);
+        let trunk = vec![
+            (Solid::loft(&TORSO, [0.08, 0.125]), 0.01),
+            slope(1.0),
+            slope(-1.0),
+            (Taper(vec3(0.0, 1.48, -0.02), 0.058, vec3(0.0, 1.62, -0.008), 0.052), 0.04),
+            (Solid::loft(&SKULL, [0.068, 0.084]), 0.02),
+            (Taper(vec3(0.0, 1.684, 0.082), 0.009, vec3(0.0, 1.646, 0.092), 0.012), 0.035),
         ];
-        for sign in SIDES {
-            trunk.extend([
-                (Ellipsoid(vec3(0.062 * sign, 0.925, -0.042), vec3(0.082, 0.092, 0.078)), 0.04),
-                (Ellipsoid(vec3(0.066 * sign, 1.352, 0.05), vec3(0.084, 0.064, 0.054)), 0.04),
-                (Taper(vec3(0.03 * sign, 1.45, -0.034), 0.052, vec3(0.155 * sign, 1.43, -0.018), 0.04), 0.06),
-                (Taper(vec3(0.07 * sign, 1.2, -0.022), 0.04, vec3(0.11 * sign, 1.37, -0.04), 0.052), 0.05),
-            ]);
+        let wrist = UPPER_ARM_LENGTH + LOWER_ARM_LENGTH;
+        let thumb = Taper(vec3(-0.005, wrist + 0.032, 0.02), 0.018, vec3(-0.022, wrist + 0.088, 0.062), 0.0135);
+        let arm = vec![(Solid::loft(&ARM, [0.055, 0.042]), 0.01), (thumb, 0.02)];
+        Self {
+            trunk: Limb(trunk),
+            arm: Limb(arm),
+            leg: Solid::loft(&LEG, [0.05, 0.13]),
+            foot: Solid::loft(&FOOT, [0.036, 0.05]),
         }
-        trunk.extend([
-            (Taper(vec3(0.0, 1.48, -0.022), 0.051, vec3(0.0, 1.61, -0.004), 0.046), 0.045),
-            (Ellipsoid(vec3(0.0, 1.69, 0.002), vec3(0.075, 0.09, 0.096)), 0.025),
-            (Taper(vec3(0.0, 1.655, 0.032), 0.061, vec3(0.0, 1.585, 0.06), 0.029), 0.03),
-            (Taper(vec3(0.0, 1.68, 0.086), 0.007, vec3(0.0, 1.642, 0.099), 0.01), 0.03),
-        ]);
-        let (elbow, wrist) = (UPPER_ARM_LENGTH, UPPER_ARM_LENGTH + LOWER_ARM_LENGTH);
-        let arm = vec![
-            (Ellipsoid(vec3(0.035, 0.006, 0.0), vec3(0.085, 0.05, 0.054)), 0.01),
-            (Taper(vec3(0.04, 0.0, 0.0), 0.043, vec3(elbow, 0.0, 0.0), 0.034), 0.025),
-            (Ellipsoid(vec3(0.165, 0.0, 0.002), vec3(0.11, 0.04, 0.048)), 0.02),
-            (Taper(vec3(elbow + 0.06, 0.0, 0.0), 0.039, vec3(wrist, 0.0, 0.0), 0.023), 0.025),
-            (Ellipsoid(vec3(wrist + 0.058, 0.0, 0.0), vec3(0.062, 0.019, 0.042)), 0.02),
-            (Ellipsoid(vec3(wrist + 0.122, -0.008, -0.001), vec3(0.062, 0.0155, 0.038)), 0.02),
-            (Taper(vec3(wrist + 0.03, -0.006, 0.022), 0.017, vec3(wrist + 0.088, -0.022, 0.064), 0.0125), 0.015),
-        ];
-        let leg = vec![
-            (Taper(vec3(0.092, 0.905, 0.0), 0.077, KNEE + Vec3::Y * 0.02, 0.048), 0.01),
-            (Ellipsoid(vec3(0.101, 0.745, 0.01), vec3(0.072, 0.19, 0.079)), 0.025),
-            (Taper(KNEE, 0.046, ANKLE + Vec3::Y * 0.02, 0.028), 0.02),
-            (Ellipsoid(vec3(0.109, 0.365, -0.022), vec3(0.051, 0.125, 0.055)), 0.03),
-            (Taper(vec3(0.118, 0.028, -0.042), 0.034, vec3(0.122, 0.014, 0.1), 0.032), 0.04),
-            (Taper(vec3(0.118, 0.07, -0.005), 0.029, vec3(0.12, 0.024, 0.1), 0.021), 0.025),
-            (Ellipsoid(vec3(0.122, 0.012, 0.122), vec3(0.046, 0.026, 0.066)), 0.02),
-        ];
-        Self { trunk: Limb(trunk), arm: Limb(arm), leg: Limb(leg) }
     }
 
     /// To the trunk, the nearer arm and the nearer leg. The legs never merge with each other.
     fn distances(&self, point: Vec3) -> [f32; 3] {
+        const FAR: f32 = 0.14;
         let left = point.with_x(point.x.abs());
         // Far from a limb any large distance will do, and most points are far from two of the three.
-        let trunk = if point.y > 0.68 && left.x < 0.36 { self.trunk.distance(point) } else { 0.14 };
-        let arm = if point.y > 0.78 { self.arm.distance(arm_frame(left)) } else { 0.14 };
-        let leg = if point.y < 1.14 && left.x < 0.33 { self.leg.distance(left) } else { 0.14 };
+        let trunk = if point.y > 0.68 && left.x < 0.36 { self.trunk.distance(point) } else { FAR };
+        let arm = if point.y > 0.78 { self.arm.distance(arm_frame(left)) } else { FAR };
+        let foot = if point.y < 0.25 { self.foot.distance(vec3(left.x, left.z, -left.y)) } else { 1.0 };
+        let leg = if point.y < 1.18 && left.x < 0.33 { merge(self.leg.distance(left), foot, 0.03) } else { FAR };
         [trunk, arm, leg]
     }
 
     pub fn distance(&self, point: Vec3) -> f32 {
         let [trunk, arm, leg] = self.distances(point);
-        let body = merge(merge(trunk, arm, 0.03), leg, 0.035);
+        let body = merge(merge(trunk, arm, 0.03), leg, 0.04);
         // The floor cuts the soles flat.
         -merge(-body, point.y, 0.008)
     }
@@ -117,9 +181,9 @@ impl Figure {
     pub fn weights(&self, point: Vec3) -> [f32; JOINTS] {
         let [trunk, arm, leg] = self.distances(point);
         let side = usize::from(point.x < 0.0);
-        let along_arm = arm_frame(point.with_x(point.x.abs())).x;
+        let along_arm = arm_frame(point.with_x(point.x.abs())).y;
         let past = |value: f32, joint: f32, reach: f32| smoothstep(joint - reach, joint + reach, value);
-        let in_arm = past(trunk - arm, 0.0, 0.02) * past(along_arm, -0.005, 0.04);
+        let in_arm = past(trunk.min(leg) - arm, -0.004, 0.022) * past(along_arm, -0.015, 0.04);
         // The hip folds along the groin, which runs up and outwards.
         let groin = 0.86 + 0.65 * point.x.abs();
         let in_leg = if leg < arm {
@@ -165,5 +229,5 @@ impl Figure {
 
 fn arm_frame(left: Vec3) -> Vec3 {
     let offset = left - SHOULDER;
-    vec3(offset.dot(ARM_DIRECTION), offset.dot(Vec3::Z.cross(ARM_DIRECTION)), offset.z)
+    vec3(offset.dot(Vec3::Z.cross(ARM_DIRECTION)), offset.dot(ARM_DIRECTION), offset.z)
 }

@@ -8,7 +8,7 @@ use glam::Vec3;
 use std::f32::consts::{PI, TAU};
 use std::sync::Arc;
 
-const FRAMES: usize = 48;
+const CYCLES: usize = 2;
 
 struct Footwork {
     /// Metres a cycle.
@@ -53,7 +53,7 @@ impl Footwork {
 }
 
 fn cycle(rig: &Rig, name: &str, frames_per_cycle: usize, stance: impl Fn(f32) -> Stance) -> Arc<Clip> {
-    let stances: Vec<_> = (0..=FRAMES * KEYS_PER_FRAME)
+    let stances: Vec<_> = (0..=CYCLES * frames_per_cycle * KEYS_PER_FRAME)
         .map(|key| stance(key as f32 / (frames_per_cycle * KEYS_PER_FRAME) as f32))
         .collect();
     rig.clip(name, &stances)

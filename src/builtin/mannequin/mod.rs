@@ -1,6 +1,6 @@
 //! `builtin:mannequin`: a 1.78 m figure in an A-pose, facing +Z with its left towards +X.
 //!
-//! The body is a smooth union of simple solids, meshed once. Its clips are solved, not keyed: feet are
+//! The body is a smooth union of lofted limbs, meshed once. Its clips are solved, not keyed: feet are
 //! planted by inverse kinematics, and in the air the centre of mass and the spin obey physics.
 
 mod figure;
@@ -11,9 +11,11 @@ mod stance;
 mod surface;
 
 use crate::color::Color;
+use crate::math::smoothstep;
 use crate::model::{Influence, Influences, Material, Mesh, Model};
 use crate::time::Rate;
 use figure::Figure;
+use glam::Vec3;
 use rayon::prelude::*;
 use rig::JOINTS;
 use std::sync::Arc;
@@ -21,6 +23,7 @@ use std::sync::Arc;
 const SKIN_COLOR: Color = Color::hex(0xD2_C4B0);
 /// Each pass spreads weights over about one more edge, which rounds off the shoulders and hips.
 const SMOOTHING_PASSES: usize = 14;
+const RELAXING_PASSES: usize = 24;
 
 pub fn model() -> Model {
     let figure = Figure::new();
@@ -35,11 +38,12 @@ pub fn model() -> Model {
 }
 
 fn body(figure: &Figure) -> (Mesh, Influences) {
-    let (positions, quads) = surface::mesh(figure::BOUNDS, |point| figure.distance(point));
+    let (mut positions, quads) = surface::mesh(figure::BOUNDS, |point| figure.distance(point));
     let mut neighbours = vec![Vec::new(); positions.len()];
     for quad in &quads {
         (0..4).for_each(|corner| neighbours[quad[corner] as usize].push(quad[(corner + 1) % 4] as usize));
     }
+    relax(&mut positions, &neighbours);
     // Spreading along the surface, not through space, keeps one leg's weights off the other.
     let mut weights: Vec<[f32; JOINTS]> = positions.par_iter().map(|&point| figure.weights(point)).collect();
     for _ in 0..SMOOTHING_PASSES {
@@ -66,15 +70,22 @@ fn body(figure: &Figure) -> (Mesh, Influences) {
     let split =
         |&[a, b, c, d]: &[u32; 4]| if length(a, c) <= length(b, d) { [a, b, c, a, c, d] } else { [a, b, d, b, c, d] };
     let indices = quads.iter().flat_map(split).collect();
-    let normals = positions
-        .par_iter()
-        .map(|&point| surface::gradient(&|point| figure.distance(point), point, 0.004).1.normalize())
-        .collect();
-    let vertices = Arc::new(crate::model::Vertices::new(positions, normals));
-    (
-        Mesh { indices, vertices, material: Arc::new(Material::plain(SKIN_COLOR.linear())), ..Mesh::default() },
-        influences,
-    )
+    let mesh = Mesh::smooth(positions, indices, Arc::new(Material::plain(SKIN_COLOR.linear())));
+    (mesh, influences)
+}
+
+/// Irons out the grid's steps and the seams between solids. Every other pass pushes back out (Taubin 1995),
+/// which keeps thin limbs from shrinking; the torso is thick enough to take some plain smoothing as well.
+fn relax(positions: &mut Vec<Vec3>, neighbours: &[Vec<usize>]) {
+    for pass in 0..RELAXING_PASSES {
+        let moved = positions.par_iter().zip(neighbours).map(|(&own, around)| {
+            let middle = around.iter().map(|&other| positions[other]).sum::<Vec3>() / around.len() as f32;
+            let in_torso =
+                smoothstep(0.72, 0.82, own.y) * smoothstep(1.64, 1.56, own.y) * smoothstep(0.26, 0.2, own.x.abs());
+            own.lerp(middle, if pass % 2 == 0 { 0.6 } else { -0.61 * (1.0 - in_torso) })
+        });
+        *positions = moved.collect();
+    }
 }
 
 #[cfg(test)]

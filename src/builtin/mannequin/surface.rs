@@ -62,7 +62,7 @@ pub fn mesh(bounds: Aabb, distance: impl Fn(Vec3) -> f32 + Sync) -> (Vec<Vec3>, 
 }
 
 /// The value and the gradient, from the four corners of a tetrahedron of half-width `step`.
-pub fn gradient(distance: &impl Fn(Vec3) -> f32, point: Vec3, step: f32) -> (f32, Vec3) {
+fn gradient(distance: &impl Fn(Vec3) -> f32, point: Vec3, step: f32) -> (f32, Vec3) {
     let corners = [Vec3::ONE, Vec3::new(1.0, -1.0, -1.0), Vec3::new(-1.0, 1.0, -1.0), Vec3::new(-1.0, -1.0, 1.0)];
     let values = corners.map(|corner| distance(point + corner * step));
     (

@@ -1,0 +1,45 @@
+// usage: node render.js MODEL.glb SHOT_JSON FRAMES FOLDER
+// Renders the shot's first FRAMES frames to PNG files with three.js in headless Chromium.
+import { existsSync } from "node:fs";
+import { writeFile } from "node:fs/promises";
+import path from "node:path";
+import { fileURLToPath } from "node:url";
+import { chromium } from "playwright-core";
+
+const [model, shot, frames, folder] = process.argv.slice(2);
+const here = path.dirname(fileURLToPath(import.meta.url));
+const imports = { three: "/node_modules/three/build/three.module.js", "three/addons/": "/node_modules/three/examples/jsm/" };
+
+/** @returns {string} */
+function findChromium() {
+  const candidates = (process.env.PATH ?? "").split(path.delimiter).map((entry) => path.join(entry, "chromium"));
+  const found = process.env.CHROMIUM ?? candidates.find(existsSync);
+  if (!found) throw new Error("put chromium on PATH, or name it in CHROMIUM");
+  return found;
+}
+
+const browser = await chromium.launch({
+  executablePath: findChromium(),
+  args: ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--disable-quic", "--disable-background-networking"],
+});
+try {
+  const page = await browser.newPage();
+  // Every request is answered from disk, so no server is needed.
+  await page.route("http://localhost/**", (route) => {
+    const { pathname } = new URL(route.request().url());
+    if (pathname === "/") {
+      return route.fulfill({ contentType: "text/html", body: `<script type="importmap">${JSON.stringify({ imports })}</script>` });
+    }
+    return route.fulfill({ path: pathname === "/model.glb" ? model : path.join(here, pathname) });
+  });
+  await page.goto("http://localhost/");
+  const draw = await page.evaluateHandle(async ([file, text]) => (await import(file)).prepare(JSON.parse(text)), ["/page.js", shot]);
+  const writes = [];
+  for (let frame = 1; frame <= Number(frames); frame++) {
+    const url = await draw.evaluate((render, number) => render(number), frame);
+    writes.push(writeFile(path.join(folder, `three.${frame}.png`), url.slice(url.indexOf(",") + 1), "base64"));
+  }
+  await Promise.all(writes);
+} finally {
+  await browser.close();
+}

@@ -1,0 +1,76 @@
+//! Appearance. `SWEATBOX_UPDATE_GOLDEN=1` writes the pictures anew; look at each before committing it.
+
+use crate::support::*;
+use sweatbox::Picture;
+
+/// A pixel is bad if any channel is off by more than this, of 255.
+const TOLERANCE: u8 = 2;
+const MOST_BAD_PIXELS: usize = 10;
+
+/// A name, a scene, a frame and overrides.
+type Golden = (&'static str, &'static str, i32, &'static [&'static str]);
+
+const GOLDENS: &[Golden] = &[
+    ("playblast", "playblast", 1028, &[]),
+    ("playblast_crouch", "playblast", 1013, &[]),
+    ("arm_lbs", "arm", 25, &[]),
+    ("arm_dqs", "arm", 25, &["actor.arm.skinning=dqs"]),
+    ("props", "props", 26, &[]),
+    ("props_transparent", "props", 10, &["stage.background=transparent"]),
+];
+
+fn picture_of(&(_, scene, frame, overrides): &Golden, changes: &[&str]) -> Picture {
+    render(
+        &shot(project(&format!("scenes/{scene}.toml")), &[&["output.size=960x540"], overrides, changes].concat()),
+        frame,
+    )
+}
+
+fn compare(name: &str, actual: &Picture) -> sweatbox::Difference {
+    let golden = Picture::open(project(&format!("golden/{name}.png"))).unwrap_or_else(|error| panic!("{error}"));
+    actual.compare(&golden, TOLERANCE).unwrap()
+}
+
+#[test]
+fn pictures_match_their_goldens() {
+    let mut failures = Vec::new();
+    for golden @ (name, ..) in GOLDENS {
+        let actual = picture_of(golden, &[]);
+        if std::env::var_os("SWEATBOX_UPDATE_GOLDEN").is_some() {
+            actual.save_png(project(&format!("golden/{name}.png"))).unwrap();
+        }
+        let difference = compare(name, &actual);
+        if difference.bad_pixels > MOST_BAD_PIXELS {
+            actual.save_png(project(&format!("target/golden/{name}.actual.png"))).unwrap();
+            difference.picture.save_png(project(&format!("target/golden/{name}.difference.png"))).unwrap();
+            failures.push(format!("{name}: {} bad pixels, off by up to {}", difference.bad_pixels, difference.largest));
+        }
+    }
+    assert!(failures.is_empty(), "see target/golden/: {failures:#?}");
+}
+
+#[test]
+fn goldens_catch_a_wrong_method_a_lost_stick_and_a_missing_overlay() {
+    let faults = [
+        ("arm_lbs", "actor.arm.skinning=dqs"),
+        ("playblast", "actor.hero.skinning=lbs"),
+        ("playblast", "actor.hero.holds.stick=none"),
+        ("playblast", "actor.hero.overlay=skeleton"),
+        ("playblast", "actor.hero.overlay=center_of_mass"),
+    ];
+    for (name, fault) in faults {
+        let golden = GOLDENS.iter().find(|golden| golden.0 == name).unwrap();
+        assert!(
+            compare(name, &picture_of(golden, &[fault])).bad_pixels > 10 * MOST_BAD_PIXELS,
+            "{fault} went unnoticed"
+        );
+    }
+}
+
+#[test]
+fn every_example_scene_has_a_golden() {
+    for entry in std::fs::read_dir(project("scenes")).unwrap() {
+        let path = entry.unwrap().path();
+        assert!(GOLDENS.iter().any(|golden| path.file_stem().unwrap() == golden.1), "{path:?}");
+    }
+}

@@ -1,0 +1,128 @@
+//! Running the command in a scratch folder, and baking scenes through the library.
+
+use glam::Vec3;
+use std::path::{Path, PathBuf};
+use std::sync::{LazyLock, Mutex, PoisonError};
+use sweatbox::{Picture, Renderer, Scene, Shot};
+
+pub fn project(file: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(file)
+}
+
+/// Bakes a scene or model with `key=value` overrides.
+pub fn shot(input: impl AsRef<Path>, overrides: &[&str]) -> Shot {
+    let mut scene = Scene::open(input).unwrap_or_else(|error| panic!("{error}"));
+    for (key, value) in overrides.iter().map(|text| text.split_once('=').unwrap()) {
+        scene.set(key, value).unwrap();
+    }
+    Shot::new(&scene).unwrap_or_else(|error| panic!("{error}"))
+}
+
+/// On lavapipe. A missing adapter fails the test.
+pub fn render(shot: &Shot, frame: i32) -> Picture {
+    static RENDERER: LazyLock<Mutex<Renderer>> = LazyLock::new(|| {
+        let adapter = std::env::var("SWEATBOX_TEST_ADAPTER")
+            .unwrap_or(if cfg!(target_os = "linux") { "cpu" } else { "auto" }.into());
+        Mutex::new(Renderer::new(Some(&adapter)).unwrap_or_else(|error| panic!("{error}")))
+    });
+    RENDERER
+        .lock()
+        .unwrap_or_else(PoisonError::into_inner)
+        .render(shot, frame)
+        .unwrap_or_else(|error| panic!("{error}"))
+}
+
+pub fn pixel(picture: &Picture, [x, y]: [f32; 2]) -> [u8; 4] {
+    picture.pixels()[y as usize * picture.size()[0] as usize + x as usize]
+}
+
+/// Of the actor `main`.
+pub fn vertices(shot: &Shot, frame: i32) -> Vec<Vec3> {
+    shot.frame(frame).unwrap().vertices("main").unwrap().into_iter().map(Vec3::from).collect()
+}
+
+pub fn joint(shot: &Shot, frame: i32, name: &str) -> Vec3 {
+    shot.frame(frame).unwrap().joint("main", name).unwrap_or_else(|| panic!("no joint {name}")).into()
+}
+
+pub fn warnings(shot: &Shot) -> String {
+    shot.warnings().iter().map(|warning| format!("{warning}\n")).collect()
+}
+
+#[track_caller]
+pub fn assert_near(found: Vec3, wanted: impl Into<Vec3>, tolerance: f32) {
+    let wanted = wanted.into();
+    assert!(found.distance(wanted) <= tolerance, "{found} is not within {tolerance} of {wanted}");
+}
+
+#[track_caller]
+pub fn assert_contains(text: &str, parts: &[&str]) {
+    for part in parts {
+        assert!(text.contains(part), "`{part}` is missing from:\n{text}");
+    }
+}
+
+pub struct Folder(tempfile::TempDir);
+
+impl Folder {
+    pub fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) -> PathBuf {
+        let path = self.path(name);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(&path, contents).unwrap();
+        path
+    }
+
+    pub fn read(&self, name: &str) -> Vec<u8> {
+        std::fs::read(self.path(name)).unwrap_or_else(|error| panic!("{name}: {error}"))
+    }
+
+    pub fn text(&self, name: &str) -> String {
+        String::from_utf8(self.read(name)).unwrap()
+    }
+
+    /// Sorted, hidden files included.
+    pub fn names(&self, folder: &str) -> Vec<String> {
+        let entries = std::fs::read_dir(self.path(folder)).into_iter().flatten();
+        let mut names: Vec<_> = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+        names.sort();
+        names
+    }
+
+    /// The arguments are split at spaces.
+    pub fn command(&self, arguments: &str) -> assert_cmd::Command {
+        let mut command = assert_cmd::Command::new(env!("CARGO_BIN_EXE_sweatbox"));
+        command.current_dir(self.0.path()).args(arguments.split_whitespace());
+        command
+    }
+
+    /// Expects the exit status, and gives standard output and standard error.
+    #[track_caller]
+    pub fn exits(&self, status: i32, arguments: &str) -> (String, String) {
+        let output = self.command(arguments).assert().code(status).get_output().clone();
+        (String::from_utf8(output.stdout).unwrap(), String::from_utf8(output.stderr).unwrap())
+    }
+
+    #[track_caller]
+    pub fn run(&self, arguments: &str) -> String {
+        self.exits(0, arguments).0
+    }
+
+    #[track_caller]
+    pub fn json(&self, arguments: &str) -> serde_json::Value {
+        serde_json::from_str(&self.run(arguments)).unwrap()
+    }
+
+    /// Expects bad input, with all of `parts` in the message.
+    #[track_caller]
+    pub fn refuses(&self, arguments: &str, parts: &[&str]) {
+        assert_contains(&self.exits(2, arguments).1, parts);
+    }
+}
