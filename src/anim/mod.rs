@@ -1,11 +1,15 @@
 //! Time to poses: clips, keyed values and holds.
 
 mod holds;
+mod humanoid;
 mod keyed;
 mod playback;
 mod pose;
+mod retarget;
 
 pub use holds::PoseFrames;
+pub use humanoid::{Humanoid, foot_alignment};
 pub use keyed::{Ease, Keyed, Keys};
 pub use playback::{Play, Playback};
 pub use pose::Pose;
+pub use retarget::retarget;

@@ -13,6 +13,8 @@ pub struct Play {
     /// The part that plays, in the file's seconds.
     pub from: f64,
     pub to: f64,
+    /// Frames before its start still show the keys there, such as an added T-pose.
+    pub shows_lead_in: bool,
     /// File seconds a shot second.
     pub speed: f64,
     /// How often it plays; `None` is for ever.
@@ -25,7 +27,16 @@ pub struct Play {
 
 impl Play {
     pub fn once(clip: Arc<Clip>) -> Self {
-        Self { from: clip.start, to: clip.end, speed: 1.0, cycles: Some(1.0), fade: 0.0, root_motion: true, clip }
+        Self {
+            from: clip.start,
+            to: clip.end,
+            shows_lead_in: false,
+            speed: 1.0,
+            cycles: Some(1.0),
+            fade: 0.0,
+            root_motion: true,
+            clip,
+        }
     }
 
     /// Shot seconds. An endless loop counts as one cycle.
@@ -149,7 +160,8 @@ impl Segment {
             elapsed = elapsed.min(length * cycles);
             cycle = cycle.clamp(0.0, cycles.ceil() - 1.0);
         }
-        let mut pose = Pose::of_clip(model, &self.play.clip, (from + elapsed - cycle * length).clamp(from, to));
+        let earliest = if self.play.shows_lead_in { f64::MIN } else { from };
+        let mut pose = Pose::of_clip(model, &self.play.clip, (from + elapsed - cycle * length).clamp(earliest, to));
         pose.travel = self.placed * power(self.stride, cycle as i64);
         pose
     }

@@ -1,9 +1,12 @@
 //! Models made by code, so that the product and its tests run with no assets.
 
 mod arm;
+mod body;
 mod lathe;
 mod mannequin;
 mod props;
+
+pub use body::add_body;
 
 use crate::diagnostic::{Error, Result};
 use crate::model::{Influences, Mesh, Model, Part, Skeleton, Skin, Skinning};

@@ -61,6 +61,16 @@ pub enum Command {
         #[command(flatten)]
         format: Format,
     },
+    /// Write a commented starter scene
+    Init {
+        /// The file to write; an existing one is never replaced
+        #[arg(default_value = "scene.toml")]
+        path: PathBuf,
+    },
+    /// Print the JSON Schema of scene files, for editors
+    Schema,
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
     /// List the adapters and encoders found, and try a small render
     Doctor {
         #[command(flatten)]
@@ -95,8 +105,8 @@ pub struct Input {
     /// The picture's size, as 1920x1080
     #[arg(long, value_name = "WxH")]
     pub size: Option<String>,
-    /// The clip to play
-    #[arg(long, value_name = "NAME|INDEX")]
+    /// The clip to play, or a file to take it from
+    #[arg(long, value_name = "NAME|INDEX|FILE")]
     pub clip: Option<String>,
     /// lbs, dqs or blend
     #[arg(long, value_name = "METHOD")]

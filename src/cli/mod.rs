@@ -4,7 +4,7 @@ mod arguments;
 mod console;
 
 use arguments::{Arguments, Command, Format, Input, Outputs};
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 use std::process::ExitCode;
 use sweatbox::{ErrorKind, Job, Report, Result, Scene, Shot};
 
@@ -60,6 +60,18 @@ fn run(arguments: &Arguments) -> Result<()> {
         }),
         Command::Check { input, format } => {
             with_shot(input, as_written, |shot| job(shot, input)?.check().map(|()| show(&shot.summary(), format)))
+        }
+        Command::Init { path } => Scene::write_starter(path)
+            .map(|()| console::print(format_args!("Wrote {0}. Next: sweatbox render {0}\n", path.display()))),
+        Command::Schema => {
+            console::print(Scene::json_schema() + "\n");
+            Ok(())
+        }
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(*shell, &mut Arguments::command(), "sweatbox", &mut script);
+            console::print(String::from_utf8_lossy(&script));
+            Ok(())
         }
         Command::Doctor { format } => sweatbox::doctor(adapter).map(|report| show(&report, format)),
     }

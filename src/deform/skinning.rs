@@ -83,7 +83,7 @@ impl SplitJoint {
     /// Whether the stretch changes normals, which a positive uniform scale does not.
     fn is_stretched(&self) -> bool {
         let scale = self.stretch.x_axis.x.abs();
-        !self.stretch.abs_diff_eq(Mat3A::IDENTITY * scale, 1e-3 * scale)
+        scale == 0.0 || !self.stretch.abs_diff_eq(Mat3A::IDENTITY * scale, 1e-3 * scale)
     }
 }
 

@@ -1,5 +1,7 @@
 //! Files to models. Everything is checked here, so that nothing later fails because of a file.
 
+mod bvh;
+mod fbx;
 mod gltf;
 mod texture;
 
@@ -8,7 +10,7 @@ use crate::model::Model;
 use crate::{files, limits};
 use std::path::Path;
 
-pub const EXTENSIONS: [&str; 3] = ["glb", "gltf", "vrm"];
+pub const EXTENSIONS: [&str; 6] = ["glb", "gltf", "vrm", "fbx", "bvh", "obj"];
 
 pub fn load(path: &Path, warnings: &mut Warnings) -> Result<Model> {
     let mut noted = Warnings::default();
@@ -26,6 +28,9 @@ fn read(path: &Path, warnings: &mut Warnings) -> Result<Model> {
     }
     let model = match files::extension(path).as_str() {
         "glb" | "gltf" | "vrm" => gltf::read(&bytes, path, warnings)?,
+        "fbx" => fbx::read_fbx(bytes, path, warnings)?,
+        "obj" => fbx::read_obj(bytes, path, warnings)?,
+        "bvh" => bvh::read(bytes, path, warnings)?,
         other => return Err(Error::unknown("model format", other, EXTENSIONS)),
     };
     limits::VERTICES.check(model.vertex_count())?;

@@ -39,6 +39,15 @@ impl Track {
             Self::Morph(curve) | Self::Visibility(curve) => &curve.times,
         }
     }
+
+    pub fn is_stepped(&self) -> bool {
+        Interpolation::Step
+            == match self {
+                Self::Translation(curve) | Self::Scale(curve) => curve.interpolation,
+                Self::Rotation(curve) => curve.interpolation,
+                Self::Morph(curve) | Self::Visibility(curve) => curve.interpolation,
+            }
+    }
 }
 
 impl Clip {

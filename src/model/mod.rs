@@ -31,6 +31,8 @@ pub struct Model {
     pub cameras: Vec<ModelCamera>,
     /// The file's own frame rate, in formats that have one.
     pub rate: Option<Rate>,
+    /// A converter has put a T-pose before the first key of the motion.
+    pub has_added_pose: bool,
     /// Every file that was read.
     pub files: Vec<PathBuf>,
 }

@@ -96,10 +96,21 @@ impl Scene {
         spec::print(&self.spec()?)
     }
 
+    /// Writes a commented starter scene, unless the file exists already.
+    pub fn write_starter(path: impl AsRef<Path>) -> Result<()> {
+        let path = path.as_ref();
+        if path.exists() {
+            return Err(Error::input("the file exists already").help("name another").in_file(path));
+        }
+        files::write_whole(path, |out| out.write_all(include_bytes!("starter.toml")))
+    }
+
     /// The JSON Schema of scene files, for editors.
     pub fn json_schema() -> String {
         let generator = schemars::generate::SchemaSettings::draft07().into_generator();
-        format!("{:#}", generator.into_root_schema_for::<SceneSpec>().as_value())
+        let mut schema = generator.into_root_schema_for::<SceneSpec>().to_value();
+        spec::drop_nulls(&mut schema);
+        format!("{schema:#}")
     }
 
     fn spec(&self) -> Result<SceneSpec> {

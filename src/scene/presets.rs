@@ -8,8 +8,18 @@ use crate::diagnostic::{Error, Result, Warnings, ensure};
 use crate::model::Model;
 
 impl Scene {
-    /// Chooses a clip by name or index, as `--clip` does: for `actor`, or for every actor that has such a clip.
+    /// Chooses a clip by name, index or file, as `--clip` does: for `actor`, or for every actor that has such a clip.
     pub fn set_clip(&mut self, actor: Option<&str>, clip: &str) -> Result<()> {
+        if crate::import::EXTENSIONS.contains(&crate::files::extension(clip.as_ref()).as_str()) {
+            let names = self.actors_where_or_all(actor, |_, model| model.skeleton.joints().next().is_some())?;
+            return names.iter().try_for_each(|name| {
+                self.document.remove(&["actor", name, "clip", "name"]);
+                if !self.document.find(&["actor", name, "clip"]).is_some_and(|old| matches!(old.kind, Kind::Table(_))) {
+                    self.document.remove(&["actor", name, "clip"]);
+                }
+                self.set_from("--clip", &["actor", name, "clip", "file"], clip)
+            });
+        }
         let mut names = self.actors_where(actor, |_, model| find_clip(model, clip).is_ok())?;
         if names.is_empty() {
             names = self.actors_where_or_all(actor, |_, model| !model.clips.is_empty())?;

@@ -6,7 +6,7 @@
 mod figure;
 mod gait;
 mod leap;
-mod rig;
+pub mod rig;
 mod stance;
 mod surface;
 
@@ -26,18 +26,19 @@ const SMOOTHING_PASSES: usize = 14;
 const RELAXING_PASSES: usize = 24;
 
 pub fn model() -> Model {
-    let figure = Figure::new();
-    let ((mesh, influences), clips) = rayon::join(
-        || body(&figure),
-        || {
-            let rig = stance::Rig::new(&figure);
-            vec![gait::walk(&rig), gait::run(&rig), leap::jump(&rig), leap::backflip(&rig)]
-        },
-    );
+    let ((mesh, influences), clips) = rayon::join(body, || {
+        let rig = stance::Rig::new(&Figure::new());
+        vec![gait::walk(&rig), gait::run(&rig), leap::jump(&rig), leap::backflip(&rig)]
+    });
     Model { clips, rate: Some(Rate::FILM), ..super::skinned_model("mannequin", rig::skeleton(), mesh, influences) }
 }
 
-fn body(figure: &Figure) -> (Mesh, Influences) {
+pub fn material() -> Arc<Material> {
+    Arc::new(Material::plain(SKIN_COLOR.linear()))
+}
+
+pub fn body() -> (Mesh, Influences) {
+    let figure = Figure::new();
     let (mut positions, quads) = surface::mesh(figure::BOUNDS, |point| figure.distance(point));
     let mut neighbours = vec![Vec::new(); positions.len()];
     for quad in &quads {
@@ -70,8 +71,7 @@ fn body(figure: &Figure) -> (Mesh, Influences) {
     let split =
         |&[a, b, c, d]: &[u32; 4]| if length(a, c) <= length(b, d) { [a, b, c, a, c, d] } else { [a, b, d, b, c, d] };
     let indices = quads.iter().flat_map(split).collect();
-    let mesh = Mesh::smooth(positions, indices, Arc::new(Material::plain(SKIN_COLOR.linear())));
-    (mesh, influences)
+    (Mesh::smooth(positions, indices, material()), influences)
 }
 
 /// Irons out the grid's steps and the seams between solids. Every other pass pushes back out (Taubin 1995),
@@ -95,7 +95,7 @@ mod tests {
 
     #[test]
     fn the_body_is_one_closed_surface_of_human_height() {
-        let (mesh, influences) = body(&Figure::new());
+        let (mesh, influences) = body();
         let mut edges = HashMap::new();
         for &[a, b, c] in mesh.triangles() {
             [(a, b), (b, c), (c, a)].into_iter().for_each(|edge| *edges.entry(edge).or_insert(0) += 1);

@@ -28,6 +28,8 @@ pub fn mesh(bounds: Aabb, distance: impl Fn(Vec3) -> f32 + Sync) -> (Vec<Vec3>, 
         }
     });
 
+    fill_saddles(&mut inside, strides);
+
     let mut vertex_of_cell = vec![u32::MAX; inside.len()];
     let mut crossings: Vec<(Vec3, f32)> = Vec::new();
     let mut quads = Vec::new();
@@ -59,6 +61,22 @@ pub fn mesh(bounds: Aabb, distance: impl Fn(Vec3) -> f32 + Sync) -> (Vec<Vec3>, 
         })
     };
     (crossings.into_par_iter().map(onto_surface).collect(), quads)
+}
+
+/// Where only the diagonal corners of a grid square are inside, four quads would share an edge. Filling a third avoids that.
+fn fill_saddles(inside: &mut [bool], strides: [usize; 3]) {
+    let mut waiting: Vec<usize> = (0..inside.len()).filter(|&index| inside[index]).collect();
+    while let Some(index) = waiting.pop() {
+        for (first, second) in [(0, 1), (1, 2), (0, 2)] {
+            let sides = |axis: usize| [index - strides[axis], index + strides[axis]];
+            for (a, b) in sides(first).into_iter().flat_map(|a| sides(second).map(|b| (a, b))) {
+                if !inside[a] && !inside[b] && inside[a + b - index] {
+                    inside[a] = true;
+                    waiting.push(a);
+                }
+            }
+        }
+    }
 }
 
 /// The value and the gradient, from the four corners of a tetrahedron of half-width `step`.

@@ -1,9 +1,9 @@
 use super::{Context, clip};
 use crate::anim::Keyed;
+use crate::builtin;
 use crate::deform::Deformer;
 use crate::diagnostic::{Result, nearest};
 use crate::model::{Material, Model, Skinning};
-use crate::scene::library::rebased;
 use crate::scene::spec::{ActorSpec, HoldsSpec, SceneSpec, items};
 use crate::scene::{Actor, Holds, Place, Stick};
 use crate::time::Rate;
@@ -23,24 +23,24 @@ fn load(spec: &ActorSpec, place: &Place, scene: &SceneSpec, context: &mut Contex
         };
         return Err(place.error("the actor has no `model`").help(help));
     };
-    let model = context.library.load(path, context.warnings).map_err(|error| place.key("model").locate(error))?;
-    context.files.extend(model.files.iter().cloned());
-    Ok(model)
+    context.load_rebased(path, place, "model", (spec.unit, spec.up))
 }
 
 /// The rate of the file that the actor's motion comes from.
 pub fn own_rate(spec: &ActorSpec, place: &Place, scene: &SceneSpec, context: &mut Context) -> Result<Option<Rate>> {
     let model = load(spec, place, scene, context)?;
-    Ok(spec.fps.as_ref().map(|rate| rate.0).or(model.rate.filter(|_| !model.clips.is_empty())))
+    clip::own_rate(spec, place, &model, context)
 }
 
 pub fn check(name: &str, spec: &ActorSpec, place: Place, scene: &SceneSpec, context: &mut Context) -> Result<Actor> {
-    place.key("unit").require(spec.unit.is_none_or(|unit| unit > 1e-9), "the unit must be above 0")?;
-    let model = rebased(load(spec, &place, scene, context)?, spec.unit, spec.up);
+    let mut model = load(spec, &place, scene, context)?;
     if model.parts.is_empty() {
-        context.warnings.push(place.warning(format!("the model of `{name}` has no mesh to show")));
+        builtin::add_body(Arc::make_mut(&mut model));
     }
-    let playback = clip::check(spec, &place, &model, context)?;
+    if model.parts.is_empty() {
+        context.warnings.push(place.warning(format!("the model of `{name}` has no mesh or joint to show")));
+    }
+    let playback = clip::check(spec, &place, &model, scene.shot.frames.is_some(), context)?;
 
     place
         .key("blend")

@@ -1,9 +1,9 @@
 use super::Context;
-use crate::anim::{Play, Playback};
-use crate::diagnostic::{Error, Result};
+use crate::anim::{Play, Playback, retarget};
+use crate::diagnostic::{Error, Result, listed};
 use crate::model::{Clip, Model};
 use crate::scene::Place;
-use crate::scene::spec::{ActorSpec, ClipChoice, ClipSpec, Repeat};
+use crate::scene::spec::{ActorSpec, ClipChoice, ClipSpec, Repeat, items};
 use crate::time::Rate;
 use std::sync::Arc;
 
@@ -24,26 +24,105 @@ pub fn find_clip<'a>(model: &'a Model, name: &str) -> Result<&'a Arc<Clip>> {
     found.ok_or_else(|| Error::unknown("clip", name, clips.iter().map(|clip| &clip.name)))
 }
 
-pub fn check(actor: &ActorSpec, place: &Place, model: &Arc<Model>, context: &mut Context) -> Result<Playback> {
-    let by_default = [ClipChoice::Clip(Box::default())];
-    let choices = match &actor.clip {
-        Some(list) => &list.0[..],
-        None if model.clips.is_empty() => &[],
-        None => &by_default,
+/// The first clip that moves anything: exporters often put an empty take first.
+fn default_clip(model: &Model) -> Option<&Arc<Clip>> {
+    model.clips.iter().find(|clip| !clip.channels.is_empty())
+}
+
+/// The rate of the file that the actor's first clip comes from.
+pub fn own_rate(actor: &ActorSpec, place: &Place, model: &Model, context: &mut Context) -> Result<Option<Rate>> {
+    let first = items(&actor.clip).first().and_then(ClipChoice::spec);
+    let meant = first.and_then(|spec| spec.fps.as_ref()).or(actor.fps.as_ref()).map(|rate| rate.0);
+    let stated = match first.and_then(|spec| spec.file.as_ref()) {
+        Some(file) => context.load(file, &clip_place(actor, place, 0).key("file"))?.rate,
+        None => model.rate.filter(|_| default_clip(model).is_some()),
     };
+    Ok(meant.or(stated))
+}
+
+fn clip_place(actor: &ActorSpec, place: &Place, index: usize) -> Place {
+    if items(&actor.clip).len() > 1 { place.key("clip").key(index) } else { place.key("clip") }
+}
+
+/// The clip as it plays on `model`, and the model that it came from.
+fn load_clip(
+    spec: &ClipSpec,
+    place: &Place,
+    model: &Arc<Model>,
+    context: &mut Context,
+) -> Result<(Arc<Clip>, Arc<Model>)> {
+    let source = match &spec.file {
+        Some(file) => context.load_rebased(file, place, "file", (spec.unit, spec.up))?,
+        None => {
+            let needs_file =
+                [("map", !spec.map.0.is_empty()), ("unit", spec.unit.is_some()), ("up", spec.up.is_some())];
+            needs_file.into_iter().try_for_each(|(key, is_set)| {
+                place.key(key).require(!is_set, "this key describes a clip's `file`, and there is none")
+            })?;
+            model.clone()
+        }
+    };
+    let clip = match &spec.name {
+        Some(name) => find_clip(&source, name).map_err(|error| place.key("name").locate(error))?,
+        None => default_clip(&source).ok_or_else(|| place.error("the file holds no animation"))?,
+    };
+    let Some(file) = &spec.file else { return Ok((clip.clone(), source)) };
+
+    let pair = |(ours, theirs): (&str, &String)| {
+        let both = model.skeleton.require(ours).and_then(|ours| Ok((ours, source.skeleton.require(theirs)?)));
+        both.map_err(|error| place.key("map").key(ours).locate(error))
+    };
+    let map = spec.map.iter().map(pair).collect::<Result<Vec<_>>>()?;
+    let retargeted = retarget(&source, clip, model, &map).map_err(|error| place.key("file").locate(error))?;
+    let sides = ["of the model follow their parents", "of the clip are not used"];
+    let unmatched: Vec<String> = retargeted
+        .unmatched
+        .iter()
+        .zip(sides)
+        .filter(|(names, _)| !names.is_empty())
+        .map(|(names, side)| format!("joints {} {side}", listed(names)))
+        .collect();
+    if !unmatched.is_empty() {
+        let warning = place.warning(format!("not all joints match `{}`: {}", file.text, unmatched.join("; ")));
+        context.warnings.push(warning.help(format!("pair them in `{}`", place.key("map").name())));
+    }
+    Ok((retargeted.clip, source))
+}
+
+/// `frames_are_given` says that the scene sets the shot's frames.
+pub fn check(
+    actor: &ActorSpec,
+    place: &Place,
+    model: &Arc<Model>,
+    frames_are_given: bool,
+    context: &mut Context,
+) -> Result<Playback> {
+    let by_default = [ClipChoice::Clip(Box::default())];
+    let choices = if actor.clip.is_none() && default_clip(model).is_some() { &by_default } else { items(&actor.clip) };
     let mut plays = Vec::new();
     let mut begin = 0.0;
     for (index, choice) in choices.iter().enumerate() {
-        let place = if choices.len() == 1 { place.key("clip") } else { place.key("clip").key(index) };
-        let ClipChoice::Clip(spec) = choice else {
+        let place = clip_place(actor, place, index);
+        let Some(spec) = choice.spec() else {
             place.require(choices.len() == 1, "a list of clips cannot hold `false`")?;
             continue;
         };
-        let clip =
-            find_clip(model, spec.name.as_deref().unwrap_or("0")).map_err(|error| place.key("name").locate(error))?;
-        let stated = model.rate.unwrap_or(context.rate);
-        let meant = actor.fps.as_ref().map_or(stated, |rate| rate.0);
-        let play = check_play(spec, &place, clip.clone(), [stated, meant], context.rate)?;
+        let (clip, source) = load_clip(spec, &place, model, context)?;
+        let stated = source.rate.unwrap_or(context.rate);
+        let meant = spec.fps.as_ref().or(actor.fps.as_ref()).map_or(stated, |rate| rate.0);
+        let mut play = check_play(spec, &place, clip, [stated, meant], context.rate)?;
+        if source.has_added_pose && spec.trim.is_none() {
+            play.shows_lead_in = index == 0 && actor.start.is_none() && spec.repeat.is_none() && spec.speed.is_none();
+            if !frames_are_given {
+                let warning = place.warning(format!(
+                    "frame 0 of `{}` is an added T-pose, so the clip starts on frame 1",
+                    play.clip.name
+                ));
+                context
+                    .warnings
+                    .push(warning.help(format!("`{}` or `shot.frames` can take it in", place.key("trim").name())));
+            }
+        }
         let is_last = index + 1 == choices.len();
         place.key("loop").require(
             is_last || play.cycles.is_some(),

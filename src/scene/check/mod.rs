@@ -6,13 +6,15 @@ mod clip;
 
 pub use clip::find_clip;
 
-use super::library::Library;
-use super::spec::{SceneSpec, items};
+use super::library::{Library, rebased};
+use super::spec::{ScenePath, SceneSpec, Up, items};
 use super::{Actor, Camera, Place, Plan, Stage, Turntable};
 use crate::color::Color;
-use crate::diagnostic::{Result, Warnings};
+use crate::diagnostic::{Result, Warnings, listed};
+use crate::model::Model;
 use crate::time::{FrameRange, Rate};
 use std::path::Path;
+use std::sync::Arc;
 
 const DEFAULT_SIZE: [u32; 2] = [1920, 1080];
 const DEFAULT_BACKGROUND: Color = Color::hex(0x3A_3D42);
@@ -23,6 +25,39 @@ pub struct Context<'a> {
     pub warnings: &'a mut Warnings,
     pub rate: Rate,
     pub files: Vec<std::path::PathBuf>,
+}
+
+impl Context<'_> {
+    fn load(&mut self, path: &ScenePath, place: &Place) -> Result<Arc<Model>> {
+        let model = self.library.load(path, self.warnings).map_err(|error| place.locate(error))?;
+        self.files.extend(model.files.iter().cloned());
+        Ok(model)
+    }
+
+    /// Loads the file under `key` of the table at `place`, which may also override its unit and up axis.
+    fn load_rebased(
+        &mut self,
+        path: &ScenePath,
+        place: &Place,
+        key: &str,
+        (unit, up): (Option<f32>, Option<Up>),
+    ) -> Result<Arc<Model>> {
+        place.key("unit").require(unit.is_none_or(|unit| unit > 1e-9), "the unit must be above 0")?;
+        let model = self.load(path, &place.key(key))?;
+        let guesses = [
+            ("unit", unit.is_none(), format!("{} m a unit", model.basis.unit)),
+            ("up", up.is_none(), format!("{} up", model.basis.up_name())),
+        ];
+        let guesses = guesses.into_iter().filter(|(_, is_open, _)| *is_open && model.basis.guessed);
+        let (keys, values): (Vec<String>, Vec<String>) =
+            guesses.map(|(key, _, value)| (place.key(key).name(), value)).unzip();
+        if !keys.is_empty() {
+            let warning =
+                place.key(key).warning(format!("guessed from the skeleton in `{}`: {}", path.text, values.join(", ")));
+            self.warnings.push(warning.help(format!("to override, set {}", listed(&keys))));
+        }
+        Ok(rebased(model, unit, up))
+    }
 }
 
 pub fn check(

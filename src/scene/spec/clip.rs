@@ -1,6 +1,6 @@
 use super::values::schema;
-use super::{Written, table};
-use crate::time::FrameRange;
+use super::{Named, ScenePath, Up, Written, table};
+use crate::time::{FrameRange, Rate};
 use schemars::json_schema;
 use serde::de::{self, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -8,6 +8,8 @@ use std::fmt;
 
 table! {
     pub struct ClipSpec {
+        /// Another file to take the clip from. It is matched by joint name, or retargeted between humanoids.
+        pub file: Option<ScenePath>,
         /// A name or an index. Default: the first.
         #[schemars(extend("type" = ["string", "integer"]))]
         pub name: Option<String>,
@@ -22,6 +24,14 @@ table! {
         pub fade: Option<f64>,
         /// Whether each cycle or clip starts where the last one ended. Default: true.
         pub root_motion: Option<bool>,
+        /// With `file`: `model_joint = "clip_joint"`, where names do not tell.
+        pub map: Named<String>,
+        /// With `file`: metres a unit of that file. Default: from the file.
+        pub unit: Option<f32>,
+        /// With `file`: its up axis. Default: from the file.
+        pub up: Option<Up>,
+        /// The rate at which its frames were meant to play. Default: the actor's `fps`, else the file's own.
+        pub fps: Option<Written<Rate>>,
     }
 }
 
@@ -30,6 +40,12 @@ table! {
 pub enum ClipChoice {
     RestPose,
     Clip(Box<ClipSpec>),
+}
+
+impl ClipChoice {
+    pub fn spec(&self) -> Option<&ClipSpec> {
+        if let Self::Clip(spec) = self { Some(spec) } else { None }
+    }
 }
 
 impl<'de> Deserialize<'de> for ClipChoice {

@@ -124,3 +124,18 @@ pub enum Up {
     Y,
     Z,
 }
+
+/// TOML has no null, so a schema for it need not offer one for each optional key, nor list defaults of it.
+pub fn drop_nulls(schema: &mut serde_json::Value) {
+    match schema {
+        serde_json::Value::Array(items) => {
+            items.retain(|item| item != "null" && item["type"] != "null");
+            items.iter_mut().for_each(drop_nulls);
+        }
+        serde_json::Value::Object(fields) => {
+            fields.shift_remove("default");
+            fields.values_mut().for_each(drop_nulls);
+        }
+        _ => {}
+    }
+}
