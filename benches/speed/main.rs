@@ -1,5 +1,9 @@
 //! Speed and memory of the release binary. Run by `scripts/bench`; the figures are in `docs/performance.md`.
 
+#[path = "../../tests/it/builder.rs"]
+#[expect(dead_code, reason = "the tests use the rest")]
+mod builder;
+mod loading;
 mod measure;
 mod playblast;
 
@@ -21,7 +25,7 @@ type Benchmark = fn(&Path);
 
 fn main() {
     let wanted: Vec<String> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
-    let benchmarks: [(&str, Benchmark); _] = [("playblast", playblast::run)];
+    let benchmarks: [(&str, Benchmark); _] = [("playblast", playblast::run), ("loading", loading::run)];
     for (name, run) in benchmarks {
         if wanted.is_empty() || wanted.iter().any(|word| name.contains(word)) {
             println!("\n{name}");

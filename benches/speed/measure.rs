@@ -12,21 +12,20 @@ pub struct Cost {
     pub peak_megabytes: f64,
 }
 
+/// GNU time measures the peak: a child started from here would inherit this process's own.
 fn run_once(command: &mut Command) -> Cost {
-    let log = tempfile::NamedTempFile::new().expect("a temporary file");
+    let mut timed = Command::new(if cfg!(target_os = "macos") { "gtime" } else { "time" });
+    timed
+        .args(["-f", "%M"])
+        .arg(command.get_program())
+        .args(command.get_args())
+        .current_dir(command.get_current_dir().unwrap_or(".".as_ref()));
     let start = Instant::now();
-    #[expect(clippy::zombie_processes, reason = "wait4 reaps it")]
-    let child =
-        command.stdout(Stdio::null()).stderr(log.reopen().expect("the log")).spawn().expect("the command to start");
-    // SAFETY: `rusage` is plain data, and both pointers are to live locals.
-    let (status, usage) = unsafe {
-        let (mut status, mut usage) = (0, std::mem::zeroed::<libc::rusage>());
-        libc::wait4(child.id() as libc::pid_t, &mut status, 0, &mut usage);
-        (status, usage)
-    };
-    assert_eq!(status, 0, "{command:?} failed: {}", std::fs::read_to_string(log.path()).unwrap_or_default());
-    let bytes_a_unit = if cfg!(target_os = "macos") { 1.0 } else { 1024.0 };
-    Cost { seconds: start.elapsed().as_secs_f64(), peak_megabytes: usage.ru_maxrss as f64 * bytes_a_unit / 1e6 }
+    let output = timed.stdout(Stdio::null()).output().expect("GNU time to start");
+    let (seconds, log) = (start.elapsed().as_secs_f64(), String::from_utf8_lossy(&output.stderr));
+    assert!(output.status.success(), "{command:?} failed: {log}");
+    let kibibytes: f64 = log.lines().last().and_then(|line| line.parse().ok()).expect("the peak on the last line");
+    Cost { seconds, peak_megabytes: kibibytes * 1024.0 / 1e6 }
 }
 
 /// The median cost of each command. They take turns, so that a noisy spell falls on all of them.

@@ -8,7 +8,7 @@ mod pose;
 mod retarget;
 
 pub use holds::PoseFrames;
-pub use humanoid::{Humanoid, foot_alignment};
+pub use humanoid::{Humanoid, Limb, foot_alignment};
 pub use keyed::{Ease, Keyed, Keys};
 pub use playback::{Play, Playback};
 pub use pose::Pose;

@@ -29,6 +29,8 @@ pub struct Action {
     pub tracks: Vec<Vec<Aabb>>,
     /// The longest side of a typical actor on a typical frame, in metres. Above zero.
     pub subject_size: f32,
+    /// Which way the first humanoid faces on average; zero if there is none, or it keeps turning.
+    pub front: Vec3,
     /// A turntable's axis is the vertical through this.
     pub turn_center: Vec3,
 }
@@ -85,8 +87,24 @@ impl Action {
             };
             samples = (0..TURN_SAMPLES).map(turned).collect();
         }
+        let front_of = |motion: &Motion| {
+            frames
+                .iter()
+                .step_by(frames.len().div_ceil(16))
+                .map(|&frame| motion.front(&motion.posed(frame.into())))
+                .collect::<Option<Vec<_>>>()
+        };
+        let front = motions
+            .iter()
+            .find_map(front_of)
+            .map_or(Vec3::ZERO, |fronts| fronts.iter().sum::<Vec3>() / fronts.len() as f32);
+        // With nothing to show, the camera frames the space where a person would stand.
+        if samples.iter().all(|sample| sample.points.is_empty()) {
+            samples[0].points =
+                Aabb { min: Vec3::new(-0.5, 0.0, -0.5), max: Vec3::new(0.5, 1.8, 0.5) }.corners().collect();
+        }
         let bounds = Aabb::of(samples.iter().flat_map(|sample| sample.points.iter().copied()));
-        Ok(Self { samples, bounds, tracks, subject_size, turn_center })
+        Ok(Self { samples, bounds, tracks, subject_size, front, turn_center })
     }
 
     /// The longest move over the ground that an actor makes from where it started.

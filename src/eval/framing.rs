@@ -13,11 +13,17 @@ pub fn best_angles(action: &Action) -> [f32; 2] {
     const THREE_QUARTER: f32 = 30.0;
     const FROM_TRAVEL: f32 = 68.0;
     let travel = action.travel();
-    let heading = travel.x.atan2(travel.z).to_degrees();
+    // The front is +Z, as glTF has it, unless a humanoid plainly faces elsewhere. Quarter turns keep the grid square.
+    let front = if action.front.length() > 0.5 {
+        (action.front.x.atan2(action.front.z).to_degrees() / 90.0).round() * 90.0
+    } else {
+        0.0
+    };
+    let heading = travel.x.atan2(travel.z).to_degrees() - front;
     let off_front = |azimuth: f32| ((azimuth + 180.0).rem_euclid(360.0) - 180.0).abs();
     // Travel backwards is seen from the front all the same.
-    let headings = if off_front(heading) > 135.0 { [heading + 180.0; 2] } else { [heading; 2] };
-    let [left, right] = [headings[0] - FROM_TRAVEL, headings[1] + FROM_TRAVEL];
+    let heading = if off_front(heading) > 135.0 { heading + 180.0 } else { heading };
+    let [left, right] = [heading - FROM_TRAVEL, heading + FROM_TRAVEL];
     let side = if off_front(left) <= off_front(right) + 20.0 { left } else { right };
     let size = action.bounds.size();
     let is_sheet = size.z < 0.02 * size.x.min(size.y);
@@ -27,7 +33,7 @@ pub fn best_angles(action: &Action) -> [f32; 2] {
         () => THREE_QUARTER,
     };
     let flatness = 1.0 - crate::math::smoothstep(0.1, 0.6, size.y / size.x.min(size.z).max(1e-9));
-    [azimuth, 11.0 + 34.0 * flatness]
+    [front + azimuth, 11.0 + 34.0 * flatness]
 }
 
 /// Gathers points in a camera's axes, relative to what it looks at, and finds the offset from there at

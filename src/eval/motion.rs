@@ -1,6 +1,6 @@
 //! An actor's motion before holds and sticking.
 
-use crate::anim::Pose;
+use crate::anim::{Humanoid, Limb, Pose};
 use crate::deform::Hull;
 use crate::math::quat_from_degrees;
 use crate::scene::{Actor, Plan};
@@ -12,6 +12,7 @@ use std::sync::Arc;
 pub struct Motion {
     pub actor: Actor,
     pub hull: Arc<Hull>,
+    pub humanoid: Option<Humanoid>,
     rate: Rate,
 }
 
@@ -42,6 +43,7 @@ impl Motion {
             motions.push(Self {
                 actor: actor.clone(),
                 hull: twin.map_or_else(own, |twin| twin.hull.clone()),
+                humanoid: Humanoid::recognise(&actor.model.skeleton),
                 rate: plan.rate,
             });
         }
@@ -60,13 +62,18 @@ impl Motion {
         Posed { model_from_nodes: pose.model_from_nodes(model), shown: pose.shown(model), pose, world_from_model }
     }
 
-    /// The outermost points of what is shown, in the world. For a model without meshes, its nodes.
+    /// The outermost points of what is shown, in the world.
     pub fn outline(&self, posed: &Posed) -> Vec<Vec3> {
-        let world_from_nodes = posed.world_from_nodes();
-        if self.hull.groups.is_empty() {
-            return world_from_nodes.iter().map(|matrix| matrix.translation.into()).collect();
-        }
-        self.hull.points(&world_from_nodes, &posed.shown).collect()
+        self.hull.points(&posed.world_from_nodes(), &posed.shown).collect()
+    }
+
+    /// Which way a humanoid's hips face over the ground, with a length of up to 1.
+    pub fn front(&self, posed: &Posed) -> Option<Vec3> {
+        let hip = |leg: &Limb| {
+            posed.world_from_model.transform_point3(posed.model_from_nodes[leg.chain[0]].translation.into())
+        };
+        let [left, right] = self.humanoid.as_ref()?.legs.each_ref().map(hip);
+        Some((left - right).normalize_or_zero().cross(Vec3::Y) * posed.world_from_model.matrix3.determinant().signum())
     }
 
     /// How many points `outline` gives at most.

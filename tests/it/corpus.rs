@@ -1,7 +1,9 @@
 //! Real files made by other people, found through `SWEATBOX_CORPUS`.
 
 use crate::support::*;
+use glam::Vec3;
 use std::path::{Path, PathBuf};
+use sweatbox::Shot;
 
 pub fn corpus(file: &str) -> PathBuf {
     Path::new(&std::env::var_os("SWEATBOX_CORPUS").expect("SWEATBOX_CORPUS is not set")).join("corpus").join(file)
@@ -10,7 +12,11 @@ pub fn corpus(file: &str) -> PathBuf {
 fn models_under(path: PathBuf) -> Vec<PathBuf> {
     match std::fs::read_dir(&path) {
         Ok(entries) => entries.flat_map(|entry| models_under(entry.unwrap().path())).collect(),
-        Err(_) if path.extension().is_some_and(|extension| ["glb", "gltf"].iter().any(|known| extension == *known)) => {
+        Err(_)
+            if path
+                .extension()
+                .is_some_and(|extension| ["glb", "gltf", "fbx", "bvh"].iter().any(|known| extension == *known)) =>
+        {
             vec![path]
         }
         Err(_) => Vec::new(),
@@ -21,7 +27,7 @@ fn models_under(path: PathBuf) -> Vec<PathBuf> {
 #[ignore = "needs SWEATBOX_CORPUS"]
 fn every_model_renders_whole_and_framed() {
     let models = models_under(corpus(""));
-    assert!(models.len() > 50);
+    assert!(models.len() > 80);
     for model in models {
         let shot = shot(&model, &["output.size=320x180", "stage.floor=false", "stage.background=transparent"]);
         let frames = shot.frames();
@@ -34,6 +40,91 @@ fn every_model_renders_whole_and_framed() {
             );
             picture.pixels().iter().filter(|pixel| pixel[3] > 0).count()
         });
-        assert!(drawn[0].max(drawn[1]) > 100, "{model:?} shows {drawn:?} pixels");
+        let is_camera_only = vertices(&shot, frames.as_slice()[0]).is_empty();
+        assert!(is_camera_only || drawn[0].max(drawn[1]) > 100, "{model:?} shows {drawn:?} pixels");
+    }
+}
+
+const HUMAN: &str = "characters/Mesh2Motion-human/human-addon-animations.glb";
+
+#[test]
+#[ignore = "needs SWEATBOX_CORPUS"]
+fn draco_matches_the_plain_file_within_its_quantization() {
+    // This revision of the plain file faces another way, so each quarter turn is tried.
+    let [plain, packed] = ["khronos/CesiumMan/CesiumMan.glb", "compressed/CesiumMan-draco/CesiumMan.gltf"]
+        .map(|file| vertices(&shot(corpus(file), &[]), 20));
+    let farthest = |from: &[Vec3], to: &[Vec3]| from.iter().map(|point| to.iter().map(|other| other.distance(*point)).fold(f32::MAX, f32::min)).fold(0.0, f32::max);
+    let worst_gap = |turn: glam::Quat| { let turned: Vec<Vec3> = packed.iter().map(|&point| turn * point).collect(); farthest(&turned, &plain).max(farthest(&plain, &turned)) };
+let gap = (0..4)
+        .map(|quarter| worst_gap(glam::Quat::from_rotation_y(quarter as f32 * std::f32::consts::FRAC_PI_2)))
+        .fold(f32::MAX, f32::min);
+    assert!(gap < 1e-3, "{gap}");
+}
+
+#[test]
+#[ignore = "needs SWEATBOX_CORPUS"]
+fn mocap_gets_its_unit_axis_and_rate() {
+    let cases = [
+        ("cmu/02_01_walk", "0.056444 m a unit, y up", "1-343"),
+        ("cmu/131_03_hop_max", "0.056444 m a unit, y up", "0-1101"),
+        ("cmu/16_36_run_daz", "0.01 m a unit, y up", "1-189"),
+        ("other/pybvh_test3", "0.0254 m a unit, z up", "0-99"),
+    ];
+    for (file, guess, frames) in cases {
+        let shot = shot(corpus(&format!("bvh/{file}.bvh")), &[]);
+        assert_contains(&warnings(&shot), &[guess]);
+        assert_eq!((shot.frames().to_string(), shot.rate().fraction()), (frames.into(), (120, 1)));
+    }
+}
+
+fn playing(model: impl AsRef<Path>, file: &str, name: &str) -> Shot {
+    shot(model, &[&format!("actor.main.clip.file={}", corpus(file).display()), &format!("actor.main.clip.name={name}")])
+}
+
+/// The largest angle, over the shot, between like bones of two actors.
+fn worst_angle(ours: (&Shot, [&str; 2]), theirs: (&Shot, [&str; 2])) -> f32 {
+    let bone = |(shot, [from, to]): (&Shot, [&str; 2]), frame| joint(shot, frame, to) - joint(shot, frame, from);
+    ours.0
+        .frames()
+        .as_slice()
+        .iter()
+        .step_by(3)
+        .map(|&frame| bone(ours, frame).angle_between(bone(theirs, frame)).to_degrees())
+        .fold(0.0, f32::max)
+}
+
+#[test]
+#[ignore = "needs SWEATBOX_CORPUS"]
+fn a_clip_from_another_file_plays_on_its_own_rig_and_on_a_namesake() {
+    let (run, on_arnaud) = (
+        shot(corpus("fbx/ozz-pab/run.fbx"), &[]),
+        playing(corpus("fbx/ozz-pab/arnaud.fbx"), "fbx/ozz-pab/run.fbx", "0"),
+    );
+    for name in ["Hips", "Head", "LeftFoot", "RightHandIndex2"] {
+        assert_near(joint(&on_arnaud, 9, name), joint(&run, 9, name), 2e-3);
+    }
+    let (flip, on_sintel) = (
+        shot(corpus(HUMAN), &["actor.main.clip=Backflip"]),
+        playing(corpus("characters/Sintel/human-sintel.glb"), HUMAN, "Backflip"),
+    );
+    for bone in [["upperarm_l", "lowerarm_l"], ["lowerarm_r", "hand_r"], ["thigh_l", "foot_l"]] {
+        assert!(worst_angle((&on_sintel, bone), (&flip, bone)) < 6.0, "{bone:?}");
+    }
+}
+
+#[test]
+#[ignore = "needs SWEATBOX_CORPUS"]
+fn a_cmu_walk_keeps_other_rigs_on_the_floor_and_untwisted() {
+    let walk = shot(corpus("bvh/cmu/02_01_walk.bvh"), &[]);
+    for model in [corpus(HUMAN), "builtin:mannequin".into()] {
+        let shot = playing(&model, "bvh/cmu/02_01_walk.bvh", "0");
+        assert!(worst_angle((&shot, ["upperarm_l", "lowerarm_l"]), (&walk, ["LeftArm", "LeftForeArm"])) < 1.0);
+        assert!(worst_angle((&shot, ["thigh_r", "foot_r"]), (&walk, ["RightUpLeg", "RightFoot"])) < 4.0);
+        for frame in (1..340).step_by(7) {
+            let lowest = vertices(&shot, frame).iter().map(|point| point.y).fold(f32::MAX, f32::min);
+            assert!((-0.012..0.045).contains(&lowest), "{model:?} is at {lowest} on frame {frame}");
+            let toes = (joint(&shot, frame, "ball_l") - joint(&shot, frame, "foot_l")).normalize();
+            assert!(toes.dot(Vec3::X).abs() < 0.5, "{model:?} has a foot sideways on frame {frame}");
+        }
     }
 }

@@ -18,7 +18,7 @@ const LAYERS: [&[&str]; 8] = [
 fn source_of(path: &Path) -> String {
     match std::fs::read_dir(path) {
         Ok(entries) => entries.map(|entry| source_of(&entry.unwrap().path())).collect(),
-        Err(_) => std::fs::read_to_string(path.with_extension("rs")).unwrap(),
+        Err(_) => std::fs::read_to_string(if path.exists() { path.into() } else { path.with_extension("rs") }).unwrap(),
     }
 }
 

@@ -2,8 +2,13 @@
 
 mod bad_input;
 mod builder;
+mod bvh;
+mod clips;
+mod compressed;
 mod corpus;
+mod corruption;
 mod determinism;
+mod fbx;
 mod gltf;
 mod golden;
 mod holds;

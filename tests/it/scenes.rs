@@ -105,3 +105,45 @@ fn doctor_names_the_adapter_that_it_rendered_with() {
     let report = Folder::new().json("doctor --json");
     assert_eq!(report["adapter"], report["adapters"][0]);
 }
+
+#[test]
+fn a_scene_reads_the_same_however_it_was_typed_or_saved() {
+    let folder = Folder::new();
+    folder.write("mes modèles/héros.GLB", rigged().glb());
+    let clean = "[output]\nsize = [1920, 1080]\n[actor.a]\nmodel = 'mes modèles/héros.GLB'\nskinning = 'dqs'\nholds.on = 2\noverlay = ['center_of_mass']\n";
+    let utf16: Vec<u8> = format!("\u{FEFF}{clean}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let typed = clean
+        .replace("1920", "1920.0")
+        .replace("'dqs'", "'DQS'")
+        .replace('/', "\\")
+        .replace("= 2", "= '2'")
+        .replace("['center_of_mass']", "'Centre-of-Mass'");
+    folder.write("a.toml", clean);
+    let wanted = folder.run("check a.toml --print-scene");
+    for variant in [utf16, format!("\u{FEFF}{}", clean.replace('\n', "\r\n")).into(), typed.into()] {
+        folder.write("b.TOML", variant);
+        assert_eq!(folder.run("check b.TOML --print-scene"), wanted);
+        folder.run("check b.TOML");
+    }
+    for path in [r#""models\hero.glb""#, r#""models\run.fbx""#] {
+        folder.write("a.toml", format!("[actor.a]\nmodel = {path}"));
+        folder.refuses("check a.toml", &["a.toml:2", "single quotes"]);
+    }
+}
+
+#[test]
+fn init_writes_a_sound_scene_and_never_replaces_one() {
+    let folder = Folder::new();
+    folder.run("init");
+    assert_eq!(folder.json("check scene.toml --json")["writes"], json!(["out/sq010_sh020.mp4"]));
+    folder.refuses("init", &["exists already"]);
+}
+
+#[test]
+fn the_schema_and_completions_come_from_the_same_definitions() {
+    let folder = Folder::new();
+    let actor = &folder.json("schema")["definitions"]["ActorSpec"];
+    assert_eq!(actor["additionalProperties"], false);
+    assert_contains(actor["properties"]["start"]["description"].as_str().unwrap(), &["first key"]);
+    assert_contains(&folder.run("completions bash"), &["turntable", "--print-scene"]);
+}

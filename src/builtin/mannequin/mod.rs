@@ -80,8 +80,9 @@ fn relax(positions: &mut Vec<Vec3>, neighbours: &[Vec<usize>]) {
     for pass in 0..RELAXING_PASSES {
         let moved = positions.par_iter().zip(neighbours).map(|(&own, around)| {
             let middle = around.iter().map(|&other| positions[other]).sum::<Vec3>() / around.len() as f32;
-            let in_torso =
-                smoothstep(0.72, 0.82, own.y) * smoothstep(1.64, 1.56, own.y) * smoothstep(0.26, 0.2, own.x.abs());
+            let in_torso = smoothstep(0.72, 0.82, own.y)
+                * smoothstep(1.64, 1.56, own.y)
+                * smoothstep(0.0, -0.05, own.x.abs() - 0.24 + 0.08 * smoothstep(1.2, 1.35, own.y));
             own.lerp(middle, if pass % 2 == 0 { 0.6 } else { -0.61 * (1.0 - in_torso) })
         });
         *positions = moved.collect();

@@ -40,7 +40,7 @@ pub fn read(bytes: Vec<u8>, path: &Path, warnings: &mut Warnings) -> Result<Mode
     let (mut nodes, mut channels) = (Vec::new(), Vec::new());
     for (target, (joint, locals)) in bvh.joints.iter().zip(&motion).enumerate() {
         // Position channels replace the offset, so the first frame has the true bone.
-        let rest = Transform { rotation: if has_t_pose { locals[0].rotation } else { Quat::IDENTITY }, ..locals[0] };
+        let rest = Transform { rotation: Quat::IDENTITY, ..locals[0] };
         nodes.push(Node { is_joint: !joint.is_end_site, ..Node::new(&joint.name, joint.parent, rest) });
         let has = |is_kind: fn(&Column) -> bool| joint.channels.iter().any(|(column, _)| is_kind(column));
         let tracks = [
