@@ -1,4 +1,4 @@
-//! Keeps users' names as text wherever they are written.
+//! Values as text: numbers that read well, and users' names that stay text wherever they are written.
 
 /// A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first.
 pub fn csv_text(text: &str) -> String {
@@ -15,4 +15,18 @@ pub fn obj_name(text: &str) -> String {
         |character: char| character.is_whitespace() || character.is_control() || "#\\".contains(character),
         "_",
     )
+}
+
+/// For text and for quoted attributes.
+pub fn html(text: &str) -> String {
+    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;").replace('\'', "&#39;")
+}
+
+/// Three figures or so, without an exponent where that can be avoided.
+pub fn figure(value: f32) -> String {
+    match value.abs() {
+        size if size >= 1e6 || size > 0.0 && size < 1e-3 => format!("{value:.2e}"),
+        size if size >= 100.0 || size == 0.0 => format!("{value:.0}"),
+        size => format!("{value:.*}", (2.0 - size.log10().floor()) as usize),
+    }
 }

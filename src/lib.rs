@@ -48,13 +48,15 @@ mod pipeline;
 mod render;
 mod report;
 mod scene;
+mod text;
 mod time;
 
 pub use diagnostic::{Error, ErrorKind, Result, Warning};
 pub use eval::{Frame, Shot};
+pub use physics::FindingKind;
 pub use picture::{Difference, Picture};
 pub use pipeline::{Event, Job, doctor};
 pub use render::Renderer;
-pub use report::Report;
+pub use report::{Analysis, Report};
 pub use scene::Scene;
 pub use time::{FrameSet, Rate};

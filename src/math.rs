@@ -135,6 +135,19 @@ pub fn outer(a: Vec3, b: Vec3) -> Mat3A {
     Mat3A::from_cols(a * b.x, a * b.y, a * b.z)
 }
 
+/// The eigenvalues of a symmetric matrix and their unit axes, by Jacobi's rotations.
+pub fn principal_axes(symmetric: &Mat3A) -> (Vec3, Mat3A) {
+    let mut axes = Mat3A::IDENTITY;
+    for axis in (0..3).cycle().take(18) {
+        let (seen, p, q) = (axes.transpose() * *symmetric * axes, (axis + 1) % 3, (axis + 2) % 3);
+        axes *= Mat3A::from_axis_angle(
+            Vec3::AXES[axis],
+            0.5 * (2.0 * seen.col(p)[q]).atan2(seen.col(p)[p] - seen.col(q)[q]),
+        );
+    }
+    ((axes.transpose() * *symmetric * axes).diagonal().into(), axes)
+}
+
 /// An axis-aligned box.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Aabb {

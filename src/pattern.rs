@@ -27,6 +27,22 @@ impl Pattern {
         Ok(Self { folder: folder.join(subfolder?), before: before?, digits, after: after? })
     }
 
+    /// For a path that is relative to the working directory.
+    pub fn of_path(path: &Path, shot: &str) -> Result<Self> {
+        Self::new(
+            Path::new(""),
+            path.to_str().ok_or_else(|| Error::input("an output's path must be valid Unicode").in_file(path))?,
+            shot,
+        )
+    }
+
+    /// For one file, in one of `formats`.
+    pub fn single(path: &Path, shot: &str, formats: &[&str]) -> Result<Self> {
+        let pattern = Self::of_path(path, shot)?;
+        pattern.require_single_file()?;
+        if formats.contains(&pattern.extension().as_str()) { Ok(pattern) } else { Err(pattern.unknown_format(formats)) }
+    }
+
     pub fn is_sequence(&self) -> bool {
         self.digits.is_some()
     }

@@ -68,8 +68,11 @@ impl Picture {
 
     /// Writes a PNG file, which appears whole or not at all.
     pub fn save_png(&self, path: impl AsRef<Path>) -> Result<()> {
-        let has_alpha = self.pixels.iter().any(|pixel| pixel[3] < 255);
-        files::write_whole(path.as_ref(), |out| self.write_png(out, has_alpha))
+        files::write_whole(path.as_ref(), |out| self.write_png(out, self.has_alpha()))
+    }
+
+    pub(crate) fn has_alpha(&self) -> bool {
+        self.pixels.iter().any(|pixel| pixel[3] < 255)
     }
 
     pub(crate) fn write_png(&self, out: &mut dyn Write, with_alpha: bool) -> io::Result<()> {

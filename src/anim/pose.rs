@@ -43,6 +43,20 @@ impl Pose {
         pose
     }
 
+    /// Whether the two differ by no more than an exporter's rounding.
+    pub fn is_like(&self, other: &Self) -> bool {
+        const ROUNDING: f32 = 3e-6;
+        let near = |a: Vec3, b: Vec3| a.abs_diff_eq(b, ROUNDING * a.length());
+        let same_local = |(a, b): (&Transform, &Transform)| {
+            near(a.translation, b.translation)
+                && near(a.scale, b.scale)
+                && [b.rotation, -b.rotation].iter().any(|&turn| a.rotation.abs_diff_eq(turn, ROUNDING))
+        };
+        self.locals.iter().zip(&other.locals).all(same_local)
+            && self.morphs.iter().zip(&other.morphs).all(|(a, b)| (a - b).abs() <= ROUNDING)
+            && (self.travel, &self.visible) == (other.travel, &other.visible)
+    }
+
     /// Moves `share` of the way to `other`.
     pub fn blend(&mut self, other: &Self, share: f32) {
         self.locals.iter_mut().zip(&other.locals).for_each(|(ours, theirs)| *ours = ours.lerp(*theirs, share));

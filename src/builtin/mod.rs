@@ -14,7 +14,7 @@ use crate::time::Rate;
 use std::sync::Arc;
 
 pub const PREFIX: &str = "builtin:";
-const NAMES: [&str; 4] = ["mannequin", "arm", "ball", "box"];
+const NAMES: [&str; 6] = ["mannequin", "arm", "ball", "box", "door", "car"];
 
 pub fn load(name: &str) -> Result<Model> {
     match name.to_lowercase().as_str() {
@@ -22,6 +22,8 @@ pub fn load(name: &str) -> Result<Model> {
         "arm" => Ok(arm::model()),
         "ball" => Ok(props::ball()),
         "box" => Ok(props::cube()),
+        "door" => Ok(props::door()),
+        "car" => Ok(props::car()),
         _ => Err(Error::unknown("built-in model", name, NAMES)),
     }
 }

@@ -40,7 +40,19 @@ pub enum Command {
         #[arg(long, value_name = "N", default_value_t = 120)]
         length: u32,
     },
-    /// Export as displayed, in world space: meshes to name.####.obj, joints to .csv
+    /// Report masses, flights and physical faults, to .json, .csv or .html
+    Analyze {
+        #[command(flatten)]
+        input: Input,
+        /// More shots, to compare in one table
+        more: Vec<PathBuf>,
+        #[command(flatten)]
+        outputs: Outputs,
+        /// Exit with 1 on a finding of these kinds: floaty, heavy, off-arc, spin-reversal, spin-change, off-balance, foot-slide
+        #[arg(long, value_name = "KIND,...", value_delimiter = ',')]
+        fail_on: Vec<String>,
+    },
+    /// Export as displayed, in world space: meshes to name.####.obj, joints to .csv, baked animation to .glb
     Export {
         #[command(flatten)]
         input: Input,
@@ -78,6 +90,20 @@ pub enum Command {
     },
 }
 
+impl Command {
+    pub fn input(&self) -> Option<&Input> {
+        match self {
+            Self::Render { input, .. }
+            | Self::Turntable { input, .. }
+            | Self::Analyze { input, .. }
+            | Self::Export { input, .. }
+            | Self::Inspect { input, .. }
+            | Self::Check { input, .. } => Some(input),
+            Self::Init { .. } | Self::Schema | Self::Completions { .. } | Self::Doctor { .. } => None,
+        }
+    }
+}
+
 #[derive(Args)]
 pub struct Outputs {
     /// Where to write; may repeat. #### or %04d is the frame number, {shot} the shot's name
@@ -111,7 +137,7 @@ pub struct Input {
     /// lbs, dqs or blend
     #[arg(long, value_name = "METHOD")]
     pub skinning: Option<String>,
-    /// Overlays: skeleton, center_of_mass; or none
+    /// Overlays: physics, skeleton, center_of_mass, balance, ballistic, linear_momentum, angular_momentum, inertia; or none
     #[arg(long, value_name = "A,B")]
     pub overlay: Vec<String>,
     /// The actor that --clip, --skinning and --overlay address [default: all that they apply to]

@@ -5,14 +5,15 @@ mod console;
 
 use arguments::{Arguments, Command, Format, Input, Outputs};
 use clap::{CommandFactory, Parser};
+use std::path::Path;
 use std::process::ExitCode;
-use sweatbox::{ErrorKind, Job, Report, Result, Scene, Shot};
+use sweatbox::{Analysis, ErrorKind, FindingKind, FrameSet, Job, Report, Result, Scene, Shot};
 
 pub fn main() -> ExitCode {
     let arguments = Arguments::parse();
     prepare_process(arguments.threads.map(usize::from));
     match run(&arguments) {
-        Ok(()) => ExitCode::SUCCESS,
+        Ok(status) => status,
         Err(error) => {
             console::note("error", &error);
             ExitCode::from(if error.kind() == ErrorKind::Input { 2 } else { 3 })
@@ -35,56 +36,71 @@ fn prepare_process(threads: Option<usize>) {
     let _ = rayon::ThreadPoolBuilder::new().num_threads(count).build_global();
 }
 
-fn run(arguments: &Arguments) -> Result<()> {
+fn run(arguments: &Arguments) -> Result<ExitCode> {
     let adapter = arguments.adapter.as_deref();
-    let as_written = |_: &mut Scene| Ok(());
-    let write = |shot: &Shot, input: &Input, outputs: &Outputs, make: fn(&Job) -> Result<()>| {
-        let progress = console::Progress::new();
-        let job = outputs.outputs.iter().fold(job(shot, input)?, Job::output).adapter(adapter.unwrap_or("auto"));
+    if let Some(input) = arguments.command.input().filter(|input| input.print_scene) {
+        console::print(scene(&arguments.command, input, &input.input)?.to_toml()?);
+        return Ok(ExitCode::SUCCESS);
+    }
+    let bake = |input: &Input, path: &Path| {
+        let shot = Shot::new(&scene(&arguments.command, input, path)?)?;
+        shot.warnings().iter().for_each(|warning| console::note("warning", warning));
+        Ok(shot)
+    };
+    let write = |input: &Input, outputs: &Outputs, make: fn(&Job) -> Result<()>| {
+        let (shot, progress) = (bake(input, &input.input)?, console::Progress::new());
+        let job = outputs.outputs.iter().fold(job(&shot, input)?, Job::output).adapter(adapter.unwrap_or("auto"));
         make(&job.on_event(|event| progress.on_event(event)))
     };
     match &arguments.command {
-        Command::Render { input, outputs } => {
-            with_shot(input, as_written, |shot| write(shot, input, outputs, |job| job.render()))
+        Command::Render { input, outputs } | Command::Turntable { input, outputs, .. } => {
+            write(input, outputs, |job| job.render())?
         }
-        Command::Turntable { input, outputs, length } => with_shot(
-            input,
-            |scene| scene.make_turntable(*length),
-            |shot| write(shot, input, outputs, |job| job.render()),
-        ),
-        Command::Export { input, outputs } => {
-            with_shot(input, as_written, |shot| write(shot, input, outputs, |job| job.export()))
+        Command::Export { input, outputs } => write(input, outputs, |job| job.export())?,
+        Command::Analyze { input, more, outputs, fail_on } => {
+            let fail_on = fail_on.iter().map(|kind| kind.parse()).collect::<Result<Vec<FindingKind>>>()?;
+            let shots =
+                [&input.input].into_iter().chain(more).map(|path| bake(input, path)).collect::<Result<Vec<_>>>()?;
+            let analysis = Analysis::new(&shots, frames(input)?.as_ref())?;
+            analysis.warnings().iter().for_each(|warning| console::note("warning", warning));
+            analysis.write(&outputs.outputs, adapter)?;
+            console::print(analysis.report());
+            let failed: Vec<String> =
+                fail_on.iter().filter(|&&kind| analysis.count(kind) > 0).map(ToString::to_string).collect();
+            if !failed.is_empty() {
+                console::note("failed", format_args!("found {}", failed.join(", ")));
+                return Ok(ExitCode::FAILURE);
+            }
         }
-        Command::Inspect { input, format } => with_shot(input, as_written, |shot| {
-            shot.inspect(input.actor.as_deref()).map(|report| show(&report, format))
-        }),
+        Command::Inspect { input, format } => {
+            show(&bake(input, &input.input)?.inspect(input.actor.as_deref())?, format)
+        }
         Command::Check { input, format } => {
-            with_shot(input, as_written, |shot| job(shot, input)?.check().map(|()| show(&shot.summary(), format)))
+            let shot = bake(input, &input.input)?;
+            job(&shot, input)?.check()?;
+            show(&shot.summary(), format);
         }
-        Command::Init { path } => Scene::write_starter(path)
-            .map(|()| console::print(format_args!("Wrote {0}. Next: sweatbox render {0}\n", path.display()))),
-        Command::Schema => {
-            console::print(Scene::json_schema() + "\n");
-            Ok(())
+        Command::Init { path } => {
+            Scene::write_starter(path)?;
+            console::print(format_args!("Wrote {0}. Next: sweatbox render {0}\n", path.display()));
         }
+        Command::Schema => console::print(Scene::json_schema() + "\n"),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(*shell, &mut Arguments::command(), "sweatbox", &mut script);
             console::print(String::from_utf8_lossy(&script));
-            Ok(())
         }
-        Command::Doctor { format } => sweatbox::doctor(adapter).map(|report| show(&report, format)),
+        Command::Doctor { format } => show(&sweatbox::doctor(adapter)?, format),
     }
+    Ok(ExitCode::SUCCESS)
 }
 
-/// Builds the scene from the file, then the command's preset, then the flags. Prints it, or bakes it for `work`.
-fn with_shot(
-    input: &Input,
-    preset: impl Fn(&mut Scene) -> Result<()>,
-    work: impl Fn(&Shot) -> Result<()>,
-) -> Result<()> {
-    let mut scene = Scene::open(&input.input)?;
-    preset(&mut scene)?;
+/// The file, then the command's preset, then the flags.
+fn scene(command: &Command, input: &Input, path: &Path) -> Result<Scene> {
+    let mut scene = Scene::open(path)?;
+    if let Command::Turntable { length, .. } = command {
+        scene.make_turntable(*length)?;
+    }
     input.set.iter().try_for_each(|(key, value)| scene.set(key, value))?;
     let actor = input.actor.as_deref();
     input.fps.iter().try_for_each(|fps| scene.set("shot.fps", fps))?;
@@ -94,17 +110,15 @@ fn with_shot(
     if !input.overlay.is_empty() {
         scene.set_overlays(actor, &input.overlay.join(","))?;
     }
-    if input.print_scene {
-        return scene.to_toml().map(console::print);
-    }
-    let shot = Shot::new(&scene)?;
-    shot.warnings().iter().for_each(|warning| console::note("warning", warning));
-    work(&shot)
+    Ok(scene)
+}
+
+fn frames(input: &Input) -> Result<Option<FrameSet>> {
+    input.frames.as_ref().map(|frames| frames.parse()).transpose()
 }
 
 fn job<'a>(shot: &'a Shot, input: &Input) -> Result<Job<'a>> {
-    let frames = input.frames.as_ref().map_or_else(|| Ok(shot.frames()), |frames| frames.parse())?;
-    Ok(Job::new(shot).frames(frames))
+    Ok(Job::new(shot).frames(frames(input)?.unwrap_or_else(|| shot.frames())))
 }
 
 fn show(report: &Report, format: &Format) {

@@ -3,7 +3,7 @@
 mod hull;
 mod skinning;
 
-pub use hull::Hull;
+pub use hull::{Hull, HullGroup};
 
 use crate::model::{Mesh, Model, Part, Skinning, Vertices};
 use glam::Affine3A;

@@ -1,7 +1,8 @@
 //! Lines and markers, given in the world and laid out in pixels, so that they keep their weight at any distance.
 
+use super::{Label, Setting};
 use crate::color::Color;
-use crate::model::View;
+use crate::model::{Projection, View};
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -61,6 +62,8 @@ impl Pen {
     }
 }
 
+const TEXT_SIZE: f32 = 22.0;
+const MOST_LEGEND_LINES: usize = 12;
 const OUTLINE: Color = Color([14, 15, 18, 190]);
 const OUTLINE_WIDTH: f32 = 1.3;
 /// Metres. Lines are cut here, short of the camera's own plane.
@@ -72,11 +75,39 @@ pub struct Canvas {
     /// Pixels of this picture for one of a 1080p picture.
     pub scale: f32,
     pub shapes: Vec<Shape>,
+    pub labels: Vec<Label>,
+    legend: Vec<String>,
 }
 
 impl Canvas {
     pub fn new(view: View, size: [u32; 2]) -> Self {
-        Self { view, size: glam::UVec2::from(size).as_vec2(), scale: super::pixel_scale(size), shapes: Vec::new() }
+        Self {
+            view,
+            size: glam::UVec2::from(size).as_vec2(),
+            scale: super::pixel_scale(size),
+            shapes: Vec::new(),
+            labels: Vec::new(),
+            legend: Vec::new(),
+        }
+    }
+
+    /// A canvas whose world is its own pixels, with Y running down.
+    pub fn flat(size: [u32; 2], scale: f32) -> Self {
+        let half_extent = glam::UVec2::from(size).as_vec2().max(Vec2::ONE) / 2.0;
+        let world_from_camera = glam::Affine3A::from_mat3_translation(
+            glam::Mat3::from_diagonal(Vec3::new(1.0, -1.0, -1.0)),
+            half_extent.extend(0.0),
+        );
+        Self {
+            scale,
+            ..Self::new(
+                View {
+                    world_from_camera,
+                    projection: Projection { half_extent, center: Vec2::ZERO, orthographic: true },
+                },
+                size,
+            )
+        }
     }
 
     /// Pixels and depth; `None` behind the camera.
@@ -173,6 +204,82 @@ impl Canvas {
             pen,
             placed.into_iter().map(|point| (ShapeKind::Marker(marker), [point; 3], [diameter / 2.0, pen.width / 2.0])),
         );
+    }
+
+    /// A path with a marker on each knot. Markers shrink where they would run together.
+    pub fn knotted_path(&mut self, pen: Pen, marker: Marker, diameter: f32, knots: &[Vec3]) {
+        let pixels: Vec<Vec2> = knots.iter().filter_map(|&knot| self.place(knot)).map(Vec3::truncate).collect();
+        let spacing = pixels.windows(2).map(|pair| pair[0].distance(pair[1])).sum::<f32>()
+            / pixels.len().max(1) as f32
+            / self.scale;
+        self.path(pen, knots);
+        let is_crowded = spacing < 0.9 * diameter;
+        self.markers(
+            if is_crowded { pen.plain() } else { pen },
+            marker,
+            diameter.min(spacing.max(0.55 * diameter)),
+            knots.iter().copied(),
+        );
+    }
+
+    pub fn arrow(&mut self, pen: Pen, from: Vec3, to: Vec3) {
+        self.arrow_path(pen, &[from, to]);
+    }
+
+    /// A path with a head on its last point. The head shrinks with a path that is too short for it.
+    pub fn arrow_path(&mut self, pen: Pen, points: &[Vec3]) {
+        let pieces: Vec<[Vec3; 2]> = points.windows(2).filter_map(|pair| self.clip(pair[0], pair[1])).collect();
+        let Some(&[before, tip]) = pieces.last() else { return };
+        let length: f32 = pieces.iter().map(|[from, to]| from.xy().distance(to.xy())).sum();
+        let half_width = ((1.2 * pen.width + 3.5) * self.scale).min(length / 3.0);
+        let along = (tip - before).xy().normalize_or_zero() * half_width;
+        let head = [2.0 * along, along.perp(), -along.perp()].map(|corner| tip + corner.extend(0.0));
+        let shafts = pieces.into_iter().map(|[from, to]| (ShapeKind::Segment, [from, to, to], [pen.width / 2.0; 2]));
+        self.add(pen, shafts.chain([(ShapeKind::Triangle, head, [0.5; 2])]));
+    }
+
+    /// Fills a convex outline, unless some of it is behind the camera.
+    pub fn fill(&mut self, pen: Pen, outline: &[Vec3]) {
+        let Some(corners) = outline.iter().map(|&point| self.place(point)).collect::<Option<Vec<_>>>() else { return };
+        self.add(
+            pen,
+            corners
+                .windows(2)
+                .skip(1)
+                .map(|pair| (ShapeKind::Triangle, [corners[0], pair[0], pair[1]], [pen.width / 2.0; 2])),
+        );
+    }
+
+    /// `at` is in this canvas's pixels, and `size` in those of a 1080p picture.
+    pub fn label(
+        &mut self,
+        text: impl Into<String>,
+        color: Color,
+        at: Vec2,
+        anchor: Vec2,
+        size: f32,
+        setting: Setting,
+    ) {
+        self.labels.push(Label { text: text.into(), at, anchor, size: (size * self.scale).round(), color, setting });
+    }
+
+    /// A label beside a point of the world, towards `side` on screen. Nothing, if the point is out of the picture.
+    pub fn callout(&mut self, text: impl Into<String>, color: Color, point: Vec3, side: Vec2) {
+        if let Some(at) =
+            self.place(point).map(Vec3::truncate).filter(|at| at.cmpge(Vec2::ZERO).all() && at.cmple(self.size).all())
+        {
+            self.label(text, color, at + side * 20.0 * self.scale, 0.5 - side / 2.0, TEXT_SIZE, Setting::Floating);
+        }
+    }
+
+    /// Adds a line to the legend in the top left corner, unless it is there already.
+    pub fn legend(&mut self, text: impl Into<String>, color: Color) {
+        let text = text.into();
+        if !self.legend.contains(&text) && self.legend.len() < MOST_LEGEND_LINES {
+            let at = Vec2::new(20.0, 20.0 + 1.65 * TEXT_SIZE * self.legend.len() as f32) * self.scale;
+            self.label(&text, color, at, Vec2::ZERO, TEXT_SIZE, Setting::Plated);
+            self.legend.push(text);
+        }
     }
 
     /// The circle round `center` through the ends of two radii.

@@ -1,8 +1,11 @@
 //! The draw list: all that the renderer is told about a frame. It knows no skeleton and no time.
 
 mod canvas;
+mod sheet;
 
 pub use canvas::{Canvas, Marker, Pen, Shape, ShapeKind};
+
+pub use sheet::{Label, Panel, Setting, Sheet};
 
 use crate::color::Color;
 use crate::model::{Material, Mesh, Vertices, View};
@@ -19,6 +22,14 @@ pub struct DrawList {
     pub meshes: Vec<MeshDraw>,
     /// Drawn over the meshes, in order.
     pub shapes: Vec<Shape>,
+}
+
+impl DrawList {
+    /// A canvas's shapes on a plain background.
+    pub fn flat(size: [u32; 2], background: Color, canvas: Canvas) -> Self {
+        let lighting = Lighting { to_key: Vec3::Y, subject_size: 1.0 };
+        Self { size, view: canvas.view, background, floor: None, lighting, meshes: Vec::new(), shapes: canvas.shapes }
+    }
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -41,8 +41,26 @@ pub fn turn(plan: &Plan, center: Vec3, frame: f64) -> Affine3A {
     turn_about(center, Quat::from_rotation_y((share * std::f64::consts::TAU) as f32))
 }
 
+/// Each number in a file is in range, but a deep hierarchy can multiply them out of it.
+pub fn require_finite(plan: &Plan, motions: &[Motion]) -> Result<()> {
+    for (motion, frame) in
+        motions.iter().flat_map(|motion| plan.frames.sample(SAMPLES[0]).into_iter().map(move |frame| (motion, frame)))
+    {
+        let posed = motion.posed(frame.into());
+        let points: Vec<Vec3> = posed
+            .world_from_nodes()
+            .iter()
+            .map(|matrix| matrix.translation.into())
+            .chain(motion.outline(&posed))
+            .collect();
+        let checked = limits::check_numbers(bytemuck::cast_slice(&points));
+        checked.map_err(|error| motion.actor.place.locate(error.context("its transforms multiply out of range")))?;
+    }
+    Ok(())
+}
+
 impl Action {
-    pub fn sample(plan: &Plan, motions: &[Motion]) -> Result<Self> {
+    pub fn sample(plan: &Plan, motions: &[Motion]) -> Self {
         let points_a_frame: usize = motions.iter().map(Motion::outline_size).sum();
         let frames = match plan.turntable {
             Some(turntable) => vec![turntable.pose],
@@ -51,11 +69,6 @@ impl Action {
         let outlines_of =
             |motion: &Motion| frames.par_iter().map(|&frame| motion.outline(&motion.posed(frame.into()))).collect();
         let outlines: Vec<Vec<Vec<Vec3>>> = motions.iter().map(outlines_of).collect();
-        for (motion, outlines) in motions.iter().zip(&outlines) {
-            let checked = outlines.iter().try_for_each(|points| limits::check_numbers(bytemuck::cast_slice(points)));
-            checked
-                .map_err(|error| motion.actor.place.locate(error.context("its transforms multiply out of range")))?;
-        }
 
         let tracks: Vec<Vec<Aabb>> = outlines
             .iter()
@@ -64,8 +77,11 @@ impl Action {
         let whole = |track: &[Aabb]| track.iter().copied().fold(Aabb::EMPTY, Aabb::union);
         let moving = motions.iter().zip(&tracks).filter(|(motion, _)| motion.actor.moves() && plan.turntable.is_none());
         let reach = moving.map(|(_, track)| whole(track)).fold(Aabb::EMPTY, Aabb::union);
-        let is_framed =
-            |track: &[Aabb]| reach.is_empty() || whole(track).size().length() <= SET_RATIO * reach.size().length();
+        let is_framed = |track: &[Aabb]| {
+            plan.actors.iter().any(|actor| actor.reference.is_some())
+                || reach.is_empty()
+                || whole(track).size().length() <= SET_RATIO * reach.size().length()
+        };
         let (tracks, outlines): (Vec<_>, Vec<_>) =
             tracks.into_iter().zip(outlines).filter(|(track, _)| is_framed(track)).unzip();
 
@@ -74,10 +90,14 @@ impl Action {
             points: outlines.iter().flat_map(|actor| &actor[index]).copied().collect(),
         };
         let mut samples: Vec<Sample> = frames.iter().enumerate().map(gathered).collect();
+        let arcs = || plan.arcs.iter().flat_map(|arc| arc.knots.iter().copied());
+        samples.iter_mut().step_by(frames.len().div_ceil(8)).for_each(|sample| sample.points.extend(arcs()));
         let sizes = tracks.iter().filter_map(|track| {
             median(track.iter().map(|bounds| bounds.size().max_element()).filter(|&size| size > 1e-9))
         });
-        let subject_size = sizes.reduce(f32::max).unwrap_or(1.0);
+        let subject_size = sizes.reduce(f32::max).unwrap_or_else(|| {
+            Some(Aabb::of(arcs()).size().max_element() / 2.0).filter(|&size| size > 1e-9).unwrap_or(1.0)
+        });
         let turn_center = tracks.iter().map(|track| track[0]).fold(Aabb::EMPTY, Aabb::union).center();
         if plan.turntable.is_some() {
             let turned = |step: usize| {
@@ -104,7 +124,7 @@ impl Action {
                 Aabb { min: Vec3::new(-0.5, 0.0, -0.5), max: Vec3::new(0.5, 1.8, 0.5) }.corners().collect();
         }
         let bounds = Aabb::of(samples.iter().flat_map(|sample| sample.points.iter().copied()));
-        Ok(Self { samples, bounds, tracks, subject_size, front, turn_center })
+        Self { samples, bounds, tracks, subject_size, front, turn_center }
     }
 
     /// The longest move over the ground that an actor makes from where it started.

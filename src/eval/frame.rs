@@ -12,7 +12,9 @@ use std::sync::Arc;
 pub struct Frame {
     pub(crate) number: i32,
     pub(crate) view: View,
+    /// The cast, then ghosts and references.
     pub(crate) actors: Vec<ActorFrame>,
+    cast: usize,
     size: [u32; 2],
 }
 
@@ -62,8 +64,12 @@ impl ActorFrame {
 }
 
 impl Frame {
+    pub(crate) fn cast(&self) -> &[ActorFrame] {
+        &self.actors[..self.cast]
+    }
+
     fn actor(&self, name: &str) -> Option<&ActorFrame> {
-        self.actors.iter().find(|actor| actor.name == name)
+        self.cast().iter().find(|actor| actor.name == name)
     }
 
     /// The frame whose pose an actor shows. `None` for an unknown actor, here and below.
@@ -105,7 +111,13 @@ impl<'a> Evaluator<'a> {
         let shot = self.shot;
         let actors =
             shot.actors.par_iter().zip(&mut self.held).map(|(baked, held)| actor_frame(shot, baked, held, number));
-        Frame { number, view: shot.cameras.view(&shot.plan, number), actors: actors.collect(), size: shot.plan.size }
+        Frame {
+            number,
+            view: shot.cameras.view(&shot.plan, number),
+            actors: actors.collect(),
+            cast: shot.cast().len(),
+            size: shot.plan.view_size(),
+        }
     }
 }
 
@@ -117,27 +129,38 @@ impl BakedActor {
             posed,
         }
     }
+
+    /// The frame whose pose shows on `number`, and the turntable's turn or the drag of sticking that moves it.
+    fn showing(&self, shot: &Shot, number: i32) -> (i32, Option<Affine3A>) {
+        match shot.plan.turntable {
+            Some(turntable) => (turntable.pose, Some(action::turn(&shot.plan, shot.turn_center, number.into()))),
+            None => {
+                let pose_frame = self.poses.pose_frame(number);
+                (pose_frame, holds::drag(shot, &self.motion.actor.holds, pose_frame, number))
+            }
+        }
+    }
+
+    /// The pose that a frame shows, where it shows it, without deforming any mesh.
+    pub fn displayed(&self, shot: &Shot, number: i32) -> Posed {
+        let (pose_frame, moved) = self.showing(shot, number);
+        let posed = self.motion.posed(pose_frame.into());
+        Posed { world_from_model: moved.unwrap_or_default() * posed.world_from_model, ..posed }
+    }
 }
 
 fn actor_frame(shot: &Shot, baked: &BakedActor, held: &mut Option<(i32, Arc<Figure>)>, number: i32) -> ActorFrame {
-    let actor = &baked.motion.actor;
-    let pose_frame = shot.plan.turntable.map_or_else(|| baked.poses.pose_frame(number), |turntable| turntable.pose);
+    let (actor, (pose_frame, moved)) = (&baked.motion.actor, baked.showing(shot, number));
     let kept = held.take().filter(|(frame, _)| *frame == pose_frame || !actor.moves());
     let figure = kept.map_or_else(|| Arc::new(baked.figure(pose_frame)), |(_, figure)| figure);
     *held = Some((pose_frame, figure.clone()));
-
-    let (shown_from_posed, is_dragged) = match shot.plan.turntable {
-        Some(_) => (action::turn(&shot.plan, shot.turn_center, number.into()), false),
-        None => {
-            holds::drag(shot, &actor.holds, pose_frame, number).map_or((Affine3A::IDENTITY, false), |drag| (drag, true))
-        }
-    };
+    let is_dragged = moved.is_some() && shot.plan.turntable.is_none();
     ActorFrame {
         name: actor.name.clone(),
         model: actor.model.clone(),
         pose_frame,
         figure,
-        shown_from_posed,
+        shown_from_posed: moved.unwrap_or_default(),
         is_dragged,
     }
 }

@@ -2,10 +2,12 @@
 
 mod action;
 mod camera;
+mod correct;
 mod frame;
 mod framing;
 mod holds;
 mod motion;
+mod physics;
 mod stage;
 
 pub use frame::Frame;
@@ -15,12 +17,13 @@ pub(crate) use stage::Staging;
 
 use crate::anim::PoseFrames;
 use crate::diagnostic::{Error, Result, Warning, Warnings};
-use crate::physics::Masses;
-use crate::scene::{Overlay, Plan, Scene};
+use crate::physics::{Balance, Dynamics, Masses};
+use crate::scene::{Plan, Scene};
 use crate::time::{FrameSet, Rate};
 use action::Action;
 use camera::Cameras;
-use std::sync::Arc;
+use physics::Scales;
+use std::sync::OnceLock;
 
 /// A scene that has been checked, loaded and baked. Nothing in it can fail because of input any more.
 #[derive(Debug)]
@@ -30,14 +33,14 @@ pub struct Shot {
     pub(crate) staging: Staging,
     pub(crate) cameras: Cameras,
     turn_center: glam::Vec3,
+    scales: Scales,
     warnings: Warnings,
 }
 
 #[derive(Debug)]
 pub(crate) struct BakedActor {
     pub motion: Motion,
-    /// Only where an overlay asks for them, and the model has a volume.
-    pub masses: Option<Arc<Masses>>,
+    dynamics: OnceLock<Result<Dynamics>>,
     pub poses: PoseFrames,
 }
 
@@ -45,18 +48,45 @@ impl Shot {
     /// Checks the scene, loads its files, and works out whatever needs the whole shot, such as framing.
     pub fn new(scene: &Scene) -> Result<Self> {
         let mut warnings = Warnings::default();
-        let plan = scene.check(&mut warnings)?;
-        let masses = measure_masses(&plan, &mut warnings);
-        let motions = Motion::of_all(&plan);
-        let action = Action::sample(&plan, &motions)?;
+        let mut plan = scene.check(&mut warnings)?;
+        let (scales, mut motions) = (Scales::default(), Vec::new());
+        for actor in &plan.actors {
+            motions.push(Motion::new(actor.clone(), plan.rate, &motions));
+        }
+        action::require_finite(&plan, &motions)?;
+        correct::apply(&mut plan, &mut motions, &scales, &mut warnings)?;
+        correct::add_references(&plan, &mut motions)?;
+        let action = Action::sample(&plan, &motions);
         let cameras = Cameras::bake(&plan, &action)?;
         let staging = Staging::bake(&plan, &action, &cameras, &mut warnings);
-        let actors = motions.into_iter().zip(masses).map(|(motion, masses)| BakedActor {
+        let actors = motions.into_iter().map(|motion| BakedActor {
             poses: holds::bake(&plan, &motion.actor),
             motion,
-            masses,
+            dynamics: OnceLock::new(),
         });
-        Ok(Self { actors: actors.collect(), turn_center: action.turn_center, plan, staging, cameras, warnings })
+        let shot = Self {
+            actors: actors.collect(),
+            turn_center: action.turn_center,
+            plan,
+            staging,
+            cameras,
+            scales,
+            warnings: Warnings::default(),
+        };
+        for baked in shot.cast() {
+            let actor = &baked.motion.actor;
+            let is_graphed = !shot.plan.physics.graphs.is_empty() && actor.moves();
+            if is_graphed || actor.captured_at.is_some() || actor.overlays.iter().any(|overlay| overlay.needs_masses())
+            {
+                baked.vet_dynamics(&shot, &mut warnings);
+            }
+        }
+        Ok(Self { warnings, ..shot })
+    }
+
+    /// The scene's own actors, without ghosts and references. They come first.
+    pub(crate) fn cast(&self) -> &[BakedActor] {
+        &self.actors[..self.plan.actors.len()]
     }
 
     /// What was guessed, ignored or repaired.
@@ -93,24 +123,33 @@ impl Shot {
     }
 }
 
-fn measure_masses(plan: &Plan, warnings: &mut Warnings) -> Vec<Option<Arc<Masses>>> {
-    let mut measured: Vec<Option<Arc<Masses>>> = Vec::new();
-    for actor in &plan.actors {
-        let is_wanted = actor.overlays.contains(&Overlay::CenterOfMass);
-        let shared = plan
-            .actors
-            .iter()
-            .zip(&measured)
-            .find_map(|(other, masses)| masses.clone().filter(|_| Arc::ptr_eq(&other.model, &actor.model)));
-        let masses =
-            is_wanted.then(|| shared.or_else(|| Masses::measure(&actor.model, |_| true).map(Arc::new))).flatten();
-        if is_wanted && masses.is_none() {
-            let overlay = actor.place.key("overlay");
-            let message =
-                format!("the meshes of `{}` enclose no volume, so it has no centre of mass to draw", actor.name);
-            warnings.push(overlay.warning(message).help(format!("use a solid model, or change `{}`", overlay.name())));
-        }
-        measured.push(masses);
+impl BakedActor {
+    /// Worked out on first use. A model without a volume has none.
+    pub fn dynamics(&self, shot: &Shot) -> Result<&Dynamics, &Error> {
+        self.dynamics
+            .get_or_init(|| physics::dynamics(&shot.plan, &self.motion, &shot.scales, self.motion.flights.as_deref()))
+            .as_ref()
     }
-    measured
+
+    pub fn masses(&self, shot: &Shot) -> Result<Masses> {
+        shot.scales.weigh(&shot.plan, &self.motion.actor)
+    }
+
+    pub fn balance(&self, shot: &Shot, frame: i32) -> Option<Balance> {
+        let dynamics = self.dynamics(shot).ok().filter(|dynamics| dynamics.is_supported(frame))?;
+        dynamics.balance(
+            frame,
+            &self.motion.hull,
+            &self.motion.posed(frame.into()).world_from_nodes(),
+            shot.plan.physics.gravity,
+        )
+    }
+
+    /// Works out the dynamics, and says what is missing or doubtful about them.
+    pub fn vet_dynamics(&self, shot: &Shot, warnings: &mut Warnings) {
+        match self.dynamics(shot) {
+            Ok(dynamics) => physics::warn_of_doubts(&shot.plan, &self.motion, dynamics, warnings),
+            Err(error) => warnings.push(error.clone().into()),
+        }
+    }
 }

@@ -8,7 +8,7 @@ pub fn write(frames: impl Iterator<Item = Frame>, out: &mut dyn Write) -> io::Re
     let mut table = csv::Writer::from_writer(out);
     table.write_record(["frame", "actor", "joint", "x", "y", "z"])?;
     for frame in frames {
-        for actor in &frame.actors {
+        for actor in frame.cast() {
             for (joint, position) in actor.joints() {
                 table.serialize((frame.number, csv_text(&actor.name), csv_text(joint), position.to_array()))?;
             }

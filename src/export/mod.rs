@@ -1,18 +1,20 @@
 //! Geometry out: as displayed, in world space, in metres with Y up.
 
+mod glb;
 mod joints;
 mod obj;
 
-use crate::diagnostic::Result;
+use crate::diagnostic::{Result, Warnings};
 use crate::eval::{Evaluator, Shot};
 use crate::files;
 use crate::pattern::Pattern;
 
-pub const FORMATS: [&str; 2] = ["obj", "csv"];
+pub const FORMATS: [&str; 3] = ["obj", "csv", "glb"];
 
-pub fn check(pattern: &Pattern, frames: usize) -> Result<()> {
+pub fn check(shot: &Shot, frames: &[i32], pattern: &Pattern, warnings: &mut Warnings) -> Result<()> {
     match pattern.extension().as_str() {
-        "obj" => pattern.require_room_for(frames),
+        "obj" => pattern.require_room_for(frames.len()),
+        "glb" => pattern.require_single_file().map(|()| glb::warn_of_losses(shot, frames, warnings)),
         "csv" => pattern.require_single_file(),
         _ => Err(pattern.unknown_format(&FORMATS)),
     }
@@ -25,6 +27,8 @@ pub fn write(shot: &Shot, frames: &[i32], pattern: &Pattern, written: &dyn Fn())
     match pattern.extension().as_str() {
         "obj" => evaluated
             .try_for_each(|frame| files::write_whole(&pattern.path(frame.number), |out| obj::write(&frame, out))),
+        "glb" => files::write_whole(&pattern.path(0), |out| glb::write(shot, frames, out))
+            .map(|()| frames.iter().for_each(|_| written())),
         _ => files::write_whole(&pattern.path(0), |out| joints::write(evaluated, out)),
     }
 }

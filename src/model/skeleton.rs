@@ -83,6 +83,11 @@ impl Skeleton {
         self.ancestors(node).find(|&index| self.nodes[index].is_joint)
     }
 
+    /// The joint that a node belongs to: itself, the nearest above it, or failing those itself again.
+    pub fn owner(&self, node: usize) -> usize {
+        if self.nodes[node].is_joint { node } else { self.parent_joint(node).unwrap_or(node) }
+    }
+
     /// Whether `node` is `top` or lies below it.
     pub fn is_within(&self, node: usize, top: usize) -> bool {
         node == top || self.ancestors(node).any(|index| index == top)

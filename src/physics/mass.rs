@@ -10,14 +10,11 @@ use crate::model::Model;
 use glam::{Affine3A, DMat3, DVec3, Mat3A, Vec3, Vec3A};
 use rayon::prelude::*;
 
-/// Water's, in kg/m³; people are within a few percent of it.
-pub const DEFAULT_DENSITY: f32 = 1000.0;
-
 /// What moves with one node.
 #[derive(Clone, Debug)]
 pub struct Segment {
     pub node: usize,
-    /// m³ and kg.
+    /// m³ and kg. Until the body is `weighed`, its density is 1.
     pub volume: f32,
     pub mass: f32,
     /// In the node's space.
@@ -98,6 +95,35 @@ impl Masses {
         self.segments.iter().map(|segment| segment.mass).sum()
     }
 
+    /// The inertia tensor about the centre of mass, in the space that `from_nodes` leads to.
+    pub fn inertia(&self, from_nodes: &[Affine3A]) -> Mat3A {
+        let center = self.center(from_nodes);
+        let spread = self.correlation([from_nodes; 2], [center; 2]);
+        Mat3A::IDENTITY * spread.diagonal().element_sum() - spread
+    }
+
+    /// Σ m r' rᵀ over the body, with r and r' taken from the centre of mass in two poses.
+    pub fn correlation(&self, poses: [&[Affine3A]; 2], centers: [Vec3; 2]) -> Mat3A {
+        let terms = self.segments.iter().map(|segment| {
+            let [from, to] = poses.map(|pose| pose[segment.node]);
+            let arms = crate::math::outer(
+                to.transform_point3(segment.center) - centers[1],
+                from.transform_point3(segment.center) - centers[0],
+            );
+            (arms + to.matrix3 * segment.spread * from.matrix3.transpose()) * segment.mass
+        });
+        terms.sum()
+    }
+
+    /// The masses of each joint, with whatever hangs on it, by rising node.
+    pub fn by_joint(&self, skeleton: &crate::model::Skeleton) -> Vec<(usize, Self)> {
+        let mut joints = std::collections::BTreeMap::<usize, Vec<Segment>>::new();
+        self.segments
+            .iter()
+            .for_each(|segment| joints.entry(skeleton.owner(segment.node)).or_default().push(segment.clone()));
+        joints.into_iter().map(|(joint, segments)| (joint, Self { segments })).collect()
+    }
+
     /// In the space that `from_nodes` leads to.
     pub fn center(&self, from_nodes: &[Affine3A]) -> Vec3 {
         let weighted = self.segments.iter().map(|segment| {
@@ -142,7 +168,7 @@ fn segment(node: usize, Moments(volume, first, second): Moments, model_from_node
     Segment {
         node,
         volume: volume as f32,
-        mass: volume as f32 * DEFAULT_DENSITY,
+        mass: volume as f32,
         center: node_from_model.transform_point3(center.as_vec3()),
         spread: node_from_model.matrix3 * spread * node_from_model.matrix3.transpose(),
     }

@@ -1,5 +1,6 @@
 //! A shot to files: what to write, checked before the first frame is made.
 
+mod analysis;
 mod compose;
 mod doctor;
 mod stages;
@@ -14,7 +15,7 @@ use crate::picture::Picture;
 use crate::render::Renderer;
 use crate::time::FrameSet;
 use crate::{export, files};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 const PICTURE_FORMATS: [&str; 2] = ["png", "mp4"];
@@ -111,18 +112,20 @@ impl<'a> Job<'a> {
         movies.into_iter().try_for_each(Movie::finish)
     }
 
-    /// Exports meshes as `.obj` frames, or joints as one `.csv`.
+    /// Exports meshes as `.obj` frames, joints as one `.csv`, or the baked animation as one `.glb`.
     pub fn export(&self) -> Result<()> {
         let frames = self.frames.as_slice();
         self.shot.require_frames(frames)?;
         let patterns = self.own_patterns()?;
         if patterns.is_empty() {
-            return Err(Error::input("there is no output").help("add -o mesh.####.obj or -o joints.csv"));
+            return Err(Error::input("there is no output").help("add -o mesh.####.obj, -o joints.csv or -o baked.glb"));
         }
+        let mut warnings = Warnings::default();
         for pattern in &patterns {
-            export::check(pattern, frames.len())?;
+            export::check(self.shot, frames, pattern, &mut warnings)?;
             self.refuse_overwriting_inputs(pattern)?;
         }
+        warnings.as_slice().iter().for_each(|warning| (self.listener)(Event::Warning(warning)));
         let counter = self.counter(patterns.len());
         patterns.iter().try_for_each(|pattern| export::write(self.shot, frames, pattern, &counter))
     }
@@ -134,12 +137,7 @@ impl<'a> Job<'a> {
     }
 
     fn own_patterns(&self) -> Result<Vec<Pattern>> {
-        let pattern = |path: &PathBuf| {
-            let written =
-                path.to_str().ok_or_else(|| Error::input("an output's path must be valid Unicode").in_file(path))?;
-            Pattern::new(Path::new(""), written, &self.shot.plan.name)
-        };
-        self.outputs.iter().map(pattern).collect()
+        self.outputs.iter().map(|path| Pattern::of_path(path, &self.shot.plan.name)).collect()
     }
 
     /// The stills and the movies.
@@ -191,7 +189,7 @@ impl<'a> Job<'a> {
 impl Renderer {
     /// Renders one frame of a shot. A frame outside the shot is an error.
     pub fn render(&mut self, shot: &Shot, frame: i32) -> Result<Picture> {
-        let in_flight = self.submit(&compose::compose(shot, &shot.frame(frame)?))?;
-        self.finish(in_flight)
+        shot.require_frames(&[frame])?;
+        self.draw(&compose::Composer::new(shot).sheet(frame))
     }
 }

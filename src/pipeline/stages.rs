@@ -1,10 +1,10 @@
 //! Evaluating, rendering and encoding, overlapped on threads with short queues between them, so that
 //! memory does not grow with the length of a shot. A stage that fails closes its queues, which stops the rest.
 
-use super::compose::compose;
+use super::compose::Composer;
 use crate::diagnostic::Result;
-use crate::draw::DrawList;
-use crate::eval::{Evaluator, Shot};
+use crate::draw::Sheet;
+use crate::eval::Shot;
 use crate::output::Movie;
 use crate::picture::Picture;
 use crate::render::Renderer;
@@ -31,12 +31,10 @@ pub fn run<'a>(
     // Whichever writer is last with a frame reports it.
     let release = |frame: Rendered| Arc::into_inner(frame).into_iter().for_each(|_| frame_done());
     std::thread::scope(|scope| {
-        let (to_renderer, lists) = sync_channel(1);
+        let (to_renderer, sheets) = sync_channel(1);
         scope.spawn(move || {
-            let mut evaluator = Evaluator::new(shot);
-            frames
-                .iter()
-                .try_for_each(|&number| to_renderer.send((number, compose(shot, &evaluator.frame(number)))).ok())
+            let mut composer = Composer::new(shot);
+            frames.iter().try_for_each(|&number| to_renderer.send((number, composer.sheet(number))).ok())
         });
 
         let mut writers = Vec::new();
@@ -52,7 +50,7 @@ pub fn run<'a>(
         let movies: Vec<_> =
             movies.iter_mut().map(|movie| start_writer(Box::new(|_, picture| movie.push(picture)), 2)).collect();
 
-        let rendered = render_all(renderer, lists, stills, movies);
+        let rendered = render_all(renderer, sheets, stills, movies);
         let written =
             writers.into_iter().map(|writer| writer.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
         written.fold(rendered, Result::and)
@@ -62,15 +60,15 @@ pub fn run<'a>(
 /// Stills are dealt out among their writers, and every movie gets every frame in order.
 fn render_all(
     renderer: &mut Renderer,
-    lists: Receiver<(i32, DrawList)>,
+    sheets: Receiver<(i32, Sheet)>,
     stills: Vec<SyncSender<Rendered>>,
     movies: Vec<SyncSender<Rendered>>,
 ) -> Result<()> {
-    let mut lists = lists.into_iter();
+    let mut sheets = sheets.into_iter();
     let mut in_flight = VecDeque::new();
     for still_writer in stills.iter().cycle() {
-        for (number, list) in lists.by_ref().take(IN_FLIGHT - in_flight.len()) {
-            in_flight.push_back((number, renderer.submit(&list)?));
+        for (number, sheet) in sheets.by_ref().take(IN_FLIGHT - in_flight.len()) {
+            in_flight.push_back((number, renderer.submit(&sheet)?));
         }
         let Some((number, oldest)) = in_flight.pop_front() else { break };
         let copies: Vec<_> =

@@ -13,6 +13,7 @@ mod material;
 mod meshes;
 mod passes;
 mod pipelines;
+mod sheet;
 mod targets;
 
 pub use gpu::adapter_names;
@@ -20,6 +21,7 @@ pub use gpu::adapter_names;
 use crate::diagnostic::{Error, Result};
 use crate::draw::DrawList;
 use crate::picture::Picture;
+use crate::text::Typesetter;
 use gpu::Gpu;
 use layout::Layout;
 use meshes::Meshes;
@@ -32,10 +34,11 @@ pub struct Renderer {
     pipelines: Pipelines,
     meshes: Meshes,
     targets: Targets,
+    typesetter: Typesetter,
 }
 
-/// A frame that the device is still drawing.
-pub(crate) struct InFlight {
+/// A panel that the device is still drawing.
+struct InFlight {
     readback: Readback,
     submission: Option<wgpu::SubmissionIndex>,
     has_alpha: bool,
@@ -47,7 +50,13 @@ impl Renderer {
     pub fn new(adapter: Option<&str>) -> Result<Self> {
         let gpu = Gpu::open(adapter)?;
         let pipelines = Pipelines::new(&gpu);
-        let renderer = Self { meshes: Meshes::new(&gpu), targets: Targets::default(), pipelines, gpu };
+        let renderer = Self {
+            meshes: Meshes::new(&gpu),
+            targets: Targets::default(),
+            typesetter: Typesetter::default(),
+            pipelines,
+            gpu,
+        };
         renderer.gpu.check()?;
         Ok(renderer)
     }
@@ -57,9 +66,8 @@ impl Renderer {
         &self.gpu.name
     }
 
-    /// Starts drawing, and returns without waiting.
-    pub(crate) fn submit(&mut self, list: &DrawList) -> Result<InFlight> {
-        let Self { gpu, pipelines, meshes, targets } = self;
+    fn submit_panel(&mut self, list: &DrawList) -> Result<InFlight> {
+        let Self { gpu, pipelines, meshes, targets, .. } = self;
         let most = gpu.device.limits().max_texture_dimension_2d;
         if list.size.iter().any(|&side| side > most) {
             return Err(Error::machine(format!("{} draws pictures of at most {most} pixels a side", gpu.name)));
@@ -75,8 +83,7 @@ impl Renderer {
         Ok(InFlight { readback, submission, has_alpha: !list.background.is_opaque() })
     }
 
-    /// Waits for a frame.
-    pub(crate) fn finish(&mut self, frame: InFlight) -> Result<Picture> {
+    fn finish_panel(&mut self, frame: InFlight) -> Result<Picture> {
         let waited = self.gpu.device.poll(wgpu::PollType::Wait { submission_index: frame.submission, timeout: None });
         self.gpu.check()?;
         waited.map_err(|error| self.gpu.failure(error))?;

@@ -4,20 +4,23 @@ use super::{Report, columns};
 use crate::anim::Pose;
 use crate::deform::Hull;
 use crate::diagnostic::{Error, Result};
+use crate::escape::figure;
 use crate::eval::Shot;
 use crate::math::Aabb;
 use crate::model::{Model, Part};
+use crate::physics::Masses;
 use crate::scene::name_of;
+use glam::Affine3A;
 use serde_json::{Value, json};
 
 impl Shot {
-    /// Describes an actor's model: meshes, joints, morphs, clips and cameras. `None` takes the first actor.
+    /// Describes an actor's model: meshes, joints, morphs, clips, cameras and masses. `None` takes the first actor.
     pub fn inspect(&self, actor: Option<&str>) -> Result<Report> {
-        let actors = &self.plan.actors;
-        let found = actors.iter().find(|known| actor.is_none_or(|name| name == known.name));
-        let actor = found
-            .ok_or_else(|| Error::unknown("actor", actor.unwrap_or(""), actors.iter().map(|actor| &actor.name)))?;
-        let model = &*actor.model;
+        let found = self.cast().iter().find(|known| actor.is_none_or(|name| name == known.motion.actor.name));
+        let baked = found.ok_or_else(|| {
+            Error::unknown("actor", actor.unwrap_or(""), self.plan.actors.iter().map(|actor| &actor.name))
+        })?;
+        let model = &*baked.motion.actor.model;
         let rest = Pose::rest(model);
         let hull = Hull::new(model, &rest.morphs.iter().map(|&weight| [weight; 2]).collect::<Vec<_>>());
         let size = Aabb::of(hull.points(&rest.model_from_nodes(model), &rest.shown(model))).size();
@@ -64,8 +67,48 @@ impl Shot {
             "joints",
             skeleton.joints().map(|joint| vec![format!("{}{}", " ".repeat(depth(joint)), nodes[joint].name)]).collect(),
         );
-        Ok(Report::new(lines, model_json(model, size.to_array())))
+        let mut fields = model_json(model, size.to_array());
+        match baked.masses(self) {
+            Ok(masses) => {
+                let scale = Affine3A::from_scale(baked.motion.actor.scale.at(self.plan.frames.first));
+                let placed: Vec<Affine3A> =
+                    rest.model_from_nodes(model).into_iter().map(|matrix| scale * matrix).collect();
+                lines.extend([String::new(), "masses at rest".into()]);
+                lines.extend(mass_table(model, &masses, &placed, &mut fields));
+            }
+            Err(_) => lines.extend([String::new(), "masses: none, since the meshes enclose no volume".into()]),
+        }
+        Ok(Report::new(lines, fields))
     }
+}
+
+/// Gives the table's lines, and adds its figures to `fields`. Inertia is about each row's own centre, in the model's axes.
+fn mass_table(model: &Model, masses: &Masses, placed: &[Affine3A], fields: &mut Value) -> Vec<String> {
+    let joints = masses.by_joint(&model.skeleton);
+    let named = || joints.iter().map(|(joint, masses)| (model.skeleton.nodes()[*joint].name.as_str(), masses));
+    let figures = |masses: &Masses| json!({ "volume_m3": masses.volume(), "mass_kg": masses.mass(), "center_of_mass": masses.center(placed).to_array(), "inertia": masses.inertia(placed).to_cols_array_2d() });
+    figures(masses).as_object().into_iter().flatten().for_each(|(key, value)| fields[key] = value.clone());
+    fields["masses"] = named()
+        .map(|(name, masses)| {
+            let mut row = figures(masses);
+            row["joint"] = name.into();
+            row
+        })
+        .collect();
+
+    let row = |(name, masses): (&str, &Masses)| {
+        let (center, inertia) = (masses.center(placed), masses.inertia(placed).diagonal());
+        let center = format!("{:6.3} {:6.3} {:6.3}", center.x, center.y, center.z);
+        vec![
+            name.to_owned(),
+            figure(masses.volume() * 1000.0),
+            figure(masses.mass()),
+            center,
+            inertia.to_array().map(|moment| format!("{:9}", figure(moment))).concat(),
+        ]
+    };
+    let header = ["joint", "litres", "kg", "centre, m", "inertia about x, y, z, kg m²"].map(str::to_owned).to_vec();
+    columns(&[header].into_iter().chain(named().chain([("(all)", masses)]).map(row)).collect::<Vec<_>>())
 }
 
 fn part_row(part: &Part) -> Vec<String> {

@@ -1,7 +1,11 @@
 //! What a model holds and what a shot will do, for people and for programs.
 
+mod analysis;
 mod inspect;
+mod page;
 mod summary;
+
+pub use analysis::Analysis;
 
 use serde_json::{Value, json};
 use std::fmt;

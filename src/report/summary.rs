@@ -27,11 +27,11 @@ impl Shot {
         lines.extend(writes.iter().map(|file| format!("writes   {file}")));
         lines.push("actors".into());
         lines.extend(columns(
-            &self.actors.iter().map(|baked| actor_row(baked, plan.frames.count())).collect::<Vec<_>>(),
+            &self.cast().iter().map(|baked| actor_row(baked, plan.frames.count())).collect::<Vec<_>>(),
         ));
 
         let actors: Map<String, Value> =
-            self.actors.iter().map(|baked| (baked.motion.actor.name.clone(), actor_json(baked))).collect();
+            self.cast().iter().map(|baked| (baked.motion.actor.name.clone(), actor_json(baked))).collect();
         let fields = json!({
             "shot": plan.name,
             "first": plan.frames.first,

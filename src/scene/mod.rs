@@ -10,7 +10,7 @@ mod spec;
 
 pub(crate) use document::Place;
 pub(crate) use plan::*;
-pub(crate) use spec::{Overlay, ScenePath, Stick, name_of};
+pub(crate) use spec::{Overlay, PathCorrection, Reference, ScenePath, Stick, name_of};
 
 use crate::diagnostic::{Error, Result, Warnings};
 use crate::{builtin, files, import, limits};

@@ -1,10 +1,11 @@
 //! A checked scene: models loaded, names resolved, defaults filled in, in metres and seconds.
 
-use super::{Overlay, Place, ScenePath, Stick};
+use super::{Overlay, PathCorrection, Place, Reference, ScenePath, Stick};
 use crate::anim::{Keyed, Playback};
 use crate::color::Color;
 use crate::deform::Deformer;
 use crate::model::{Lens, Material, Model};
+use crate::physics::{Densities, Graph, Thresholds};
 use crate::time::{FrameRange, FrameSet, Rate};
 use glam::Vec3;
 use std::path::PathBuf;
@@ -15,6 +16,8 @@ pub struct Plan {
     pub place: Place,
     pub name: String,
     pub frames: FrameRange,
+    /// The scene sets them; otherwise they are the span of the clips.
+    pub frames_are_given: bool,
     pub rate: Rate,
     pub size: [u32; 2],
     pub outputs: Vec<ScenePath>,
@@ -23,14 +26,23 @@ pub struct Plan {
     /// `(frame, camera)` by rising frame. The first also covers the frames before it.
     pub cuts: Vec<(i32, usize)>,
     pub turntable: Option<Turntable>,
+    pub physics: Physics,
+    pub arcs: Vec<PlannedArc>,
     pub actors: Vec<Actor>,
     /// Every file that was read.
     pub files: Vec<PathBuf>,
 }
 
 impl Plan {
+    /// The part of the picture that the camera fills: all but the graph strip under it.
+    pub fn view_size(&self) -> [u32; 2] {
+        let [width, height] = self.size;
+        [width, height - if self.physics.graphs.is_empty() { 0 } else { height / 5 }]
+    }
+
     pub fn aspect(&self) -> f32 {
-        self.size[0] as f32 / self.size[1] as f32
+        let [width, height] = self.view_size();
+        width as f32 / height as f32
     }
 
     /// The index of the camera in use.
@@ -85,9 +97,48 @@ pub struct Actor {
     pub material: Option<Arc<Material>>,
     pub overlays: Vec<Overlay>,
     pub holds: Holds,
+    pub role: Role,
+    pub weighing: Weighing,
+    /// In place of the ones that would be found; rising.
+    pub flights: Option<Vec<FrameRange>>,
+    pub correction: Option<Correction>,
+    pub reference: Option<Reference>,
+    /// The rate that its motion-capture file states, where nothing overrides how that plays.
+    pub captured_at: Option<Rate>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// One of the scene's own. The others are only drawn: exports and reports leave them out.
+    Cast,
+    Ghost,
+    Reference,
 }
 
 impl Actor {
+    /// A model at rest on the origin.
+    pub fn still(name: String, place: Place, model: Arc<Model>) -> Self {
+        Self {
+            place,
+            name,
+            model,
+            playback: Playback::default(),
+            position: Keyed::Constant(Vec3::ZERO),
+            rotation: Keyed::Constant(Vec3::ZERO),
+            scale: Keyed::Constant(Vec3::ONE),
+            deformer: Deformer::default(),
+            material: None,
+            overlays: Vec::new(),
+            holds: Holds { on: 1, stick: Stick::None, stick_frames: None },
+            role: Role::Cast,
+            weighing: Weighing::default(),
+            flights: None,
+            correction: None,
+            reference: None,
+            captured_at: None,
+        }
+    }
+
     /// The frames that the scene keys.
     pub fn keyed_frames(&self) -> impl Iterator<Item = i32> {
         [&self.position, &self.rotation, &self.scale].into_iter().flat_map(Keyed::keys).map(|key| key.0)
@@ -106,4 +157,38 @@ pub struct Holds {
     pub stick: Stick,
     /// `None` is everywhere.
     pub stick_frames: Option<FrameSet>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Physics {
+    /// Downwards, in m/s².
+    pub gravity: f32,
+    pub thresholds: Thresholds,
+    pub graphs: Vec<Graph>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Weighing {
+    pub densities: Densities,
+    /// Indices of parts.
+    pub excluded: Vec<usize>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Correction {
+    pub path: Option<PathCorrection>,
+    pub spin: bool,
+    pub tempo: bool,
+    pub strength: f32,
+    pub is_ghost: bool,
+    pub ghost_offset: Option<Vec3>,
+}
+
+#[derive(Clone, Debug)]
+pub struct PlannedArc {
+    /// One a frame, from launch to landing.
+    pub knots: Vec<Vec3>,
+    pub seconds: f32,
+    /// At launch, in m/s.
+    pub speed: f32,
 }

@@ -53,9 +53,16 @@ fn draco_matches_the_plain_file_within_its_quantization() {
     // This revision of the plain file faces another way, so each quarter turn is tried.
     let [plain, packed] = ["khronos/CesiumMan/CesiumMan.glb", "compressed/CesiumMan-draco/CesiumMan.gltf"]
         .map(|file| vertices(&shot(corpus(file), &[]), 20));
-    let farthest = |from: &[Vec3], to: &[Vec3]| from.iter().map(|point| to.iter().map(|other| other.distance(*point)).fold(f32::MAX, f32::min)).fold(0.0, f32::max);
-    let worst_gap = |turn: glam::Quat| { let turned: Vec<Vec3> = packed.iter().map(|&point| turn * point).collect(); farthest(&turned, &plain).max(farthest(&plain, &turned)) };
-let gap = (0..4)
+    let farthest = |from: &[Vec3], to: &[Vec3]| {
+        from.iter()
+            .map(|point| to.iter().map(|other| other.distance(*point)).fold(f32::MAX, f32::min))
+            .fold(0.0, f32::max)
+    };
+    let worst_gap = |turn: glam::Quat| {
+        let turned: Vec<Vec3> = packed.iter().map(|&point| turn * point).collect();
+        farthest(&turned, &plain).max(farthest(&plain, &turned))
+    };
+    let gap = (0..4)
         .map(|quarter| worst_gap(glam::Quat::from_rotation_y(quarter as f32 * std::f32::consts::FRAC_PI_2)))
         .fold(f32::MAX, f32::min);
     assert!(gap < 1e-3, "{gap}");

@@ -149,7 +149,7 @@ impl Figure {
             (Taper(vec3(0.0, 1.684, 0.082), 0.009, vec3(0.0, 1.646, 0.092), 0.012), 0.035),
         ];
         let wrist = UPPER_ARM_LENGTH + LOWER_ARM_LENGTH;
-        let thumb = Taper(vec3(-0.005, wrist + 0.032, 0.02), 0.018, vec3(-0.022, wrist + 0.088, 0.062), 0.0135);
+        let thumb = Taper(vec3(-0.005, wrist + 0.032, 0.02), 0.018, vec3(-0.02, wrist + 0.088, 0.064), 0.0148);
         let arm = vec![(Solid::loft(&ARM, [0.055, 0.042]), 0.01), (thumb, 0.02)];
         Self {
             trunk: Limb(trunk),

@@ -64,9 +64,7 @@ impl<'a> Materials<'a> {
             .or_else(|| stated("obj|d"))
             .filter(|&opacity| opacity > 0.0 && !is_mapped)
             .unwrap_or(1.0);
-        let has_holes = base_texture
-            .as_ref()
-            .is_some_and(|texture| is_mapped && texture.picture.pixels.iter().any(|pixel| pixel[3] < 255));
+        let has_holes = base_texture.as_ref().is_some_and(|texture| is_mapped && texture.picture.has_alpha());
         let alpha = if has_holes || opacity < 1.0 { Alpha::Blend } else { Alpha::Opaque };
         (
             Material { base_texture, alpha, ..Material::plain(Vec4::from((color, opacity))) },

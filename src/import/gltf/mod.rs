@@ -27,6 +27,8 @@ pub fn read(bytes: &[u8], path: &Path, warnings: &mut Warnings) -> Result<Model>
 
     let (skeleton, node_index) = Skeleton::build(read_nodes(&document)?)?;
     model.skeleton = skeleton;
+    // glTF has no rate, but our own exports note theirs.
+    model.rate = document.raw["asset"]["extras"]["sweatbox"]["fps"].as_str().and_then(|rate| rate.parse().ok());
     let in_scene = nodes_in_scene(root)?;
     let materials = material::read_all(&document, &accessors, &mut model.files, warnings)?;
     let skins = root.skins.iter().enumerate().map(|(index, skin)| {

@@ -1,11 +1,11 @@
-use super::{Context, clip};
+use super::{Context, clip, physics};
 use crate::anim::Keyed;
 use crate::builtin;
 use crate::deform::Deformer;
 use crate::diagnostic::{Result, nearest};
 use crate::model::{Material, Model, Skinning};
 use crate::scene::spec::{ActorSpec, HoldsSpec, SceneSpec, items};
-use crate::scene::{Actor, Holds, Place, Stick};
+use crate::scene::{Actor, Holds, Overlay, Place, Role, Stick};
 use crate::time::Rate;
 use glam::Vec3;
 use std::sync::Arc;
@@ -40,7 +40,7 @@ pub fn check(name: &str, spec: &ActorSpec, place: Place, scene: &SceneSpec, cont
     if model.parts.is_empty() {
         context.warnings.push(place.warning(format!("the model of `{name}` has no mesh or joint to show")));
     }
-    let playback = clip::check(spec, &place, &model, scene.shot.frames.is_some(), context)?;
+    let (playback, captured_at) = clip::check(spec, &place, &model, scene.shot.frames.is_some(), context)?;
 
     place
         .key("blend")
@@ -51,7 +51,9 @@ pub fn check(name: &str, spec: &ActorSpec, place: Place, scene: &SceneSpec, cont
         Ok::<_, crate::Error>(Arc::new(Material { double_sided: true, ..Material::plain(color.0.linear()) }))
     });
     let mut overlays = Vec::new();
-    for &overlay in items(&spec.overlay) {
+    let expanded =
+        |overlay: &Overlay| if *overlay == Overlay::Physics { Overlay::PHYSICS.to_vec() } else { vec![*overlay] };
+    for overlay in items(&spec.overlay).iter().flat_map(expanded) {
         if !overlays.contains(&overlay) {
             overlays.push(overlay);
         }
@@ -61,6 +63,12 @@ pub fn check(name: &str, spec: &ActorSpec, place: Place, scene: &SceneSpec, cont
     };
     Ok(Actor {
         name: name.to_owned(),
+        role: Role::Cast,
+        weighing: physics::check_mass(&spec.mass, &place.key("mass"), &model)?,
+        flights: physics::check_flights(spec, &place.key("flights"))?,
+        correction: physics::check_correction(&spec.correct, &place.key("correct"))?,
+        reference: spec.reference,
+        captured_at: captured_at.filter(|_| spec.scale.is_none()),
         model,
         playback,
         position: vector(&spec.position),

@@ -89,18 +89,19 @@ fn load_clip(
     Ok((retargeted.clip, source))
 }
 
-/// `frames_are_given` says that the scene sets the shot's frames.
+/// Also gives the stated rate of a capture that plays just as its file has it. `frames_are_given` says that the
+/// scene sets the shot's frames.
 pub fn check(
     actor: &ActorSpec,
     place: &Place,
     model: &Arc<Model>,
     frames_are_given: bool,
     context: &mut Context,
-) -> Result<Playback> {
+) -> Result<(Playback, Option<Rate>)> {
     let by_default = [ClipChoice::Clip(Box::default())];
     let choices = if actor.clip.is_none() && default_clip(model).is_some() { &by_default } else { items(&actor.clip) };
     let mut plays = Vec::new();
-    let mut begin = 0.0;
+    let (mut begin, mut captured_at) = (0.0, None);
     for (index, choice) in choices.iter().enumerate() {
         let place = clip_place(actor, place, index);
         let Some(spec) = choice.spec() else {
@@ -123,6 +124,8 @@ pub fn check(
                     .push(warning.help(format!("`{}` or `shot.frames` can take it in", place.key("trim").name())));
             }
         }
+        let is_as_captured = source.basis.guessed && spec.file.is_none() && choices.len() == 1 && play.speed == 1.0;
+        captured_at = source.rate.filter(|_| is_as_captured);
         let is_last = index + 1 == choices.len();
         place.key("loop").require(
             is_last || play.cycles.is_some(),
@@ -133,7 +136,7 @@ pub fn check(
         }
         plays.push(play);
     }
-    Ok(Playback::new(model, begin, plays))
+    Ok((Playback::new(model, begin, plays), captured_at))
 }
 
 /// The file's frames are numbered at the `stated` rate, and play at the `meant` one.

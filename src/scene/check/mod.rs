@@ -3,6 +3,7 @@
 mod actor;
 mod camera;
 mod clip;
+mod physics;
 
 pub use clip::find_clip;
 
@@ -67,7 +68,7 @@ pub fn check(
     library: &Library,
     warnings: &mut Warnings,
 ) -> Result<Plan> {
-    if spec.actor.0.is_empty() {
+    if spec.actor.0.is_empty() && spec.arc.0.is_empty() {
         return Err(root
             .error("the scene has no actor")
             .help("add [actor.hero] with model = \"hero.glb\" or \"builtin:mannequin\""));
@@ -104,6 +105,17 @@ pub fn check(
         has_grid: spec.stage.grid.unwrap_or(background.is_opaque()),
         background,
     };
+    let physics = physics::check(&spec.physics, &root.key("physics"))?;
+    let mut arcs = Vec::new();
+    for (name, arc) in spec.arc.iter() {
+        arcs.extend(physics::check_arcs(
+            arc,
+            &root.key("arc").key(name),
+            physics.gravity,
+            context.rate,
+            stage.floor_height.unwrap_or(0.0),
+        )?);
+    }
     let file_name = source.and_then(Path::file_stem).map(|stem| stem.to_string_lossy().into_owned());
     let mut seen = std::collections::HashSet::new();
     context.files.retain(|file| seen.insert(file.clone()));
@@ -111,6 +123,9 @@ pub fn check(
         place: root.clone(),
         name: spec.shot.name.clone().or(file_name).unwrap_or_else(|| "shot".into()),
         frames,
+        frames_are_given: spec.shot.frames.is_some(),
+        physics,
+        arcs,
         rate: context.rate,
         size: spec.output.size.map_or(DEFAULT_SIZE, |size| size.0),
         outputs: items(&spec.output.path).to_vec(),

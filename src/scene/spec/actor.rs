@@ -1,13 +1,13 @@
-use super::{ClipChoice, List, Scale, ScenePath, Up, Written, choice, table};
+use super::{ClipChoice, CorrectSpec, List, MassSpec, Reference, Scale, ScenePath, Up, Written, choice, table};
 use crate::anim::Keyed;
 use crate::color::Color;
 use crate::model::Skinning;
-use crate::time::{FrameSet, Rate};
+use crate::time::{FrameRange, FrameSet, Rate};
 
 table! {
     /// A character, prop or set.
     pub struct ActorSpec {
-        /// A model file, or "builtin:mannequin", "builtin:arm" or "builtin:ball".
+        /// A model file, or "builtin:mannequin", "builtin:arm", "builtin:ball" and others.
         pub model: Option<ScenePath>,
         /// A name, an index, a table, a list of those to play in turn, or false for the rest pose. Default: the first.
         pub clip: Option<List<ClipChoice>>,
@@ -31,7 +31,13 @@ table! {
         /// Replaces the model's materials with one plain colour.
         pub color: Option<Written<Color>>,
         pub overlay: Option<List<Overlay>>,
+        /// The first and last frame in the air of each flight, as in ["12-30"]. Default: found from the motion.
+        pub flights: Option<List<Written<FrameRange>>>,
+        /// Something of known size to stand beside it.
+        pub reference: Option<Reference>,
         pub holds: HoldsSpec,
+        pub mass: MassSpec,
+        pub correct: CorrectSpec,
     }
 
     /// Poses that are held for several frames while the camera stays on 1s.
@@ -57,7 +63,27 @@ choice! {
     pub enum Overlay {
         /// Joints and bones.
         Skeleton,
-        /// The centre of mass, with a plumb line to the floor.
+        /// The centre of mass, with its path and a plumb line to the floor.
         CenterOfMass,
+        /// The support polygon, the centre's projection and the zero-moment point.
+        Balance,
+        LinearMomentum,
+        /// About the centre of mass, with its value at take-off as a ghost.
+        AngularMomentum,
+        /// Each flight as animated, in blue, and as gravity would have it, in red.
+        Ballistic,
+        /// For each joint, the solid ellipsoid that has its inertia.
+        Inertia,
+        /// "center_of_mass", "ballistic" and "angular_momentum".
+        Physics,
+    }
+}
+
+impl Overlay {
+    /// What `Physics` stands for.
+    pub const PHYSICS: [Self; 3] = [Self::CenterOfMass, Self::Ballistic, Self::AngularMomentum];
+
+    pub fn needs_masses(self) -> bool {
+        self != Self::Skeleton
     }
 }

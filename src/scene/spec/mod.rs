@@ -5,12 +5,14 @@ mod actor;
 mod camera;
 mod clip;
 mod keyed;
+mod physics;
 mod print;
 mod values;
 
 pub use actor::*;
 pub use camera::*;
 pub use clip::*;
+pub use physics::*;
 pub use print::print;
 pub use values::{List, Named, Scale, ScenePath, Size, Written, items};
 
@@ -57,7 +59,10 @@ table! {
         /// More cameras, chosen by `shot.cuts`.
         pub cameras: Named<CameraSpec>,
         pub turntable: Option<TurntableSpec>,
-        /// Characters, props and sets alike.
+        pub physics: PhysicsSpec,
+/// Planning arcs, which need no actor.
+pub arc: Named<ArcSpec>,
+/// Characters, props and sets alike.
         pub actor: Named<ActorSpec>,
     }
 

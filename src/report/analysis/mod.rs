@@ -1,0 +1,146 @@
+//! Physics and timing figures for one shot or several.
+
+mod html;
+mod json;
+mod table;
+
+use super::{Report, columns};
+use crate::diagnostic::{Error, Result, Warning, Warnings};
+use crate::eval::{BakedActor, Shot};
+use crate::physics::{Dynamics, Finding, FindingKind, Flight};
+use crate::time::{FrameRange, FrameSet};
+
+/// The masses, flights and findings of every actor that has a volume. Nothing in a shot is changed by it.
+///
+/// Physics comes from the motion before holds and sticking.
+#[derive(Debug)]
+pub struct Analysis<'a> {
+    pub(crate) shots: Vec<AnalysedShot<'a>>,
+    warnings: Warnings,
+}
+
+#[derive(Debug)]
+pub(crate) struct AnalysedShot<'a> {
+    pub shot: &'a Shot,
+    frames: FrameSet,
+    pub actors: Vec<AnalysedActor<'a>>,
+}
+
+#[derive(Debug)]
+pub(crate) struct AnalysedActor<'a> {
+    pub baked: &'a BakedActor,
+    pub dynamics: &'a Dynamics,
+    gravity: f32,
+    pub flights: Vec<&'a Flight>,
+    pub findings: Vec<Finding>,
+}
+
+/// What a motion's gravity says of its size. Time goes with the square root of size.
+struct Scale {
+    apparent_gravity: f32,
+    /// The size at which this timing would be right, in metres.
+    reads_as: f32,
+    /// How many times as long the motion should take.
+    retime: f32,
+}
+
+impl<'a> Analysis<'a> {
+    /// `frames` keeps only those frames, and the flights and findings that touch them.
+    /// A shot in which no actor has a volume is an error.
+    pub fn new(shots: &'a [Shot], frames: Option<&FrameSet>) -> Result<Self> {
+        let mut noted = Warnings::default();
+        let analysed = shots
+            .iter()
+            .map(|shot| AnalysedShot::new(shot, frames.cloned().unwrap_or_else(|| shot.frames()), &mut noted))
+            .collect::<Result<_>>()?;
+        let mut warnings = Warnings::default();
+        let is_new = |warning: &&Warning| !shots.iter().any(|shot| shot.warnings().contains(warning));
+        noted.as_slice().iter().filter(is_new).for_each(|warning| warnings.push(warning.clone()));
+        Ok(Self { shots: analysed, warnings })
+    }
+
+    /// What makes the figures doubtful, beyond the shots' own warnings.
+    pub fn warnings(&self) -> &[Warning] {
+        self.warnings.as_slice()
+    }
+
+    /// How many findings there are of a kind.
+    pub fn count(&self, kind: FindingKind) -> usize {
+        self.actors().flat_map(|(_, actor)| &actor.findings).filter(|finding| finding.kind == kind).count()
+    }
+
+    /// A summary with the findings, whose JSON has every figure.
+    pub fn report(&self) -> Report {
+        let mut lines = Vec::new();
+        for (shot, actor) in self.actors() {
+            let dynamics = actor.dynamics;
+            let cycle = if dynamics.is_in_place { ", an in-place cycle" } else { "" };
+            let counts = format!("flights: {}, findings: {}{cycle}", actor.flights.len(), actor.findings.len());
+            lines.push(format!("{}, {}: {:.1} kg, {counts}", shot.shot.plan.name, actor.name(), dynamics.track.mass));
+            lines.extend(columns(
+                &actor
+                    .findings
+                    .iter()
+                    .map(|finding| vec![finding.frames.to_string(), finding.kind.to_string(), finding.message.clone()])
+                    .collect::<Vec<_>>(),
+            ));
+            lines.extend(actor.scale_note().map(|note| format!("  {note}")));
+        }
+        Report::new(lines, json::fields(self))
+    }
+
+    fn actors(&self) -> impl Iterator<Item = (&AnalysedShot<'a>, &AnalysedActor<'a>)> {
+        self.shots.iter().flat_map(|shot| shot.actors.iter().map(move |actor| (shot, actor)))
+    }
+}
+
+impl<'a> AnalysedShot<'a> {
+    fn new(shot: &'a Shot, frames: FrameSet, warnings: &mut Warnings) -> Result<Self> {
+        shot.require_frames(frames.as_slice())?;
+        let physics = &shot.plan.physics;
+        let is_wanted = |range: FrameRange| range.iter().any(|frame| frames.contains(frame));
+        let mut actors = Vec::new();
+        for baked in shot.cast() {
+            baked.vet_dynamics(shot, warnings);
+            let Ok(dynamics) = baked.dynamics(shot) else { continue };
+            // A set that stands on one leg is no fault of the animation.
+            let mut findings = Vec::new();
+            if baked.motion.actor.moves() || baked.motion.humanoid.is_some() {
+                findings = dynamics.findings(physics.gravity, &physics.thresholds, &|frame| baked.balance(shot, frame));
+            }
+            findings.retain(|finding| is_wanted(finding.frames));
+            let flights = dynamics.flights.iter().filter(|flight| is_wanted(flight.frames)).collect();
+            actors.push(AnalysedActor { baked, dynamics, gravity: physics.gravity, flights, findings });
+        }
+        if actors.is_empty() {
+            let cause = shot.cast().iter().find_map(|baked| baked.dynamics(shot).err().cloned());
+            return Err(
+                cause.unwrap_or_else(|| shot.plan.place.locate(Error::input("the scene has no actor to analyse")))
+            );
+        }
+        Ok(Self { shot, frames, actors })
+    }
+}
+
+impl AnalysedActor<'_> {
+    fn name(&self) -> &str {
+        &self.baked.motion.actor.name
+    }
+
+    fn scale(&self) -> Option<Scale> {
+        let apparent_gravity = self.dynamics.apparent_gravity()?;
+        let ratio = apparent_gravity / self.gravity;
+        Some(Scale { apparent_gravity, reads_as: self.dynamics.track.size / ratio, retime: ratio.sqrt() })
+    }
+
+    /// Only where a flight was found floaty or heavy.
+    fn scale_note(&self) -> Option<String> {
+        let is_mistimed =
+            self.findings.iter().any(|finding| matches!(finding.kind, FindingKind::Floaty | FindingKind::Heavy));
+        let Scale { reads_as, retime, .. } = self.scale().filter(|_| is_mistimed)?;
+        let (size, key) = (self.dynamics.track.size, self.baked.motion.actor.place.key("correct").key("tempo").name());
+        Some(format!(
+            "It is {size:.2} m but moves like {reads_as:.2} m. Taking {retime:.2} times as long would fix that; `{key} = true` does it."
+        ))
+    }
+}

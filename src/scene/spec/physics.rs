@@ -1,0 +1,92 @@
+use super::{List, Named, choice, table};
+
+use crate::physics::Graph;
+
+table! {
+    pub struct PhysicsSpec {
+        /// Downwards, in m/s². Default: 9.81.
+        pub gravity: Option<f32>,
+        /// Curves for a strip under the picture, with a playhead.
+        pub graph: Option<List<Graph>>,
+        pub thresholds: ThresholdsSpec,
+    }
+
+    /// When `analyze` reports a finding. Lengths are shares of the actor's size.
+    pub struct ThresholdsSpec {
+        /// A flight's gravity is under this share of the true one. Default: 0.75.
+        pub floaty: Option<f32>,
+        /// It is over this share. Default: 1.33.
+        pub heavy: Option<f32>,
+        /// The centre of mass strays this far from the nearest parabola. Default: 0.02.
+        pub off_arc: Option<f32>,
+        /// Angular momentum strays by this share of its mean. Default: 0.35.
+        pub spin_change: Option<f32>,
+        /// Spin that would turn the body by fewer degrees than this over a flight is ignored. Default: 25.
+        pub least_spin: Option<f32>,
+        /// The weight stays this far outside the feet. Default: 0.08.
+        pub off_balance: Option<f32>,
+        /// A foot slides this far. Default: 0.05.
+        pub foot_slide: Option<f32>,
+    }
+
+    /// Masses come from the meshes' volume.
+    pub struct MassSpec {
+        /// kg/m³. Default: 1000.
+        pub density: Option<f32>,
+        /// `joint = kg/m³`. A name may hold `*` and `?`.
+        pub joints: Named<f32>,
+        /// kg. All masses are scaled to add up to it.
+        pub total: Option<f32>,
+        /// Meshes to leave out, such as hair or a cape. A name may hold `*` and `?`.
+        pub exclude: Option<List<String>>,
+        pub preset: Option<MassPreset>,
+    }
+
+    /// Makes flights obey physics. Poses are never changed.
+    pub struct CorrectSpec {
+        pub path: Option<PathCorrection>,
+        /// Turns the whole body in the air, so that its angular momentum stays constant.
+        pub spin: Option<bool>,
+        /// Retimes the whole motion, so that it reads at the actor's size.
+        pub tempo: Option<bool>,
+        /// From 0 to 1. Default: 1.
+        pub strength: Option<f32>,
+        /// Shows the result as a ghost beside the original, and leaves the actor as it is.
+        pub ghost: Option<bool>,
+        /// The ghost's offset in metres. Default: to one side.
+        pub ghost_offset: Option<[f32; 3]>,
+    }
+
+    /// A planning arc: between `from` and `to`, forward from `from`, or backward from `to`.
+    pub struct ArcSpec {
+        /// Where it is launched, in metres.
+        pub from: Option<[f32; 3]>,
+        /// Where it lands, in metres.
+        pub to: Option<[f32; 3]>,
+        /// With only one of the two points: the velocity there, in m/s.
+        pub velocity: Option<[f32; 3]>,
+        /// How many frames it flies; a list gives a family of arcs. Default: five arcs, or until it meets the floor.
+        pub frames: Option<List<u32>>,
+    }
+}
+
+choice! {
+    pub enum MassPreset {
+        /// Each body part weighs its share of a person, whatever its volume.
+        Human,
+    }
+
+    pub enum PathCorrection {
+        /// Keeps a flight's timing, and moves the body onto the true arc.
+        Arc,
+        /// Keeps a flight's apex, and gives it the time that this height takes.
+        Retime,
+    }
+
+    /// Something of known size.
+    pub enum Reference {
+        Human,
+        Door,
+        Car,
+    }
+}
