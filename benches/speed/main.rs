@@ -5,6 +5,7 @@
 mod builder;
 mod loading;
 mod measure;
+mod physics;
 mod playblast;
 
 use std::path::{Path, PathBuf};
@@ -25,7 +26,8 @@ type Benchmark = fn(&Path);
 
 fn main() {
     let wanted: Vec<String> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
-    let benchmarks: [(&str, Benchmark); _] = [("playblast", playblast::run), ("loading", loading::run)];
+    let benchmarks: [(&str, Benchmark); _] =
+        [("playblast", playblast::run), ("loading", loading::run), ("physics", physics::run)];
     for (name, run) in benchmarks {
         if wanted.is_empty() || wanted.iter().any(|word| name.contains(word)) {
             println!("\n{name}");

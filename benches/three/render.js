@@ -7,7 +7,7 @@ import { fileURLToPath } from "node:url";
 import { chromium } from "playwright-core";
 
 const [model, shot, frames, folder] = process.argv.slice(2);
-const here = path.dirname(fileURLToPath(import.meta.url));
+const project = path.resolve(fileURLToPath(import.meta.url), "../../..");
 const imports = { three: "/node_modules/three/build/three.module.js", "three/addons/": "/node_modules/three/examples/jsm/" };
 
 /** @returns {string} */
@@ -30,10 +30,10 @@ try {
     if (pathname === "/") {
       return route.fulfill({ contentType: "text/html", body: `<script type="importmap">${JSON.stringify({ imports })}</script>` });
     }
-    return route.fulfill({ path: pathname === "/model.glb" ? model : path.join(here, pathname) });
+    return route.fulfill({ path: pathname === "/model.glb" ? model : path.join(project, pathname) });
   });
   await page.goto("http://localhost/");
-  const draw = await page.evaluateHandle(async ([file, text]) => (await import(file)).prepare(JSON.parse(text)), ["/page.js", shot]);
+  const draw = await page.evaluateHandle(async ([file, text]) => (await import(file)).prepare(JSON.parse(text)), ["/benches/three/page.js", shot]);
   const writes = [];
   for (let frame = 1; frame <= Number(frames); frame++) {
     const url = await draw.evaluate((render, number) => render(number), frame);

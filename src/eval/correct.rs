@@ -97,16 +97,18 @@ fn correct(
     Ok((motion, plan.frames))
 }
 
-/// Clear of the actor, and square to its travel, so that the two can be compared along the way.
-fn beside(plan: &Plan, motion: &Motion) -> Vec3 {
-    let size = motion.size(plan.frames.first);
+/// The direction in which an actor travels over the ground, if it goes anywhere.
+fn heading(plan: &Plan, motion: &Motion) -> Option<Vec3> {
     let [start, end] = [plan.frames.first, plan.frames.last]
         .map(|frame| Aabb::of(motion.outline(&motion.posed(frame.into()))).center());
-    let across = Some((end - start).cross(Vec3::Y))
-        .filter(|across| across.length() > 0.35 * size)
-        .map_or(Vec3::X, Vec3::normalize);
-    // Away from the front, where the camera usually is.
-    across * 0.55 * size * if across.z > 0.5 { -1.0 } else { 1.0 }
+    Some((end - start).with_y(0.0))
+        .filter(|travel| travel.length() > 0.35 * motion.size(plan.frames.first))
+        .map(Vec3::normalize)
+}
+
+/// Clear of the actor, and square to its travel, so that the two can be compared along the way.
+fn beside(plan: &Plan, motion: &Motion) -> Vec3 {
+    heading(plan, motion).map_or(Vec3::X, |heading| Vec3::Y.cross(heading)) * 0.55 * motion.size(plan.frames.first)
 }
 
 /// Stands something of known size next to each actor that asks for it, where that actor starts.
@@ -127,8 +129,10 @@ pub fn add_references(plan: &Plan, motions: &mut Vec<Motion>) -> Result<()> {
             [&reference, motion].map(|motion| Aabb::of(motion.outline(&motion.posed(plan.frames.first.into()))));
         let theirs = if theirs.is_empty() { Aabb::of([Vec3::ZERO]) } else { theirs };
         let gap = 0.1 * own.size().y.max(theirs.size().y);
-        reference.offset =
-            Vec3::new(theirs.min.x - gap - own.max.x, plan.stage.floor_height.unwrap_or(0.0), theirs.center().z);
+        // Behind where it starts, and so out of its way.
+        let away = heading(plan, motion).map_or(Vec3::NEG_X, |heading| -heading);
+        let clear = theirs.center() + away * (gap + (own.size() + theirs.size()).dot(away.abs()) / 2.0);
+        reference.offset = clear.with_y(plan.stage.floor_height.unwrap_or(0.0));
         references.push(reference);
     }
     motions.extend(references);

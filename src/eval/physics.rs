@@ -102,12 +102,16 @@ pub fn warn_of_doubts(plan: &Plan, motion: &Motion, dynamics: &Dynamics, warning
         let message = format!("the flight {range} of `{name}` is too short to fit: the shot has under 3 of its poses");
         warnings.push(place.key("flights").warning(message).help(format!("change `{}`", place.key("flights").name())));
     }
-    let ratio = dynamics
-        .apparent_gravity()
-        .or_else(|| dynamics.flights.iter().find(|flight| flight.samples.len() > 12).map(|flight| flight.gravity))
-        .map(|gravity| gravity / plan.physics.gravity);
+    // The highest flight says most.
+    let flights = dynamics
+        .flights
+        .iter()
+        .filter(|flight| flight.samples.len() >= 6 && flight.gravity * flight.seconds.powi(2) / 8.0 > 0.08 * size);
+    let ratio = flights
+        .max_by(|a, b| (a.gravity * a.seconds.powi(2)).total_cmp(&(b.gravity * b.seconds.powi(2))))
+        .map(|flight| flight.gravity / plan.physics.gravity);
     if let Some((stated, ratio)) =
-        motion.actor.captured_at.zip(ratio).filter(|(_, ratio)| *ratio > 0.01 && ratio.max(ratio.recip()) > WRONG_RATE)
+        motion.actor.captured_at.zip(ratio).filter(|(_, ratio)| ratio.max(ratio.recip()) > WRONG_RATE)
     {
         let message = format!(
             "at its stated {stated} fps, the capture of `{name}` implies gravity of {:.0} m/s²",

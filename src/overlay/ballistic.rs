@@ -51,8 +51,12 @@ pub fn draw_flights(subject: &Subject, dynamics: &Dynamics, canvas: &mut Canvas)
 pub fn draw_planned(arcs: &[PlannedArc], canvas: &mut Canvas) {
     for arc in arcs {
         canvas.knotted_path(Pen::new(PHYSICAL, 2.5), Marker::Diamond, 11.0, &arc.knots);
+        // A flat arc's apex is at one end, where a family's labels would pile up.
+        let (middle, ends) = (arc.knots[arc.knots.len() / 2], [arc.knots[0], arc.knots[arc.knots.len() - 1]]);
+        let apex = arc.knots.iter().copied().max_by(|a, b| a.y.total_cmp(&b.y)).unwrap_or(middle);
+        let top = if apex.y - ends[0].y.max(ends[1].y) > (ends[0].y - ends[1].y).abs() / 2.0 { apex } else { middle };
         let text = format!("{} frames · {:.2} s · {:.1} m/s", arc.knots.len() - 1, arc.seconds, arc.speed);
-        canvas.callout(text, TEXT, arc.knots[arc.knots.len() / 2], Vec2::NEG_Y);
+        canvas.callout(text, TEXT, top, Vec2::NEG_Y);
     }
     for arc in arcs {
         canvas.markers(Pen::new(TEXT, 2.5), Marker::Ring, 20.0, [arc.knots[0], arc.knots[arc.knots.len() - 1]]);

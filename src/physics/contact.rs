@@ -5,6 +5,7 @@
 //! support then spreads over the neighbouring samples that stay at its height. What is left is flight.
 
 use super::track::Track;
+use super::{EARTH_GRAVITY, Flight};
 use glam::Vec3;
 use std::ops::Range;
 
@@ -22,6 +23,10 @@ const LONGEST_HANG: f32 = 0.75;
 const SHORTEST_FLIGHT: f32 = 0.07;
 /// A flight clears its lower end by this, which tells it from a shuffle or from noise.
 const CLEARANCE: f32 = 0.024;
+/// Feet this near the ground may be on it, in a capture whose feet wobble or on tiptoe in a turn. There the
+/// centre of mass decides: it must not be pushed up, and it must fall with this share of Earth's gravity.
+const DOUBTFUL: f32 = 0.075;
+const SURELY_FALLING: f32 = 0.55;
 
 #[derive(Debug)]
 pub struct Contacts {
@@ -119,6 +124,15 @@ impl Contacts {
                 contacts.spread(at..at + 1, touch, lowest);
             }
         }
+        for at in (0..count).filter(|&at| {
+            (lowest(at) - floor).abs() < DOUBTFUL * size && track.acceleration(at).y > 0.2 * EARTH_GRAVITY
+        }) {
+            // Within reach of a take-off or landing, the push is only that one's, smeared.
+            let [before, after] = track.around(at, 0.07);
+            if (before..=after).all(|other| (lowest(other) - floor).abs() < DOUBTFUL * size) {
+                contacts.levels[at].get_or_insert(lowest(at));
+            }
+        }
         // A shot may start or end on the floor, with no time to stand there.
         for at in [0, count - 1].into_iter().filter(|&at| (lowest(at) - floor).abs() < touch && !track.feet.is_empty())
         {
@@ -150,11 +164,16 @@ impl Contacts {
         self.levels[at].is_some()
     }
 
-    pub fn flights(&self, track: &Track) -> Vec<Range<usize>> {
+    pub fn flights(&self, track: &Track, floor: f32) -> Vec<Range<usize>> {
         let clears = |run: &Range<usize>| {
             let ends = [run.start.saturating_sub(1), run.end.min(self.levels.len() - 1)];
             let lower_end = ends.map(|at| track.samples[at].lowest).into_iter().fold(f32::MAX, f32::min);
-            track.samples[run.clone()].iter().any(|sample| sample.lowest > lower_end + CLEARANCE * track.size)
+            let highest = track.samples[run.clone()].iter().map(|sample| sample.lowest).fold(f32::MIN, f32::max);
+            let ground = if lower_end > floor - DOUBTFUL * track.size { lower_end.max(floor) } else { lower_end };
+            let falls = || {
+                Flight::fit(track, run.clone()).is_some_and(|flight| flight.gravity > SURELY_FALLING * EARTH_GRAVITY)
+            };
+            highest > lower_end + CLEARANCE * track.size && (highest > ground + DOUBTFUL * track.size || falls())
         };
         let mut flights = runs(self.levels.len(), |at| !self.is_supported(at));
         flights.retain(|run| track.duration(run) >= SHORTEST_FLIGHT && clears(run));
@@ -196,17 +215,17 @@ impl Contacts {
         slides
     }
 
-    /// Whether the feet keep running one way under a body that stays where it is.
+    /// Whether the feet keep sliding, and none ever stands, under a body that stays where it is.
     pub fn is_treadmill(&self, track: &Track) -> bool {
         let ground_covered =
             crate::math::Aabb::of(track.samples.iter().map(|sample| sample.center.with_y(0.0))).size().length();
         let slides = self.slides(track);
-        let net = slides.iter().map(|slide| slide.2).sum::<Vec3>().length();
+
         let gross: f32 = slides.iter().map(|slide| slide.2.length()).sum();
         let has_stood = |foot: &Vec<usize>| {
-            self.planted.iter().filter(|groups| groups.iter().any(|group| foot.contains(group))).count() * 4
+            self.planted.iter().filter(|groups| groups.iter().any(|group| foot.contains(group))).count() * 3
                 > self.planted.len()
         };
-        net > (0.1 * track.size).max(2.0 * ground_covered).max(0.3 * gross) && !track.feet.iter().all(has_stood)
+        gross > (0.15 * track.size).max(3.0 * ground_covered) && !track.feet.iter().any(has_stood)
     }
 }

@@ -55,7 +55,7 @@ impl Dynamics {
         let mut contacts = Contacts::find(&track, floor);
         let spans = match flights {
             Some(ranges) => ranges.iter().map(|&range| track.samples_within(range)).collect(),
-            None => contacts.flights(&track),
+            None => contacts.flights(&track, floor),
         };
         spans.iter().for_each(|span| contacts.lift(span.clone()));
         let flights = spans.into_iter().filter_map(|span| Flight::fit(&track, span)).collect();

@@ -41,12 +41,18 @@ impl Shot {
             "size": plan.size,
             "cameras": cameras,
             "actors": actors,
-            "reads": reads,
+            "arcs": plan.arcs.iter().map(arc_json).collect::<Value>(),
+        "reads": reads,
             "writes": writes,
             "warnings": self.warnings().iter().map(ToString::to_string).collect::<Value>(),
         });
         Report::new(lines, fields)
     }
+}
+
+fn arc_json(arc: &crate::scene::PlannedArc) -> Value {
+    let frames = arc.knots.len() - 1;
+    json!({ "from": arc.knots[0].to_array(), "to": arc.knots[frames].to_array(), "frames": frames, "duration_s": arc.seconds, "launch_speed": arc.speed })
 }
 
 fn clip_names(baked: &BakedActor) -> Vec<&str> {

@@ -135,3 +135,92 @@ fn a_cmu_walk_keeps_other_rigs_on_the_floor_and_untwisted() {
         }
     }
 }
+
+/// A folder with a copy of `file` as `name`, since arguments are split at spaces.
+pub fn folder_with(file: &str, name: &str) -> Folder {
+    let folder = Folder::new();
+    folder.write(name, std::fs::read(corpus(file)).unwrap());
+    folder
+}
+
+#[test]
+#[ignore = "needs SWEATBOX_CORPUS"]
+fn open_and_layered_characters_have_the_volumes_of_an_independent_count() {
+    for (file, volume) in
+        [("khronos/CesiumMan/CesiumMan.glb", 0.0537), (HUMAN, 0.0766), ("characters/Sintel/human-sintel.glb", 0.0670)]
+    {
+        assert_within(number(&folder_with(file, "a.glb").json("inspect a.glb --json")["volume_m3"]), volume, 0.05);
+    }
+}
+
+#[test]
+#[ignore = "needs SWEATBOX_CORPUS"]
+fn real_people_obey_physics_and_float_at_half_speed() {
+    let analysed = |file: &str, flags: &str| {
+        folder_with(&format!("bvh/cmu/{file}.bvh"), "a.bvh")
+            .analyze(&format!("a.bvh --set actor.main.unit=0.056444 {flags}"))
+    };
+    for (file, count) in [("01_01_forward_jumps", 10), ("02_04_jump_balance", 1)] {
+        let actor = analysed(file, "");
+        assert_eq!(list(&actor["flights"]).len(), count);
+        assert!(
+            count > 1 || (number(&actor["flights"][0]["first"])..number(&actor["flights"][0]["last"])).contains(&143.0)
+        );
+        assert_within(number(&actor["scale"]["apparent_gravity"]), 9.81, 0.04);
+        assert!(
+            kinds(&actor).iter().all(|kind| !["floaty", "heavy", "spin-reversal"].contains(kind)),
+            "{:?}",
+            kinds(&actor)
+        );
+        assert_eq!(
+            kinds(&analysed(file, "--set actor.main.clip.speed=0.5")).iter().filter(|kind| **kind == "floaty").count(),
+            count
+        );
+    }
+    assert!(list(&analysed("02_01_walk", "")["flights"]).is_empty());
+}
+
+#[test]
+#[ignore = "needs SWEATBOX_CORPUS"]
+fn a_capture_at_the_wrong_rate_is_named_and_in_place_cycles_are_not_accused() {
+    assert_contains(
+        &warnings(&shot(corpus("bvh/mass/backflip.bvh"), &[])),
+        &["implies gravity of 6", "`actor.main.fps`"],
+    );
+    assert!(!warnings(&shot(corpus("bvh/mass/backflip.bvh"), &["actor.main.fps=48"])).contains("gravity"));
+    for (file, clip) in [
+        ("khronos/CesiumMan/CesiumMan.glb", "0"),
+        ("characters/KayKit-Knight/Knight.glb", "Running_A"),
+        ("characters/KayKit-Knight/Knight.glb", "Walking_A"),
+    ] {
+        let actor = folder_with(file, "a.glb").analyze(&format!("a.glb --clip {clip}"));
+        assert!(actor["in_place"] == true && kinds(&actor).is_empty(), "{file} {clip}");
+    }
+}
+
+#[test]
+#[ignore = "needs SWEATBOX_CORPUS"]
+fn a_corrected_backflip_obeys_physics_when_its_export_is_analysed_afresh() {
+    let folder = folder_with(HUMAN, "a.glb");
+    for path in ["arc", "retime"] {
+        folder.run(&format!("export a.glb --clip Backflip --set actor.main.correct.path={path} --set actor.main.correct.spin=true -o fixed.glb"));
+        crate::analysis::assert_obeys_physics(&folder.analyze("fixed.glb"));
+    }
+    crate::baked::assert_valid(&folder.path("fixed.glb"));
+}
+
+#[test]
+#[ignore = "needs SWEATBOX_CORPUS"]
+fn exports_of_every_format_pass_the_khronos_validator() {
+    let files = [
+        "fbx/maya_blend_inbetween/maya_blend_inbetween_7500_binary.fbx",
+        "fbx/blender_293_barbarian/blender_293_barbarian_7400_binary.fbx",
+        "bvh/cmu/09_01_run.bvh",
+        "characters/Sintel/human-sintel.glb",
+        "characters/quad-10-influences/quad_skin.glb",
+        "khronos/MeshPrimitiveModes/MeshPrimitiveModes.gltf",
+    ];
+    for file in files {
+        crate::baked::assert_round_trip(&shot(corpus(file), &[]));
+    }
+}

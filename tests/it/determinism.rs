@@ -4,7 +4,9 @@ use crate::support::*;
 
 #[test]
 fn any_frame_alone_equals_that_frame_of_a_full_run() {
-    for (scene, frames) in [("playblast", [1001, 1002, 1028, 1057]), ("props", [1, 19, 20, 49])] {
+    for (scene, frames) in
+        [("playblast", [1001, 1002, 1028, 1057]), ("props", [1, 19, 20, 49]), ("spin_reversal", [1, 22, 31, 57])]
+    {
         let folder = Folder::new();
         folder.write("scene.toml", std::fs::read(project(&format!("scenes/{scene}.toml"))).unwrap());
         folder.run("render scene.toml --size 480x270 -o all/a.####.png");

@@ -16,6 +16,11 @@ const GOLDENS: &[Golden] = &[
     ("arm_lbs", "arm", 25, &[]),
     ("arm_dqs", "arm", 25, &["actor.arm.skinning=dqs"]),
     ("props", "props", 26, &[]),
+    ("floaty_jump", "floaty_jump", 46, &[]),
+    ("floaty_jump_balance", "floaty_jump", 24, &["actor.hero.overlay=balance,inertia"]),
+    ("spin_reversal", "spin_reversal", 31, &[]),
+    ("arcs", "arcs", 1, &[]),
+    ("giant", "giant", 28, &[]),
     ("props_transparent", "props", 10, &["stage.background=transparent"]),
 ];
 

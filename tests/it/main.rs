@@ -1,6 +1,8 @@
 //! All integration tests, in one binary because linking is slow.
 
+mod analysis;
 mod bad_input;
+mod baked;
 mod builder;
 mod bvh;
 mod clips;
@@ -13,6 +15,7 @@ mod gltf;
 mod golden;
 mod holds;
 mod layers;
+mod masses;
 mod movies;
 mod pictures;
 mod scenes;

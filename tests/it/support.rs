@@ -62,6 +62,29 @@ pub fn assert_contains(text: &str, parts: &[&str]) {
     }
 }
 
+pub fn number(value: &serde_json::Value) -> f32 {
+    value.as_f64().unwrap_or_else(|| panic!("{value} is not a number")) as f32
+}
+
+pub fn vector(value: &serde_json::Value) -> Vec3 {
+    Vec3::from([0, 1, 2].map(|axis| number(&value[axis])))
+}
+
+pub fn list(value: &serde_json::Value) -> &[serde_json::Value] {
+    value.as_array().unwrap_or_else(|| panic!("{value} is not a list"))
+}
+
+/// The kinds of an analysed actor's findings.
+pub fn kinds(actor: &serde_json::Value) -> Vec<&str> {
+    list(&actor["findings"]).iter().map(|finding| finding["kind"].as_str().unwrap()).collect()
+}
+
+/// `share` is the tolerance, as a share of `wanted`.
+#[track_caller]
+pub fn assert_within(found: f32, wanted: f32, share: f32) {
+    assert!((found - wanted).abs() <= share * wanted.abs(), "{found} is not within {share} of {wanted}");
+}
+
 pub struct Folder(tempfile::TempDir);
 
 impl Folder {
@@ -118,6 +141,14 @@ impl Folder {
     #[track_caller]
     pub fn json(&self, arguments: &str) -> serde_json::Value {
         serde_json::from_str(&self.run(arguments)).unwrap()
+    }
+
+    /// The JSON report of `analyze`, for its first actor.
+    #[track_caller]
+    pub fn analyze(&self, arguments: &str) -> serde_json::Value {
+        self.run(&format!("analyze {arguments} -o report.json"));
+        let report: serde_json::Value = serde_json::from_slice(&self.read("report.json")).unwrap();
+        report["actors"].as_object().unwrap().values().next().unwrap().clone()
     }
 
     /// Expects bad input, with all of `parts` in the message.

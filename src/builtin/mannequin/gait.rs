@@ -71,17 +71,17 @@ pub fn walk(rig: &Rig) -> Arc<Clip> {
             (0.3, 0.0),
             (0.5, 20.0),
             (0.61, 52.0),
-            (0.67, 60.0),
-            (0.82, 12.0),
+            (0.66, 57.0),
+            (0.81, 8.0),
             (1.0, -18.0),
         ],
-        swing: &[(0.69, -0.28, 0.205), (0.8, -0.01, 0.135), (0.92, 0.255, 0.1)],
+        swing: &[(0.69, -0.28, 0.235), (0.8, -0.01, 0.155), (0.92, 0.25, 0.11)],
     };
     cycle(rig, "walk", 24, |cycles| {
         let wave = |lag: f32| (TAU * (cycles - lag)).cos();
         let bob = (2.0 * TAU * (cycles - 0.28)).cos();
         Stance {
-            pelvis: Vec3::new(0.018 * wave(0.28), 0.95 + 0.014 * bob, cycles * footwork.stride),
+            pelvis: Vec3::new(0.018 * wave(0.28), 0.947 + 0.012 * bob, cycles * footwork.stride),
             pitch: 3.0,
             yaw: -5.0 * wave(0.0),
             roll: 2.5 * wave(0.17),
