@@ -1,6 +1,8 @@
 // Meshes: into the shadow map, and lit by key, fill and rim light in linear space.
 
 override TEXTURED: bool;
+// The vertex colour is a place in a solid checker.
+override CHEQUERED: bool;
 override FLAT: bool;
 override UNLIT: bool;
 override BLENDED: bool;
@@ -74,6 +76,11 @@ fn shadow_vertex(vertex: Vertex) -> Surface {
 }
 
 fn base_color(surface: Surface) -> vec4f {
+    if CHEQUERED {
+        // A square wave along each axis, box-filtered over the pixel; their product alternates from cell to cell.
+        let waves = clamp((abs(fract(surface.color.xyz * 0.5) - 0.5) - 0.25) * 4.0 / max(fwidth(surface.color.xyz), vec3f(1e-5)), vec3f(-1.0), vec3f(1.0));
+        return vec4f(vec3f(0.47 + 0.24 * waves.x * waves.y * waves.z), 1.0);
+    }
     if TEXTURED {
         return surface.color * textureSample(base_texture, base_sampler, surface.uv);
     }

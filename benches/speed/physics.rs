@@ -23,14 +23,14 @@ pub fn run(folder: &Path) {
         println!("  masses of {name}: {:.3} s", weighed.seconds - loaded.seconds);
     }
 
-    const FRAMES: usize = 61;
+    const FRAMES: usize = 60;
     let human = crate::corpus("characters/Mesh2Motion-human/human-addon-animations.glb");
     let render = |overlay: &str, frames: usize| {
         sweatbox(
             folder,
             "render",
             &human,
-            &format!("--clip Backflip --overlay {overlay} --frames 0-{} -o a.####.png", frames - 1),
+            &format!("--clip Backflip --overlay {overlay} --frames 1-{frames} -o a.####.png"),
         )
     };
     let [plain_first, plain_all, first, all] =

@@ -19,6 +19,16 @@ impl PoseFrames {
         self.0[self.0.partition_point(|&pose| pose <= frame).saturating_sub(1)]
     }
 
+    /// The poses after a frame, nearest first.
+    pub fn after(&self, frame: i32) -> impl Iterator<Item = i32> {
+        self.0[self.0.partition_point(|&pose| pose <= frame)..].iter().copied()
+    }
+
+    /// The poses before a frame, nearest first.
+    pub fn before(&self, frame: i32) -> impl Iterator<Item = i32> {
+        self.0[..self.0.partition_point(|&pose| pose < frame)].iter().rev().copied()
+    }
+
     pub fn as_slice(&self) -> &[i32] {
         &self.0
     }

@@ -71,6 +71,10 @@ impl<T: Copy> Keyed<T> {
         }
     }
 
+    pub fn frames(&self) -> impl Iterator<Item = i32> {
+        self.keys().iter().map(|key| key.0)
+    }
+
     /// The constant, or each key's value.
     pub fn values(&self) -> impl Iterator<Item = T> {
         let constant = if let Self::Constant(value) = self { Some(*value) } else { None };

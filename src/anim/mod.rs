@@ -3,6 +3,7 @@
 mod holds;
 mod humanoid;
 mod keyed;
+mod keyed_pose;
 mod playback;
 mod pose;
 mod retarget;
@@ -10,6 +11,7 @@ mod retarget;
 pub use holds::PoseFrames;
 pub use humanoid::{Humanoid, Limb, foot_alignment};
 pub use keyed::{Ease, Keyed, Keys};
+pub use keyed_pose::{JointKeys, KeyedPose};
 pub use playback::{Play, Playback};
 pub use pose::Pose;
 pub use retarget::retarget;

@@ -108,13 +108,28 @@ impl Playback {
         Some([first.begin, last.begin + last.play.duration()])
     }
 
+    /// How many seconds later than in its file the first clip plays.
+    pub fn delay(&self) -> f64 {
+        self.segments.first().map_or(0.0, |first| first.begin - first.play.from)
+    }
+
+    fn segment_at(&self, seconds: f64) -> usize {
+        self.segments.partition_point(|segment| segment.begin <= seconds + SLACK).saturating_sub(1)
+    }
+
+    /// What plays at a moment: the clip, which of all the cycles it is in, and the file's seconds.
+    pub fn locate(&self, seconds: f64) -> Option<(&Clip, (usize, i64), f64)> {
+        let index = self.segment_at(seconds);
+        let (cycle, time) = self.segments.get(index)?.time(seconds);
+        Some((&self.segments[index].play.clip, (index, cycle), time))
+    }
+
     pub fn loops_for_ever(&self) -> bool {
         self.plays().any(|play| play.cycles.is_none())
     }
 
     pub fn pose(&self, model: &Model, seconds: f64) -> Pose {
-        let current = self.segments.partition_point(|segment| segment.begin <= seconds + SLACK).saturating_sub(1);
-        self.faded_pose(model, current, seconds)
+        self.faded_pose(model, self.segment_at(seconds), seconds)
     }
 
     fn faded_pose(&self, model: &Model, index: usize, seconds: f64) -> Pose {
@@ -153,6 +168,12 @@ const SLACK: f64 = 2e-5;
 
 impl Segment {
     fn pose(&self, model: &Model, seconds: f64) -> Pose {
+        let (cycle, time) = self.time(seconds);
+        Pose { travel: self.placed * power(self.stride, cycle), ..Pose::of_clip(model, &self.play.clip, time) }
+    }
+
+    /// The cycle, and the file's seconds.
+    fn time(&self, seconds: f64) -> (i64, f64) {
         let Play { from, to, speed, cycles, .. } = self.play;
         let (length, mut elapsed) = (to - from, (seconds - self.begin) * speed);
         let mut cycle = if length > 0.0 { ((elapsed + SLACK) / length).floor() } else { 0.0 };
@@ -161,9 +182,7 @@ impl Segment {
             cycle = cycle.clamp(0.0, cycles.ceil() - 1.0);
         }
         let earliest = if self.play.shows_lead_in { f64::MIN } else { from };
-        let mut pose = Pose::of_clip(model, &self.play.clip, (from + elapsed - cycle * length).clamp(earliest, to));
-        pose.travel = self.placed * power(self.stride, cycle as i64);
-        pose
+        (cycle as i64, (from + elapsed - cycle * length).clamp(earliest, to))
     }
 }
 

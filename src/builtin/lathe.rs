@@ -41,11 +41,13 @@ pub fn lathe(rings: &[Ring], sides: u32, place: impl Fn(Vec3) -> Vec3, material:
     };
     let shared =
         Mesh::smooth_normals(&positions, &triangles.iter().map(|triangle| triangle.map(welded)).collect::<Vec<_>>());
-    let normals = (0..positions.len() as u32).map(|vertex| shared[welded(vertex) as usize]).collect();
+    // Each pole has one vertex more than it has triangles: the very first and the very last.
+    let used = 1..positions.len() - 1;
+    let normals = used.clone().map(|vertex| shared[welded(vertex as u32) as usize]).collect();
     Mesh {
-        vertices: Arc::new(crate::model::Vertices::new(positions, normals)),
-        indices: triangles.concat(),
-        uvs,
+        vertices: Arc::new(crate::model::Vertices::new(positions[used.clone()].to_vec(), normals)),
+        indices: triangles.iter().flatten().map(|vertex| vertex - 1).collect(),
+        uvs: uvs[used].to_vec(),
         material,
         ..Mesh::default()
     }

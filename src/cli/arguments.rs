@@ -40,6 +40,19 @@ pub enum Command {
         #[arg(long, value_name = "N", default_value_t = 120)]
         length: u32,
     },
+    /// Render skinning methods side by side with their difference, and measure them
+    Compare {
+        #[command(flatten)]
+        input: Input,
+        #[command(flatten)]
+        outputs: Outputs,
+        /// lbs, dqs, blend or cor, each with any of +twist, +mush and a cap on influences such as +4
+        #[arg(long, value_name = "A,B", value_delimiter = ',', default_value = "lbs,dqs")]
+        methods: Vec<String>,
+        /// Write volumes, worst spots and weight faults to .json or .html; may repeat
+        #[arg(long, value_name = "FILE")]
+        report: Vec<PathBuf>,
+    },
     /// Report masses, flights and physical faults, to .json, .csv or .html
     Analyze {
         #[command(flatten)]
@@ -48,7 +61,7 @@ pub enum Command {
         more: Vec<PathBuf>,
         #[command(flatten)]
         outputs: Outputs,
-        /// Exit with 1 on a finding of these kinds: floaty, heavy, off-arc, spin-reversal, spin-change, off-balance, foot-slide
+        /// Exit with 1 on a finding of these kinds: floaty, heavy, off-arc, spin-reversal, spin-change, off-balance, foot-slide, strobe
         #[arg(long, value_name = "KIND,...", value_delimiter = ',')]
         fail_on: Vec<String>,
     },
@@ -95,6 +108,7 @@ impl Command {
         match self {
             Self::Render { input, .. }
             | Self::Turntable { input, .. }
+            | Self::Compare { input, .. }
             | Self::Analyze { input, .. }
             | Self::Export { input, .. }
             | Self::Inspect { input, .. }
@@ -134,12 +148,18 @@ pub struct Input {
     /// The clip to play, or a file to take it from
     #[arg(long, value_name = "NAME|INDEX|FILE")]
     pub clip: Option<String>,
-    /// lbs, dqs or blend
+    /// lbs, dqs, blend or cor, with any cures, as in lbs+twist
     #[arg(long, value_name = "METHOD")]
     pub skinning: Option<String>,
-    /// Overlays: physics, skeleton, center_of_mass, balance, ballistic, linear_momentum, angular_momentum, inertia; or none
+    /// Overlays: physics, skeleton, center_of_mass, balance, ballistic, linear_momentum, angular_momentum, inertia, trails, onion, exposure; or none
     #[arg(long, value_name = "A,B")]
     pub overlay: Vec<String>,
+    /// Frame and follow a joint
+    #[arg(long, value_name = "JOINT")]
+    pub focus: Option<String>,
+    /// Bend and twist each main joint in turn, in place of the clip, with the camera following
+    #[arg(long)]
+    pub rom: bool,
     /// The actor that --clip, --skinning and --overlay address [default: all that they apply to]
     #[arg(long, value_name = "NAME")]
     pub actor: Option<String>,

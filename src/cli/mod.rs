@@ -7,7 +7,7 @@ use arguments::{Arguments, Command, Format, Input, Outputs};
 use clap::{CommandFactory, Parser};
 use std::path::Path;
 use std::process::ExitCode;
-use sweatbox::{Analysis, ErrorKind, FindingKind, FrameSet, Job, Report, Result, Scene, Shot};
+use sweatbox::{Analysis, Comparison, ErrorKind, FindingKind, FrameSet, Job, Report, Result, Scene, Shot};
 
 pub fn main() -> ExitCode {
     let arguments = Arguments::parse();
@@ -47,16 +47,28 @@ fn run(arguments: &Arguments) -> Result<ExitCode> {
         shot.warnings().iter().for_each(|warning| console::note("warning", warning));
         Ok(shot)
     };
-    let write = |input: &Input, outputs: &Outputs, make: fn(&Job) -> Result<()>| {
-        let (shot, progress) = (bake(input, &input.input)?, console::Progress::new());
-        let job = outputs.outputs.iter().fold(job(&shot, input)?, Job::output).adapter(adapter.unwrap_or("auto"));
+    let write = |shot: &Shot, input: &Input, outputs: &Outputs, make: fn(&Job) -> Result<()>| {
+        let progress = console::Progress::new();
+        let job = outputs.outputs.iter().fold(job(shot, input)?, Job::output).adapter(adapter.unwrap_or("auto"));
         make(&job.on_event(|event| progress.on_event(event)))
     };
     match &arguments.command {
         Command::Render { input, outputs } | Command::Turntable { input, outputs, .. } => {
-            write(input, outputs, |job| job.render())?
+            write(&bake(input, &input.input)?, input, outputs, |job| job.render())?
         }
-        Command::Export { input, outputs } => write(input, outputs, |job| job.export())?,
+        Command::Export { input, outputs } => write(&bake(input, &input.input)?, input, outputs, |job| job.export())?,
+        Command::Compare { input, outputs, report, .. } => {
+            let shot = bake(input, &input.input)?;
+            if !report.is_empty() {
+                let comparison =
+                    Comparison::new(&shot, &frames(input)?.unwrap_or_else(|| shot.frames()), input.actor.as_deref())?;
+                comparison.write(report, adapter)?;
+                console::print(comparison.report());
+            }
+            if report.is_empty() || !outputs.outputs.is_empty() {
+                write(&shot, input, outputs, |job| job.render())?;
+            }
+        }
         Command::Analyze { input, more, outputs, fail_on } => {
             let fail_on = fail_on.iter().map(|kind| kind.parse()).collect::<Result<Vec<FindingKind>>>()?;
             let shots =
@@ -98,11 +110,17 @@ fn run(arguments: &Arguments) -> Result<ExitCode> {
 /// The file, then the command's preset, then the flags.
 fn scene(command: &Command, input: &Input, path: &Path) -> Result<Scene> {
     let mut scene = Scene::open(path)?;
-    if let Command::Turntable { length, .. } = command {
-        scene.make_turntable(*length)?;
-    }
-    input.set.iter().try_for_each(|(key, value)| scene.set(key, value))?;
     let actor = input.actor.as_deref();
+    match command {
+        Command::Turntable { length, .. } => scene.make_turntable(*length)?,
+        Command::Compare { methods, .. } => scene.make_comparison(actor, methods)?,
+        _ => {}
+    }
+    if input.rom {
+        scene.set_range_of_motion(actor)?;
+    }
+    input.focus.iter().try_for_each(|joint| scene.set_focus(actor, joint))?;
+    input.set.iter().try_for_each(|(key, value)| scene.set(key, value))?;
     input.fps.iter().try_for_each(|fps| scene.set("shot.fps", fps))?;
     input.size.iter().try_for_each(|size| scene.set("output.size", size))?;
     input.clip.iter().try_for_each(|clip| scene.set_clip(actor, clip))?;

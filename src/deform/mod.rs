@@ -1,22 +1,32 @@
 //! Morphs, then skins, on the CPU: pictures, exports and reports all read these vertices.
 
+mod centers;
 mod hull;
+mod mush;
 mod skinning;
+mod surface;
 
 pub use hull::{Hull, HullGroup};
 
-use crate::model::{Mesh, Model, Part, Skinning, Vertices};
-use glam::Affine3A;
+pub use skinning::blended;
+pub use surface::Surface;
+
+use crate::model::{Mesh, Model, Part, Skin, Skinning, Vertices};
+use glam::{Affine3A, Vec3};
+use mush::Mush;
 use skinning::DualQuaternionShare;
 use std::sync::Arc;
 
 /// How an actor's skins are evaluated.
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub struct Deformer {
     /// `None` follows each skin's own method.
-    pub method: Option<Skinning>,
+    method: Option<Skinning>,
     /// The dual-quaternion share under `Skinning::Blend`. `None` takes the file's painted weights, or one half.
-    pub blend: Option<f32>,
+    blend: Option<f32>,
+    /// By part, where the method needs them.
+    centers: Vec<Vec<Vec3>>,
+    mushes: Vec<Option<Mush>>,
 }
 
 /// A part in one pose.
@@ -40,6 +50,23 @@ impl DeformedPart {
 }
 
 impl Deformer {
+    /// Prepares what the method needs for `model`, whose nodes' matrices at rest are `rest`.
+    /// `mush` is delta mush's number of smoothing passes.
+    pub fn new(model: &Model, rest: &[Affine3A], method: Option<Skinning>, blend: Option<f32>, mush: u32) -> Self {
+        let centers = (method == Some(Skinning::Cor)).then(|| centers::centers_of_rotation(model, rest));
+        let mushes = model
+            .parts
+            .iter()
+            .filter(|_| mush > 0)
+            .map(|part| part.skinned().map(|_| Mush::new(&part.mesh, mush)))
+            .collect();
+        Self { method, blend, centers: centers.unwrap_or_default(), mushes }
+    }
+
+    pub fn is_linear(&self, skin: &Skin) -> bool {
+        self.method.unwrap_or(skin.method) == Skinning::Lbs && self.mushes.is_empty()
+    }
+
     /// Deforms the parts whose nodes are `shown`.
     pub fn deform(
         &self,
@@ -59,22 +86,26 @@ impl Deformer {
             let model_from_vertices = model_from_nodes[part.node] * part.node_from_mesh;
             return DeformedPart { part: index, mesh, vertices: morphed, model_from_vertices, mirrored: false };
         };
-        let palette: Vec<Affine3A> =
-            skin.joints.iter().zip(&skin.joint_from_mesh).map(|(&node, bind)| model_from_nodes[node] * *bind).collect();
-        let painted = &influences.dual_quaternion_shares;
-        let share = match (self.method.unwrap_or(skin.method), self.blend) {
-            (Skinning::Lbs, _) => DualQuaternionShare::Constant(0.0),
-            (Skinning::Dqs, _) => DualQuaternionShare::Constant(1.0),
-            (Skinning::Blend, None) if !painted.is_empty() => DualQuaternionShare::Painted(painted),
-            (Skinning::Blend, constant) => DualQuaternionShare::Constant(constant.unwrap_or(0.5)),
+        let (palette, painted) = (skin.palette(model_from_nodes), &influences.dual_quaternion_shares);
+        let mixed = |share| skinning::skin(&morphed, influences, &palette, share);
+        let mut vertices = match (self.method.unwrap_or(skin.method), self.blend) {
+            (Skinning::Lbs, _) => mixed(DualQuaternionShare::Constant(0.0)),
+            (Skinning::Dqs, _) => mixed(DualQuaternionShare::Constant(1.0)),
+            (Skinning::Blend, None) if !painted.is_empty() => mixed(DualQuaternionShare::Painted(painted)),
+            (Skinning::Blend, constant) => mixed(DualQuaternionShare::Constant(constant.unwrap_or(0.5))),
+            (Skinning::Cor, _) => skinning::about_centers(&morphed, influences, &palette, &self.centers[index]),
         };
-        let vertices = Arc::new(skinning::skin(&morphed, influences, &palette, share));
+        if let Some(Some(mush)) = self.mushes.get(index) {
+            vertices = mush.apply(&morphed, !Arc::ptr_eq(&morphed, &mesh.vertices), &vertices, influences, &palette);
+        }
+        let vertices = Arc::new(vertices);
         let mirrored = palette[influences.of(0)[0].joint as usize].matrix3.determinant() < 0.0;
         DeformedPart { part: index, mesh, vertices, model_from_vertices: Affine3A::IDENTITY, mirrored }
     }
 }
 
-fn morph(mesh: &Mesh, weights: &[f32]) -> Arc<Vertices> {
+/// The mesh's own vertices where no morph is active.
+pub fn morph(mesh: &Mesh, weights: &[f32]) -> Arc<Vertices> {
     let shares = mesh.morph_targets.iter().map(|target| (target, target.ramp.share(weights[target.channel])));
     let mut active = shares.filter(|(_, share)| *share != 0.0).peekable();
     if active.peek().is_none() {

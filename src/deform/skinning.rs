@@ -55,16 +55,47 @@ fn map_vertices(rest: &Vertices, kernel: impl Fn(usize, Vec3A, Vec3A) -> (Vec3A,
     Vertices { positions, normals, bounds }
 }
 
-/// v' = (Σ wⱼ Mⱼ) v, and the normal by that matrix's inverse transpose.
+/// Σ wⱼ Mⱼ.
 #[inline]
-fn linear(influences: &[Influence], palette: &[Affine3A], position: Vec3A, normal: Vec3A) -> (Vec3A, Vec3A) {
+pub fn blended(influences: &[Influence], palette: &[Affine3A]) -> Affine3A {
     let mut blended = Affine3A::ZERO;
     for influence in influences {
         let matrix = &palette[influence.joint as usize];
         blended.matrix3 += matrix.matrix3 * influence.weight;
         blended.translation += matrix.translation * influence.weight;
     }
+    blended
+}
+
+/// v' = (Σ wⱼ Mⱼ) v, and the normal by that matrix's inverse transpose.
+#[inline]
+fn linear(influences: &[Influence], palette: &[Affine3A], position: Vec3A, normal: Vec3A) -> (Vec3A, Vec3A) {
+    let blended = blended(influences, palette);
     (blended.transform_point3a(position), normal_matrix(&blended.matrix3) * normal)
+}
+
+/// Le and Hodgins 2016, algorithm 1, with the joints' stretch S blended apart from their rotation q:
+///
+/// ```text
+/// v' = (Σ wⱼ Mⱼ) p* + q S (v − p*)
+/// ```
+pub fn about_centers(rest: &Vertices, influences: &Influences, palette: &[Affine3A], centers: &[Vec3]) -> Vertices {
+    let joints: Vec<SplitJoint> = palette.iter().map(SplitJoint::new).collect();
+    map_vertices(rest, |vertex, position, normal| {
+        let (influences, center) = (influences.of(vertex), Vec3A::from(centers[vertex]));
+        let heaviest = joints[influences[0].joint as usize].rotation;
+        let (mut turn, mut stretch) = (Quat::from_vec4(Vec4::ZERO), Mat3A::ZERO);
+        for (joint, weight) in influences.iter().map(|influence| (&joints[influence.joint as usize], influence.weight))
+        {
+            turn += joint.rotation * weight.copysign(joint.rotation.dot(heaviest));
+            stretch += joint.stretch * weight;
+        }
+        let turn = turn.normalize();
+        (
+            blended(influences, palette).transform_point3a(center) + turn * (stretch * (position - center)),
+            turn * (normal_matrix(&stretch) * normal),
+        )
+    })
 }
 
 /// A joint's matrix, split as rotation after stretch.

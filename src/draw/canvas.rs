@@ -77,14 +77,17 @@ pub struct Canvas {
     pub shapes: Vec<Shape>,
     pub labels: Vec<Label>,
     legend: Vec<String>,
+    /// In pixels of a 1080p picture.
+    legend_top: f32,
 }
 
 impl Canvas {
-    pub fn new(view: View, size: [u32; 2]) -> Self {
+    pub fn new(view: View, size: [u32; 2], scale: f32) -> Self {
         Self {
             view,
             size: glam::UVec2::from(size).as_vec2(),
-            scale: super::pixel_scale(size),
+            scale,
+            legend_top: 20.0,
             shapes: Vec::new(),
             labels: Vec::new(),
             legend: Vec::new(),
@@ -98,16 +101,11 @@ impl Canvas {
             glam::Mat3::from_diagonal(Vec3::new(1.0, -1.0, -1.0)),
             half_extent.extend(0.0),
         );
-        Self {
+        Self::new(
+            View { world_from_camera, projection: Projection { half_extent, center: Vec2::ZERO, orthographic: true } },
+            size,
             scale,
-            ..Self::new(
-                View {
-                    world_from_camera,
-                    projection: Projection { half_extent, center: Vec2::ZERO, orthographic: true },
-                },
-                size,
-            )
-        }
+        )
     }
 
     /// Pixels and depth; `None` behind the camera.
@@ -272,11 +270,23 @@ impl Canvas {
         }
     }
 
+    /// A heading centred on `x`. The legend moves down to clear it.
+    pub fn title(&mut self, text: impl Into<String>, color: Color, x: f32) {
+        self.label(text, color, Vec2::new(x, 18.0 * self.scale), Vec2::new(0.5, 0.0), 30.0, Setting::Plated);
+        self.legend_top = 76.0;
+    }
+
+    /// A point of the world that falls on a pixel, for drawing in the picture's own plane.
+    pub fn at_pixel(&self, pixel: Vec2) -> Vec3 {
+        // Far enough that the camera's own place does not round it off.
+        self.view.unproject((pixel / self.size - 0.5) * Vec2::new(2.0, -2.0), 1.0 + self.view.position().length())
+    }
+
     /// Adds a line to the legend in the top left corner, unless it is there already.
     pub fn legend(&mut self, text: impl Into<String>, color: Color) {
         let text = text.into();
         if !self.legend.contains(&text) && self.legend.len() < MOST_LEGEND_LINES {
-            let at = Vec2::new(20.0, 20.0 + 1.65 * TEXT_SIZE * self.legend.len() as f32) * self.scale;
+            let at = Vec2::new(20.0, self.legend_top + 1.65 * TEXT_SIZE * self.legend.len() as f32) * self.scale;
             self.label(&text, color, at, Vec2::ZERO, TEXT_SIZE, Setting::Plated);
             self.legend.push(text);
         }

@@ -9,7 +9,7 @@ pub use sheet::{Label, Panel, Setting, Sheet};
 
 use crate::color::Color;
 use crate::model::{Material, Mesh, Vertices, View};
-use glam::{Affine3A, Vec2, Vec3};
+use glam::{Affine3A, Vec2, Vec3, Vec4};
 use std::sync::Arc;
 
 pub struct DrawList {
@@ -56,11 +56,21 @@ pub struct MeshDraw {
     /// In place of the mesh's own.
     pub vertices: Arc<Vertices>,
     pub material: Arc<Material>,
+    pub paint: Option<Arc<Paint>>,
     pub world_from_vertices: Affine3A,
     /// Seen from outside in the world, its triangles run clockwise.
     pub clockwise: bool,
     /// What lies under the floor shows through it only faintly.
     pub sinks_into_floor: bool,
+}
+
+/// A value for each vertex, in place of a mesh's own texture coordinates and colours.
+pub enum Paint {
+    Uvs(Vec<Vec2>),
+    /// Linear.
+    Colors(Vec<Vec4>),
+    /// Places in a solid checker of unit cells.
+    Checker(Vec<Vec4>),
 }
 
 impl MeshDraw {
@@ -70,7 +80,12 @@ impl MeshDraw {
     }
 }
 
-/// Pixels of a picture for one of a 1080p picture. Below half size, lines would thin out to nothing.
-pub fn pixel_scale([width, height]: [u32; 2]) -> f32 {
-    (width as f32 * height as f32 / (1920.0 * 1080.0)).sqrt().max(0.5)
+/// Pixels of a picture for one of a 1080p picture.
+pub fn picture_ratio([width, height]: [u32; 2]) -> f32 {
+    (width as f32 * height as f32 / (1920.0 * 1080.0)).sqrt()
+}
+
+/// What lines and text are scaled by. Below half size, they would thin out to nothing.
+pub fn pixel_scale(size: [u32; 2]) -> f32 {
+    picture_ratio(size).max(0.5)
 }

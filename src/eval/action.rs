@@ -60,14 +60,14 @@ pub fn require_finite(plan: &Plan, motions: &[Motion]) -> Result<()> {
 }
 
 impl Action {
-    pub fn sample(plan: &Plan, motions: &[Motion]) -> Self {
-        let points_a_frame: usize = motions.iter().map(Motion::outline_size).sum();
+    pub fn sample(plan: &Plan, motions: &[&Motion]) -> Self {
+        let points_a_frame: usize = motions.iter().map(|motion| motion.outline_size()).sum();
         let frames = match plan.turntable {
             Some(turntable) => vec![turntable.pose],
             None => plan.frames.sample((POINT_BUDGET / points_a_frame.max(1)).clamp(SAMPLES[0], SAMPLES[1])),
         };
         let outlines_of =
-            |motion: &Motion| frames.par_iter().map(|&frame| motion.outline(&motion.posed(frame.into()))).collect();
+            |motion: &&Motion| frames.par_iter().map(|&frame| motion.outline(&motion.posed(frame.into()))).collect();
         let outlines: Vec<Vec<Vec<Vec3>>> = motions.iter().map(outlines_of).collect();
 
         let tracks: Vec<Vec<Aabb>> = outlines
@@ -107,7 +107,7 @@ impl Action {
             };
             samples = (0..TURN_SAMPLES).map(turned).collect();
         }
-        let front_of = |motion: &Motion| {
+        let front_of = |motion: &&Motion| {
             frames
                 .iter()
                 .step_by(frames.len().div_ceil(16))

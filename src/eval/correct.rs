@@ -36,6 +36,7 @@ pub fn apply(plan: &mut Plan, motions: &mut Vec<Motion>, scales: &Scales, warnin
                 role: Role::Ghost,
                 material: Some(Arc::new(material)),
                 overlays: Vec::new(),
+                look: Default::default(),
                 ..corrected.actor
             };
             ghosts.push(corrected);

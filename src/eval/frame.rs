@@ -1,8 +1,9 @@
 //! One evaluated frame. Pictures, exports and reports all read it.
 
-use super::{BakedActor, Posed, Shot, action, holds};
+use super::{BakedActor, Posed, Shot, action};
 use crate::deform::DeformedPart;
 use crate::model::{Model, View};
+use crate::rigging::Rigging;
 use glam::{Affine3A, Vec3};
 use rayon::prelude::*;
 use std::sync::Arc;
@@ -21,6 +22,7 @@ pub struct Frame {
 #[derive(Clone, Debug)]
 pub(crate) struct ActorFrame {
     pub name: String,
+    /// With its twist joints.
     pub model: Arc<Model>,
     /// The frame whose pose is shown.
     pub pose_frame: i32,
@@ -36,6 +38,8 @@ pub(crate) struct ActorFrame {
 pub(crate) struct Figure {
     pub posed: Posed,
     pub parts: Vec<DeformedPart>,
+    /// The same under each method that it is compared with.
+    pub rival_parts: Vec<Vec<DeformedPart>>,
 }
 
 impl ActorFrame {
@@ -90,8 +94,9 @@ impl Frame {
 
     /// Where a point falls, in pixels from the picture's top left corner. `None` behind the camera.
     pub fn project(&self, point: [f32; 3]) -> Option<[f32; 2]> {
-        let is_ahead = self.view.projection.orthographic || self.view.depth(point.into()) > 0.0;
-        is_ahead.then(|| self.view.pixel(point.into(), glam::UVec2::from(self.size).as_vec2()).into())
+        self.view
+            .is_ahead(point.into())
+            .then(|| self.view.pixel(point.into(), glam::UVec2::from(self.size).as_vec2()).into())
     }
 }
 
@@ -113,7 +118,10 @@ impl<'a> Evaluator<'a> {
             shot.actors.par_iter().zip(&mut self.held).map(|(baked, held)| actor_frame(shot, baked, held, number));
         Frame {
             number,
-            view: shot.cameras.view(&shot.plan, number),
+            view: shot
+                .cameras
+                .witness_view(&shot.plan, number)
+                .unwrap_or_else(|| shot.cameras.view(&shot.plan, number)),
             actors: actors.collect(),
             cast: shot.cast().len(),
             size: shot.plan.view_size(),
@@ -122,42 +130,51 @@ impl<'a> Evaluator<'a> {
 }
 
 impl BakedActor {
-    pub fn figure(&self, frame: i32) -> Figure {
-        let (actor, posed) = (&self.motion.actor, self.motion.posed(frame.into()));
-        Figure {
-            parts: actor.deformer.deform(&actor.model, &posed.model_from_nodes, &posed.pose.morphs, &posed.shown),
-            posed,
-        }
+    /// With its twist joints.
+    fn rigged(&self, frame: i32) -> Posed {
+        let mut posed = self.motion.posed(frame.into());
+        self.motion.actor.rigging.extend(&mut posed.pose, &mut posed.model_from_nodes, &mut posed.shown);
+        posed
     }
 
-    /// The frame whose pose shows on `number`, and the turntable's turn or the drag of sticking that moves it.
-    fn showing(&self, shot: &Shot, number: i32) -> (i32, Option<Affine3A>) {
+    pub fn figure(&self, frame: i32) -> Figure {
+        let (actor, posed) = (&self.motion.actor, self.rigged(frame));
+        let deform = |rigging: &Arc<Rigging>| rigging.deform(&posed.pose, &posed.model_from_nodes, &posed.shown);
+        Figure { parts: deform(&actor.rigging), rival_parts: actor.look.rivals.iter().map(deform).collect(), posed }
+    }
+
+    fn shown_pose_frame(&self, shot: &Shot, number: i32) -> i32 {
+        shot.plan.turntable.map_or_else(|| self.poses.pose_frame(number), |turntable| turntable.pose)
+    }
+
+    /// The turntable's turn, or whatever carries a held pose.
+    fn shown_from_posed(&self, shot: &Shot, posed: &Posed, number: i32) -> Option<Affine3A> {
         match shot.plan.turntable {
-            Some(turntable) => (turntable.pose, Some(action::turn(&shot.plan, shot.turn_center, number.into()))),
-            None => {
-                let pose_frame = self.poses.pose_frame(number);
-                (pose_frame, holds::drag(shot, &self.motion.actor.holds, pose_frame, number))
-            }
+            Some(_) => Some(action::turn(&shot.plan, shot.turn_center, number.into())),
+            None => self.carried(shot, posed, self.poses.pose_frame(number), number),
         }
     }
 
     /// The pose that a frame shows, where it shows it, without deforming any mesh.
     pub fn displayed(&self, shot: &Shot, number: i32) -> Posed {
-        let (pose_frame, moved) = self.showing(shot, number);
-        let posed = self.motion.posed(pose_frame.into());
-        Posed { world_from_model: moved.unwrap_or_default() * posed.world_from_model, ..posed }
+        let posed = self.rigged(self.shown_pose_frame(shot, number));
+        Posed {
+            world_from_model: self.shown_from_posed(shot, &posed, number).unwrap_or_default() * posed.world_from_model,
+            ..posed
+        }
     }
 }
 
 fn actor_frame(shot: &Shot, baked: &BakedActor, held: &mut Option<(i32, Arc<Figure>)>, number: i32) -> ActorFrame {
-    let (actor, (pose_frame, moved)) = (&baked.motion.actor, baked.showing(shot, number));
+    let (actor, pose_frame) = (&baked.motion.actor, baked.shown_pose_frame(shot, number));
     let kept = held.take().filter(|(frame, _)| *frame == pose_frame || !actor.moves());
     let figure = kept.map_or_else(|| Arc::new(baked.figure(pose_frame)), |(_, figure)| figure);
     *held = Some((pose_frame, figure.clone()));
-    let is_dragged = moved.is_some() && shot.plan.turntable.is_none();
+    let moved = baked.shown_from_posed(shot, &figure.posed, number);
+    let is_dragged = moved.is_some() && shot.plan.turntable.is_none() && !actor.holds.root_on_ones;
     ActorFrame {
         name: actor.name.clone(),
-        model: actor.model.clone(),
+        model: actor.rigging.model.clone(),
         pose_frame,
         figure,
         shown_from_posed: moved.unwrap_or_default(),

@@ -49,6 +49,18 @@ impl Fit {
         self.points.extend(points.map(|point| (point, projection.half_extent * FILL)));
     }
 
+    /// For a camera without perspective: its offset, well clear of the action, and how many times as wide its window must be.
+    pub fn orthographic(&self, slides: BVec2, least: f32) -> (Vec3, f32) {
+        let bounds = crate::math::Aabb::of(self.points.iter().map(|(point, _)| *point));
+        let center = Vec2::select(slides, bounds.center().xy(), Vec2::ZERO);
+        let growth = self
+            .points
+            .iter()
+            .map(|(point, window)| ((point.xy() - center).abs() / *window).max_element())
+            .fold(1e-3 * least, f32::max);
+        (center.extend(bounds.max.z.max(0.0) + 3.0 * least), growth)
+    }
+
     /// The camera may slide across and up where `slides` says so. `least` is the nearest that it comes.
     pub fn offset(&self, slides: BVec2, least: f32) -> Vec3 {
         let nearest = self.points.iter().map(|(point, _)| point.z).fold(0.0, f32::max) + least;

@@ -1,19 +1,73 @@
-//! Where an actor's poses fall, and how a held pose is dragged with the camera.
+//! Where an actor's poses fall. They are counted over the whole shot, never from a chunk of it.
 
-use super::Shot;
+use super::Motion;
+use super::camera::Cameras;
 use crate::anim::PoseFrames;
-use crate::scene::{Actor, Holds, Plan, Stick};
-use glam::Affine3A;
+use crate::scene::{Plan, Poses};
+use crate::time::FrameRange;
+use glam::{Vec2, Vec3};
 
 /// A cut starts a new pose, so that no pose is dragged from one camera to another.
-pub fn bake(plan: &Plan, actor: &Actor) -> PoseFrames {
-    PoseFrames::new(plan.frames, plan.frames.iter().step_by(actor.holds.on).chain(plan.cuts.iter().map(|cut| cut.0)))
+pub fn bake(plan: &Plan, cameras: &Cameras, motion: &Motion) -> PoseFrames {
+    let shot = plan.frames;
+    let poses: Vec<i32> = match &motion.actor.holds.poses {
+        Poses::Pattern(pattern) => patterned(shot, pattern).collect(),
+        Poses::Ranges(ranges) => {
+            let on_ones = shot.iter().filter(|&frame| ranges.iter().all(|(range, _)| !range.contains(frame)));
+            ranges.iter().flat_map(|(range, pattern)| patterned(*range, pattern)).chain(on_ones).collect()
+        }
+        Poses::PerSecond(per_second) => {
+            // Counting poses in f64 from the shot's start keeps 12 a second exact at 23.976.
+            let counts = shot.iter().scan(1e-6, |count: &mut f64, frame| {
+                let before = *count;
+                *count += f64::from(per_second.at(frame)).min(plan.rate.fps()) / plan.rate.fps();
+                Some((frame + 1, count.floor() > before.floor()))
+            });
+            counts.filter_map(|(frame, is_pose)| is_pose.then_some(frame)).collect()
+        }
+        Poses::Listed(poses) => poses.clone(),
+        Poses::Keys(node) => motion.key_frames(*node, shot),
+        Poses::Detected => motion.new_pose_frames(shot),
+        &Poses::Automatic { longest, pixels } => automatic(plan, cameras, motion, longest as i32, pixels),
+    };
+    PoseFrames::new(shot, poses.into_iter().chain(plan.cuts.iter().map(|cut| cut.0)))
 }
 
-/// The move that keeps a held pose in its place on screen; `None` where it stays in the world.
-pub fn drag(shot: &Shot, holds: &Holds, pose_frame: i32, frame: i32) -> Option<Affine3A> {
-    let sticks_here = holds.stick_frames.as_ref().is_none_or(|frames| frames.contains(frame));
-    let [then, now] = [pose_frame, frame].map(|frame| shot.cameras.view(&shot.plan, frame));
-    (holds.stick == Stick::Camera && sticks_here && then != now)
-        .then(|| now.world_from_camera * then.camera_from_world())
+fn patterned(range: FrameRange, pattern: &[u32]) -> impl Iterator<Item = i32> {
+    let starts = pattern
+        .iter()
+        .cycle()
+        .scan(i64::from(range.first), |next, &length| Some(std::mem::replace(next, *next + i64::from(length))));
+    starts.take_while(move |&frame| frame <= range.last.into()).map(|frame| frame as i32)
+}
+
+/// Holds a pose until a joint has moved `pixels` from it, as the pose's own camera sees it, or the motion reaches an extreme.
+fn automatic(plan: &Plan, cameras: &Cameras, motion: &Motion, longest: i32, pixels: f32) -> Vec<i32> {
+    let (size, ends) = (glam::UVec2::from(plan.view_size()).as_vec2(), motion.ends());
+    let limit = pixels * crate::draw::picture_ratio(plan.size);
+    let places = |frame: i32| {
+        let posed = motion.posed(frame.into());
+        let anchor = motion.anchor(&posed);
+        ends.iter().map(|&node| posed.node_position(node)).chain([anchor]).collect::<Vec<Vec3>>()
+    };
+    let (mut poses, mut window) = (vec![plan.frames.first], [-1, 0, 1].map(|step| places(plan.frames.first + step)));
+    let (mut pose, mut held) = (plan.frames.first, window[1].clone());
+    for frame in plan.frames.iter().skip(1) {
+        window.rotate_left(1);
+        window[2] = places(frame + 1);
+        let view = cameras.view(plan, pose);
+        let moves = |from: &[Vec3], to: &[Vec3]| {
+            from.iter().zip(to).map(|(&from, &to)| view.pixel(to, size) - view.pixel(from, size)).collect::<Vec<Vec2>>()
+        };
+        let (since, arriving, leaving) =
+            (moves(&held, &window[1]), moves(&window[0], &window[1]), moves(&window[1], &window[2]));
+        // An extreme is where whatever has moved most since the pose turns back, or comes to rest.
+        let leader = (0..since.len()).max_by(|&a, &b| since[a].length().total_cmp(&since[b].length())).unwrap_or(0);
+        let is_extreme = arriving[leader].length() > 0.01 && arriving[leader].dot(leaving[leader]) <= 0.0;
+        if is_extreme || since[leader].length() > limit || frame - pose >= longest {
+            (pose, held) = (frame, window[1].clone());
+            poses.push(frame);
+        }
+    }
+    poses
 }

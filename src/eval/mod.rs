@@ -8,22 +8,26 @@ mod framing;
 mod holds;
 mod motion;
 mod physics;
+mod skin;
 mod stage;
+mod sticking;
+mod tracking;
 
 pub use frame::Frame;
-pub(crate) use frame::{ActorFrame, Evaluator};
+pub(crate) use frame::{ActorFrame, Evaluator, Figure};
 pub(crate) use motion::{Motion, Posed};
+pub(crate) use skin::Skin;
 pub(crate) use stage::Staging;
 
 use crate::anim::PoseFrames;
 use crate::diagnostic::{Error, Result, Warning, Warnings};
 use crate::physics::{Balance, Dynamics, Masses};
-use crate::scene::{Plan, Scene};
-use crate::time::{FrameSet, Rate};
+use crate::scene::{Plan, Scene, Stick, View};
+use crate::time::{FrameRange, FrameSet, Rate};
 use action::Action;
 use camera::Cameras;
 use physics::Scales;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 /// A scene that has been checked, loaded and baked. Nothing in it can fail because of input any more.
 #[derive(Debug)]
@@ -33,7 +37,8 @@ pub struct Shot {
     pub(crate) staging: Staging,
     pub(crate) cameras: Cameras,
     turn_center: glam::Vec3,
-    scales: Scales,
+    scales: Arc<Scales>,
+    pub(crate) views: Vec<View<Shot>>,
     warnings: Warnings,
 }
 
@@ -41,47 +46,40 @@ pub struct Shot {
 pub(crate) struct BakedActor {
     pub motion: Motion,
     dynamics: OnceLock<Result<Dynamics>>,
+    skin: OnceLock<Skin>,
     pub poses: PoseFrames,
+    /// Where `Stick::Auto` sticks.
+    strobing_holds: Vec<FrameRange>,
 }
 
 impl Shot {
     /// Checks the scene, loads its files, and works out whatever needs the whole shot, such as framing.
     pub fn new(scene: &Scene) -> Result<Self> {
         let mut warnings = Warnings::default();
-        let mut plan = scene.check(&mut warnings)?;
-        let (scales, mut motions) = (Scales::default(), Vec::new());
-        for actor in &plan.actors {
-            motions.push(Motion::new(actor.clone(), plan.rate, &motions));
-        }
-        action::require_finite(&plan, &motions)?;
-        correct::apply(&mut plan, &mut motions, &scales, &mut warnings)?;
-        correct::add_references(&plan, &mut motions)?;
-        let action = Action::sample(&plan, &motions);
-        let cameras = Cameras::bake(&plan, &action)?;
-        let staging = Staging::bake(&plan, &action, &cameras, &mut warnings);
-        let actors = motions.into_iter().map(|motion| BakedActor {
-            poses: holds::bake(&plan, &motion.actor),
-            motion,
-            dynamics: OnceLock::new(),
+        let (plan, views) = scene.check(&mut warnings)?;
+        let scales = Arc::new(Scales::default());
+        let main = Staged::new(plan, &scales, &mut warnings)?;
+        let views = views.into_iter().map(|View { name, label, content }| {
+            // A retime may have lengthened the shot.
+            let content = Staged::new(Plan { frames: main.plan.frames, ..content }, &scales, &mut warnings)?;
+            Ok(View { name, label, content })
         });
-        let shot = Self {
-            actors: actors.collect(),
-            turn_center: action.turn_center,
-            plan,
-            staging,
-            cameras,
-            scales,
-            warnings: Warnings::default(),
-        };
-        for baked in shot.cast() {
-            let actor = &baked.motion.actor;
-            let is_graphed = !shot.plan.physics.graphs.is_empty() && actor.moves();
-            if is_graphed || actor.captured_at.is_some() || actor.overlays.iter().any(|overlay| overlay.needs_masses())
-            {
-                baked.vet_dynamics(&shot, &mut warnings);
-            }
-        }
-        Ok(Self { warnings, ..shot })
+        let views = views.collect::<Result<Vec<_>>>()?;
+        // All views are framed on the same action, so that they share a camera unless they ask for another.
+        let motions: Vec<&Motion> =
+            main.motions.iter().chain(views.iter().flat_map(|view| &view.content.motions)).collect();
+        let action = Action::sample(&main.plan, &motions);
+        let shot = main.bake(&action, &scales, &mut warnings)?;
+        let views = views.into_iter().map(|View { name, label, content }| {
+            Ok(View { name, label, content: content.bake(&action, &scales, &mut warnings)? })
+        });
+        let views = views.collect::<Result<_>>()?;
+        Ok(Self { views, warnings, ..shot })
+    }
+
+    /// One of the scene's views, as a shot of its own over the same frames. `None` for an unknown name.
+    pub fn view(&self, name: &str) -> Option<&Self> {
+        self.views.iter().find(|view| view.name == name).map(|view| &view.content)
     }
 
     /// The scene's own actors, without ghosts and references. They come first.
@@ -120,6 +118,63 @@ impl Shot {
         let Some(outside) = frames.iter().find(|&&frame| !shot.contains(frame)) else { return Ok(()) };
         Err(Error::input(format!("frame {outside} is outside the shot, which is {shot}"))
             .help("--frames only picks among the shot's frames; `shot.frames` changes the shot"))
+    }
+}
+
+/// A plan with its motions, before anything has been fitted to the action.
+struct Staged {
+    plan: Plan,
+    motions: Vec<Motion>,
+}
+
+impl Staged {
+    fn new(mut plan: Plan, scales: &Scales, warnings: &mut Warnings) -> Result<Self> {
+        let mut motions = Vec::new();
+        for actor in &plan.actors {
+            motions.push(Motion::new(actor.clone(), plan.rate, &motions));
+        }
+        action::require_finite(&plan, &motions)?;
+        correct::apply(&mut plan, &mut motions, scales, warnings)?;
+        correct::add_references(&plan, &mut motions)?;
+        Ok(Self { plan, motions })
+    }
+
+    fn bake(self, action: &Action, scales: &Arc<Scales>, warnings: &mut Warnings) -> Result<Shot> {
+        let Self { plan, motions } = self;
+        let cameras = Cameras::bake(&plan, &motions, scales, action)?;
+        let staging = Staging::bake(&plan, action, &cameras, warnings);
+        let baked = |motion: Motion| BakedActor {
+            poses: holds::bake(&plan, &cameras, &motion),
+            motion,
+            strobing_holds: Vec::new(),
+            dynamics: OnceLock::new(),
+            skin: OnceLock::new(),
+        };
+        let actors = motions.into_iter().map(baked).collect();
+        let mut shot = Shot {
+            actors,
+            views: Vec::new(),
+            turn_center: action.turn_center,
+            plan,
+            staging,
+            cameras,
+            scales: scales.clone(),
+            warnings: Warnings::default(),
+        };
+        for index in 0..shot.actors.len() {
+            if shot.actors[index].motion.actor.holds.stick == Stick::Auto {
+                shot.actors[index].strobing_holds = shot.actors[index].strobing(&shot, false);
+            }
+        }
+        for baked in shot.cast() {
+            let actor = &baked.motion.actor;
+            let is_graphed = !shot.plan.physics.graphs.is_empty() && actor.moves();
+            if is_graphed || actor.captured_at.is_some() || actor.overlays.iter().any(|overlay| overlay.needs_masses())
+            {
+                baked.vet_dynamics(&shot, warnings);
+            }
+        }
+        Ok(shot)
     }
 }
 

@@ -1,9 +1,11 @@
 //! An actor's motion before holds and sticking.
 
-use crate::anim::{Humanoid, Limb, Pose};
+use crate::anim::{Humanoid, KeyedPose, Limb, Pose};
 use crate::deform::Hull;
 use crate::math::{Aabb, quat_from_degrees};
+use crate::model::Track;
 use crate::physics::{Corrections, TimeWarp};
+use crate::rigging::Stage;
 use crate::scene::Actor;
 use crate::time::{FrameRange, Rate};
 use glam::{Affine3A, Vec3};
@@ -38,6 +40,10 @@ pub struct Posed {
 }
 
 impl Posed {
+    pub fn node_position(&self, node: usize) -> Vec3 {
+        self.world_from_model.transform_point3a(self.model_from_nodes[node].translation).into()
+    }
+
     pub fn world_from_nodes(&self) -> Vec<Affine3A> {
         self.model_from_nodes.iter().map(|matrix| self.world_from_model * *matrix).collect()
     }
@@ -48,7 +54,15 @@ impl Motion {
     pub fn new(actor: Actor, rate: Rate, others: &[Self]) -> Self {
         let twin =
             others.iter().find(|other| Arc::ptr_eq(&other.actor.model, &actor.model) && actor.model.morphs.is_empty());
-        let own = || Arc::new(Hull::new(&actor.model, &actor.playback.morph_ranges(&actor.model)));
+        let own = || {
+            let mut ranges = actor.playback.morph_ranges(&actor.model);
+            for (morph, weights) in &actor.keyed_pose.morphs {
+                ranges[*morph] = weights
+                    .values()
+                    .fold([f32::MAX, f32::MIN], |[least, most], weight| [least.min(weight), most.max(weight)]);
+            }
+            Arc::new(Hull::new(&actor.model, &ranges))
+        };
         Self {
             hull: twin.map_or_else(own, |twin| twin.hull.clone()),
             humanoid: twin.map_or_else(|| Humanoid::recognise(&actor.model.skeleton), |twin| twin.humanoid.clone()),
@@ -66,7 +80,88 @@ impl Motion {
     }
 
     fn pose(&self, frame: f64) -> Pose {
-        self.actor.playback.pose(&self.actor.model, self.rate.seconds(self.unwarped(frame)))
+        let (actor, frame) = (&self.actor, self.unwarped(frame));
+        let mut pose = actor.playback.pose(&actor.model, self.rate.seconds(frame));
+        actor.keyed_pose.apply(&mut pose, &actor.model, frame);
+        pose
+    }
+
+    /// The seconds of its clip's file that a frame shows.
+    pub fn clip_seconds(&self, frame: f64) -> f64 {
+        self.actor.playback.locate(self.rate.seconds(self.unwarped(frame))).map_or(0.0, |(_, _, seconds)| seconds)
+    }
+
+    /// In a range of motion: the joint that is being tested, and whether it is twisting.
+    pub fn tested_joint(&self, frame: i32) -> Option<(&Stage, bool)> {
+        Some(self.actor.range_of_motion.as_ref()?.stage_at(self.clip_seconds(frame.into())))
+    }
+
+    /// The frames on which a node has reached a new key, of its clip or of the scene.
+    pub fn key_frames(&self, node: usize, frames: FrameRange) -> Vec<i32> {
+        let keys_passed = |frame: i32| {
+            let (clip, cycle, seconds) = self.actor.playback.locate(self.rate.seconds(self.unwarped(frame.into())))?;
+            let tracks = clip
+                .channels
+                .iter()
+                .filter(|channel| channel.target == node && !matches!(channel.track, Track::Morph(_)));
+            Some((
+                cycle,
+                tracks
+                    .map(|channel| channel.track.times().partition_point(|&key| key <= seconds + 1e-4))
+                    .sum::<usize>(),
+            ))
+        };
+        let in_scene = KeyedPose {
+            joints: self.actor.keyed_pose.joints.iter().filter(|keys| keys.node == node).cloned().collect(),
+            morphs: Vec::new(),
+        };
+        frames
+            .iter()
+            .filter(|&frame| keys_passed(frame) != keys_passed(frame - 1))
+            .chain(in_scene.keyed_frames())
+            .collect()
+    }
+
+    /// The point that stands for the whole actor, in the world: a humanoid's hips, or the middle of anything else.
+    pub fn anchor(&self, posed: &Posed) -> Vec3 {
+        let middle = || {
+            Some(self.outline(posed))
+                .filter(|points| !points.is_empty())
+                .map(|points| points.iter().sum::<Vec3>() / points.len() as f32)
+        };
+        self.humanoid
+            .as_ref()
+            .map(|human| posed.node_position(human.hips()))
+            .or_else(middle)
+            .unwrap_or(posed.world_from_model.translation.into())
+    }
+
+    /// Hands, feet and head; of another skeleton, its first few tips; of a prop, its meshes' nodes.
+    pub fn ends(&self) -> Vec<usize> {
+        const MOST: usize = 6;
+        let (model, skeleton) = (&self.actor.model, &self.actor.model.skeleton);
+        if let Some(human) = &self.humanoid {
+            return human
+                .arms
+                .iter()
+                .chain(&human.legs)
+                .map(|limb| limb.chain[2])
+                .chain(human.trunk.last().copied())
+                .collect();
+        }
+        let parents: Vec<usize> = skeleton.joints().filter_map(|joint| skeleton.parent_joint(joint)).collect();
+        let mut ends: Vec<usize> = skeleton.joints().filter(|joint| !parents.contains(joint)).take(MOST).collect();
+        ends.extend(model.parts.iter().map(|part| part.node).take(if ends.is_empty() { MOST } else { 0 }));
+        ends.dedup();
+        ends
+    }
+
+    /// What may be planted: hands, feet and toes.
+    pub fn contact_joints(&self) -> Vec<usize> {
+        let of_human = |human: &Humanoid| {
+            human.arms.iter().chain(&human.legs).flat_map(|limb| [limb.chain[2]].into_iter().chain(limb.toe)).collect()
+        };
+        self.humanoid.as_ref().map_or_else(|| self.ends(), of_human)
     }
 
     fn placement(&self, frame: f64) -> Affine3A {

@@ -26,13 +26,13 @@ impl Staging {
     pub fn bake(plan: &Plan, action: &Action, cameras: &Cameras, warnings: &mut Warnings) -> Self {
         let floor_height = plan.stage.floor_height.unwrap_or_else(|| automatic_height(plan, action, warnings));
         let center = action.bounds.center();
-        let first = cameras.view(plan, plan.frames.first);
+        let seen = |frame: i32| cameras.witness_view(plan, frame).unwrap_or_else(|| cameras.view(plan, frame));
+        let first = seen(plan.frames.first);
         let right = first.world_from_camera.x_axis;
         let azimuth = (-right.z).atan2(right.x) + KEY_AZIMUTH.to_radians();
         let to_key = Quat::from_rotation_y(azimuth) * Quat::from_rotation_x(-KEY_ELEVATION.to_radians()) * Vec3::Z;
 
-        let distances =
-            plan.frames.sample(16).into_iter().map(|frame| cameras.view(plan, frame).position().distance(center));
+        let distances = plan.frames.sample(16).into_iter().map(|frame| seen(frame).position().distance(center));
         let viewing_distance = distances.fold(2.0 * action.subject_size, f32::max);
         let floor = Floor {
             height: floor_height,

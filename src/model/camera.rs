@@ -104,6 +104,10 @@ impl View {
         (point - self.position()).dot(self.forward())
     }
 
+    pub fn is_ahead(&self, point: Vec3) -> bool {
+        self.projection.orthographic || self.depth(point) > 1e-6
+    }
+
     /// Where a point falls, from -1 to 1 across the picture and up it. Meaningless behind a perspective camera.
     pub fn project(&self, point: Vec3) -> Vec2 {
         let seen = self.world_from_camera.matrix3.transpose_mul_vec3(point - self.position());

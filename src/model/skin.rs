@@ -11,6 +11,8 @@ pub enum Skinning {
     Dqs,
     /// A mixture of the two, by the file's painted weights or a constant.
     Blend,
+    /// Optimised centres of rotation (Le and Hodgins 2016).
+    Cor,
 }
 
 /// The joints that move a mesh.
@@ -22,6 +24,13 @@ pub struct Skin {
     pub joint_from_mesh: Vec<Affine3A>,
     /// The method that the file asks for.
     pub method: Skinning,
+}
+
+impl Skin {
+    /// Each joint's matrix from the mesh's space to the one that `from_nodes` leads to.
+    pub fn palette(&self, from_nodes: &[Affine3A]) -> Vec<Affine3A> {
+        self.joints.iter().zip(&self.joint_from_mesh).map(|(&node, bind)| from_nodes[node] * *bind).collect()
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

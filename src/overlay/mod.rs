@@ -1,4 +1,4 @@
-//! What is drawn over the actors. Animated is blue with discs; physically right is red with diamonds.
+//! The actors as they are drawn, and what is drawn over them. Animated is blue with discs; physically right is red with diamonds.
 
 mod balance;
 mod ballistic;
@@ -6,16 +6,20 @@ mod graph;
 mod mass;
 mod momentum;
 mod skeleton;
+mod skin;
+mod timing;
 
 pub use graph::Graphs;
 
 use crate::color::Color;
-use crate::draw::Canvas;
+use crate::deform::DeformedPart;
+use crate::draw::{Canvas, Marker, MeshDraw, Pen};
 use crate::escape::figure;
 use crate::eval::{ActorFrame, BakedActor, Frame, Shot};
+use crate::model::Topology;
 use crate::physics::Dynamics;
 use crate::scene::{Overlay, Role};
-use glam::{Vec2, Vec3};
+use glam::{Affine3A, Vec2, Vec3, Vec4};
 
 const ANIMATED: Color = Color::hex(0x4D_A8FF);
 const PHYSICAL: Color = Color::hex(0xFF_5A4A);
@@ -27,6 +31,8 @@ struct Subject<'a> {
     baked: &'a BakedActor,
     shown: &'a ActorFrame,
     overlays: &'a [Overlay],
+    /// The frame, which may hold an earlier one's pose.
+    number: i32,
 }
 
 impl Subject<'_> {
@@ -48,9 +54,10 @@ enum Painter {
 }
 
 /// In the order of drawing, so that markers lie over lines however the scene lists them.
-const LAYERS: [(Overlay, Painter); 8] = [
+const LAYERS: [(Overlay, Painter); 9] = [
     (Overlay::Inertia, Painter::Physical(mass::draw_inertia)),
     (Overlay::Skeleton, Painter::Plain(skeleton::draw)),
+    (Overlay::Trails, Painter::Plain(timing::draw_trails)),
     (Overlay::Balance, Painter::Physical(balance::draw)),
     (Overlay::CenterOfMass, Painter::Physical(mass::draw_path)),
     (Overlay::Ballistic, Painter::Physical(ballistic::draw_flights)),
@@ -59,18 +66,20 @@ const LAYERS: [(Overlay, Painter); 8] = [
     (Overlay::CenterOfMass, Painter::Physical(mass::draw_center)),
 ];
 
-/// `forced` replaces the overlays of every actor that moves.
-pub fn draw(shot: &Shot, frame: &Frame, forced: Option<&[Overlay]>, canvas: &mut Canvas) {
+/// Draws the frame's overlays, and gives its triangle meshes. `forced` replaces the overlays of every actor that moves.
+pub fn draw(shot: &Shot, frame: &Frame, forced: Option<&[Overlay]>, canvas: &mut Canvas) -> Vec<MeshDraw> {
+    draw_ground_line(shot, canvas);
     ballistic::draw_planned(&shot.plan.arcs, canvas);
+    let (mut meshes, mut sheets) = (Vec::new(), 0);
     for (baked, shown) in shot.actors.iter().zip(&frame.actors) {
         let actor = &baked.motion.actor;
-        let subject = Subject {
-            shot,
-            baked,
-            shown,
-            overlays: forced.filter(|_| actor.moves() && actor.role == Role::Cast).unwrap_or(&actor.overlays),
-        };
-        for (_, painter) in LAYERS.iter().filter(|(overlay, _)| subject.overlays.contains(overlay)) {
+        let overlays = forced.filter(|_| actor.moves() && actor.role == Role::Cast).unwrap_or(&actor.overlays);
+        let subject = Subject { shot, baked, shown, overlays, number: frame.number };
+        meshes.extend(actor_meshes(&subject, canvas));
+        if overlays.contains(&Overlay::Onion) {
+            meshes.extend(timing::onion_skins(&subject, canvas));
+        }
+        for (_, painter) in LAYERS.iter().filter(|(overlay, _)| overlays.contains(overlay)) {
             match painter {
                 Painter::Plain(draw) => draw(&subject, canvas),
                 Painter::Physical(draw) => {
@@ -78,11 +87,86 @@ pub fn draw(shot: &Shot, frame: &Frame, forced: Option<&[Overlay]>, canvas: &mut
                 }
             }
         }
+        if overlays.contains(&Overlay::Exposure) {
+            timing::draw_exposure_sheet(&subject, sheets, canvas);
+            sheets += 1;
+        }
+        if let Some((stage, is_twisting)) = baked.motion.tested_joint(frame.number).filter(|_| forced.is_none()) {
+            canvas.legend(
+                format!(
+                    "{}: {}",
+                    actor.model.skeleton.nodes()[stage.joint].name,
+                    if is_twisting { "twist" } else { "bend" }
+                ),
+                TEXT,
+            );
+        }
         match actor.role {
             Role::Ghost => canvas.legend("■ corrected", PHYSICAL),
             _ if actor.role == Role::Reference || actor.reference.is_some() => draw_height(&subject, canvas),
             _ => {}
         }
+    }
+    if shot.cameras.witness_view(&shot.plan, frame.number).is_some() {
+        timing::draw_witnessed(shot, frame, canvas);
+    }
+    meshes
+}
+
+fn mesh_draw(part: &DeformedPart, world_from_model: Affine3A) -> MeshDraw {
+    let world_from_vertices = world_from_model * part.model_from_vertices;
+    let (mesh, vertices, material) = (part.mesh.clone(), part.vertices.clone(), part.mesh.material.clone());
+    MeshDraw {
+        mesh,
+        vertices,
+        material,
+        paint: None,
+        world_from_vertices,
+        clockwise: part.is_clockwise(&world_from_vertices),
+        sinks_into_floor: true,
+    }
+}
+
+fn actor_meshes(subject: &Subject, canvas: &mut Canvas) -> Vec<MeshDraw> {
+    let mut draws = Vec::new();
+    for part in &subject.shown.figure.parts {
+        let mut draw = MeshDraw {
+            sinks_into_floor: !subject.shown.is_dragged,
+            ..mesh_draw(part, subject.shown.world_from_model())
+        };
+        draw.material = subject.baked.motion.actor.material.clone().unwrap_or(draw.material);
+        match part.mesh.topology {
+            Topology::Triangles => draws.push((part, draw)),
+            Topology::Lines | Topology::Points => draw_wire_mesh(&draw, canvas),
+        }
+    }
+    skin::dress(subject, &mut draws, canvas);
+    draws.into_iter().map(|(_, draw)| draw).collect()
+}
+
+/// A device's own lines and points are one pixel wide at any picture size, so a model's are drawn as shapes.
+fn draw_wire_mesh(draw: &MeshDraw, canvas: &mut Canvas) {
+    let place = |vertex: u32| draw.world_from_vertices.transform_point3(draw.vertices.positions[vertex as usize]);
+    for element in draw.mesh.indices.chunks(if draw.mesh.topology == Topology::Lines { 2 } else { 1 }) {
+        let tint = draw.mesh.colors.get(element[0] as usize).unwrap_or(&Vec4::ONE);
+        let pen =
+            Pen::new(Color::from_linear((draw.material.base_color * *tint).with_w(1.0)), 2.5).when_hidden(0.0).plain();
+        match *element {
+            [from, to] => canvas.segments(pen, [[place(from), place(to)]]),
+            _ => canvas.markers(pen, Marker::Disc, 7.0, [place(element[0])]),
+        }
+    }
+}
+
+/// Seen edge-on without perspective, the floor is only a line.
+fn draw_ground_line(shot: &Shot, canvas: &mut Canvas) {
+    let view = canvas.view;
+    if let Some(floor) = shot.staging.floor.filter(|_| view.projection.orthographic && view.forward().y.abs() < 1e-3) {
+        let (middle, across) = (
+            view.position().with_y(floor.height),
+            view.forward().cross(Vec3::Y) * 2.0 * view.projection.half_extent.length(),
+        );
+        canvas.segments(Pen::new(Color::hex(0x8A_8F97), 2.0).plain(), [[middle - across, middle + across]]);
     }
 }
 

@@ -6,7 +6,7 @@
 
 use super::track::Track;
 use super::{EARTH_GRAVITY, Flight};
-use glam::Vec3;
+
 use std::ops::Range;
 
 // Lengths are in body sizes, speeds in body sizes a second, and times in seconds.
@@ -192,8 +192,8 @@ impl Contacts {
         Some((level, (0..sample.soles.len()).filter(touches).collect()))
     }
 
-    /// For each foot, the runs in which it bears on the ground and moves over it, each with how far it goes.
-    pub fn slides(&self, track: &Track) -> Vec<(usize, Range<usize>, Vec3)> {
+    /// For each foot, the runs in which it bears on the ground and moves over it, each with the length of its path.
+    pub fn slides(&self, track: &Track) -> Vec<(usize, Range<usize>, f32)> {
         let mut slides = Vec::new();
         for (foot, groups) in track.feet.iter().enumerate() {
             // The stillest part that is down: a foot that rolls or pivots has one that stays.
@@ -208,7 +208,8 @@ impl Contacts {
             for run in runs(self.levels.len(), |at| {
                 slip(at).is_some_and(|velocity| velocity.length() > 0.5 * STILL * track.size)
             }) {
-                let moved = run.clone().map(|at| slip(at).unwrap_or_default() * track.duration(&(at..at + 1))).sum();
+                let moved =
+                    run.clone().map(|at| slip(at).unwrap_or_default().length() * track.duration(&(at..at + 1))).sum();
                 slides.push((foot, run, moved));
             }
         }
@@ -221,7 +222,7 @@ impl Contacts {
             crate::math::Aabb::of(track.samples.iter().map(|sample| sample.center.with_y(0.0))).size().length();
         let slides = self.slides(track);
 
-        let gross: f32 = slides.iter().map(|slide| slide.2.length()).sum();
+        let gross: f32 = slides.iter().map(|slide| slide.2).sum();
         let has_stood = |foot: &Vec<usize>| {
             self.planted.iter().filter(|groups| groups.iter().any(|group| foot.contains(group))).count() * 3
                 > self.planted.len()

@@ -25,10 +25,12 @@ pub enum FindingKind {
     OffBalance,
     /// `foot-slide`: a foot that bears weight slips.
     FootSlide,
+    /// `strobe`: a held pose slips back on screen under a moving camera.
+    Strobe,
 }
 
 impl FindingKind {
-    const NAMES: [(Self, &str); 7] = [
+    const NAMES: [(Self, &str); 8] = [
         (Self::Floaty, "floaty"),
         (Self::Heavy, "heavy"),
         (Self::OffArc, "off-arc"),
@@ -36,6 +38,7 @@ impl FindingKind {
         (Self::SpinChange, "spin-change"),
         (Self::OffBalance, "off-balance"),
         (Self::FootSlide, "foot-slide"),
+        (Self::Strobe, "strobe"),
     ];
 }
 
@@ -72,6 +75,8 @@ pub struct Thresholds {
     pub least_spin: f32,
     pub off_balance: f32,
     pub foot_slide: f32,
+    /// Pixels at 1080p.
+    pub strobe: f32,
 }
 
 impl Default for Thresholds {
@@ -85,6 +90,7 @@ impl Default for Thresholds {
             least_spin: 25.0,
             off_balance: 0.08,
             foot_slide: 0.05,
+            strobe: 2.0,
         }
     }
 }
@@ -169,10 +175,16 @@ impl Dynamics {
         let by_strength = |a: &(i32, glam::Vec3), b: &(i32, glam::Vec3)| a.1.length().total_cmp(&b.1.length());
         let (strongest, weakest) =
             (spins.iter().copied().max_by(by_strength)?, spins.iter().copied().min_by(by_strength)?);
-        let axis = strongest.1.normalize_or_zero();
-        let opposed = spins.iter().copied().min_by(|a, b| a.1.dot(axis).total_cmp(&b.1.dot(axis)))?;
-        if opposed.1.dot(axis) < -least.max(0.15 * strongest.1.length()) {
-            let (first, second) = (strongest.0.min(opposed.0), strongest.0.max(opposed.0));
+        // The axis that turns round may be the main one, or lie across a steady somersault.
+        let farthest =
+            spins.iter().map(|spin| strongest.1 - spin.1).max_by(|a, b| a.length().total_cmp(&b.length()))?;
+        let reversal = [strongest.1, farthest].map(glam::Vec3::normalize_or_zero).into_iter().find_map(|axis| {
+            let along = |a: &&(i32, glam::Vec3), b: &&(i32, glam::Vec3)| a.1.dot(axis).total_cmp(&b.1.dot(axis));
+            let (with, against) = (spins.iter().max_by(along)?, spins.iter().min_by(along)?);
+            (with.1.dot(axis).min(-against.1.dot(axis)) > least.max(0.25 * strongest.1.length()))
+                .then_some((with.0.min(against.0), with.0.max(against.0)))
+        });
+        if let Some((first, second)) = reversal {
             let message = format!(
                 "The body spins one way on frame {first} and the other way on frame {second}. Swing other limbs against it, or keep it turning."
             );
@@ -216,10 +228,9 @@ impl Dynamics {
     fn slide_faults(&self, limits: &Thresholds) -> Vec<Finding> {
         let track = &self.track;
         let slides = self.contacts.slides(track).into_iter();
-        let faults = slides.filter(|(_, run, moved)| {
-            track.duration(run) >= SHORTEST_SLIDE && moved.length() > limits.foot_slide * track.size
-        });
-        let fault = |(foot, run, moved): (usize, _, glam::Vec3)| {
+        let faults = slides
+            .filter(|(_, run, moved)| track.duration(run) >= SHORTEST_SLIDE && *moved > limits.foot_slide * track.size);
+        let fault = |(foot, run, moved): (usize, _, f32)| {
             let which = if track.feet.len() == 2 {
                 ["The left foot", "The right foot"][foot]
             } else {
@@ -228,7 +239,7 @@ impl Dynamics {
             Finding {
                 kind: FindingKind::FootSlide,
                 frames: track.frames_of(&run),
-                message: format!("{which} slides {:.0} cm over the ground.", 100.0 * moved.length()),
+                message: format!("{which} slides {:.0} cm over the ground.", 100.0 * moved),
             }
         };
         faults.map(fault).collect()

@@ -1,112 +1,112 @@
 //! An evaluated frame to a sheet of draw lists.
 
 use crate::color::Color;
-use crate::draw::{Canvas, DrawList, Label, Marker, MeshDraw, Panel, Pen, Sheet, pixel_scale};
+use crate::draw::{Canvas, DrawList, Label, Panel, Pen, Setting, Sheet, pixel_scale};
 use crate::eval::{Evaluator, Frame, Shot};
-use crate::model::Topology;
 use crate::overlay::{self, Graphs};
 use crate::scene::Overlay;
-use glam::{Vec2, Vec4};
+use glam::{UVec2, Vec2};
 
-/// A model's own lines and points, in pixels at 1080p.
-const LINE_WIDTH: f32 = 2.5;
-const POINT_DIAMETER: f32 = 7.0;
+const LABEL: Color = Color::hex(0xFF_FFFF);
 
 /// Turns a shot's frames into sheets, in any order.
 pub struct Composer<'a> {
     shot: &'a Shot,
-    evaluator: Evaluator<'a>,
-    size: [u32; 2],
-    /// The part of `size` that the camera fills.
-    view_size: [u32; 2],
+    /// Each panel's label and shot; the shot itself where it has no views.
+    panels: Vec<(&'a str, &'a Shot, Evaluator<'a>)>,
     graphs: Graphs,
-    /// In place of the moving actors' own.
-    overlays: Option<&'a [Overlay]>,
 }
 
 impl<'a> Composer<'a> {
     pub fn new(shot: &'a Shot) -> Self {
-        Self {
-            shot,
-            evaluator: Evaluator::new(shot),
-            size: shot.plan.size,
-            view_size: shot.plan.view_size(),
-            graphs: Graphs::new(shot),
-            overlays: None,
-        }
-    }
-
-    /// For the camera's picture alone, within a square of `side` pixels.
-    pub fn thumbnails(shot: &'a Shot, side: u32, overlays: &'a [Overlay]) -> Self {
-        let full = shot.plan.view_size();
-        let size = full.map(|length| (length * side / full[0].max(full[1])).max(1));
-        Self { size, view_size: size, overlays: Some(overlays), ..Self::new(shot) }
+        let views = shot.views.iter().map(|view| (view.label.as_str(), &view.content));
+        let panels = views
+            .chain(shot.views.is_empty().then_some(("", shot)))
+            .map(|(label, shot)| (label, shot, Evaluator::new(shot)))
+            .collect();
+        Self { shot, panels, graphs: Graphs::new(shot) }
     }
 
     pub fn sheet(&mut self, number: i32) -> Sheet {
-        let frame = self.evaluator.frame(number);
-        let (list, mut labels) = camera_panel(self.shot, &frame, self.view_size, self.overlays);
-        let mut panels = vec![Panel { list, corner: [0, 0], first_column: 0 }];
-        if self.view_size != self.size {
-            let (top, size) = (self.view_size[1], [self.size[0], self.size[1] - self.view_size[1]]);
-            let mut canvas = Canvas::flat(size, pixel_scale(self.size));
-            self.graphs.draw(number, &mut canvas);
-            labels.extend(canvas.labels.drain(..).map(|label| Label { at: label.at + Vec2::Y * top as f32, ..label }));
-            panels.push(Panel {
-                list: DrawList::flat(size, Graphs::BACKGROUND, canvas),
-                corner: [0, top],
-                first_column: 0,
-            });
+        let plan = &self.shot.plan;
+        let (area, size, scale) = (plan.panel_area(), plan.view_size(), pixel_scale(plan.size));
+        let mut sheet =
+            Sheet { size: plan.size, background: Graphs::BACKGROUND, panels: Vec::new(), labels: Vec::new() };
+        let places: Vec<([u32; 2], u32)> =
+            (0..self.panels.len() as u32).map(|index| plan.layout.panel(index, area, number)).collect();
+        for (index, ((label, shot, evaluator), &(corner, first_column))) in
+            self.panels.iter_mut().zip(&places).enumerate()
+        {
+            // In a wipe, a view shows up to where the next one starts.
+            let end = places.get(index + 1).filter(|next| next.0 == corner).map_or(size[0], |next| next.1);
+            let frame = evaluator.frame(number);
+            let mut canvas = Canvas::new(frame.view, size, scale);
+            if !label.is_empty() && end > first_column {
+                canvas.title(*label, LABEL, (first_column + end) as f32 / 2.0);
+            }
+            let mut list = draw_list(shot, &frame, size, None, &mut canvas);
+            if first_column > 0 {
+                let edge = [0.0, size[1] as f32].map(|y| canvas.at_pixel(Vec2::new(first_column as f32, y)));
+                canvas.path(Pen::new(LABEL, 4.0).when_hidden(1.0), &edge);
+                list.shapes.append(&mut canvas.shapes);
+            }
+            canvas.labels.retain(|label| (first_column as f32..=end as f32).contains(&label.at.x));
+            sheet.add(Panel { list, corner, first_column }, canvas.labels);
         }
-        Sheet { size: self.size, background: self.shot.plan.stage.background, panels, labels }
+        if area != plan.size {
+            let size = [area[0], plan.size[1] - area[1]];
+            let mut canvas = Canvas::flat(size, scale);
+            self.graphs.draw(number, &mut canvas);
+            let labels = std::mem::take(&mut canvas.labels);
+            sheet.add(
+                Panel { list: DrawList::flat(size, Graphs::BACKGROUND, canvas), corner: [0, area[1]], first_column: 0 },
+                labels,
+            );
+        }
+        sheet
     }
 }
 
-fn camera_panel(shot: &Shot, frame: &Frame, size: [u32; 2], overlays: Option<&[Overlay]>) -> (DrawList, Vec<Label>) {
-    let mut canvas = Canvas::new(frame.view, size);
-    let mut meshes = Vec::new();
-    for (baked, actor) in shot.actors.iter().zip(&frame.actors) {
-        for part in &actor.figure.parts {
-            let world_from_vertices = actor.world_from_model() * part.model_from_vertices;
-            let draw = MeshDraw {
-                mesh: part.mesh.clone(),
-                vertices: part.vertices.clone(),
-                material: baked.motion.actor.material.as_ref().unwrap_or(&part.mesh.material).clone(),
-                world_from_vertices,
-                clockwise: part.is_clockwise(&world_from_vertices),
-                sinks_into_floor: !actor.is_dragged,
-            };
-            match part.mesh.topology {
-                Topology::Triangles => meshes.push(draw),
-                Topology::Lines | Topology::Points => draw_wire_mesh(&draw, &mut canvas),
-            }
-        }
+impl Sheet {
+    /// `labels` are in the panel's own pixels.
+    fn add(&mut self, panel: Panel, labels: Vec<Label>) {
+        self.labels.extend(
+            labels.into_iter().map(|label| Label { at: label.at + UVec2::from(panel.corner).as_vec2(), ..label }),
+        );
+        self.panels.push(panel);
     }
-    overlay::draw(shot, frame, overlays, &mut canvas);
-    let (staging, plan) = (&shot.staging, &shot.plan);
-    let list = DrawList {
+}
+
+/// One frame alone, at a size of its own, for a report. `overlays` replaces those of the actors that move.
+pub fn thumbnail(shot: &Shot, frame: &Frame, size: [u32; 2], overlays: &[Overlay]) -> Sheet {
+    let mut canvas = Canvas::new(frame.view, size, pixel_scale(size));
+    let list = draw_list(shot, frame, size, Some(overlays), &mut canvas);
+    canvas.labels.retain(|label| label.setting != Setting::Bare);
+    Sheet {
+        size,
+        background: list.background,
+        panels: vec![Panel { list, corner: [0, 0], first_column: 0 }],
+        labels: canvas.labels,
+    }
+}
+
+/// Takes the canvas's shapes, and leaves its labels.
+fn draw_list(
+    shot: &Shot,
+    frame: &Frame,
+    size: [u32; 2],
+    overlays: Option<&[Overlay]>,
+    canvas: &mut Canvas,
+) -> DrawList {
+    let meshes = overlay::draw(shot, frame, overlays, canvas);
+    let (staging, background) = (&shot.staging, shot.plan.stage.background);
+    DrawList {
         size,
         view: frame.view,
-        background: plan.stage.background,
+        background,
         floor: staging.floor,
         lighting: staging.lighting,
         meshes,
-        shapes: canvas.shapes,
-    };
-    (list, canvas.labels)
-}
-
-/// A device's own lines and points are one pixel wide at any picture size, so these are drawn as shapes.
-fn draw_wire_mesh(draw: &MeshDraw, canvas: &mut Canvas) {
-    let place = |vertex: u32| draw.world_from_vertices.transform_point3(draw.vertices.positions[vertex as usize]);
-    for element in draw.mesh.indices.chunks(if draw.mesh.topology == Topology::Lines { 2 } else { 1 }) {
-        let tint = draw.mesh.colors.get(element[0] as usize).unwrap_or(&Vec4::ONE);
-        let pen = Pen::new(Color::from_linear((draw.material.base_color * *tint).with_w(1.0)), LINE_WIDTH)
-            .when_hidden(0.0)
-            .plain();
-        match *element {
-            [from, to] => canvas.segments(pen, [[place(from), place(to)]]),
-            _ => canvas.markers(pen, Marker::Disc, POINT_DIAMETER, [place(element[0])]),
-        }
+        shapes: std::mem::take(&mut canvas.shapes),
     }
 }

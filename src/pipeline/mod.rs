@@ -1,8 +1,8 @@
 //! A shot to files: what to write, checked before the first frame is made.
 
-mod analysis;
 mod compose;
 mod doctor;
+mod reports;
 mod stages;
 
 pub use doctor::doctor;

@@ -5,7 +5,7 @@ use super::gpu::Gpu;
 use super::layout::Layout;
 use super::material::Materials;
 use super::pipelines::{Coverage, MeshStyle, Pipelines};
-use crate::draw::{DrawList, MeshDraw};
+use crate::draw::{DrawList, MeshDraw, Paint};
 use crate::model::{Alpha, Mesh, Vertices, View};
 use glam::{Mat4, Vec3, Vec4};
 use wgpu::BufferUsages;
@@ -89,7 +89,7 @@ impl Meshes {
         instances: &wgpu::Buffer,
         index: u32,
     ) -> Draw {
-        let MeshDraw { mesh, vertices, material, .. } = draw;
+        let MeshDraw { mesh, vertices, material, paint, .. } = draw;
         let attribute = |values: &[f32]| {
             if values.is_empty() { self.ones.clone() } else { gpu.buffer(BufferUsages::VERTEX, values) }
         };
@@ -103,18 +103,35 @@ impl Meshes {
         let [positions, normals] = self.deformed.get(vertices, || {
             [&vertices.positions, &vertices.normals].map(|values| attribute(bytemuck::cast_slice(values)))
         });
+        let (uvs, has_uvs) = if let Some(Paint::Uvs(uvs)) = paint.as_deref() {
+            (attribute(bytemuck::cast_slice(uvs)), true)
+        } else {
+            (uvs, !mesh.uvs.is_empty())
+        };
+        let painted = if let Some(Paint::Colors(values) | Paint::Checker(values)) = paint.as_deref() {
+            Some(attribute(bytemuck::cast_slice(values)))
+        } else {
+            None
+        };
         // A material that replaces the mesh's own replaces its vertex colours too.
-        let colored = !mesh.colors.is_empty() && std::sync::Arc::ptr_eq(material, &mesh.material);
+        let colored = painted.is_some() || !mesh.colors.is_empty() && std::sync::Arc::ptr_eq(material, &mesh.material);
         let style = MeshStyle {
             coverage: if material.alpha == Alpha::Opaque { Coverage::Whole } else { Coverage::Cutout },
             smooth: !vertices.normals.is_empty(),
-            textured: material.base_texture.is_some() && !mesh.uvs.is_empty(),
+            textured: material.base_texture.is_some() && has_uvs,
+            chequered: matches!(paint.as_deref(), Some(Paint::Checker(_))),
             colored,
             unlit: material.unlit,
             double_sided: material.double_sided,
             clockwise: draw.clockwise,
         };
-        let attributes = [positions, normals, uvs, if colored { colors } else { self.ones.clone() }, instances.clone()];
+        let attributes = [
+            positions,
+            normals,
+            uvs,
+            if colored { painted.unwrap_or(colors) } else { self.ones.clone() },
+            instances.clone(),
+        ];
         Draw {
             style,
             material: self.materials.bind(gpu, &pipelines.layouts.material, material),

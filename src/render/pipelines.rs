@@ -35,6 +35,7 @@ pub struct MeshStyle {
     pub smooth: bool,
     pub textured: bool,
     pub colored: bool,
+    pub chequered: bool,
     pub unlit: bool,
     pub double_sided: bool,
     pub clockwise: bool,
@@ -241,8 +242,13 @@ impl<'a> Recipe<'a> {
             }),
         ];
         let is_blended = style.coverage == Coverage::Blended;
-        let switches =
-            [("TEXTURED", style.textured), ("FLAT", !style.smooth), ("UNLIT", style.unlit), ("BLENDED", is_blended)];
+        let switches = [
+            ("TEXTURED", style.textured),
+            ("FLAT", !style.smooth),
+            ("CHEQUERED", style.chequered),
+            ("UNLIT", style.unlit),
+            ("BLENDED", is_blended),
+        ];
         Self {
             source: MESH,
             vertex,

@@ -1,11 +1,13 @@
 //! What a model holds and what a shot will do, for people and for programs.
 
 mod analysis;
+mod comparison;
 mod inspect;
 mod page;
 mod summary;
 
 pub use analysis::Analysis;
+pub use comparison::Comparison;
 
 use serde_json::{Value, json};
 use std::fmt;

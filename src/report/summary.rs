@@ -15,6 +15,7 @@ impl Shot {
         let writes: Vec<String> = outputs.map(|pattern| pattern.to_string()).collect();
         let reads: Vec<String> = plan.files.iter().map(|file| file.display().to_string()).collect();
         let cameras: Vec<&str> = plan.cameras.iter().map(|camera| camera.name.as_str()).collect();
+        let views: Vec<&str> = self.views.iter().map(|view| view.name.as_str()).collect();
         let seconds = plan.rate.seconds(plan.frames.count() as f64);
 
         let mut lines = vec![
@@ -23,6 +24,7 @@ impl Shot {
             format!("size     {width}x{height}"),
             format!("cameras  {}", cameras.join(", ")),
         ];
+        lines.extend((!views.is_empty()).then(|| format!("views    {}", views.join(", "))));
         lines.extend(reads.iter().map(|file| format!("reads    {file}")));
         lines.extend(writes.iter().map(|file| format!("writes   {file}")));
         lines.push("actors".into());
@@ -40,6 +42,7 @@ impl Shot {
             "rate": plan.rate.to_string(),
             "size": plan.size,
             "cameras": cameras,
+        "views": views,
             "actors": actors,
             "arcs": plan.arcs.iter().map(arc_json).collect::<Value>(),
         "reads": reads,
@@ -62,8 +65,7 @@ fn clip_names(baked: &BakedActor) -> Vec<&str> {
 /// `None` for an actor without a skin.
 fn skinning(baked: &BakedActor) -> Option<String> {
     let actor = &baked.motion.actor;
-    let (skin, _) = actor.model.parts.iter().find_map(|part| part.skinned())?;
-    Some(name_of(actor.deformer.method.unwrap_or(skin.method)))
+    actor.model.parts.iter().any(|part| part.skinned().is_some()).then(|| actor.rigging.name.clone())
 }
 
 fn actor_row(baked: &BakedActor, frames: usize) -> Vec<String> {

@@ -149,6 +149,84 @@ impl Value {
         Ok(())
     }
 
+    /// Lays a view's keys over the scene's. A view that has a camera of its own uses it throughout.
+    pub fn apply_view(&mut self, name: &str) {
+        let Some(mut view) = self.find(&["view", name]).cloned() else { return };
+        view.remove(&["label"]);
+        // Keys that rule each other out replace one another, so that a view can simply say what it wants.
+        const RIVALS: [(&str, &[&[&str]]); 3] = [
+            (
+                "camera",
+                &[
+                    &["position", "from", "file", "azimuth"],
+                    &["position", "elevation"],
+                    &["position", "distance"],
+                    &["follow", "focus", "from", "file"],
+                ],
+            ),
+            ("holds", &[&["on", "ranges", "per_second", "poses", "keys", "detect", "auto"]]),
+            ("actor", &[&["skinning", "method"]]),
+        ];
+        // A flat view is placed by its own name.
+        if view.find(&["camera", "orthographic"]).is_some() {
+            self.remove(&["camera"]);
+        }
+        let actors: Vec<String> = view.get("actor").map_or(Vec::new(), Self::keys);
+        for (table, groups) in RIVALS {
+            let paths: Vec<Vec<&str>> = match table {
+                "camera" => vec![vec![table]],
+                "actor" => actors.iter().map(|actor| vec![table, actor]).collect(),
+                _ => actors.iter().map(|actor| vec!["actor", actor, table]).collect(),
+            };
+            for (path, group) in paths.iter().flat_map(|path| groups.iter().map(move |group| (path, group))) {
+                if group.iter().any(|key| view.find(path).and_then(|table| table.get(key)).is_some()) {
+                    group.iter().for_each(|key| self.remove(&[&path[..], &[key]].concat()));
+                }
+            }
+        }
+        if view.get("camera").is_some_and(|camera| camera.keys() != ["witness"]) {
+            self.remove(&["shot", "cuts"]);
+        } else if let Some(witness) = view.get("camera").filter(|_| self.get("cameras").is_some()) {
+            let names = self.get("cameras").map_or(Vec::new(), Self::keys);
+            let cameras = names.into_iter().map(|name| (name, witness.clone())).collect();
+            self.merge(Self {
+                kind: Kind::Table(vec![(
+                    "cameras".into(),
+                    Self { kind: Kind::Table(cameras), origin: witness.origin.clone() },
+                )]),
+                origin: witness.origin.clone(),
+            });
+            if self.get("camera").is_none() {
+                view.remove(&["camera"]);
+            }
+        }
+        self.merge(view);
+    }
+
+    fn keys(&self) -> Vec<String> {
+        if let Kind::Table(entries) = &self.kind {
+            entries.iter().map(|entry| entry.0.clone()).collect()
+        } else {
+            Vec::new()
+        }
+    }
+
+    /// Tables are merged key by key, except that a table of keyed frames is one value.
+    fn merge(&mut self, over: Self) {
+        let is_keyed = over.keys().iter().any(|key| key == "ease" || key.parse::<i32>().is_ok());
+        match (&mut self.kind, over.kind) {
+            (Kind::Table(ours), Kind::Table(theirs)) if !is_keyed => {
+                for (key, value) in theirs {
+                    match ours.iter_mut().find(|entry| entry.0 == key) {
+                        Some(entry) => entry.1.merge(value),
+                        None => ours.push((key, value)),
+                    }
+                }
+            }
+            (_, kind) => *self = Self { kind, origin: over.origin },
+        }
+    }
+
     pub fn remove(&mut self, path: &[&str]) {
         let (Kind::Table(entries), Some((key, rest))) = (&mut self.kind, path.split_first()) else { return };
         match entries.iter().position(|entry| entry.0 == *key) {

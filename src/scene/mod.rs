@@ -3,14 +3,16 @@
 mod check;
 mod deserialize;
 mod document;
+mod layout;
 mod library;
 mod plan;
 mod presets;
 mod spec;
 
 pub(crate) use document::Place;
+pub(crate) use layout::Layout;
 pub(crate) use plan::*;
-pub(crate) use spec::{Overlay, PathCorrection, Reference, ScenePath, Stick, name_of};
+pub(crate) use spec::{Overlay, PathCorrection, Reference, ScenePath, Shading, Stick, name_of};
 
 use crate::diagnostic::{Error, Result, Warnings};
 use crate::{builtin, files, import, limits};
@@ -117,7 +119,38 @@ impl Scene {
         spec::read(&self.document)
     }
 
-    pub(crate) fn check(&self, warnings: &mut Warnings) -> Result<Plan> {
-        check::check(&self.spec()?, &self.document.place(), self.source.as_deref(), &self.library, warnings)
+    /// The scene without its views, and each view as a scene of its own over the same frames.
+    pub(crate) fn check(&self, warnings: &mut Warnings) -> Result<(Plan, Vec<View<Plan>>)> {
+        let mut check = |document: &Value| {
+            check::check(&spec::read(document)?, &document.place(), self.source.as_deref(), &self.library, warnings)
+        };
+        let (mut plan, mut views) = (check(&self.document)?, Vec::new());
+        for (name, view) in self.spec()?.view.iter() {
+            let place = plan.place.key("view").key(name);
+            if let Some(stranger) =
+                view.actor.names().find(|actor| plan.actors.iter().all(|known| known.name != *actor))
+            {
+                return Err(place.key("actor").key(stranger).locate(Error::unknown(
+                    "actor",
+                    stranger,
+                    plan.actors.iter().map(|actor| &actor.name),
+                )));
+            }
+            let mut document = self.document.clone();
+            document.apply_view(name);
+            document.set(&["shot", "fps"], Value::typed(&plan.rate.to_string(), "shot.fps"))?;
+            if !plan.frames_are_given {
+                document.set(&["shot", "frames"], Value::typed(&plan.frames.to_string(), "shot.frames"))?;
+            }
+            let content = check(&document)?;
+            plan.files
+                .extend(content.files.iter().filter(|file| !plan.files.contains(file)).cloned().collect::<Vec<_>>());
+            views.push(View {
+                name: name.to_owned(),
+                label: view.label.clone().unwrap_or_else(|| name.to_owned()),
+                content,
+            });
+        }
+        Ok((plan, views))
     }
 }

@@ -6,6 +6,7 @@ use super::document::{Kind, Value};
 use super::spec::ActorSpec;
 use crate::diagnostic::{Error, Result, Warnings, ensure};
 use crate::model::Model;
+use crate::rigging::Method;
 
 impl Scene {
     /// Chooses a clip by name, index or file, as `--clip` does: for `actor`, or for every actor that has such a clip.
@@ -41,7 +42,14 @@ impl Scene {
     /// Chooses a skinning method, as `--skinning` does: for `actor`, or for every skinned actor.
     pub fn set_skinning(&mut self, actor: Option<&str>, method: &str) -> Result<()> {
         let names = self.actors_where_or_all(actor, |_, model| model.skeleton.joints().next().is_some())?;
-        names.iter().try_for_each(|name| self.set_from("--skinning", &["actor", name, "skinning"], method))
+        names.iter().try_for_each(|name| {
+            self.document.remove(&["actor", name, "method"]);
+            let is_plain = method
+                .parse::<Method>()
+                .map_err(|error| error.at("--skinning"))
+                .map(|parsed| parsed == Method { skinning: parsed.skinning, ..Method::default() })?;
+            self.set_from("--skinning", &["actor", name, if is_plain { "skinning" } else { "method" }], method)
+        })
     }
 
     /// Chooses overlays from a comma-separated list, as `--overlay` does: for `actor`, or for every actor
@@ -74,6 +82,82 @@ impl Scene {
             }
         }
         self.set_from("--length", &["shot", "frames"], &format!("1-{length}"))
+    }
+
+    /// Makes the scene a panel for each skinning method, such as `dqs` or `lbs+twist`, and one for their difference.
+    /// It applies to `actor`, or to every actor with a skin.
+    pub fn make_comparison(&mut self, actor: Option<&str>, methods: &[impl AsRef<str>]) -> Result<()> {
+        let mut names: Vec<String> = Vec::new();
+        for method in methods {
+            let name = method.as_ref().parse::<Method>().map_err(|error| error.at("--methods"))?.to_string();
+            ensure!(!names.contains(&name), "the method `{name}` is named twice");
+            names.push(name);
+        }
+        ensure!(!names.is_empty(), "there is no method to compare");
+        let actors = self.skinned_actors(actor)?;
+        self.document.remove(&["view"]);
+        for (name, actor) in names.iter().flat_map(|name| actors.iter().map(move |actor| (name, actor))) {
+            self.set_from(
+                "--methods",
+                &["view", name, "label"],
+                &name.to_uppercase().replace("COR", "CoR").replace("+TWIST", " + twist").replace("+MUSH", " + mush"),
+            )?;
+            self.set_from("--methods", &["view", name, "actor", actor, "method"], name)?;
+        }
+        for actor in actors.iter().filter(|_| names.len() > 1) {
+            self.set_from("--methods", &["actor", actor, "against"], &names.join(","))?;
+            self.set_from("--methods", &["view", "difference", "actor", actor, "method"], &names[0])?;
+            self.set_from("--methods", &["view", "difference", "actor", actor, "shading"], "difference")?;
+        }
+        Ok(())
+    }
+
+    /// Plays a generated range of motion, as `--rom` does: on `actor`, or on the first actor with a skin.
+    pub fn set_range_of_motion(&mut self, actor: Option<&str>) -> Result<()> {
+        let name = self.skinned_actors(actor)?.swap_remove(0);
+        [&["camera"][..], &["cameras"], &["shot", "cuts"], &["shot", "frames"]]
+            .into_iter()
+            .for_each(|path| self.document.remove(path));
+        self.set_from("--rom", &["actor", &name, "rom"], "true")
+    }
+
+    /// Frames and follows a joint, as `--focus` does, in place of wherever the scene puts its camera.
+    pub fn set_focus(&mut self, actor: Option<&str>, joint: &str) -> Result<()> {
+        ["position", "target", "follow", "aim", "from", "file", "start"]
+            .into_iter()
+            .for_each(|key| self.document.remove(&["camera", key]));
+        [&["cameras"][..], &["shot", "cuts"]].into_iter().for_each(|path| self.document.remove(path));
+        self.set_from(
+            "--focus",
+            &["camera", "focus"],
+            &actor.map_or(joint.to_owned(), |actor| format!("{actor}.{joint}")),
+        )
+    }
+
+    /// Never empty.
+    fn skinned_actors(&self, actor: Option<&str>) -> Result<Vec<String>> {
+        let (spec, place, mut skinned) = (self.spec()?, self.document.place(), Vec::new());
+        let wanted = self.actors_where(actor, |_, _| true)?;
+        for (name, path) in spec
+            .actor
+            .iter()
+            .filter(|(name, _)| actor.is_none() || wanted.iter().any(|known| known == name))
+            .filter_map(|(name, actor)| Some((name, actor.model.as_ref()?)))
+        {
+            let model = self
+                .library
+                .load(path, &mut Warnings::default())
+                .map_err(|error| place.key("actor").key(name).key("model").locate(error))?;
+            // A skeleton without a mesh is given a skinned body.
+            if model.parts.iter().any(|part| part.skinned().is_some())
+                || model.parts.is_empty() && model.skeleton.joints().next().is_some()
+            {
+                skinned.push(name.to_owned());
+            }
+        }
+        place
+            .require(!skinned.is_empty(), "there is nothing to compare or test: the model has no skin")
+            .map(|()| skinned)
     }
 
     /// The one actor that was asked for, or those that a flag can apply to.

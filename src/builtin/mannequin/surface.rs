@@ -76,6 +76,18 @@ fn fill_saddles(inside: &mut [bool], strides: [usize; 3]) {
                 }
             }
         }
+        // The same goes for a cube's diagonal, where two sheets would share a vertex.
+        for signs in 0..8 {
+            let step = |axis: usize| if signs >> axis & 1 == 0 { strides[axis] } else { strides[axis].wrapping_neg() };
+            let corner = |bits: usize| {
+                (0..3).filter(|axis| bits >> axis & 1 == 1).fold(index, |at, axis| at.wrapping_add(step(axis)))
+            };
+            let pattern = (0..8).fold(0_u8, |pattern, bits| pattern | u8::from(inside[corner(bits)]) << bits);
+            if matches!(pattern, 0b1000_0001 | 0b1011_1101) {
+                inside[corner(1)] = true;
+                waiting.extend([corner(1), index]);
+            }
+        }
     }
 }
 

@@ -10,7 +10,7 @@ use crate::anim::Pose;
 use crate::diagnostic::{Warning, Warnings};
 use crate::eval::{BakedActor, Posed, Shot};
 use crate::math::Transform;
-use crate::model::{Part, Skin, Skinning};
+use crate::model::{Part, Skin};
 use glam::{Affine3A, Mat4, Quat, Vec3};
 use serde_json::{Value, json};
 use std::collections::{HashMap, HashSet};
@@ -58,7 +58,7 @@ pub fn warn_of_losses(shot: &Shot, frames: &[i32], warnings: &mut Warnings) {
     }
     for actor in shot.cast().iter().map(|baked| &baked.motion.actor) {
         let skins = || actor.model.parts.iter().filter_map(|part| Some((part, part.skinned()?.0)));
-        if skins().any(|(_, skin)| actor.deformer.method.unwrap_or(skin.method) != Skinning::Lbs) {
+        if skins().any(|(_, skin)| !actor.rigging.deformer.is_linear(skin)) {
             warnings.push(Warning::new(format!(
                 "glTF has linear skinning only, so `{}` will deform differently; OBJ keeps the exact shape",
                 actor.name
@@ -141,7 +141,7 @@ impl Baker {
     }
 
     fn add_actor(&mut self, baked: &BakedActor, poses: &[Posed]) -> io::Result<()> {
-        let (actor, model) = (&baked.motion.actor, &*baked.motion.actor.model);
+        let (actor, model) = (&baked.motion.actor, &*baked.motion.actor.rigging.model);
         let keys = |matrix: &dyn Fn(&Posed) -> Affine3A| {
             poses.iter().map(|posed| Transform::from_affine(&matrix(posed))).collect::<Vec<_>>()
         };

@@ -49,7 +49,7 @@ impl AnalysedShot<'_> {
 
 impl Analysis<'_> {
     /// `pictures` holds each shot's thumbnails.
-    pub(crate) fn html(&self, pictures: &[Vec<(Thumbnail, Picture)>]) -> io::Result<String> {
+    pub(crate) fn html(&self, pictures: &[Vec<(Picture, Thumbnail)>]) -> io::Result<String> {
         let names: Vec<&str> = self.shots.iter().map(|shot| shot.shot.plan.name.as_str()).collect();
         let mut page = Page::new(&format!("Physics of {}", names.join(", ")));
         if self.shots.len() > 1 {
@@ -81,9 +81,18 @@ impl Analysis<'_> {
             let plan = &shot.shot.plan;
             page.text("h2", &format!("{}: frames {} at {} fps", plan.name, plan.frames, plan.rate));
             let figures =
-                pictures.iter().map(|(thumbnail, picture)| Ok((Figure::picture(picture)?, thumbnail.caption.clone())));
+                pictures.iter().map(|(picture, thumbnail)| Ok((Figure::picture(picture)?, thumbnail.caption.clone())));
             page.figures(figures.collect::<io::Result<Vec<_>>>()?);
             shot.actors.iter().for_each(|actor| describe(&mut page, shot, actor));
+            for (view, actor, finding) in shot.view_findings() {
+                page.text(
+                    "p",
+                    &format!(
+                        "In the view {view}, {actor} has {} on frames {}. {}",
+                        finding.kind, finding.frames, finding.message
+                    ),
+                );
+            }
         }
         Ok(page.finish())
     }

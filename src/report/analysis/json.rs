@@ -17,7 +17,12 @@ fn shot(analysed: &AnalysedShot) -> Value {
     let plan = &analysed.shot.plan;
     let actors: Map<String, Value> =
         analysed.actors.iter().map(|each| (each.name().to_owned(), actor(analysed, each))).collect();
-    json!({ "shot": plan.name, "first": plan.frames.first, "last": plan.frames.last, "fps": plan.rate.fps(), "gravity": plan.physics.gravity, "actors": actors })
+    let views: Map<String, Value> = analysed
+        .views
+        .iter()
+        .map(|(name, view)| ((*name).to_owned(), json!({ "actors": shot(view)["actors"].take() })))
+        .collect();
+    json!({ "shot": plan.name, "first": plan.frames.first, "last": plan.frames.last, "fps": plan.rate.fps(), "gravity": plan.physics.gravity, "actors": actors, "views": views })
 }
 
 fn actor(shot: &AnalysedShot, actor: &AnalysedActor) -> Value {
@@ -55,6 +60,7 @@ fn flight(actor: &AnalysedActor, flight: &Flight) -> Value {
 pub fn frame(shot: &AnalysedShot, actor: &AnalysedActor, frame: i32) -> Value {
     let (dynamics, track) = (actor.dynamics, &actor.dynamics.track);
     let at = track.sample_at(frame);
+    let strobe = actor.baked.strobe(shot.shot, frame, true);
     let balance = actor.baked.balance(shot.shot, frame);
     json!({
         "frame": frame,
@@ -62,7 +68,9 @@ pub fn frame(shot: &AnalysedShot, actor: &AnalysedActor, frame: i32) -> Value {
         "center_of_mass": track.samples[at].center.to_array(),
         "linear_momentum": (track.velocity(at) * track.mass).to_array(),
         "angular_momentum": dynamics.angular_momentum(frame).to_array(),
-        "airborne": dynamics.flight_at(frame).is_some(),
+        "strobe_px": strobe.pixels,
+    "slip_m": strobe.slip,
+    "airborne": dynamics.flight_at(frame).is_some(),
         "zero_moment_point": balance.as_ref().and_then(|balance| balance.zero_moment_point.map(|point| [point.x, balance.height, point.y])),
         "overhang_m": balance.map(|balance| balance.overhang(balance.projection)),
     })

@@ -24,6 +24,7 @@ pub(crate) struct AnalysedShot<'a> {
     pub shot: &'a Shot,
     frames: FrameSet,
     pub actors: Vec<AnalysedActor<'a>>,
+    views: Vec<(&'a str, AnalysedShot<'a>)>,
 }
 
 #[derive(Debug)]
@@ -66,7 +67,12 @@ impl<'a> Analysis<'a> {
 
     /// How many findings there are of a kind.
     pub fn count(&self, kind: FindingKind) -> usize {
-        self.actors().flat_map(|(_, actor)| &actor.findings).filter(|finding| finding.kind == kind).count()
+        let of_views = self.shots.iter().flat_map(AnalysedShot::view_findings).map(|(_, _, finding)| finding);
+        self.actors()
+            .flat_map(|(_, actor)| &actor.findings)
+            .chain(of_views)
+            .filter(|finding| finding.kind == kind)
+            .count()
     }
 
     /// A summary with the findings, whose JSON has every figure.
@@ -85,6 +91,9 @@ impl<'a> Analysis<'a> {
                     .collect::<Vec<_>>(),
             ));
             lines.extend(actor.scale_note().map(|note| format!("  {note}")));
+        }
+        for (view, actor, finding) in self.shots.iter().flat_map(AnalysedShot::view_findings) {
+            lines.push(format!("view {view}, {actor}: {}  {}  {}", finding.frames, finding.kind, finding.message));
         }
         Report::new(lines, json::fields(self))
     }
@@ -108,6 +117,8 @@ impl<'a> AnalysedShot<'a> {
             if baked.motion.actor.moves() || baked.motion.humanoid.is_some() {
                 findings = dynamics.findings(physics.gravity, &physics.thresholds, &|frame| baked.balance(shot, frame));
             }
+            findings.extend(baked.strobing(shot, true).into_iter().map(|frames| strobe_finding(shot, baked, frames)));
+            findings.sort_by_key(|finding| finding.frames.first);
             findings.retain(|finding| is_wanted(finding.frames));
             let flights = dynamics.flights.iter().filter(|flight| is_wanted(flight.frames)).collect();
             actors.push(AnalysedActor { baked, dynamics, gravity: physics.gravity, flights, findings });
@@ -118,8 +129,37 @@ impl<'a> AnalysedShot<'a> {
                 cause.unwrap_or_else(|| shot.plan.place.locate(Error::input("the scene has no actor to analyse")))
             );
         }
-        Ok(Self { shot, frames, actors })
+        let views = shot
+            .views
+            .iter()
+            .map(|view| Ok((view.name.as_str(), Self::new(&view.content, frames.clone(), warnings)?)))
+            .collect::<Result<_>>()?;
+        Ok(Self { shot, frames, actors, views })
     }
+
+    /// The findings of its views that the scene without them does not have, each with its view and actor.
+    fn view_findings(&self) -> impl Iterator<Item = (&str, &str, &Finding)> {
+        let is_new = |finding: &&Finding| {
+            self.actors
+                .iter()
+                .flat_map(|actor| &actor.findings)
+                .all(|own| (own.frames, &own.message) != (finding.frames, &finding.message))
+        };
+        let actors = self.views.iter().flat_map(|(name, view)| view.actors.iter().map(move |actor| (*name, actor)));
+        actors.flat_map(move |(name, actor)| {
+            actor.findings.iter().filter(is_new).map(move |finding| (name, actor.name(), finding))
+        })
+    }
+}
+
+fn strobe_finding(shot: &Shot, baked: &BakedActor, frames: FrameRange) -> Finding {
+    let most = frames.iter().map(|frame| baked.strobe(shot, frame, true).pixels).fold(0.0, f32::max);
+    let price = frames.iter().map(|frame| baked.price_of_sticking(shot, frame)).fold(0.0, f32::max);
+    let message = format!(
+        "Held poses slip back by up to {most:.0} pixels a frame under the moving camera. Sticking these frames cures that, and slides planted hands and feet by up to {:.1} cm.",
+        100.0 * price,
+    );
+    Finding { kind: FindingKind::Strobe, frames, message }
 }
 
 impl AnalysedActor<'_> {

@@ -1,11 +1,11 @@
-use super::{Context, clip, physics};
-use crate::anim::Keyed;
+use super::{Context, clip, holds, physics, skinning};
+use crate::anim::{Keyed, Play, Playback};
 use crate::builtin;
-use crate::deform::Deformer;
+
 use crate::diagnostic::{Result, nearest};
-use crate::model::{Material, Model, Skinning};
-use crate::scene::spec::{ActorSpec, HoldsSpec, SceneSpec, items};
-use crate::scene::{Actor, Holds, Overlay, Place, Role, Stick};
+use crate::model::{Material, Model};
+use crate::scene::spec::{ActorSpec, SceneSpec, items};
+use crate::scene::{Actor, Overlay, Place};
 use crate::time::Rate;
 use glam::Vec3;
 use std::sync::Arc;
@@ -40,12 +40,15 @@ pub fn check(name: &str, spec: &ActorSpec, place: Place, scene: &SceneSpec, cont
     if model.parts.is_empty() {
         context.warnings.push(place.warning(format!("the model of `{name}` has no mesh or joint to show")));
     }
-    let (playback, captured_at) = clip::check(spec, &place, &model, scene.shot.frames.is_some(), context)?;
-
-    place
-        .key("blend")
-        .require(spec.blend.is_none_or(|share| (0.0..=1.0).contains(&share)), "the blend must be from 0 to 1")?;
-    let method = spec.skinning.or(spec.blend.map(|_| Skinning::Blend));
+    let range_of_motion = skinning::check_range_of_motion(spec, &place, &model)?;
+    let (playback, captured_at) = match &range_of_motion {
+        Some(test) => {
+            let start = spec.start.or(scene.shot.frames.as_ref().map(|frames| frames.0.first.into())).unwrap_or(1.0);
+            (Playback::new(&model, context.rate.seconds(start), vec![Play::once(test.clip.clone())]), None)
+        }
+        None => clip::check(spec, &place, &model, scene.shot.frames.is_some(), context)?,
+    };
+    let (rigging, look) = skinning::check(spec, &place, &model)?;
     let material = spec.color.as_ref().map(|color| {
         place.key("color").require(color.0.is_opaque(), "an actor's colour cannot be transparent")?;
         Ok::<_, crate::Error>(Arc::new(Material { double_sided: true, ..Material::plain(color.0.linear()) }))
@@ -61,32 +64,25 @@ pub fn check(name: &str, spec: &ActorSpec, place: Place, scene: &SceneSpec, cont
     let vector = |keyed: &Option<Keyed<[f32; 3]>>| {
         keyed.as_ref().map_or(Keyed::Constant(Vec3::ZERO), |keyed| keyed.map(Vec3::from))
     };
-    Ok(Actor {
-        name: name.to_owned(),
-        role: Role::Cast,
+    let actor = Actor {
+        playback,
+        range_of_motion,
+        rigging,
+        look,
+        overlays,
+        keyed_pose: skinning::check_keyed_pose(spec, &place, &model)?,
+        position: vector(&spec.position),
+        rotation: vector(&spec.rotation),
+        scale: spec.scale.as_ref().map_or(Keyed::Constant(Vec3::ONE), |keyed| keyed.map(|scale| Vec3::from(scale.0))),
+        material: material.transpose()?,
+        trails: holds::check_trails(spec, &place.key("trails"), &model, context.rate)?,
+        onion: holds::check_onion(spec, &place.key("onion"))?,
         weighing: physics::check_mass(&spec.mass, &place.key("mass"), &model)?,
         flights: physics::check_flights(spec, &place.key("flights"))?,
         correction: physics::check_correction(&spec.correct, &place.key("correct"))?,
         reference: spec.reference,
         captured_at: captured_at.filter(|_| spec.scale.is_none()),
-        model,
-        playback,
-        position: vector(&spec.position),
-        rotation: vector(&spec.rotation),
-        scale: spec.scale.as_ref().map_or(Keyed::Constant(Vec3::ONE), |keyed| keyed.map(|scale| Vec3::from(scale.0))),
-        deformer: Deformer { method, blend: spec.blend },
-        material: material.transpose()?,
-        overlays,
-        holds: check_holds(&spec.holds, &place.key("holds"))?,
-        place,
-    })
-}
-
-fn check_holds(spec: &HoldsSpec, place: &Place) -> Result<Holds> {
-    place.key("on").require(spec.on != Some(0), "a pose must be held for at least 1 frame")?;
-    Ok(Holds {
-        on: spec.on.unwrap_or(1) as usize,
-        stick: spec.stick.unwrap_or(Stick::None),
-        stick_frames: spec.stick_frames.clone().map(|frames| frames.0),
-    })
+        ..Actor::still(name.to_owned(), place.clone(), model.clone())
+    };
+    Ok(Actor { holds: holds::check(&spec.holds, &place.key("holds"), &actor)?, ..actor })
 }

@@ -3,13 +3,15 @@
 mod actor;
 mod camera;
 mod clip;
+mod holds;
 mod physics;
+mod skinning;
 
 pub use clip::find_clip;
 
 use super::library::{Library, rebased};
 use super::spec::{ScenePath, SceneSpec, Up, items};
-use super::{Actor, Camera, Place, Plan, Stage, Turntable};
+use super::{Actor, Camera, Layout, Place, Plan, Stage, Turntable};
 use crate::color::Color;
 use crate::diagnostic::{Result, Warnings, listed};
 use crate::model::Model;
@@ -84,13 +86,14 @@ pub fn check(
     let actors =
         spec.actor.iter().map(|(name, actor)| actor::check(name, actor, actor_place(name), spec, &mut context));
     let actors = actors.collect::<Result<Vec<_>>>()?;
-    let (cameras, cuts) = camera::check_all(spec, root)?;
+    let (cameras, cuts) = camera::check_all(spec, root, &actors, &mut context)?;
 
     let natural = || {
         natural_frames(&actors, &cameras, context.rate)
             .map_err(|error| root.key("shot").key("frames").locate(error.context("the span of the clips")))
     };
     let frames = spec.shot.frames.as_ref().map_or_else(natural, |frames| Ok(frames.0))?;
+    actors.iter().try_for_each(|actor| holds::check_within(actor, frames))?;
     let turntable =
         spec.turntable.as_ref().map(|turntable| turntable.pose.map_or_else(|| natural().map(|span| span.first), Ok));
     let turntable = turntable.transpose()?.map(|pose| Turntable { pose });
@@ -128,6 +131,7 @@ pub fn check(
         arcs,
         rate: context.rate,
         size: spec.output.size.map_or(DEFAULT_SIZE, |size| size.0),
+        layout: Layout::check(&spec.layout, spec.view.0.len(), root)?,
         outputs: items(&spec.output.path).to_vec(),
         stage,
         cameras,
@@ -147,13 +151,15 @@ fn clip_frames(actor: &Actor, rate: Rate) -> Option<[i64; 2]> {
 
 /// The span of the clips; without any, of the scene's own keys; without those, frame 1.
 fn natural_frames(actors: &[Actor], cameras: &[Camera], rate: Rate) -> Result<FrameRange> {
-    let mut frames: Vec<i64> = actors.iter().filter_map(|actor| clip_frames(actor, rate)).flatten().collect();
+    let carriers = cameras.iter().filter_map(|camera| Some(&camera.source.as_ref()?.carrier));
+    let mut frames: Vec<i64> =
+        actors.iter().chain(carriers).filter_map(|actor| clip_frames(actor, rate)).flatten().collect();
     if frames.is_empty() {
         frames.extend(
             actors
                 .iter()
                 .flat_map(Actor::keyed_frames)
-                .chain(cameras.iter().flat_map(camera::keyed_frames))
+                .chain(cameras.iter().flat_map(Camera::keyed_frames))
                 .map(i64::from),
         );
     }

@@ -25,6 +25,7 @@ pub fn check(spec: &PhysicsSpec, place: &Place) -> Result<Physics> {
         least_spin: threshold("least_spin", given.least_spin, usual.least_spin)?,
         off_balance: threshold("off_balance", given.off_balance, usual.off_balance)?,
         foot_slide: threshold("foot_slide", given.foot_slide, usual.foot_slide)?,
+        strobe: threshold("strobe", given.strobe, usual.strobe)?,
     };
     let gravity =
         positive(spec.gravity, place.key("gravity"), "gravity points down, and its strength")?.unwrap_or(EARTH_GRAVITY);

@@ -1,5 +1,6 @@
-use super::table;
+use super::{ScenePath, choice, table};
 use crate::anim::Keyed;
+use crate::model::FilmFit;
 
 table! {
     /// Whatever is left out is chosen to frame the action.
@@ -8,13 +9,53 @@ table! {
         pub position: Option<Keyed<[f32; 3]>>,
         /// The point at the picture's centre, in metres.
         pub target: Option<Keyed<[f32; 3]>>,
-        /// Millimetres. Default: 50.
-        pub focal_length: Option<Keyed<f32>>,
         /// Without `position`: degrees round the target, 0 from +Z and 90 from +X. Key it to orbit.
         pub azimuth: Option<Keyed<f32>>,
         /// Without `position`: degrees above the target.
         pub elevation: Option<Keyed<f32>>,
         /// Without `position`: metres from the target.
         pub distance: Option<Keyed<f32>>,
+        /// Degrees, anticlockwise as the camera sees it.
+        pub roll: Option<Keyed<f32>>,
+        /// "actor" for its centre of mass, or "actor.joint": `position` and `target` are then measured from that point.
+        pub follow: Option<String>,
+        /// "actor" or "actor.joint": the camera turns to look at that point.
+        pub aim: Option<String>,
+        /// "actor.joint": follows it, close enough to see its skin.
+        pub focus: Option<String>,
+        /// Seconds over which a followed point is smoothed. Default: 0.25, or 0.05 for `focus`.
+        pub smoothing: Option<f32>,
+        /// The name of a camera in `file`, or in an actor's model.
+        pub from: Option<String>,
+        /// A glTF or FBX file to take the camera from.
+        pub file: Option<ScenePath>,
+        /// With `file`: the frame of its first key. Default: the file's own timing.
+        pub start: Option<f64>,
+        /// Millimetres. Default: 50.
+        pub focal_length: Option<Keyed<f32>>,
+        /// Width and height in millimetres. Default: [36, 24].
+        pub film_back: Option<[f32; 2]>,
+        /// Default: "horizontal".
+        pub fit: Option<FilmFit>,
+        /// Lens shift right and up, in shares of the fitted side, as in Blender.
+        pub shift: Option<[f32; 2]>,
+        /// Lens shift right and up, in millimetres of film, as in Maya.
+        pub film_offset: Option<[f32; 2]>,
+        pub orthographic: Option<Orthographic>,
+        /// With `orthographic`: metres across the picture.
+        pub width: Option<Keyed<f32>>,
+        /// Shows this camera, and the poses that it drags, from outside.
+        pub witness: Option<bool>,
+    }
+}
+
+choice! {
+    /// A view without perspective. `azimuth` and `elevation` can turn it.
+    pub enum Orthographic {
+        /// From +Z.
+        Front,
+        /// From -X, so that travel along +Z runs to the right.
+        Side,
+        Top,
     }
 }

@@ -4,17 +4,23 @@
 mod actor;
 mod camera;
 mod clip;
+mod holds;
 mod keyed;
 mod physics;
 mod print;
+mod skinning;
 mod values;
+mod view;
 
 pub use actor::*;
 pub use camera::*;
 pub use clip::*;
+pub use holds::*;
 pub use physics::*;
 pub use print::print;
+pub use skinning::*;
 pub use values::{List, Named, Scale, ScenePath, Size, Written, items};
+pub use view::*;
 
 use super::document::{Kind, Value};
 use crate::color::Color;
@@ -64,6 +70,9 @@ table! {
 pub arc: Named<ArcSpec>,
 /// Characters, props and sets alike.
         pub actor: Named<ActorSpec>,
+        /// Panels, each the scene again with some keys changed.
+        pub view: Named<ViewSpec>,
+        pub layout: LayoutSpec,
     }
 
     pub struct ShotSpec {

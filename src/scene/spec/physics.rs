@@ -27,6 +27,8 @@ table! {
         pub off_balance: Option<f32>,
         /// A foot slides this far. Default: 0.05.
         pub foot_slide: Option<f32>,
+        /// A held pose slips this many pixels a frame, at 1080p. Default: 2.
+        pub strobe: Option<f32>,
     }
 
     /// Masses come from the meshes' volume.

@@ -5,7 +5,7 @@ use crate::diagnostic::{Error, Result};
 use toml::{Table, Value};
 
 /// Tables that mean something even when they are empty.
-const KEPT_EMPTY: [&str; 2] = ["turntable", "cameras"];
+const KEPT_EMPTY: [&str; 3] = ["turntable", "cameras", "view"];
 
 pub fn print(spec: &SceneSpec) -> Result<String> {
     let table = Table::try_from(spec).map_err(|error| Error::input(format!("the scene cannot be printed: {error}")))?;

@@ -1,0 +1,72 @@
+use super::{List, Named, Written, choice, table};
+use crate::anim::Keyed;
+use crate::time::FrameSet;
+
+table! {
+    /// Poses that are held for several frames while the camera stays on 1s. Only one key may say where they fall.
+    pub struct HoldsSpec {
+        /// Frames a pose, counted from the shot's first frame. A list is a repeating pattern.
+        pub on: Option<List<u32>>,
+        /// `"first-last" = on`: a rate or pattern for each range. Other frames are on 1s.
+        pub ranges: Named<List<u32>>,
+        /// Poses a second, whatever the shot's rate.
+        pub per_second: Option<Keyed<f32>>,
+        /// The frames that have a pose, in order.
+        pub poses: Option<List<i32>>,
+        /// A joint or node whose keys are the poses.
+        pub keys: Option<String>,
+        /// Finds the poses of stepped animation by comparing frames.
+        pub detect: Option<bool>,
+        /// Holds for up to this many frames where little moves on screen, and keeps the extremes.
+        pub auto: Option<u32>,
+        /// With `auto`: a pose is replaced once a joint has moved this far, in pixels at 1080p. Default: 40.
+        pub auto_pixels: Option<f32>,
+        /// The body's travel stays on 1s under the held pose.
+        pub root_on_ones: Option<bool>,
+        /// Default: "none".
+        pub stick: Option<Stick>,
+        /// Where sticking applies. Default: everywhere.
+        pub stick_frames: Option<Written<FrameSet>>,
+        /// How fully it sticks, from 0 to 1. Default: 1.
+        pub stick_strength: Option<Keyed<f32>>,
+    }
+
+    /// For the "trails" overlay.
+    pub struct TrailsSpec {
+        /// Default: hands, feet and head, or the tips of another skeleton.
+        pub joints: Option<List<String>>,
+        /// Default: "world".
+        pub space: Option<Space>,
+        /// How many frames to either side. Default: half a second's.
+        pub frames: Option<u32>,
+    }
+
+    /// For the "onion" overlay.
+    pub struct OnionSpec {
+        /// Poses before this one. Default: 1.
+        pub before: Option<u32>,
+        /// Poses after it. Default: 1.
+        pub after: Option<u32>,
+    }
+}
+
+choice! {
+    /// What a held pose does when the camera moves.
+    pub enum Stick {
+        /// It stays in the world, and strobes on screen.
+        None,
+        /// It takes the camera's whole change, and keeps every pixel.
+        Camera,
+        /// It keeps its place on screen, and its facing in the world.
+        Translation,
+        /// As "camera", on the holds that would strobe.
+        Auto,
+    }
+
+    pub enum Space {
+        /// Where the joint goes, before holds.
+        World,
+        /// Where the joint is seen on each frame, holds and sticking included.
+        Screen,
+    }
+}

@@ -1,0 +1,31 @@
+use super::{ActorSpec, CameraSpec, Named, StageSpec, choice, table};
+use crate::anim::Keyed;
+
+table! {
+    /// One panel: the scene again, with these keys changed.
+    pub struct ViewSpec {
+        /// Default: the view's name. Empty for none.
+        pub label: Option<String>,
+        pub camera: Option<CameraSpec>,
+        pub stage: StageSpec,
+        pub actor: Named<ActorSpec>,
+    }
+
+    pub struct LayoutSpec {
+        /// Default: "row" for up to four views, else "grid".
+        pub arrange: Option<Arrangement>,
+        /// With "grid". Default: as square as can be.
+        pub columns: Option<u32>,
+        /// With "wipe" and two views: where the second starts, from 0 to 1 across. Default: 0.5.
+        pub wipe: Option<Keyed<f32>>,
+    }
+}
+
+choice! {
+    pub enum Arrangement {
+        Row,
+        Grid,
+        /// Each view fills the picture, and shows in a band of it.
+        Wipe,
+    }
+}
