@@ -7,6 +7,7 @@ mod loading;
 mod measure;
 mod physics;
 mod playblast;
+mod skinning;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -26,8 +27,12 @@ type Benchmark = fn(&Path);
 
 fn main() {
     let wanted: Vec<String> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
-    let benchmarks: [(&str, Benchmark); _] =
-        [("playblast", playblast::run), ("loading", loading::run), ("physics", physics::run)];
+    let benchmarks: [(&str, Benchmark); _] = [
+        ("playblast", playblast::run),
+        ("loading", loading::run),
+        ("physics", physics::run),
+        ("skinning", skinning::run),
+    ];
     for (name, run) in benchmarks {
         if wanted.is_empty() || wanted.iter().any(|word| name.contains(word)) {
             println!("\n{name}");

@@ -202,25 +202,24 @@ fn draw_legend(Scale(ramp, [low, high], title, unit): &Scale, canvas: &mut Canva
 
 /// The joints with the longest bones, since a whole skeleton would not fit.
 fn draw_joint_names(subject: &Subject, canvas: &mut Canvas) {
-    let (model, place) = (&subject.shown.model, |node: usize| subject.shown.node_position(node));
+    const MOST_NAMES: usize = 12;
+    let model = &subject.shown.model;
     let (skeleton, rest) = (&model.skeleton, crate::anim::Pose::rest(model).node_positions(model));
-    let least = 0.07 * crate::math::Aabb::of(skeleton.joints().map(|joint| rest[joint])).size().max_element();
-    let mut bones: Vec<(usize, usize)> = skeleton
-        .joints()
-        .filter_map(|child| Some((skeleton.parent_joint(child)?, child)))
-        .filter(|&(joint, child)| rest[joint].distance(rest[child]) > least)
+    let mut lengths = std::collections::BTreeMap::<usize, f32>::new();
+    for (joint, child) in skeleton.joints().filter_map(|child| Some((skeleton.parent_joint(child)?, child))) {
+        let length = lengths.entry(joint).or_default();
+        *length = length.max(rest[joint].distance(rest[child]));
+    }
+    // A root's bone is long, and has no skin.
+    let mut joints: Vec<usize> = lengths
+        .keys()
+        .copied()
+        .filter(|&joint| lengths.len() <= MOST_NAMES || skeleton.parent_joint(joint).is_some())
         .collect();
-    bones.sort_unstable();
-    bones.dedup_by_key(|bone| bone.0);
-    for (joint, child) in bones {
-        let middle = place(joint).midpoint(place(child));
-        let side = if canvas.view.project(middle).x
-            < canvas.view.project(subject.baked.motion.anchor(&subject.shown.figure.posed)).x
-        {
-            -1.0
-        } else {
-            1.0
-        };
-        canvas.callout(&skeleton.nodes()[joint].name, joint_color(joint), middle, Vec2::X * side);
+    joints.sort_by(|a, b| lengths[b].total_cmp(&lengths[a]));
+    joints.truncate(MOST_NAMES);
+    joints.sort_unstable();
+    for joint in joints {
+        canvas.legend(format!("● {}", skeleton.nodes()[joint].name), joint_color(joint));
     }
 }

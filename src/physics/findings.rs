@@ -165,8 +165,12 @@ impl Dynamics {
     fn spin_fault(&self, flight: &Flight, limits: &Thresholds) -> Option<(FindingKind, String)> {
         let track = &self.track;
         // The momentum that would turn the body by `least_spin` degrees over the flight; less cannot be seen.
-        let inertia = track.samples[flight.samples.start].inertia.diagonal().element_sum() / 2.0;
-        let least = limits.least_spin.to_radians() * inertia / flight.seconds;
+        let inertia = track.samples[flight.samples.start].inertia;
+        let (spread, least_rate) =
+            (inertia.diagonal().element_sum() / 2.0, limits.least_spin.to_radians() / flight.seconds);
+        let least = least_rate * spread;
+        // A body turns easily about its long axis, but the noise in its limbs is no smaller there.
+        let least_about = |axis: glam::Vec3| least_rate * axis.dot(inertia * axis).max(0.5 * spread);
         let spins: Vec<_> = flight
             .samples
             .clone()
@@ -175,15 +179,16 @@ impl Dynamics {
         let by_strength = |a: &(i32, glam::Vec3), b: &(i32, glam::Vec3)| a.1.length().total_cmp(&b.1.length());
         let (strongest, weakest) =
             (spins.iter().copied().max_by(by_strength)?, spins.iter().copied().min_by(by_strength)?);
-        // The axis that turns round may be the main one, or lie across a steady somersault.
+        // The axis that turns round may be the main one, lie across a steady somersault, or be the vertical.
         let farthest =
             spins.iter().map(|spin| strongest.1 - spin.1).max_by(|a, b| a.length().total_cmp(&b.length()))?;
-        let reversal = [strongest.1, farthest].map(glam::Vec3::normalize_or_zero).into_iter().find_map(|axis| {
-            let along = |a: &&(i32, glam::Vec3), b: &&(i32, glam::Vec3)| a.1.dot(axis).total_cmp(&b.1.dot(axis));
-            let (with, against) = (spins.iter().max_by(along)?, spins.iter().min_by(along)?);
-            (with.1.dot(axis).min(-against.1.dot(axis)) > least.max(0.25 * strongest.1.length()))
-                .then_some((with.0.min(against.0), with.0.max(against.0)))
-        });
+        let reversal =
+            [strongest.1, farthest, glam::Vec3::Y].map(glam::Vec3::normalize_or_zero).into_iter().find_map(|axis| {
+                let along = |a: &&(i32, glam::Vec3), b: &&(i32, glam::Vec3)| a.1.dot(axis).total_cmp(&b.1.dot(axis));
+                let (with, against) = (spins.iter().max_by(along)?, spins.iter().min_by(along)?);
+                (with.1.dot(axis).min(-against.1.dot(axis)) > least_about(axis).max(0.25 * strongest.1.length()))
+                    .then_some((with.0.min(against.0), with.0.max(against.0)))
+            });
         if let Some((first, second)) = reversal {
             let message = format!(
                 "The body spins one way on frame {first} and the other way on frame {second}. Swing other limbs against it, or keep it turning."

@@ -13,8 +13,11 @@ type Golden = (&'static str, &'static str, i32, &'static [&'static str]);
 const GOLDENS: &[Golden] = &[
     ("playblast", "playblast", 1028, &[]),
     ("playblast_crouch", "playblast", 1013, &[]),
-    ("arm_lbs", "arm", 25, &[]),
-    ("arm_dqs", "arm", 25, &["actor.arm.skinning=dqs"]),
+    ("candy_wrapper", "candy_wrapper", 25, &[]),
+    ("elbow", "elbow", 25, &[]),
+    ("shadings", "shadings", 12, &[]),
+    ("strobe", "strobe", 22, &[]),
+    ("timing", "timing", 26, &[]),
     ("props", "props", 26, &[]),
     ("floaty_jump", "floaty_jump", 46, &[]),
     ("floaty_jump_balance", "floaty_jump", 24, &["actor.hero.overlay=balance,inertia"]),
@@ -57,7 +60,7 @@ fn pictures_match_their_goldens() {
 #[test]
 fn goldens_catch_a_wrong_method_a_lost_stick_and_a_missing_overlay() {
     let faults = [
-        ("arm_lbs", "actor.arm.skinning=dqs"),
+        ("candy_wrapper", "actor.arm.skinning=dqs"),
         ("playblast", "actor.hero.skinning=lbs"),
         ("playblast", "actor.hero.holds.stick=none"),
         ("playblast", "actor.hero.overlay=skeleton"),

@@ -10,10 +10,7 @@ pub fn read_all(scene: &ufbx::Scene, node_index: &[usize]) -> Result<Vec<ModelCa
     let mut cameras = Vec::new();
     for node in &scene.nodes {
         let Some(camera) = &node.camera else { continue };
-        let (name, lens) = (
-            node.element.name.to_string(),
-            read_lens(camera, scene.metadata.exporter == ufbx::Exporter::BlenderBinary),
-        );
+        let (name, lens) = (node.element.name.to_string(), read_lens(camera, scene));
         let is_sound =
             [lens.focal_length, lens.film_back.x, lens.film_back.y].iter().all(|length| (1e-6..1e9).contains(length));
         ensure!(is_sound && lens.film_offset.is_finite(), "the camera `{name}` has no usable lens or film back");
@@ -30,7 +27,8 @@ pub fn read_all(scene: &ufbx::Scene, node_index: &[usize]) -> Result<Vec<ModelCa
     Ok(cameras)
 }
 
-fn read_lens(camera: &ufbx::Camera, is_from_blender: bool) -> Lens {
+fn read_lens(camera: &ufbx::Camera, scene: &ufbx::Scene) -> Lens {
+    let is_from_blender = scene.metadata.exporter == ufbx::Exporter::BlenderBinary;
     let pair = |value: ufbx::Vec2| Vec2::new(value.x as f32, value.y as f32);
     let property = |name: &str| camera.element.props.find_prop(name).map_or(0.0, |prop| prop.value_vec4.x as f32);
     let fit = match camera.gate_fit {
@@ -42,7 +40,10 @@ fn read_lens(camera: &ufbx::Camera, is_from_blender: bool) -> Lens {
         _ => FilmFit::Horizontal,
     };
     if camera.projection_mode == ufbx::ProjectionMode::Orthographic {
-        return Lens { film_back: pair(camera.orthographic_size), fit, orthographic: true, ..Lens::default() };
+        // Blender stores the picture's span in metres, where others store a zoom.
+        let span = Vec2::splat(property("OrthoZoom") / scene.settings.unit_meters as f32);
+        let film_back = if is_from_blender { span } else { pair(camera.orthographic_size) };
+        return Lens { film_back, fit, orthographic: true, ..Lens::default() };
     }
     let film_back = pair(camera.film_size_inch) * MILLIMETRES_AN_INCH;
     let focal_length = match camera.aperture_mode {

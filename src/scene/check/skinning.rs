@@ -57,7 +57,7 @@ pub fn check(spec: &ActorSpec, place: &Place, model: &Arc<Model>) -> Result<(Arc
     let cures = check_cures(spec, place, model)?;
     let by_name = |method: Method| {
         let usual = || default_twist_bones(model).into_iter().map(|bone| (bone, DEFAULT_TWIST_JOINTS)).collect();
-        let twist = method.twist.then(|| if cures.twist.is_empty() { usual() } else { cures.twist.clone() });
+        let twist = method.twist.then(|| if spec.twist.is_none() { usual() } else { cures.twist.clone() });
         let mush = u32::from(method.mush) * if cures.mush > 0 { cures.mush } else { DEFAULT_MUSH_PASSES };
         Arc::new(Rigging::new(
             model,
