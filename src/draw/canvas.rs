@@ -74,6 +74,8 @@ pub struct Canvas {
     pub size: Vec2,
     /// Pixels of this picture for one of a 1080p picture.
     pub scale: f32,
+    /// The left and right of what shows, in pixels: less than the whole in a wipe.
+    pub band: [f32; 2],
     pub shapes: Vec<Shape>,
     pub labels: Vec<Label>,
     legend: Vec<String>,
@@ -87,6 +89,7 @@ impl Canvas {
             view,
             size: glam::UVec2::from(size).as_vec2(),
             scale,
+            band: [0.0, size[0] as f32],
             legend_top: 20.0,
             shapes: Vec::new(),
             labels: Vec::new(),
@@ -287,7 +290,7 @@ impl Canvas {
         let text = text.into();
         if !self.legend.contains(&text) && self.legend.len() < MOST_LEGEND_LINES {
             let at = Vec2::new(20.0, self.legend_top + 1.65 * TEXT_SIZE * self.legend.len() as f32) * self.scale;
-            self.label(&text, color, at, Vec2::ZERO, TEXT_SIZE, Setting::Plated);
+            self.label(&text, color, at + Vec2::X * self.band[0], Vec2::ZERO, TEXT_SIZE, Setting::Plated);
             self.legend.push(text);
         }
     }

@@ -176,8 +176,9 @@ fn values(subject: &Subject, skin: &Skin, part: &DeformedPart) -> Vec<f32> {
 fn draw_legend(Scale(ramp, [low, high], title, unit): &Scale, canvas: &mut Canvas) {
     const STEPS: usize = 64;
     let scale = canvas.scale;
-    let width = (420.0 * scale).min(canvas.size.x - 150.0 * scale);
-    let (left, y) = ((canvas.size.x - width) / 2.0, canvas.size.y - 72.0 * scale);
+    let [start, end] = canvas.band;
+    let width = (420.0 * scale).min(end - start - 150.0 * scale).max(scale);
+    let (left, y) = ((start + end - width) / 2.0, canvas.size.y - 72.0 * scale);
     let at = |share: f32| Vec2::new(left + width * share, y);
     canvas.path(Pen::new(TEXT, 18.0).when_hidden(1.0), &[0.0, 1.0].map(|share| canvas.at_pixel(at(share))));
     for step in 0..STEPS {

@@ -41,6 +41,7 @@ impl<'a> Composer<'a> {
             let end = places.get(index + 1).filter(|next| next.0 == corner).map_or(size[0], |next| next.1);
             let frame = evaluator.frame(number);
             let mut canvas = Canvas::new(frame.view, size, scale);
+            canvas.band = [first_column as f32, end as f32];
             if !label.is_empty() && end > first_column {
                 canvas.title(*label, LABEL, (first_column + end) as f32 / 2.0);
             }

@@ -34,13 +34,12 @@ impl Bones {
         let (skeleton, model_from_nodes) = (&model.skeleton, rest.model_from_nodes(model));
         let parts =
             Deformer::default().deform(model, &model_from_nodes, &rest.morphs, &vec![true; model_from_nodes.len()]);
-        let size = parts
+        let bounds = parts
             .iter()
             .filter(|part| model.parts[part.part].skinned().is_some())
             .map(|part| part.vertices.bounds)
-            .fold(Aabb::EMPTY, Aabb::union)
-            .size()
-            .max_element();
+            .fold(Aabb::EMPTY, Aabb::union);
+        let size = bounds.size().max_element();
         let mut flesh = vec![(Vec3::ZERO, 0.0); model_from_nodes.len()];
         for (part, (skin, influences)) in
             parts.iter().filter_map(|part| Some((part, model.parts[part.part].skinned()?)))
@@ -51,8 +50,13 @@ impl Bones {
             }
         }
         let place = |node: usize| Vec3::from(model_from_nodes[node].translation);
+        let few_vertices = 0.02 * flesh.iter().map(|(_, count)| count).sum::<f32>();
         let segment = |node: usize| {
             let (start, (sum, count)) = (place(node), flesh[node]);
+            // A few vertices on a root at the soles are a slip of the weighting, not its flesh.
+            if skeleton.parent_joint(node).is_none() && start.y < bounds.min.y + 0.02 * size && count < few_vertices {
+                return [start; 2];
+            }
             match Self::far_end(skeleton, &model_from_nodes, node).filter(|_| skeleton.nodes()[node].is_joint) {
                 // A root on the floor, with no flesh of its own, is not a bone up to the hips.
                 Some(child) if count > 0.0 || skeleton.parent_joint(node).is_some() => [start, place(child)],

@@ -292,9 +292,10 @@ impl<'a> Comparison<'a> {
         ];
         let stray = |stray: &StrayInfluence| {
             format!(
-                "{} moves {} vertices from up to {:.2} m away, with weights up to {:.2}.",
+                "{} moves {} {} from up to {:.2} m away, with weights up to {:.2}.",
                 self.joint_name(stray.joint),
                 stray.vertices,
+                if stray.vertices == 1 { "vertex" } else { "vertices" },
                 stray.farthest,
                 stray.heaviest
             )
