@@ -40,8 +40,11 @@ fn material(ramp: Option<usize>) -> Arc<Material> {
                     .map(|texel| ramp_color(ramp, texel as f32 / (RAMP_TEXELS - 1) as f32).0)
                     .collect(),
             };
-            let base_texture = (ramp < RAMPS.len())
-                .then(|| Texture { wrap: [Wrap::Clamp; 2], ..Texture::repeating(Arc::new(picture())) });
+            let base_texture = (ramp < RAMPS.len()).then(|| Texture {
+                wrap: [Wrap::Clamp; 2],
+                nearest: true,
+                ..Texture::repeating(Arc::new(picture()))
+            });
             Arc::new(Material { base_texture, double_sided: true, ..Material::plain(Vec4::ONE) })
         })
     });

@@ -13,6 +13,8 @@ const RECT_STEP: u32 = 64;
 const EXACT_VERTICES: usize = 150_000;
 /// Shadow-map texels along one side of a texel of the floor's mask.
 pub const MASK_REDUCTION: u32 = 4;
+/// A picture or panel with a side under this many pixels gets a shadow map of half the width.
+const SMALL_PICTURE: u32 = 720;
 /// The finest step of the floor shadow's blur, in subject sizes.
 const BLUR_STEP: f32 = 0.0065;
 
@@ -52,6 +54,8 @@ pub struct Layout {
     pub shadow_side: u32,
     /// There is a floor, and the camera is above it.
     pub shows_floor: bool,
+    /// The panel before left the very same shadows in the targets.
+    pub reuses_shadows: bool,
     depth_range: DepthRange,
 }
 
@@ -107,7 +111,7 @@ impl Layout {
         let shows_floor = list
             .floor
             .is_some_and(|floor| if orthographic { view.forward().y < 1e-4 } else { view.position().y > floor.height });
-        Self { uniforms, figure_size: figure_size.into(), shadow_side, shows_floor, depth_range }
+        Self { uniforms, figure_size: figure_size.into(), shadow_side, shows_floor, reuses_shadows: false, depth_range }
     }
 
     /// The depth buffer's value for something this many metres ahead of the camera.
@@ -191,7 +195,8 @@ impl Uniforms {
         // Sizes come in steps and corners sit on whole texels, so that a still shadow's edge does not crawl.
         let needed = (cast.size().xy().max_element() + 12.0 * BLUR_STEP * subject) * 1.06;
         let side = ((needed.log2() * 3.0).ceil() / 3.0).exp2();
-        let texels = if side > 3.5 * subject { 2048 } else { 1024 };
+        let detail = if list.size[0].min(list.size[1]) < SMALL_PICTURE { 512 } else { 1024 };
+        let texels = if side > 3.5 * subject { 2 * detail } else { detail };
         let mask_texel = side * MASK_REDUCTION as f32 / texels as f32;
         let corner = ((cast.center().xy() - side / 2.0) / mask_texel).round() * mask_texel;
         let (lowest, rise) = (cast.min.z - 0.05 * side, cast.size().z + 0.1 * side);

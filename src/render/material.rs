@@ -42,6 +42,8 @@ impl Materials {
                     Wrap::Clamp => wgpu::AddressMode::ClampToEdge,
                     Wrap::Mirror => wgpu::AddressMode::MirrorRepeat,
                 });
+            // A strip of colours is looked up, never blended; one tap is also several times cheaper than eight.
+            let is_palette = texture.is_some_and(|texture| texture.nearest && texture.picture.height == 1);
             let sampler = gpu.device.create_sampler(&wgpu::SamplerDescriptor {
                 address_mode_u,
                 address_mode_v,
@@ -50,8 +52,13 @@ impl Materials {
                 } else {
                     wgpu::FilterMode::Linear
                 },
-                min_filter: wgpu::FilterMode::Linear,
-                mipmap_filter: wgpu::MipmapFilterMode::Linear,
+                min_filter: if is_palette { wgpu::FilterMode::Nearest } else { wgpu::FilterMode::Linear },
+                mipmap_filter: if is_palette {
+                    wgpu::MipmapFilterMode::Nearest
+                } else {
+                    wgpu::MipmapFilterMode::Linear
+                },
+                lod_max_clamp: if is_palette { 0.0 } else { 32.0 },
                 ..Default::default()
             });
             let Affine2 { matrix2, translation } = texture.map_or(Affine2::IDENTITY, |texture| texture.texture_from_uv);

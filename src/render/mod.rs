@@ -66,16 +66,16 @@ impl Renderer {
         &self.gpu.name
     }
 
-    fn submit_panel(&mut self, list: &DrawList) -> Result<InFlight> {
+    fn submit_panel(&mut self, list: &DrawList, layout: &Layout) -> Result<InFlight> {
         let Self { gpu, pipelines, meshes, targets, .. } = self;
         let most = gpu.device.limits().max_texture_dimension_2d;
         if list.size.iter().any(|&side| side > most) {
             return Err(Error::machine(format!("{} draws pictures of at most {most} pixels a side", gpu.name)));
         }
-        let layout = Layout::new(list);
+
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
-        let draws = meshes.prepare(gpu, pipelines, list, &layout);
-        let picture = passes::record(gpu, pipelines, targets, &mut encoder, list, &layout, &draws);
+        let draws = meshes.prepare(gpu, pipelines, list, layout);
+        let picture = passes::record(gpu, pipelines, targets, &mut encoder, list, layout, &draws);
         let readback = targets.read_back(gpu, &mut encoder, &picture);
         let submission = gpu.queue.submit([encoder.finish()]);
         gpu.check()?;

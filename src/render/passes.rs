@@ -55,12 +55,13 @@ pub fn record(
     let figures = targets.figures(gpu, &pipelines.layouts, layout.figure_size);
     let picture = targets.picture(gpu, list.size);
 
-    let mut pass = begin(encoder, &frame, None, Some(&shadow.depth));
-    for draw in draws.iter().filter(|draw| draw.style.coverage != Coverage::Blended) {
-        pass.set_pipeline(pipelines.get(gpu, Program::caster(draw.style)));
-        draw.record(&mut pass);
+    if !layout.reuses_shadows {
+        let mut pass = begin(encoder, &frame, None, Some(&shadow.depth));
+        for draw in draws.iter().filter(|draw| draw.style.coverage != Coverage::Blended) {
+            pass.set_pipeline(pipelines.get(gpu, Program::caster(draw.style)));
+            draw.record(&mut pass);
+        }
     }
-    drop(pass);
 
     let [(first_mask, first_source), (second_mask, second_source)] = &shadow.masks;
     let mask_steps = [
@@ -68,7 +69,7 @@ pub fn record(
         (Program::MaskBlurAcross, first_source, second_mask),
         (Program::MaskBlurDown, second_source, first_mask),
     ];
-    for (program, source, mask) in mask_steps.into_iter().filter(|_| layout.shows_floor) {
+    for (program, source, mask) in mask_steps.into_iter().filter(|_| layout.shows_floor && !layout.reuses_shadows) {
         draw_quads(
             &mut begin(encoder, &frame, Some((mask, Vec4::ZERO)), None),
             pipelines.get(gpu, program),
