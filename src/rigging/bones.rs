@@ -119,14 +119,21 @@ impl Bones {
                         let joint = skin.joints[influence.joint as usize];
                         (joint, influence.weight, position.distance(self.nearest_on(joint, position)))
                     });
-                let Some((nearest, _, least)) = reaches.clone().min_by(|a, b| a.2.total_cmp(&b.2)) else { continue };
+                // The boots pass close to a root on the floor, and are as far from it in the skeleton as anything.
+                let is_bare_root =
+                    |joint: usize| model.skeleton.parent_joint(joint).is_none() && self.bone(joint) == Vec3::ZERO;
+                let Some((nearest, _, least)) =
+                    reaches.clone().filter(|reach| !is_bare_root(reach.0)).min_by(|a, b| a.2.total_cmp(&b.2))
+                else {
+                    continue;
+                };
                 let is_neighbour = |joint: usize| {
                     model.skeleton.parent_joint(joint) == Some(nearest)
                         || model.skeleton.parent_joint(nearest) == Some(joint)
                 };
-                for (joint, weight, distance) in reaches
-                    .filter(|&(joint, _, distance)| distance > 2.5 * least + 0.06 * self.size && !is_neighbour(joint))
-                {
+                for (joint, weight, distance) in reaches.filter(|&(joint, _, distance)| {
+                    (distance > 2.5 * least + 0.06 * self.size || is_bare_root(joint)) && !is_neighbour(joint)
+                }) {
                     let stray = strays.entry(joint).or_insert(StrayInfluence {
                         joint,
                         vertices: 0,
