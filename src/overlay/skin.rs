@@ -7,7 +7,7 @@ use crate::draw::{Canvas, MeshDraw, Paint, Pen, Setting};
 use crate::eval::Skin;
 use crate::model::{Material, Texture, Wrap};
 use crate::picture::Picture;
-use crate::scene::Shading;
+use crate::scene::{Overlay, Shading};
 use glam::{Vec2, Vec3, Vec4};
 use std::sync::{Arc, LazyLock};
 
@@ -108,7 +108,9 @@ pub fn dress(subject: &Subject, draws: &mut [(&DeformedPart, MeshDraw)], canvas:
         (draw.material, draw.paint) = (material(scale.as_ref().map(|scale| scale.0)), Some(Arc::new(paint)));
     }
     if let Some(scale) = &scale {
-        draw_legend(scale, canvas);
+        let sheets =
+            subject.shot.actors.iter().filter(|baked| baked.motion.actor.overlays.contains(&Overlay::Exposure));
+        draw_legend(scale, sheets.count() as f32 * super::timing::SHEET_HEIGHT, canvas);
     }
     if look.shading == Shading::Joints {
         draw_joint_names(subject, canvas);
@@ -176,12 +178,13 @@ fn values(subject: &Subject, skin: &Skin, part: &DeformedPart) -> Vec<f32> {
     }
 }
 
-fn draw_legend(Scale(ramp, [low, high], title, unit): &Scale, canvas: &mut Canvas) {
+/// `lift` leaves room below, in pixels of a 1080p picture.
+fn draw_legend(Scale(ramp, [low, high], title, unit): &Scale, lift: f32, canvas: &mut Canvas) {
     const STEPS: usize = 64;
     let scale = canvas.scale;
     let [start, end] = canvas.band;
     let width = (420.0 * scale).min(end - start - 150.0 * scale).max(scale);
-    let (left, y) = ((start + end - width) / 2.0, canvas.size.y - 72.0 * scale);
+    let (left, y) = ((start + end - width) / 2.0, canvas.size.y - (72.0 + lift) * scale);
     let at = |share: f32| Vec2::new(left + width * share, y);
     canvas.path(Pen::new(TEXT, 18.0).when_hidden(1.0), &[0.0, 1.0].map(|share| canvas.at_pixel(at(share))));
     for step in 0..STEPS {

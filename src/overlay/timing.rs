@@ -76,12 +76,15 @@ pub fn onion_skins(subject: &Subject, canvas: &mut Canvas) -> Vec<MeshDraw> {
     draws
 }
 
+/// The room that an exposure sheet takes, in pixels of a 1080p picture.
+pub const SHEET_HEIGHT: f32 = 76.0;
+
 /// A cell a pose, as long as its hold, with a playhead. `row` counts the sheets already drawn below it.
 pub fn draw_exposure_sheet(subject: &Subject, row: usize, canvas: &mut Canvas) {
     let (shot, poses, scale, now) = (subject.shot.plan.frames, &subject.baked.poses, canvas.scale, subject.number);
     let count = SHEET_FRAMES.min((canvas.size.x / (26.0 * scale)) as i32).clamp(1, shot.count() as i32);
     let first = (now - count / 2).clamp(shot.first, shot.last + 1 - count);
-    let (margin, bottom) = (20.0 * scale, canvas.size.y - (20.0 + 76.0 * row as f32) * scale);
+    let (margin, bottom) = (20.0 * scale, canvas.size.y - (20.0 + SHEET_HEIGHT * row as f32) * scale);
     let (top, width) = (bottom - 34.0 * scale, canvas.size.x - 2.0 * margin);
     let x = |frame: f32| margin + width * ((frame - first as f32) / count as f32).clamp(0.0, 1.0);
     let on_top = |color: Color, width: f32| Pen::new(color, width).when_hidden(1.0).plain();
