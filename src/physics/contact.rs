@@ -4,7 +4,7 @@
 //! The top of a jump is still and level too, but it is reached from below and left downwards. Each
 //! support then spreads over the neighbouring samples that stay at its height. What is left is flight.
 
-use super::track::Track;
+use super::track::{Sample, Track};
 use super::{EARTH_GRAVITY, Flight};
 
 use std::ops::Range;
@@ -220,12 +220,15 @@ impl Contacts {
     pub fn is_treadmill(&self, track: &Track) -> bool {
         let ground_covered =
             crate::math::Aabb::of(track.samples.iter().map(|sample| sample.center.with_y(0.0))).size().length();
-        let slides = self.slides(track);
-
-        let gross: f32 = slides.iter().map(|slide| slide.2).sum();
+        let gross: f32 = self.slides(track).iter().map(|slide| slide.2).sum();
+        // Without known feet every part counts as one, and a torso that keeps still stands on nothing.
         let has_stood = |foot: &Vec<usize>| {
-            self.planted.iter().filter(|groups| groups.iter().any(|group| foot.contains(group))).count() * 3
-                > self.planted.len()
+            let stands = |(groups, sample): &(&Vec<usize>, &Sample)| {
+                groups.iter().any(|&group| {
+                    foot.contains(&group) && sample.soles[group].height < sample.lowest + DOUBTFUL * track.size
+                })
+            };
+            self.planted.iter().zip(&track.samples).filter(stands).count() * 3 > self.planted.len()
         };
         gross > (0.15 * track.size).max(3.0 * ground_covered) && !track.feet.iter().any(has_stood)
     }
