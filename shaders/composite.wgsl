@@ -1,6 +1,7 @@
 // Resolves the multisampled figures and lays them over the floor.
 
-@group(1) @binding(0) var figures: texture_multisampled_2d<f32>;
+@group(1) @binding(0) var figures: FigureColor;
+@group(1) @binding(1) var figure_depth: FigureDepth;
 
 @vertex
 fn cover(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
@@ -10,5 +11,25 @@ fn cover(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
 @fragment
 fn resolve(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
     let texel = vec2i(pixel.xy - frame.figure_rect.xy);
+    if SAMPLES == 1 {
+        return textureLoad(figures, texel, 0);
+    }
     return 0.25 * (textureLoad(figures, texel, 0) + textureLoad(figures, texel, 1) + textureLoad(figures, texel, 2) + textureLoad(figures, texel, 3));
+}
+
+// Pixels drawn along one side of a pixel of the finished picture.
+override SUPERSAMPLING: f32 = 1.0;
+
+// The nearest sample, since a mean would be a distance at which there is nothing.
+@fragment
+fn measure(@builtin(position) pixel: vec4f) -> @location(0) f32 {
+    let texel = vec2i(clamp(pixel.xy * SUPERSAMPLING - frame.figure_rect.xy, vec2f(0.0), frame.figure_rect.zw - 1.0));
+    var depth = 0.0;
+    for (var index = 0; index < SAMPLES; index++) {
+        depth = max(depth, textureLoad(figure_depth, texel, index));
+    }
+    if depth == 0.0 {
+        discard;
+    }
+    return metres_from_depth(depth);
 }

@@ -56,3 +56,12 @@ fn shadow_fragment(ground: Ground) -> @location(0) vec4f {
     let layers = textureSampleLevel(shadow_mask, mask_sampler, ground.coordinate, 0.0);
     return vec4f(0.0, 0.0, 0.0, 0.44 * layers.r + 0.33 * layers.g + 0.3 * layers.b);
 }
+
+@fragment
+fn measure(ground: Ground) -> @location(0) f32 {
+    if dot(ground.from_center, ground.from_center) > 1.0 {
+        discard;
+    }
+    let place = frame.floor_center + ground.from_center * frame.floor_radius;
+    return -dot(vec3f(place.x, frame.floor_height, place.y), frame.camera_back);
+}

@@ -3,6 +3,17 @@
 // Points are in world axes but relative to the camera, which keeps precision far from the origin.
 // Targets hold premultiplied sRGB: an sRGB or float target costs a software rasteriser twice as much.
 
+struct Lamp {
+    position: vec3f,
+    // 0 for a sun.
+    is_local: f32,
+    back: vec3f,
+    // The cosines of the angles at which a spot starts and ends its fade.
+    inner: f32,
+    color: vec3f,
+    outer: f32,
+}
+
 struct Frame {
     // To the rectangle that the figures cover. Depth is reversed: 1 is near.
     figure_clip_from_point: mat4x4f,
@@ -36,7 +47,24 @@ struct Frame {
     shadow_blur: f32,
     // Turns a shadow depth into a height over the floor in subject sizes, as scale and offset.
     shadow_height: vec2f,
-    unused: vec2f,
+    // Metres ahead of the camera, at depths 1 and 0.
+    near_and_far: vec2f,
+    camera_right: vec3f,
+    ambient: f32,
+    camera_up: vec3f,
+    exposure: f32,
+    // Half the extent, and the centre, of what the figures' rectangle shows: 1 m ahead, or anywhere without perspective.
+    figure_window: vec4f,
+    // The cosine and sine of the environment's turn.
+    environment_turn: vec2f,
+    // Metres within which surfaces shade one another.
+    occlusion_radius: f32,
+    // The share of the environment's light that comes from `to_key`.
+    environment_shadow: f32,
+    diffuse_environment: array<vec4f, 9>,
+    unused: vec3f,
+    first_lamp_casts: f32,
+    lamps: array<Lamp, 8>,
 }
 
 @group(0) @binding(0) var<uniform> frame: Frame;
@@ -48,4 +76,15 @@ fn square_corner(index: u32) -> vec2f {
 
 fn clip_from_pixel(pixel: vec2f) -> vec4f {
     return vec4f(pixel / frame.picture_size * vec2f(2.0, -2.0) + vec2f(-1.0, 1.0), 0.5, 1.0);
+}
+
+fn metres_from_depth(depth: f32) -> f32 {
+    let near = frame.near_and_far.x;
+    let far = frame.near_and_far.y;
+    return select(far - depth * (far - near), near * far / (depth * (far - near) + near), frame.is_perspective > 0.5);
+}
+
+// IEC 61966-2-1.
+fn srgb_from_linear(linear: vec3f) -> vec3f {
+    return select(1.055 * pow(linear, vec3f(1.0 / 2.4)) - 0.055, linear * 12.92, linear <= vec3f(0.0031308));
 }

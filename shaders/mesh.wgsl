@@ -1,10 +1,13 @@
-// Meshes: into the shadow map, and lit by key, fill and rim light in linear space.
+// Meshes, into the shadow map and into the picture. `studio.wgsl` or `pbr.wgsl` follows this file, and supplies `finished`.
 
 override TEXTURED: bool;
 // The vertex colour is a place in a solid checker.
 override CHEQUERED: bool;
 override FLAT: bool;
-override UNLIT: bool;
+override WIRED: bool;
+override OCCLUDED: bool;
+// How many of the frame's lamps shine.
+override LAMPS: u32;
 override BLENDED: bool;
 
 struct Material {
@@ -21,6 +24,7 @@ struct Material {
 @group(1) @binding(2) var base_sampler: sampler;
 @group(2) @binding(0) var shadow_map: texture_depth_2d;
 @group(2) @binding(1) var shadow_sampler: sampler_comparison;
+@group(2) @binding(2) var nearest_surfaces: texture_depth_2d;
 
 struct Vertex {
     @location(0) position: vec3f,
@@ -33,6 +37,9 @@ struct Vertex {
     @location(6) row_z: vec4f,
     // The height below which the floor covers it.
     @location(7) covered_below: f32,
+    @location(8) second_uv: vec2f,
+    // Barycentric, with 1 added for a side that lies inside a polygon.
+    @location(9) from_sides: vec3f,
 }
 
 struct Surface {
@@ -42,6 +49,9 @@ struct Surface {
     @location(1) normal: vec3f,
     @location(2) uv: vec2f,
     @location(3) color: vec4f,
+    // Both sets, as the mesh has them.
+    @location(4) map_uvs: vec4f,
+    @location(5) from_sides: vec3f,
 }
 
 fn surface_of(vertex: Vertex) -> Surface {
@@ -59,6 +69,8 @@ fn surface_of(vertex: Vertex) -> Surface {
         normal * inverseSqrt(max(dot(normal, normal), 1e-36)),
         vec2f(dot(material.texture_u, uv), dot(material.texture_v, uv)),
         vertex.color * material.base_color,
+        vec4f(vertex.uv, vertex.second_uv),
+        vertex.from_sides,
     );
 }
 
@@ -67,12 +79,22 @@ fn figure_vertex(vertex: Vertex) -> Surface {
     return surface_of(vertex);
 }
 
+fn clip_of_shadow(point: vec3f) -> vec4f {
+    let mapped = frame.shadow_from_point * vec4f(point, 1.0);
+    return vec4f(mapped.xy * vec2f(2.0, -2.0) + vec2f(-1.0, 1.0), mapped.z, 1.0);
+}
+
 @vertex
 fn shadow_vertex(vertex: Vertex) -> Surface {
     var surface = surface_of(vertex);
-    let mapped = frame.shadow_from_point * vec4f(surface.point.xyz, 1.0);
-    surface.clip = vec4f(mapped.xy * vec2f(2.0, -2.0) + vec2f(-1.0, 1.0), mapped.z, 1.0);
+    surface.clip = clip_of_shadow(surface.point.xyz);
     return surface;
+}
+
+// An opaque caster needs nothing but its place, and a software rasteriser pays for every other output.
+@vertex
+fn solid_shadow_vertex(vertex: Vertex) -> @builtin(position) vec4f {
+    return clip_of_shadow(surface_of(vertex).point.xyz);
 }
 
 fn base_color(surface: Surface) -> vec4f {
@@ -106,33 +128,68 @@ fn key_visibility(point: vec3f, normal: vec3f) -> f32 {
         + textureSampleCompareLevel(shadow_map, shadow_sampler, mapped.xy - turned, mapped.z));
 }
 
-// The lights sum to just under 1 on a white surface that faces them, so nothing needs tone mapping.
-const KEY = vec3f(0.70, 0.675, 0.63);
-const FILL = vec3f(0.20, 0.21, 0.235);
-const RIM = vec3f(0.30, 0.32, 0.36);
-const SKY = vec3f(0.19, 0.20, 0.22);
-const GROUND = vec3f(0.095, 0.09, 0.085);
-// Shadows keep this much of the key, as bounced light would give them.
-const SHADOW_FLOOR = 0.28;
+const OCCLUSION_TAPS = 28u;
+const GOLDEN_ANGLE = 2.3999632;
 
-fn lit(albedo: vec3f, point: vec3f, normal: vec3f, to_camera: vec3f) -> vec3f {
-    let facing_key = dot(normal, frame.to_key);
-    // Easing the shadow in near the terminator hides the facets of a coarse mesh.
-    let shadowed = mix(SHADOW_FLOOR, 1.0, key_visibility(point, normal) * saturate(facing_key * 4.0));
-    let key = saturate((facing_key + 0.15) / 1.15) * shadowed;
-    let light = KEY * key + FILL * saturate(dot(normal, frame.to_fill)) + mix(GROUND, SKY, normal.y * 0.5 + 0.5);
-
-    let grazing = 1.0 - saturate(dot(normal, to_camera));
-    let rim = grazing * grazing * saturate(dot(normal, frame.to_rim) + 0.25);
-    // A broad Blinn highlight, by Schlick's rational stand-in for the power 24, shows form on dark materials.
-    let alignment = saturate(dot(normal, normalize(frame.to_key + to_camera)));
-    let lobe = alignment / (12.0 - 11.0 * alignment);
-    return albedo * light + RIM * rim * (0.3 + albedo) + 0.05 * lobe * lobe * key;
+// The share of the light from all round that reaches a point, from the surfaces that the camera sees near it
+// (after McGuire et al. 2012). The spiral of taps turns from pixel to pixel, which trades bands for fine grain.
+fn openness(pixel: vec2f, point: vec3f, normal: vec3f) -> f32 {
+    if !OCCLUDED {
+        return 1.0;
+    }
+    let axes = mat3x3f(frame.camera_right, frame.camera_up, frame.camera_back);
+    let here = point * axes;
+    let facing = normal * axes;
+    let size = frame.figure_rect.zw;
+    let reach = frame.occlusion_radius / mix(1.0, -here.z, frame.is_perspective) * size.x / (2.0 * frame.figure_window.x);
+    let start = 6.2831853 * fract(52.98292 * fract(dot(pixel, vec2f(0.06711056, 0.00583715))));
+    var along = vec2f(cos(start), sin(start));
+    var closed = 0.0;
+    for (var tap = 0u; tap < OCCLUSION_TAPS; tap++) {
+        let texel = clamp(floor(pixel + along * (1.0 + reach * (f32(tap) + 0.5) / f32(OCCLUSION_TAPS))), vec2f(0.0), size - 1.0);
+        along = mat2x2f(cos(GOLDEN_ANGLE), sin(GOLDEN_ANGLE), -sin(GOLDEN_ANGLE), cos(GOLDEN_ANGLE)) * along;
+        let depth = textureLoad(nearest_surfaces, vec2i(texel), 0);
+        let ahead = metres_from_depth(depth);
+        let across = ((texel + 0.5) / size * 2.0 - 1.0) * vec2f(1.0, -1.0) * frame.figure_window.xy + frame.figure_window.zw;
+        let offset = (vec3f(across * mix(1.0, ahead, frame.is_perspective), -ahead) - here) / frame.occlusion_radius;
+        let squared = dot(offset, offset);
+        // The bias keeps the facets of a smooth mesh from shading one another.
+        closed += f32(depth > 0.0) * saturate(dot(offset, facing) * inverseSqrt(squared + 1e-4) - 0.16) * saturate(1.0 - 0.45 * squared);
+    }
+    return pow(saturate(1.0 - 1.7 * closed / f32(OCCLUSION_TAPS)), 1.6);
 }
 
-// IEC 61966-2-1.
-fn srgb_from_linear(linear: vec3f) -> vec3f {
-    return select(1.055 * pow(linear, vec3f(1.0 / 2.4)) - 0.055, linear * 12.92, linear <= vec3f(0.0031308));
+struct Beam {
+    to_light: vec3f,
+    color: vec3f,
+}
+
+fn beam_of(index: u32, point: vec3f) -> Beam {
+    let lamp = frame.lamps[index];
+    let offset = mix(lamp.back, lamp.position - point, lamp.is_local);
+    let squared = max(dot(offset, offset), 1e-8);
+    let to_light = offset * inverseSqrt(squared);
+    return Beam(to_light, lamp.color * smoothstep(lamp.outer, lamp.inner, dot(to_light, lamp.back)) / squared);
+}
+
+// A point that is being shaded. All directions are of unit length.
+struct Spot {
+    point: vec3f,
+    normal: vec3f,
+    to_camera: vec3f,
+    albedo: vec3f,
+    openness: f32,
+}
+
+const WIRE_COLOR = vec3f(0.07, 0.08, 0.11);
+
+// How much of the pixel the nearest side's line covers. Lines thin out before a dense mesh goes black.
+fn wire_coverage(from_sides: vec3f) -> f32 {
+    let across = dpdx(from_sides);
+    let down = dpdy(from_sides);
+    let heights = inverseSqrt(across * across + down * down + 1e-20);
+    let covered = saturate(0.5 + 0.6 * frame.pixel_scale - from_sides * heights) * clamp(heights / (7.0 * frame.pixel_scale), vec3f(0.25), vec3f(0.88));
+    return max(covered.x, max(covered.y, covered.z));
 }
 
 // What is left of a surface under the floor: enough to see that a foot went through.
@@ -146,13 +203,13 @@ fn shade(surface: Surface, color: vec4f, is_front: bool) -> vec4f {
         normal = cross(normalize(dpdy(point)), normalize(dpdx(point)));
     }
     normal = normalize(normal + to_camera * 1e-5);
-    var linear = color.rgb;
-    if !UNLIT {
-        linear = lit(color.rgb, point, normal, to_camera);
+    var shown = finished(surface, Spot(point, normal, to_camera, color.rgb, openness(surface.clip.xy, point, normal)));
+    if WIRED {
+        shown = mix(shown, WIRE_COLOR, wire_coverage(surface.from_sides));
     }
     let above_floor = saturate(surface.point.w / max(fwidth(point.y), 1e-12) + 0.5);
     let opacity = mix(UNDER_FLOOR, 1.0, above_floor) * select(1.0, saturate(color.a), BLENDED);
-    return vec4f(srgb_from_linear(saturate(linear)), 1.0) * opacity;
+    return vec4f(shown, 1.0) * opacity;
 }
 
 @fragment
@@ -165,10 +222,10 @@ struct Cutout {
     @builtin(sample_mask) samples: u32,
 }
 
-// The cut's edge covers a share of the pixel's four samples, so it is as smooth as the mesh's own edges.
+// The cut's edge covers a share of the pixel's samples, so it is as smooth as the mesh's own edges.
 @fragment
 fn cutout(surface: Surface, @builtin(front_facing) is_front: bool) -> Cutout {
     let color = base_color(surface);
     let covered = saturate((color.a - material.cutoff + 1e-4) / max(fwidth(color.a), 1e-5) + 0.5);
-    return Cutout(shade(surface, color, is_front), (1u << u32(round(covered * 4.0))) - 1u);
+    return Cutout(shade(surface, color, is_front), (1u << u32(round(covered * f32(SAMPLES)))) - 1u);
 }

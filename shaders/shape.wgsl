@@ -1,7 +1,7 @@
 // Lines, triangles and markers. Each is a quad whose pixels measure their distance to the shape's edge,
 // which anti-aliases it at any width without multisampling.
 
-@group(1) @binding(1) var figure_depth: texture_depth_multisampled_2d;
+@group(1) @binding(1) var figure_depth: FigureDepth;
 
 const SEGMENT = 0u;
 const TRIANGLE = 1u;
@@ -57,7 +57,7 @@ fn unhidden(pixel: vec2f, depth: f32) -> f32 {
     let place = pixel - frame.figure_rect.xy;
     let inside = all(place >= vec2f(0.0)) && all(place < frame.figure_rect.zw);
     let texel = vec2i(clamp(place, vec2f(0.0), frame.figure_rect.zw - 1.0));
-    let clear = f32(depth >= textureLoad(figure_depth, texel, 0)) + f32(depth >= textureLoad(figure_depth, texel, 3));
+    let clear = f32(depth >= textureLoad(figure_depth, texel, 0)) + f32(depth >= textureLoad(figure_depth, texel, SAMPLES - 1));
     return select(1.0, 0.5 * clear, inside);
 }
 

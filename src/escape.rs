@@ -22,6 +22,11 @@ pub fn html(text: &str) -> String {
     text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;").replace('\'', "&#39;")
 }
 
+/// With a comma between thousands.
+pub fn grouped(count: usize) -> String {
+    if count < 1000 { count.to_string() } else { format!("{},{:03}", grouped(count / 1000), count % 1000) }
+}
+
 /// Three figures or so, without an exponent where that can be avoided.
 pub fn figure(value: f32) -> String {
     match value.abs() {

@@ -11,6 +11,7 @@ pub struct Limit {
 
 pub const FILE_BYTES: Limit = Limit { most: 2 << 30, what: "bytes in a file or buffer" };
 pub const SCENE_BYTES: Limit = Limit { most: 16 << 20, what: "bytes in a scene file" };
+pub const INCLUDES: Limit = Limit { most: 200, what: "included files" };
 pub const VERTICES: Limit = Limit { most: 50_000_000, what: "vertices" };
 pub const INDICES: Limit = Limit { most: 300_000_000, what: "vertex indices" };
 pub const NODES: Limit = Limit { most: 1_000_000, what: "nodes or instances" };

@@ -1,6 +1,8 @@
 //! Output paths with a place for the frame number.
 
 use crate::diagnostic::{Error, Result, ensure};
+use crate::time::FrameSet;
+use crate::{files, limits};
 use std::path::{Path, PathBuf};
 
 /// A path whose file name may hold `####` or `%04d`.
@@ -27,6 +29,16 @@ impl Pattern {
         Ok(Self { folder: folder.join(subfolder?), before: before?, digits, after: after? })
     }
 
+    /// For a path that is read. A file that exists is one file, whatever its name holds.
+    pub fn of_input(folder: &Path, written: &str, shot: &str) -> Result<Self> {
+        match folder.join(written).is_file() {
+            true => {
+                Ok(Self { folder: folder.to_owned(), before: written.to_owned(), digits: None, after: String::new() })
+            }
+            false => Self::new(folder, written, shot),
+        }
+    }
+
     /// For a path that is relative to the working directory.
     pub fn of_path(path: &Path, shot: &str) -> Result<Self> {
         Self::new(
@@ -48,13 +60,40 @@ impl Pattern {
     }
 
     pub fn extension(&self) -> String {
-        crate::files::extension(&self.path(0))
+        files::extension(&self.path(0))
     }
 
     /// A minus sign counts towards the width, as in Nuke and Maya: `-002`.
     pub fn path(&self, frame: i32) -> PathBuf {
         let number = self.digits.map(|width| format!("{frame:0width$}")).unwrap_or_default();
         self.folder.join(format!("{}{number}{}", self.before, self.after))
+    }
+
+    /// Whether both name the same files, however they are spelt.
+    pub fn is_same(&self, other: &Self) -> bool {
+        let whole = |pattern: &Self| std::path::absolute(pattern.path(0)).ok();
+        self.digits == other.digits && whole(self) == whole(other)
+    }
+
+    /// The frame that a file's name stands for.
+    pub fn frame_of(&self, name: &str) -> Option<i32> {
+        let frame = name.strip_prefix(&self.before)?.strip_suffix(&self.after)?.parse::<i32>().ok()?;
+        (frame.unsigned_abs() <= limits::FRAME_NUMBER.unsigned_abs() && self.path(frame).file_name()? == name)
+            .then_some(frame)
+    }
+
+    pub fn frames_on_disk(&self) -> Result<FrameSet> {
+        if !self.is_sequence() {
+            return Err(Error::input("this names no sequence").help("write the frame number as #### or %04d").at(self));
+        }
+        let names = files::names_in(files::folder_of(&self.path(0)));
+        FrameSet::collect(names.iter().filter_map(|name| self.frame_of(name))).ok_or_else(|| {
+            let alike = names.iter().find(|name| name.starts_with(&self.before) && name.ends_with(&self.after));
+            let error = Error::input("there are no such frames").at(self);
+            alike
+                .into_iter()
+                .fold(error, |error, name| error.help(format!("there is `{name}`: write one # for each digit")))
+        })
     }
 
     /// Refuses to write several frames over one another.

@@ -27,12 +27,16 @@ pub fn lathe(rings: &[Ring], sides: u32, place: impl Fn(Vec3) -> Vec3, material:
         }
     }
     let last = rings.len() as u32 - 1;
-    let mut triangles = Vec::new();
+    let (mut triangles, mut diagonals) = (Vec::new(), Vec::new());
     for (ring, side) in (0..last).flat_map(|ring| (0..sides).map(move |side| (ring, side))) {
         let below = ring * (sides + 1) + side;
         let above = below + sides + 1;
         triangles.extend((ring > 0).then_some([below, below + 1, above]));
         triangles.extend((ring + 1 < last).then_some([below + 1, above + 1, above]));
+        match ring > 0 && ring + 1 < last {
+            true => diagonals.extend([0b001, 0b010]),
+            false => diagonals.resize(triangles.len(), 0),
+        }
     }
     // The seam and the poles are split for their texture coordinates, but share one normal.
     let welded = |vertex: u32| {
@@ -48,6 +52,7 @@ pub fn lathe(rings: &[Ring], sides: u32, place: impl Fn(Vec3) -> Vec3, material:
         vertices: Arc::new(crate::model::Vertices::new(positions[used.clone()].to_vec(), normals)),
         indices: triangles.iter().flatten().map(|vertex| vertex - 1).collect(),
         uvs: uvs[used].to_vec(),
+        diagonals,
         material,
         ..Mesh::default()
     }

@@ -7,6 +7,7 @@ mod mannequin;
 mod props;
 
 pub use body::add_body;
+pub use props::sphere;
 
 use crate::diagnostic::{Error, Result};
 use crate::model::{Influences, Mesh, Model, Part, Skeleton, Skin, Skinning};

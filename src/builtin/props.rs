@@ -38,22 +38,28 @@ fn block(min: [f32; 3], max: [f32; 3], taper: [f32; 2], rgb: u32) -> Mesh {
         indices: faces.into_iter().flat_map(|[a, b, c, d]| [a, b, c, a, c, d]).collect(),
         vertices: Arc::new(Vertices::new(bounds.corners().map(drawn_in).collect(), Vec::new())),
         material: paint(rgb),
+        diagonals: [0b010, 0b100].repeat(faces.len()),
         ..Mesh::default()
     }
 }
 
-/// Centred on its origin, so that keyed positions and spins are those of its centre.
-pub fn ball() -> Model {
+fn sphere_of(radius: f32, material: Arc<Material>) -> Mesh {
     const STEPS: u32 = 48;
     let ring = |step: u32| {
         let (sin, cos) = (PI * step as f32 / STEPS as f32).sin_cos();
-        Ring {
-            height: -BALL_RADIUS * cos,
-            radii: Vec2::splat(if step.is_multiple_of(STEPS) { 0.0 } else { BALL_RADIUS * sin }),
-        }
+        Ring { height: -radius * cos, radii: Vec2::splat(if step.is_multiple_of(STEPS) { 0.0 } else { radius * sin }) }
     };
-    let material = chequered([4, 2], [Color::hex(0xE8_E4DA), Color::hex(0xD9_822B)]);
-    prop("ball", [lathe(&(0..=STEPS).map(ring).collect::<Vec<_>>(), 2 * STEPS, |point| point, material)])
+    lathe(&(0..=STEPS).map(ring).collect::<Vec<_>>(), 2 * STEPS, |point| point, material)
+}
+
+/// Of radius 1.
+pub fn sphere(material: Arc<Material>) -> Mesh {
+    sphere_of(1.0, material)
+}
+
+/// Centred on its origin, so that keyed positions and spins are those of its centre.
+pub fn ball() -> Model {
+    prop("ball", [sphere_of(BALL_RADIUS, chequered([4, 2], [Color::hex(0xE8_E4DA), Color::hex(0xD9_822B)]))])
 }
 
 /// A 1 m cube that stands on its origin.

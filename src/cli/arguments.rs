@@ -1,6 +1,7 @@
 //! Commands and flags.
 
-use clap::{Args, Parser, Subcommand};
+use super::flags::{Keys, Movie, Picture, Rendering, Turn};
+use clap::{Args, Parser, Subcommand, ValueEnum};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
@@ -19,26 +20,32 @@ pub struct Arguments {
     /// cpu, gpu, or an index or part of a name from `doctor` [default: a GPU if there is one]
     #[arg(long, global = true, value_name = "WHICH", help_heading = "Machine")]
     pub adapter: Option<String>,
+    /// How to log progress and the summary, on standard output [default: a bar on a terminal, else plain]
+    #[arg(long, global = true, value_name = "STYLE", help_heading = "Machine")]
+    pub progress: Option<super::console::Style>,
 }
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Render to name.####.png frames or an .mp4 movie
+    /// Render to frames (name.####.png, .jpg, .exr) and movies (.mp4, .mov, .webm, .gif)
     Render {
         #[command(flatten)]
         input: Input,
         #[command(flatten)]
         outputs: Outputs,
+        #[command(flatten)]
+        rendering: Rendering,
     },
-    /// Render one seamless turn
+    /// Render seamless turns of a model or its lights
     Turntable {
         #[command(flatten)]
         input: Input,
         #[command(flatten)]
         outputs: Outputs,
-        /// Frames in the turn
-        #[arg(long, value_name = "N", default_value_t = 120)]
-        length: u32,
+        #[command(flatten)]
+        turn: Turn,
+        #[command(flatten)]
+        rendering: Rendering,
     },
     /// Render skinning methods side by side with their difference, and measure them
     Compare {
@@ -52,6 +59,8 @@ pub enum Command {
         /// Write volumes, worst spots and weight faults to .json or .html; may repeat
         #[arg(long, value_name = "FILE")]
         report: Vec<PathBuf>,
+        #[command(flatten)]
+        rendering: Rendering,
     },
     /// Report masses, flights and physical faults, to .json, .csv or .html
     Analyze {
@@ -86,6 +95,12 @@ pub enum Command {
         #[command(flatten)]
         format: Format,
     },
+    /// Make movies from frames on disk
+    Encode(Encode),
+    /// Compare two pictures or two sequences, and exit with 1 if they differ
+    Diff(Diff),
+    /// Write a job for a render farm's scheduler
+    Farm(Farm),
     /// Write a commented starter scene
     Init {
         /// The file to write; an existing one is never replaced
@@ -112,10 +127,101 @@ impl Command {
             | Self::Analyze { input, .. }
             | Self::Export { input, .. }
             | Self::Inspect { input, .. }
+            | Self::Farm(Farm { input, .. })
             | Self::Check { input, .. } => Some(input),
-            Self::Init { .. } | Self::Schema | Self::Completions { .. } | Self::Doctor { .. } => None,
+            _ => None,
         }
     }
+
+    /// The scene keys that the command's own flags set.
+    pub fn keys(&self) -> Keys {
+        match self {
+            Self::Render { rendering, .. } | Self::Compare { rendering, .. } => rendering.keys(),
+            Self::Turntable { turn, rendering, .. } => [turn.keys(), rendering.keys()].concat(),
+            Self::Farm(farm) => [farm.picture.keys(), farm.movie.keys()].concat(),
+            _ => Vec::new(),
+        }
+    }
+}
+
+#[derive(Args)]
+pub struct Encode {
+    /// The frames, as name.####.png
+    pub pattern: PathBuf,
+    #[command(flatten)]
+    pub outputs: Outputs,
+    /// The scene that they came from, for its frames, rate, slate, timecode, sound and outputs
+    #[arg(long, value_name = "FILE")]
+    pub scene: Option<PathBuf>,
+    /// Which frames [default: the scene's, else the first to the last on disk]
+    #[arg(long, value_name = "SET", allow_hyphen_values = true)]
+    pub frames: Option<String>,
+    /// The frame rate [default: the scene's, else the one that sweatbox rendered them at]
+    #[arg(long, value_name = "RATE", allow_negative_numbers = true)]
+    pub fps: Option<String>,
+    /// Repeat the last good frame in place of one that is missing, damaged or of another size
+    #[arg(long)]
+    pub hold_missing: bool,
+    /// Override any scene key; may repeat
+    #[arg(long, value_name = "KEY=VALUE", value_parser = key_and_value)]
+    pub set: Vec<(String, String)>,
+    /// Write a .png or .jpg of twelve frames, or of contact_sheet.frames
+    #[arg(long, value_name = "FILE")]
+    pub contact_sheet: Option<PathBuf>,
+    #[command(flatten)]
+    pub movie: Movie,
+}
+
+#[derive(Args)]
+pub struct Diff {
+    /// A picture, or a sequence such as name.####.png
+    pub first: PathBuf,
+    pub second: PathBuf,
+    /// A pixel is bad if a channel is off by more than this, of 255
+    #[arg(long, value_name = "N", default_value_t = sweatbox::Diff::default().tolerance)]
+    pub tolerance: u8,
+    /// A frame differs if it has more bad pixels than this
+    #[arg(long, value_name = "N", default_value_t = sweatbox::Diff::default().most_bad_pixels)]
+    pub max_bad_pixels: usize,
+    /// Which frames [default: all that either sequence has]
+    #[arg(long, value_name = "SET", allow_hyphen_values = true)]
+    pub frames: Option<String>,
+    /// Where to write a .png of each frame that differs, with the bad pixels in magenta
+    #[arg(short, long, value_name = "OUT")]
+    pub output: Option<PathBuf>,
+    #[command(flatten)]
+    pub format: Format,
+}
+
+#[derive(Args)]
+pub struct Farm {
+    #[command(flatten)]
+    pub input: Input,
+    /// The scheduler
+    #[arg(long = "for", value_name = "SCHEDULER")]
+    pub scheduler: Scheduler,
+    /// The job file [default: standard output]
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    /// What the job renders to, in place of the scene's output.path; may repeat
+    #[arg(long, value_name = "OUT")]
+    pub to: Vec<String>,
+    /// Frames a task
+    #[arg(long, value_name = "N", default_value_t = sweatbox::Farm::default().chunk)]
+    pub chunk: usize,
+    /// How the nodes start sweatbox [default: this program's own path]
+    #[arg(long, value_name = "COMMAND")]
+    pub program: Option<String>,
+    #[command(flatten)]
+    pub picture: Picture,
+    #[command(flatten)]
+    pub movie: Movie,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Scheduler {
+    Openjd,
+    Slurm,
 }
 
 #[derive(Args)]

@@ -2,16 +2,19 @@
 
 mod arguments;
 mod console;
+mod flags;
+mod process;
 
 use arguments::{Arguments, Command, Format, Input, Outputs};
 use clap::{CommandFactory, Parser};
+use flags::Rendering;
 use std::path::Path;
 use std::process::ExitCode;
 use sweatbox::{Analysis, Comparison, ErrorKind, FindingKind, FrameSet, Job, Report, Result, Scene, Shot};
 
 pub fn main() -> ExitCode {
     let arguments = Arguments::parse();
-    prepare_process(arguments.threads.map(usize::from));
+    process::prepare(arguments.threads.map(usize::from));
     match run(&arguments) {
         Ok(status) => status,
         Err(error) => {
@@ -19,21 +22,6 @@ pub fn main() -> ExitCode {
             ExitCode::from(if error.kind() == ErrorKind::Input { 2 } else { 3 })
         }
     }
-}
-
-fn prepare_process(threads: Option<usize>) {
-    let granted = std::thread::available_parallelism().map_or(1, usize::from);
-    let count = threads.unwrap_or(granted).min(1024);
-    // SAFETY: no other thread exists yet.
-    unsafe {
-        if threads.is_some() || std::env::var_os("LP_NUM_THREADS").is_none() {
-            std::env::set_var("LP_NUM_THREADS", count.to_string());
-        }
-        // Mesa's device-selection layer looks for a display, and complains where there is none.
-        std::env::set_var("NODEVICE_SELECT", "1");
-    }
-    // This fails only if threads cannot be started, and then rayon works on the calling one.
-    let _ = rayon::ThreadPoolBuilder::new().num_threads(count).build_global();
 }
 
 fn run(arguments: &Arguments) -> Result<ExitCode> {
@@ -47,33 +35,50 @@ fn run(arguments: &Arguments) -> Result<ExitCode> {
         shot.warnings().iter().for_each(|warning| console::note("warning", warning));
         Ok(shot)
     };
-    let write = |shot: &Shot, input: &Input, outputs: &Outputs, make: fn(&Job) -> Result<()>| {
-        let progress = console::Progress::new();
-        let job = outputs.outputs.iter().fold(job(shot, input)?, Job::output).adapter(adapter.unwrap_or("auto"));
-        make(&job.on_event(|event| progress.on_event(event)))
+    let progress = console::Progress::new(arguments.progress);
+    let render = |shot: &Shot, input: &Input, outputs: &Outputs, rendering: &Rendering| {
+        let job =
+            job(shot, &input.frames, outputs, &progress)?.adapter(adapter.unwrap_or("auto")).resume(rendering.resume);
+        let job = rendering.shard.into_iter().fold(job, |job, [index, count]| job.shard(index, count));
+        rendering.contact_sheet.iter().fold(job, Job::contact_sheet).render().map(|summary| progress.close(&summary))
     };
     match &arguments.command {
-        Command::Render { input, outputs } | Command::Turntable { input, outputs, .. } => {
-            write(&bake(input, &input.input)?, input, outputs, |job| job.render())?
+        Command::Render { input, outputs, rendering } | Command::Turntable { input, outputs, rendering, .. } => {
+            render(&bake(input, &input.input)?, input, outputs, rendering)?
         }
-        Command::Export { input, outputs } => write(&bake(input, &input.input)?, input, outputs, |job| job.export())?,
-        Command::Compare { input, outputs, report, .. } => {
+        Command::Export { input, outputs } => {
+            job(&bake(input, &input.input)?, &input.frames, outputs, &progress)?.export()?
+        }
+        Command::Encode(arguments) => encode(arguments, &progress)?,
+        Command::Farm(farm) => write_farm_job(arguments, farm)?,
+        Command::Diff(arguments) => {
+            let mut diff = sweatbox::Diff::default();
+            (diff.tolerance, diff.most_bad_pixels) = (arguments.tolerance, arguments.max_bad_pixels);
+            (diff.frames, diff.output) = (frames(&arguments.frames)?, arguments.output.clone());
+            let (matches, report) = diff.compare(&arguments.first, &arguments.second)?;
+            show(&report, &arguments.format);
+            return Ok(if matches { ExitCode::SUCCESS } else { ExitCode::FAILURE });
+        }
+        Command::Compare { input, outputs, report, rendering, .. } => {
             let shot = bake(input, &input.input)?;
             if !report.is_empty() {
-                let comparison =
-                    Comparison::new(&shot, &frames(input)?.unwrap_or_else(|| shot.frames()), input.actor.as_deref())?;
+                let comparison = Comparison::new(
+                    &shot,
+                    &frames(&input.frames)?.unwrap_or_else(|| shot.frames()),
+                    input.actor.as_deref(),
+                )?;
                 comparison.write(report, adapter)?;
                 console::print(comparison.report());
             }
             if report.is_empty() || !outputs.outputs.is_empty() {
-                write(&shot, input, outputs, |job| job.render())?;
+                render(&shot, input, outputs, rendering)?;
             }
         }
         Command::Analyze { input, more, outputs, fail_on } => {
             let fail_on = fail_on.iter().map(|kind| kind.parse()).collect::<Result<Vec<FindingKind>>>()?;
             let shots =
                 [&input.input].into_iter().chain(more).map(|path| bake(input, path)).collect::<Result<Vec<_>>>()?;
-            let analysis = Analysis::new(&shots, frames(input)?.as_ref())?;
+            let analysis = Analysis::new(&shots, frames(&input.frames)?.as_ref())?;
             analysis.warnings().iter().for_each(|warning| console::note("warning", warning));
             analysis.write(&outputs.outputs, adapter)?;
             console::print(analysis.report());
@@ -89,7 +94,7 @@ fn run(arguments: &Arguments) -> Result<ExitCode> {
         }
         Command::Check { input, format } => {
             let shot = bake(input, &input.input)?;
-            job(&shot, input)?.check()?;
+            job(&shot, &input.frames, &Outputs { outputs: Vec::new() }, &progress)?.check()?;
             show(&shot.summary(), format);
         }
         Command::Init { path } => {
@@ -112,7 +117,7 @@ fn scene(command: &Command, input: &Input, path: &Path) -> Result<Scene> {
     let mut scene = Scene::open(path)?;
     let actor = input.actor.as_deref();
     match command {
-        Command::Turntable { length, .. } => scene.make_turntable(*length)?,
+        Command::Turntable { .. } => scene.make_turntable()?,
         Command::Compare { methods, .. } => scene.make_comparison(actor, methods)?,
         _ => {}
     }
@@ -121,6 +126,15 @@ fn scene(command: &Command, input: &Input, path: &Path) -> Result<Scene> {
     }
     input.focus.iter().try_for_each(|joint| scene.set_focus(actor, joint))?;
     input.set.iter().try_for_each(|(key, value)| scene.set(key, value))?;
+    command.keys().iter().try_for_each(|(key, value)| scene.set(key, value))?;
+    if let Command::Farm(farm) = command
+        && !farm.to.is_empty()
+    {
+        scene.set(
+            "output.path",
+            &format!("[{}]", farm.to.iter().map(|path| flags::quoted(path)).collect::<Vec<_>>().join(", ")),
+        )?;
+    }
     input.fps.iter().try_for_each(|fps| scene.set("shot.fps", fps))?;
     input.size.iter().try_for_each(|size| scene.set("output.size", size))?;
     input.clip.iter().try_for_each(|clip| scene.set_clip(actor, clip))?;
@@ -131,12 +145,55 @@ fn scene(command: &Command, input: &Input, path: &Path) -> Result<Scene> {
     Ok(scene)
 }
 
-fn frames(input: &Input) -> Result<Option<FrameSet>> {
-    input.frames.as_ref().map(|frames| frames.parse()).transpose()
+fn frames(text: &Option<String>) -> Result<Option<FrameSet>> {
+    text.as_deref().map(str::parse).transpose()
 }
 
-fn job<'a>(shot: &'a Shot, input: &Input) -> Result<Job<'a>> {
-    Ok(Job::new(shot).frames(frames(input)?.unwrap_or_else(|| shot.frames())))
+fn job<'a>(
+    shot: &'a Shot,
+    chosen: &Option<String>,
+    outputs: &Outputs,
+    progress: &'a console::Progress,
+) -> Result<Job<'a>> {
+    let job = Job::new(shot).frames(frames(chosen)?.unwrap_or_else(|| shot.frames()));
+    Ok(outputs.outputs.iter().fold(job, Job::output).on_event(|event| progress.on_event(event)))
+}
+
+fn encode(arguments: &arguments::Encode, progress: &console::Progress) -> Result<()> {
+    let mut scene = match &arguments.scene {
+        Some(path) => Scene::open(path)?,
+        None => Scene::around_frames(&arguments.pattern, frames(&arguments.frames)?.as_ref())?,
+    };
+    arguments.set.iter().try_for_each(|(key, value)| scene.set(key, value))?;
+    arguments.movie.keys().iter().try_for_each(|(key, value)| scene.set(key, value))?;
+    arguments.fps.iter().try_for_each(|fps| scene.set("shot.fps", fps))?;
+    let shot = Shot::new(&scene)?;
+    let job = job(&shot, &arguments.frames, &arguments.outputs, progress)?.hold_missing(arguments.hold_missing);
+    arguments
+        .contact_sheet
+        .iter()
+        .fold(job, Job::contact_sheet)
+        .encode(&arguments.pattern)
+        .map(|summary| progress.close(&summary))
+}
+
+fn write_farm_job(all: &Arguments, arguments: &arguments::Farm) -> Result<()> {
+    let mut farm = sweatbox::Farm::default();
+    let own_path = || std::env::current_exe().ok()?.into_os_string().into_string().ok();
+    farm.program = arguments.program.clone().or_else(own_path).unwrap_or(farm.program);
+    (farm.chunk, farm.frames) = (arguments.chunk, frames(&arguments.input.frames)?);
+    (farm.threads, farm.adapter) = (all.threads.map(usize::from), all.adapter.clone());
+    let scheduler = match arguments.scheduler {
+        arguments::Scheduler::Openjd => sweatbox::Scheduler::OpenJd,
+        arguments::Scheduler::Slurm => sweatbox::Scheduler::Slurm,
+    };
+    let (scene, warn) = (scene(&all.command, &arguments.input, &arguments.input.input)?, |warning: &_| {
+        console::note("warning", warning)
+    });
+    match &arguments.output {
+        Some(path) => farm.write(scene, scheduler, path, warn),
+        None => farm.job(scene, scheduler, warn).map(console::print),
+    }
 }
 
 fn show(report: &Report, format: &Format) {

@@ -76,6 +76,8 @@ pub struct Canvas {
     pub scale: f32,
     /// The left and right of what shows, in pixels: less than the whole in a wipe.
     pub band: [f32; 2],
+    /// Pixels at the top and at the bottom that burn-ins take.
+    pub margins: [f32; 2],
     pub shapes: Vec<Shape>,
     pub labels: Vec<Label>,
     legend: Vec<String>,
@@ -90,6 +92,7 @@ impl Canvas {
             size: glam::UVec2::from(size).as_vec2(),
             scale,
             band: [0.0, size[0] as f32],
+            margins: [0.0; 2],
             legend_top: 20.0,
             shapes: Vec::new(),
             labels: Vec::new(),
@@ -261,7 +264,15 @@ impl Canvas {
         size: f32,
         setting: Setting,
     ) {
-        self.labels.push(Label { text: text.into(), at, anchor, size: (size * self.scale).round(), color, setting });
+        self.labels.push(Label {
+            text: text.into(),
+            at,
+            anchor,
+            size: (size * self.scale).round(),
+            most_width: None,
+            color,
+            setting,
+        });
     }
 
     /// A label beside a point of the world, towards `side` on screen. Nothing, if the point is out of the picture.
@@ -275,7 +286,14 @@ impl Canvas {
 
     /// A heading centred on `x`. The legend moves down to clear it.
     pub fn title(&mut self, text: impl Into<String>, color: Color, x: f32) {
-        self.label(text, color, Vec2::new(x, 18.0 * self.scale), Vec2::new(0.5, 0.0), 30.0, Setting::Plated);
+        self.label(
+            text,
+            color,
+            Vec2::new(x, 18.0 * self.scale + self.margins[0]),
+            Vec2::new(0.5, 0.0),
+            30.0,
+            Setting::Plated,
+        );
         self.legend_top = 76.0;
     }
 
@@ -290,7 +308,14 @@ impl Canvas {
         let text = text.into();
         if !self.legend.contains(&text) && self.legend.len() < MOST_LEGEND_LINES {
             let at = Vec2::new(20.0, self.legend_top + 1.65 * TEXT_SIZE * self.legend.len() as f32) * self.scale;
-            self.label(&text, color, at + Vec2::X * self.band[0], Vec2::ZERO, TEXT_SIZE, Setting::Plated);
+            self.label(
+                &text,
+                color,
+                at + Vec2::new(self.band[0], self.margins[0]),
+                Vec2::ZERO,
+                TEXT_SIZE,
+                Setting::Plated,
+            );
             self.legend.push(text);
         }
     }

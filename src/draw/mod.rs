@@ -1,11 +1,15 @@
 //! The draw list: all that the renderer is told about a frame. It knows no skeleton and no time.
 
 mod canvas;
+mod environment;
+mod lighting;
 mod sheet;
 
 pub use canvas::{Canvas, Marker, Pen, Shape, ShapeKind};
 
-pub use sheet::{Label, Panel, Setting, Sheet};
+pub use environment::Environment;
+pub use lighting::{Lamp, Lighting, MOST_LAMPS};
+pub use sheet::{Label, Mark, Panel, Setting, Sheet};
 
 use crate::color::Color;
 use crate::model::{Material, Mesh, Vertices, View};
@@ -18,6 +22,7 @@ pub struct DrawList {
     pub background: Color,
     pub floor: Option<Floor>,
     pub lighting: Lighting,
+    pub quality: Quality,
     /// Triangle meshes only: lines and points are shapes.
     pub meshes: Vec<MeshDraw>,
     /// Drawn over the meshes, in order.
@@ -27,8 +32,16 @@ pub struct DrawList {
 impl DrawList {
     /// A canvas's shapes on a plain background.
     pub fn flat(size: [u32; 2], background: Color, canvas: Canvas) -> Self {
-        let lighting = Lighting { to_key: Vec3::Y, subject_size: 1.0 };
-        Self { size, view: canvas.view, background, floor: None, lighting, meshes: Vec::new(), shapes: canvas.shapes }
+        Self {
+            size,
+            view: canvas.view,
+            background,
+            floor: None,
+            lighting: Lighting::plain(Vec3::Y, 1.0),
+            quality: Quality::Normal,
+            meshes: Vec::new(),
+            shapes: canvas.shapes,
+        }
     }
 }
 
@@ -42,12 +55,34 @@ pub struct Floor {
     pub grid_spacing: Option<f32>,
 }
 
-#[derive(Clone, Copy, Debug)]
-pub struct Lighting {
-    /// Unit, and well above the horizon. Fill and rim follow the camera.
-    pub to_key: Vec3,
-    /// Metres. Shadows soften in proportion to it.
-    pub subject_size: f32,
+/// How much work a picture gets.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize, schemars::JsonSchema,
+)]
+#[serde(rename_all = "snake_case")]
+pub enum Quality {
+    /// Meshes are not anti-aliased, and shadows are coarser.
+    Draft,
+    /// Four samples of coverage a pixel.
+    #[default]
+    Normal,
+    /// Drawn at twice the size and scaled down. H.264 and H.265 take their slow preset.
+    High,
+}
+
+/// How a mesh answers the light.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Finish {
+    /// Its base colour under the studio's three lights.
+    #[default]
+    Studio,
+    /// The same in one matte colour. Only the material's alpha is kept, here and in the next two.
+    Clay,
+    /// Black or white, whichever stands out from the background.
+    Silhouette,
+    /// The normal in the camera's axes, as a colour.
+    Normals,
+    Physical,
 }
 
 #[derive(Clone)]
@@ -57,6 +92,9 @@ pub struct MeshDraw {
     pub vertices: Arc<Vertices>,
     pub material: Arc<Material>,
     pub paint: Option<Arc<Paint>>,
+    pub finish: Finish,
+    /// Its polygons' edges are drawn on it.
+    pub is_wired: bool,
     pub world_from_vertices: Affine3A,
     /// Seen from outside in the world, its triangles run clockwise.
     pub clockwise: bool,
@@ -74,6 +112,21 @@ pub enum Paint {
 }
 
 impl MeshDraw {
+    /// A mesh as its model has it.
+    pub fn new(mesh: Arc<Mesh>, vertices: Arc<Vertices>, world_from_vertices: Affine3A) -> Self {
+        Self {
+            material: mesh.material.clone(),
+            mesh,
+            vertices,
+            paint: None,
+            finish: Finish::Studio,
+            is_wired: false,
+            world_from_vertices,
+            clockwise: false,
+            sinks_into_floor: true,
+        }
+    }
+
     /// Points in the world whose convex hull holds the mesh.
     pub fn corners(&self) -> impl Iterator<Item = Vec3> + Clone {
         self.vertices.bounds.corners().map(|corner| self.world_from_vertices.transform_point3(corner))

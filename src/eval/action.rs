@@ -5,7 +5,7 @@ use crate::diagnostic::Result;
 use crate::limits;
 use crate::math::{Aabb, median, turn_about};
 use crate::scene::Plan;
-use glam::{Affine3A, Quat, Vec3};
+use glam::{Quat, Vec3};
 use rayon::prelude::*;
 
 /// Frames are sampled as densely as this many points allow, within these bounds.
@@ -13,6 +13,7 @@ const POINT_BUDGET: usize = 400_000;
 const SAMPLES: [usize; 2] = [6, 240];
 /// A turntable is framed at this many angles, however short it is.
 const TURN_SAMPLES: usize = 48;
+const TURNED_POSES: usize = 24;
 /// A still actor over this many times the size of the moving ones is a set, and is not framed.
 const SET_RATIO: f32 = 2.5;
 
@@ -33,12 +34,6 @@ pub struct Action {
     pub front: Vec3,
     /// A turntable's axis is the vertical through this.
     pub turn_center: Vec3,
-}
-
-/// How far a turntable has turned. It comes full circle one frame after its last.
-pub fn turn(plan: &Plan, center: Vec3, frame: f64) -> Affine3A {
-    let share = (frame - f64::from(plan.frames.first)) / plan.frames.count() as f64;
-    turn_about(center, Quat::from_rotation_y((share * std::f64::consts::TAU) as f32))
 }
 
 /// Each number in a file is in range, but a deep hierarchy can multiply them out of it.
@@ -62,8 +57,8 @@ pub fn require_finite(plan: &Plan, motions: &[Motion]) -> Result<()> {
 impl Action {
     pub fn sample(plan: &Plan, motions: &[&Motion]) -> Self {
         let points_a_frame: usize = motions.iter().map(|motion| motion.outline_size()).sum();
-        let frames = match plan.turntable {
-            Some(turntable) => vec![turntable.pose],
+        let frames = match plan.still_pose() {
+            Some(pose) => vec![pose],
             None => plan.frames.sample((POINT_BUDGET / points_a_frame.max(1)).clamp(SAMPLES[0], SAMPLES[1])),
         };
         let outlines_of =
@@ -98,12 +93,18 @@ impl Action {
         let subject_size = sizes.reduce(f32::max).unwrap_or_else(|| {
             Some(Aabb::of(arcs()).size().max_element() / 2.0).filter(|&size| size > 1e-9).unwrap_or(1.0)
         });
-        let turn_center = tracks.iter().map(|track| track[0]).fold(Aabb::EMPTY, Aabb::union).center();
-        if plan.turntable.is_some() {
+        let turn_center = tracks.iter().flatten().copied().fold(Aabb::EMPTY, Aabb::union).center();
+        if let Some(turntable) = &plan.turntable {
+            // Every pose is framed at every angle, so that the framing holds whichever way the two meet.
+            let points: Vec<Vec3> = samples
+                .iter()
+                .step_by(samples.len().div_ceil(TURNED_POSES))
+                .flat_map(|sample| sample.points.iter().copied())
+                .collect();
             let turned = |step: usize| {
-                let frame = f64::from(plan.frames.first) + (plan.frames.count() * step) as f64 / TURN_SAMPLES as f64;
-                let turn = turn(plan, turn_center, frame);
-                Sample { frame, points: samples[0].points.iter().map(|&point| turn.transform_point3(point)).collect() }
+                let frame = f64::from(turntable.frames.first) + turntable.length() * step as f64 / TURN_SAMPLES as f64;
+                let turn = turn_about(turn_center, Quat::from_rotation_y(turntable.moment(frame).model));
+                Sample { frame, points: points.iter().map(|&point| turn.transform_point3(point)).collect() }
             };
             samples = (0..TURN_SAMPLES).map(turned).collect();
         }

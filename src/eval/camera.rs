@@ -70,6 +70,12 @@ impl Cameras {
         self.rigs[plan.camera_at(frame.into())].view(frame.into())
     }
 
+    /// Millimetres; `None` without perspective.
+    pub fn focal_length(&self, plan: &Plan, frame: i32) -> Option<f32> {
+        let lens = self.rigs[plan.camera_at(frame.into())].lens(frame.into());
+        (!lens.orthographic).then_some(lens.focal_length)
+    }
+
     /// The view from outside, on the frames that are seen from there.
     pub fn witness_view(&self, plan: &Plan, frame: i32) -> Option<View> {
         self.witness.filter(|_| plan.cameras[plan.camera_at(frame.into())].is_witnessed)
@@ -181,6 +187,10 @@ impl Rig {
     }
 
     fn projection(&self, frame: f64) -> Projection {
+        self.lens(frame).projection(self.aspect)
+    }
+
+    fn lens(&self, frame: f64) -> Lens {
         let (camera, mut lens) = (&self.camera, self.camera.lens);
         let zoom = camera.source.as_ref().and_then(|source| source.zoom.as_ref()).zip(self.carrier.as_ref());
         let of_file = zoom.map_or(lens.focal_length, |(zoom, carrier)| zoom.sample(carrier.clip_seconds(frame)));
@@ -202,7 +212,7 @@ impl Rig {
         } else {
             gate[usize::from(lens.fit == FilmFit::Vertical)]
         };
-        Lens { film_offset: lens.film_offset + camera.shift * fitted_side, ..lens }.projection(self.aspect)
+        Lens { film_offset: lens.film_offset + camera.shift * fitted_side, ..lens }
     }
 
     fn view(&self, frame: f64) -> View {

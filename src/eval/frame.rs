@@ -1,10 +1,11 @@
 //! One evaluated frame. Pictures, exports and reports all read it.
 
-use super::{BakedActor, Posed, Shot, action};
+use super::{BakedActor, Posed, Shot};
 use crate::deform::DeformedPart;
+use crate::math::turn_about;
 use crate::model::{Model, View};
 use crate::rigging::Rigging;
-use glam::{Affine3A, Vec3};
+use glam::{Affine3A, Quat, Vec3};
 use rayon::prelude::*;
 use std::sync::Arc;
 
@@ -144,13 +145,15 @@ impl BakedActor {
     }
 
     fn shown_pose_frame(&self, shot: &Shot, number: i32) -> i32 {
-        shot.plan.turntable.map_or_else(|| self.poses.pose_frame(number), |turntable| turntable.pose)
+        shot.plan.still_pose().unwrap_or_else(|| self.poses.pose_frame(number))
     }
 
     /// The turntable's turn, or whatever carries a held pose.
     fn shown_from_posed(&self, shot: &Shot, posed: &Posed, number: i32) -> Option<Affine3A> {
-        match shot.plan.turntable {
-            Some(_) => Some(action::turn(&shot.plan, shot.turn_center, number.into())),
+        match &shot.plan.turntable {
+            Some(turntable) => {
+                Some(turn_about(shot.staging.turn_center, Quat::from_rotation_y(turntable.moment(number.into()).model)))
+            }
             None => self.carried(shot, posed, self.poses.pose_frame(number), number),
         }
     }

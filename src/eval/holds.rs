@@ -3,6 +3,7 @@
 use super::Motion;
 use super::camera::Cameras;
 use crate::anim::PoseFrames;
+use crate::limits;
 use crate::scene::{Plan, Poses};
 use crate::time::FrameRange;
 use glam::{Vec2, Vec3};
@@ -11,16 +12,23 @@ use glam::{Vec2, Vec3};
 pub fn bake(plan: &Plan, cameras: &Cameras, motion: &Motion) -> PoseFrames {
     let shot = plan.frames;
     let poses: Vec<i32> = match &motion.actor.holds.poses {
-        Poses::Pattern(pattern) => patterned(shot, pattern).collect(),
+        Poses::Pattern(pattern) => {
+            // Handles do not change which frames of the cut are poses.
+            let period = pattern.iter().map(|&length| u64::from(length)).sum::<u64>();
+            let lead = (plan.handles as u64).next_multiple_of(period).min(limits::FRAME_NUMBER as u64);
+            patterned(FrameRange { first: plan.cut().first - lead as i32, ..shot }, pattern).collect()
+        }
         Poses::Ranges(ranges) => {
             let on_ones = shot.iter().filter(|&frame| ranges.iter().all(|(range, _)| !range.contains(frame)));
             ranges.iter().flat_map(|(range, pattern)| patterned(*range, pattern)).chain(on_ones).collect()
         }
         Poses::PerSecond(per_second) => {
-            // Counting poses in f64 from the shot's start keeps 12 a second exact at 23.976.
-            let counts = shot.iter().scan(1e-6, |count: &mut f64, frame| {
+            // Counting poses in f64 from the cut's start keeps 12 a second exact at 23.976.
+            let step = |frame: i32| f64::from(per_second.at(frame)).min(plan.rate.fps()) / plan.rate.fps();
+            let in_handle: f64 = (shot.first..plan.cut().first).map(step).sum();
+            let counts = shot.iter().scan(1e-6 - in_handle, |count: &mut f64, frame| {
                 let before = *count;
-                *count += f64::from(per_second.at(frame)).min(plan.rate.fps()) / plan.rate.fps();
+                *count += step(frame);
                 Some((frame + 1, count.floor() > before.floor()))
             });
             counts.filter_map(|(frame, is_pose)| is_pose.then_some(frame)).collect()

@@ -36,9 +36,9 @@ pub struct Shot {
     pub(crate) actors: Vec<BakedActor>,
     pub(crate) staging: Staging,
     pub(crate) cameras: Cameras,
-    turn_center: glam::Vec3,
     scales: Arc<Scales>,
     pub(crate) views: Vec<View<Shot>>,
+    pub(crate) loading_seconds: f64,
     warnings: Warnings,
 }
 
@@ -55,7 +55,7 @@ pub(crate) struct BakedActor {
 impl Shot {
     /// Checks the scene, loads its files, and works out whatever needs the whole shot, such as framing.
     pub fn new(scene: &Scene) -> Result<Self> {
-        let mut warnings = Warnings::default();
+        let (started, mut warnings) = (std::time::Instant::now(), Warnings::default());
         let (plan, views) = scene.check(&mut warnings)?;
         let scales = Arc::new(Scales::default());
         let main = Staged::new(plan, &scales, &mut warnings)?;
@@ -74,7 +74,7 @@ impl Shot {
             Ok(View { name, label, content: content.bake(&action, &scales, &mut warnings)? })
         });
         let views = views.collect::<Result<_>>()?;
-        Ok(Self { views, warnings, ..shot })
+        Ok(Self { views, warnings, loading_seconds: started.elapsed().as_secs_f64(), ..shot })
     }
 
     /// One of the scene's views, as a shot of its own over the same frames. `None` for an unknown name.
@@ -131,7 +131,9 @@ impl Staged {
     fn new(mut plan: Plan, scales: &Scales, warnings: &mut Warnings) -> Result<Self> {
         let mut motions = Vec::new();
         for actor in &plan.actors {
-            motions.push(Motion::new(actor.clone(), plan.rate, &motions));
+            let motion = Motion::new(actor.clone(), plan.rate, &motions);
+            motions
+                .push(plan.turntable.iter().filter_map(|turntable| turntable.animation).fold(motion, Motion::looped));
         }
         action::require_finite(&plan, &motions)?;
         correct::apply(&mut plan, &mut motions, scales, warnings)?;
@@ -154,7 +156,7 @@ impl Staged {
         let mut shot = Shot {
             actors,
             views: Vec::new(),
-            turn_center: action.turn_center,
+            loading_seconds: 0.0,
             plan,
             staging,
             cameras,

@@ -6,7 +6,7 @@ use crate::math::{Aabb, quat_from_degrees};
 use crate::model::Track;
 use crate::physics::{Corrections, TimeWarp};
 use crate::rigging::Stage;
-use crate::scene::Actor;
+use crate::scene::{Actor, Loop};
 use crate::time::{FrameRange, Rate};
 use glam::{Affine3A, Vec3};
 use rayon::prelude::*;
@@ -27,6 +27,8 @@ pub struct Motion {
     pub corrections: Corrections,
     /// Moves a ghost or a reference aside, in the world.
     pub offset: Vec3,
+    /// On a turntable: how it repeats, and the ground that a cycle would cover.
+    looping: Option<(Loop, Vec3)>,
     rate: Rate,
 }
 
@@ -70,13 +72,21 @@ impl Motion {
             warps: Vec::new(),
             corrections: Corrections::default(),
             offset: Vec3::ZERO,
+            looping: None,
             actor,
             rate,
         }
     }
 
+    /// The same motion, repeating on the spot.
+    pub fn looped(self, repeat: Loop) -> Self {
+        let [start, end] = repeat.span.map(|frame| self.anchor(&self.posed(frame)));
+        Self { looping: Some((repeat, (end - start).with_y(0.0))), ..self }
+    }
+
     fn unwarped(&self, frame: f64) -> f64 {
-        self.warps.iter().rev().fold(frame, |frame, warp| warp.original(frame))
+        let frame = self.warps.iter().rev().fold(frame, |frame, warp| warp.original(frame));
+        self.looping.map_or(frame, |(repeat, _)| repeat.clip_frame(frame))
     }
 
     fn pose(&self, frame: f64) -> Pose {
@@ -179,7 +189,8 @@ impl Motion {
             .corrections
             .at(frame.round() as i32)
             .map_or(self.placement(frame), |change| *change * self.placement(frame));
-        world_from_model.translation += glam::Vec3A::from(self.offset);
+        let covered = self.looping.map_or(Vec3::ZERO, |(repeat, stride)| stride * repeat.phase(frame) as f32);
+        world_from_model.translation += glam::Vec3A::from(self.offset - covered);
         Posed { model_from_nodes: pose.model_from_nodes(model), shown: pose.shown(model), pose, world_from_model }
     }
 

@@ -67,14 +67,13 @@ impl BakedActor {
                 gauge,
             }
         };
-        (look.shading != Shading::Material || look.wireframe || look.section.is_some())
-            .then(|| self.skin.get_or_init(measure))
+        (look.shading != Shading::Material || look.section.is_some()).then(|| self.skin.get_or_init(measure))
     }
 
     /// The shot's largest difference, but for a few stray vertices that would leave the rest of the map blank.
     fn usual_difference(&self, shot: &Shot) -> f32 {
         let of_frame = |frame: i32| {
-            let figure = self.figure(shot.plan.turntable.map_or(frame, |turntable| turntable.pose));
+            let figure = self.figure(shot.plan.still_pose().unwrap_or(frame));
             let mut differences: Vec<f32> = figure.parts.iter().flat_map(|part| figure.differences(part)).collect();
             let strays = differences.len() / 80;
             if differences.is_empty() {

@@ -25,7 +25,7 @@ pub fn path(plan: &Plan, motions: &[Motion], scales: &Scales, anchor: Anchor, sm
     let motion = &motions[anchor.actor];
     let masses = anchor.node.is_none().then(|| scales.weigh(plan, &motion.actor).ok()).flatten();
     let point = |frame: i32| {
-        let posed = motion.posed(plan.turntable.map_or(frame, |turntable| turntable.pose).into());
+        let posed = motion.posed(plan.still_pose().unwrap_or(frame).into());
         match (anchor.node, &masses) {
             (Some(node), _) => posed.node_position(node),
             (None, Some(masses)) => posed.world_from_model.transform_point3(masses.center(&posed.model_from_nodes)),

@@ -1,6 +1,7 @@
 //! Finding and decoding the pictures that models name.
 
 use crate::diagnostic::{Error, Result, Warning, ensure};
+use crate::model::Deferred;
 use crate::picture::Picture;
 use crate::{files, limits};
 use std::path::{Path, PathBuf};
@@ -8,7 +9,7 @@ use std::path::{Path, PathBuf};
 const KTX2_SIGNATURE: &[u8] = b"\xABKTX 20\xBB";
 
 /// Decodes by content, since names and media types are often wrong.
-pub fn decode(bytes: &[u8]) -> Result<Picture> {
+fn decode(bytes: &[u8]) -> Result<Picture> {
     if !bytes.starts_with(KTX2_SIGNATURE) {
         return Picture::decode(bytes);
     }
@@ -22,6 +23,34 @@ pub fn decode(bytes: &[u8]) -> Result<Picture> {
         "the KTX2 picture is not of its stated size"
     );
     Ok(Picture::from_rgba(width, height, &rgba))
+}
+
+/// A picture as a model holds or names it.
+pub enum Stored {
+    Embedded(Vec<u8>),
+    File(PathBuf),
+}
+
+impl Stored {
+    /// Notes a file among those that the model reads.
+    pub fn noted(self, files_read: &mut Vec<PathBuf>) -> Self {
+        if let Self::File(path) = &self {
+            files_read.push(path.clone());
+        }
+        self
+    }
+
+    pub fn decode(&self) -> Result<Picture> {
+        match self {
+            Self::Embedded(bytes) => decode(bytes),
+            Self::File(path) => decode(&files::read_bytes(path)?),
+        }
+    }
+}
+
+/// What is wrong with the picture is told only if it comes to be used.
+pub fn deferred(name: String, stored: Result<Stored>) -> Deferred {
+    Deferred::new(move || stored.and_then(|stored| stored.decode()).map_err(|error| missing(&name, error)))
 }
 
 pub fn missing(name: &str, error: Error) -> Warning {

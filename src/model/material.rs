@@ -1,6 +1,7 @@
+use crate::diagnostic::Warning;
 use crate::picture::Picture;
-use glam::{Affine2, Vec4};
-use std::sync::Arc;
+use glam::{Affine2, Vec3, Vec4};
+use std::sync::{Arc, LazyLock};
 
 #[derive(Clone, Debug)]
 pub struct Material {
@@ -10,11 +11,67 @@ pub struct Material {
     pub alpha: Alpha,
     pub double_sided: bool,
     pub unlit: bool,
+    pub physical: Physical,
+}
+
+/// What only the `pbr` look reads: the rest of glTF's metallic-roughness model.
+#[derive(Clone, Debug)]
+pub struct Physical {
+    pub metallic: f32,
+    pub roughness: f32,
+    /// Linear.
+    pub emissive: Vec3,
+    pub normal_scale: f32,
+    pub occlusion_strength: f32,
+    /// Metallic-roughness (in blue and green), normal, occlusion and emissive.
+    pub maps: [Option<Texture<Deferred>>; 4],
+}
+
+impl Physical {
+    pub const NORMAL_MAP: usize = 1;
+    pub const EMISSIVE_MAP: usize = 3;
+}
+
+impl Default for Physical {
+    /// Satin plastic.
+    fn default() -> Self {
+        Self {
+            metallic: 0.0,
+            roughness: 0.55,
+            emissive: Vec3::ZERO,
+            normal_scale: 1.0,
+            occlusion_strength: 1.0,
+            maps: Default::default(),
+        }
+    }
+}
+
+type Decode = Box<dyn FnOnce() -> Result<Arc<Picture>, Warning> + Send>;
+
+/// A picture that is decoded on first use, since most looks never read it.
+#[derive(Clone, Debug)]
+pub struct Deferred(Arc<LazyLock<Result<Arc<Picture>, Warning>, Decode>>);
+
+impl Deferred {
+    pub fn new(decode: impl FnOnce() -> Result<Picture, Warning> + Send + 'static) -> Self {
+        Self(Arc::new(LazyLock::new(Box::new(|| decode().map(Arc::new)))))
+    }
+
+    pub fn get(&self) -> Result<&Arc<Picture>, &Warning> {
+        self.0.as_ref().as_ref()
+    }
 }
 
 impl Material {
     pub fn plain(base_color: Vec4) -> Self {
-        Self { base_color, base_texture: None, alpha: Alpha::Opaque, double_sided: false, unlit: false }
+        Self {
+            base_color,
+            base_texture: None,
+            alpha: Alpha::Opaque,
+            double_sided: false,
+            unlit: false,
+            physical: Physical::default(),
+        }
     }
 }
 
@@ -35,17 +92,25 @@ pub enum Alpha {
 
 /// A picture, and how it is laid on a mesh.
 #[derive(Clone, Debug)]
-pub struct Texture {
-    pub picture: Arc<Picture>,
+pub struct Texture<P = Arc<Picture>> {
+    pub picture: P,
     pub wrap: [Wrap; 2],
     /// Magnify without smoothing, as pixel art and palettes want.
     pub nearest: bool,
     pub texture_from_uv: Affine2,
+    /// It reads `Mesh::second_uvs`.
+    pub is_on_second_uvs: bool,
 }
 
-impl Texture {
-    pub fn repeating(picture: Arc<Picture>) -> Self {
-        Self { picture, wrap: [Wrap::Repeat; 2], nearest: false, texture_from_uv: Affine2::IDENTITY }
+impl<P> Texture<P> {
+    pub fn repeating(picture: P) -> Self {
+        Self {
+            picture,
+            wrap: [Wrap::Repeat; 2],
+            nearest: false,
+            texture_from_uv: Affine2::IDENTITY,
+            is_on_second_uvs: false,
+        }
     }
 }
 
@@ -54,4 +119,12 @@ pub enum Wrap {
     Repeat,
     Clamp,
     Mirror,
+}
+
+impl Texture<Deferred> {
+    pub fn decoded(&self) -> Result<Texture, Warning> {
+        let Self { wrap, nearest, texture_from_uv, is_on_second_uvs, .. } = *self;
+        let picture = self.picture.get().map_err(Warning::clone)?.clone();
+        Ok(Texture { picture, wrap, nearest, texture_from_uv, is_on_second_uvs })
+    }
 }

@@ -12,6 +12,10 @@ pub struct Mesh {
     pub vertices: Arc<Vertices>,
     /// Origin at a texture's top left. Empty, or one a vertex.
     pub uvs: Vec<Vec2>,
+    /// For maps that are laid out apart from the base colour's. Empty, or one a vertex.
+    pub second_uvs: Vec<Vec2>,
+    /// For each triangle, bit n says that the side facing corner n lies inside a polygon. Empty if none does.
+    pub diagonals: Vec<u8>,
     /// Linear, with alpha. Empty, or one a vertex.
     pub colors: Vec<Vec4>,
     pub influences: Option<Influences>,

@@ -9,7 +9,7 @@ mod skin;
 
 pub use camera::{FilmFit, Lens, ModelCamera, Projection, View};
 pub use clip::{Channel, Clip, Curve, Interpolation, Track};
-pub use material::{Alpha, Material, Texture, Wrap};
+pub use material::{Alpha, Deferred, Material, Physical, Texture, Wrap};
 pub use mesh::{Mesh, MorphDelta, MorphTarget, Ramp, Topology, Vertices};
 pub use skeleton::{Node, Skeleton};
 pub use skin::{Influence, Influences, Skin, Skinning};

@@ -16,7 +16,7 @@ pub const PATH_REACH: f64 = 1.5;
 pub fn draw_center(subject: &Subject, dynamics: &Dynamics, canvas: &mut Canvas) {
     let center = subject.center_of_mass(dynamics);
     let foot = center.with_y(subject.shot.staging.floor_height);
-    let radius = 0.03 * subject.shot.staging.lighting.subject_size;
+    let radius = 0.03 * subject.shot.staging.subject_size;
     canvas.dashed(CENTER, center, foot);
     if !subject.overlays.contains(&Overlay::Balance) {
         canvas.circle(CENTER.width(2.0), foot, [Vec3::X * radius, Vec3::Z * radius]);

@@ -2,14 +2,22 @@
 
 mod balance;
 mod ballistic;
+mod burn_in;
+mod cards;
 mod graph;
+mod look;
 mod mass;
 mod momentum;
 mod skeleton;
 mod skin;
 mod timing;
+mod tokens;
+mod turntable;
 
+pub use burn_in::BurnIns;
+pub use cards::{ContactSheet, slate};
 pub use graph::Graphs;
+pub use turntable::reference_balls;
 
 use crate::color::Color;
 use crate::deform::DeformedPart;
@@ -68,7 +76,8 @@ const LAYERS: [(Overlay, Painter); 9] = [
 
 /// Draws the frame's overlays, and gives its triangle meshes. `forced` replaces the overlays of every actor that moves.
 pub fn draw(shot: &Shot, frame: &Frame, forced: Option<&[Overlay]>, canvas: &mut Canvas) -> Vec<MeshDraw> {
-    draw_ground_line(shot, canvas);
+    draw_ground_line(shot, frame.number, canvas);
+    turntable::draw(shot, canvas);
     ballistic::draw_planned(&shot.plan.arcs, canvas);
     let (mut meshes, mut sheets) = (Vec::new(), 0);
     for (baked, shown) in shot.actors.iter().zip(&frame.actors) {
@@ -115,15 +124,9 @@ pub fn draw(shot: &Shot, frame: &Frame, forced: Option<&[Overlay]>, canvas: &mut
 
 fn mesh_draw(part: &DeformedPart, world_from_model: Affine3A) -> MeshDraw {
     let world_from_vertices = world_from_model * part.model_from_vertices;
-    let (mesh, vertices, material) = (part.mesh.clone(), part.vertices.clone(), part.mesh.material.clone());
     MeshDraw {
-        mesh,
-        vertices,
-        material,
-        paint: None,
-        world_from_vertices,
         clockwise: part.is_clockwise(&world_from_vertices),
-        sinks_into_floor: true,
+        ..MeshDraw::new(part.mesh.clone(), part.vertices.clone(), world_from_vertices)
     }
 }
 
@@ -140,6 +143,7 @@ fn actor_meshes(subject: &Subject, canvas: &mut Canvas) -> Vec<MeshDraw> {
             Topology::Lines | Topology::Points => draw_wire_mesh(&draw, canvas),
         }
     }
+    look::apply(subject, &mut draws);
     skin::dress(subject, &mut draws, canvas);
     draws.into_iter().map(|(_, draw)| draw).collect()
 }
@@ -159,9 +163,11 @@ fn draw_wire_mesh(draw: &MeshDraw, canvas: &mut Canvas) {
 }
 
 /// Seen edge-on without perspective, the floor is only a line.
-fn draw_ground_line(shot: &Shot, canvas: &mut Canvas) {
+fn draw_ground_line(shot: &Shot, frame: i32, canvas: &mut Canvas) {
     let view = canvas.view;
-    if let Some(floor) = shot.staging.floor.filter(|_| view.projection.orthographic && view.forward().y.abs() < 1e-3) {
+    if let Some(floor) =
+        shot.staging.floor(&shot.plan, frame).filter(|_| view.projection.orthographic && view.forward().y.abs() < 1e-3)
+    {
         let (middle, across) = (
             view.position().with_y(floor.height),
             view.forward().cross(Vec3::Y) * 2.0 * view.projection.half_extent.length(),

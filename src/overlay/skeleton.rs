@@ -14,7 +14,7 @@ const SMALL: f32 = 0.03;
 pub fn draw(subject: &Subject, canvas: &mut Canvas) {
     let skeleton = &subject.shown.model.skeleton;
     let place = |joint| subject.shown.node_position(joint);
-    let least = SMALL * subject.shot.staging.lighting.subject_size;
+    let least = SMALL * subject.shot.staging.subject_size;
     let mut longest_bone = vec![0.0_f32; skeleton.nodes().len()];
     let mut bones = Vec::new();
     for (parent, joint) in skeleton.joints().filter_map(|joint| Some((skeleton.parent_joint(joint)?, joint))) {

@@ -1,9 +1,9 @@
-//! The skin coloured by a measure, with its legend; wireframes; and cross-section rings.
+//! The skin coloured by a measure, with its legend; and cross-section rings.
 
 use super::{Subject, TEXT};
 use crate::color::Color;
 use crate::deform::DeformedPart;
-use crate::draw::{Canvas, MeshDraw, Paint, Pen, Setting};
+use crate::draw::{Canvas, Finish, MeshDraw, Paint, Pen, Setting};
 use crate::eval::Skin;
 use crate::model::{Material, Texture, Wrap};
 use crate::picture::Picture;
@@ -21,7 +21,7 @@ const RAMP_TEXELS: u32 = 256;
 /// One for each method of a section.
 const METHOD_COLORS: [u32; 6] = [0x4D_A8FF, 0xFF_B340, 0x7B_E08A, 0xE0_8AE8, 0x5F_E0C8, 0xFF_6A5A];
 /// The checker's cells across the model's longest side.
-const CHECKER_CELLS: f32 = 36.0;
+pub const CHECKER_CELLS: f32 = 36.0;
 
 fn ramp_color(ramp: usize, share: f32) -> Color {
     let at = share.clamp(0.0, 1.0) * 3.9999;
@@ -30,7 +30,7 @@ fn ramp_color(ramp: usize, share: f32) -> Color {
 }
 
 /// A ramp is a texture, so that a value runs through all its colours across a large triangle.
-fn material(ramp: Option<usize>) -> Arc<Material> {
+pub fn material(ramp: Option<usize>) -> Arc<Material> {
     static MATERIALS: LazyLock<[Arc<Material>; 4]> = LazyLock::new(|| {
         std::array::from_fn(|ramp| {
             let picture = || Picture {
@@ -106,6 +106,7 @@ pub fn dress(subject: &Subject, draws: &mut [(&DeformedPart, MeshDraw)], canvas:
             })),
         };
         (draw.material, draw.paint) = (material(scale.as_ref().map(|scale| scale.0)), Some(Arc::new(paint)));
+        draw.finish = Finish::Studio;
     }
     if let Some(scale) = &scale {
         let sheets =
@@ -114,13 +115,6 @@ pub fn dress(subject: &Subject, draws: &mut [(&DeformedPart, MeshDraw)], canvas:
     }
     if look.shading == Shading::Joints {
         draw_joint_names(subject, canvas);
-    }
-    for (part, draw) in draws.iter().filter(|_| look.wireframe) {
-        let place = |vertex: u32| draw.world_from_vertices.transform_point3(part.vertices.positions[vertex as usize]);
-        canvas.segments(
-            Pen::new(Color([12, 14, 18, 150]), 1.0).when_hidden(0.0).plain(),
-            skin.gauge.surfaces[part.part].edges.iter().map(|edge| edge.map(place)),
-        );
     }
     if let Some(section) = &skin.section {
         let methods = [(&subject.baked.motion.actor.rigging, &figure.parts)]
@@ -184,7 +178,7 @@ fn draw_legend(Scale(ramp, [low, high], title, unit): &Scale, lift: f32, canvas:
     let scale = canvas.scale;
     let [start, end] = canvas.band;
     let width = (420.0 * scale).min(end - start - 150.0 * scale).max(scale);
-    let (left, y) = ((start + end - width) / 2.0, canvas.size.y - (72.0 + lift) * scale);
+    let (left, y) = ((start + end - width) / 2.0, canvas.size.y - canvas.margins[1] - (72.0 + lift) * scale);
     let at = |share: f32| Vec2::new(left + width * share, y);
     canvas.path(Pen::new(TEXT, 18.0).when_hidden(1.0), &[0.0, 1.0].map(|share| canvas.at_pixel(at(share))));
     for step in 0..STEPS {

@@ -84,7 +84,8 @@ pub fn draw_exposure_sheet(subject: &Subject, row: usize, canvas: &mut Canvas) {
     let (shot, poses, scale, now) = (subject.shot.plan.frames, &subject.baked.poses, canvas.scale, subject.number);
     let count = SHEET_FRAMES.min((canvas.size.x / (26.0 * scale)) as i32).clamp(1, shot.count() as i32);
     let first = (now - count / 2).clamp(shot.first, shot.last + 1 - count);
-    let (margin, bottom) = (20.0 * scale, canvas.size.y - (20.0 + SHEET_HEIGHT * row as f32) * scale);
+    let (margin, bottom) =
+        (20.0 * scale, canvas.size.y - canvas.margins[1] - (20.0 + SHEET_HEIGHT * row as f32) * scale);
     let (top, width) = (bottom - 34.0 * scale, canvas.size.x - 2.0 * margin);
     let x = |frame: f32| margin + width * ((frame - first as f32) / count as f32).clamp(0.0, 1.0);
     let on_top = |color: Color, width: f32| Pen::new(color, width).when_hidden(1.0).plain();
@@ -137,7 +138,7 @@ pub fn draw_exposure_sheet(subject: &Subject, row: usize, canvas: &mut Canvas) {
 pub fn draw_witnessed(shot: &Shot, frame: &crate::eval::Frame, canvas: &mut Canvas) {
     const CAMERA: Pen = Pen::new(Color::hex(0xFF_D23F), 2.5);
     let view: View = shot.cameras.view(&shot.plan, frame.number);
-    let size = shot.staging.lighting.subject_size;
+    let size = shot.staging.subject_size;
     let gate = |depth: f32| {
         [(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0), (-1.0, -1.0)]
             .map(|corner| view.unproject(corner.into(), depth))

@@ -17,10 +17,7 @@ pub fn doctor(adapter: Option<&str>) -> Result<Report> {
     let (version, threads) = (env!("CARGO_PKG_VERSION"), rayon::current_num_threads());
     let mut lines = vec![format!("sweatbox   {version}"), format!("threads    {threads}")];
     lines.extend(adapters.iter().enumerate().map(|(index, name)| format!("adapter {index}  {name}")));
-    lines.push(format!(
-        "encoders   {}",
-        if encoders.is_empty() { "none, so stills only".into() } else { encoders.join(", ") }
-    ));
+    lines.push(format!("encoders   {}", encoders.join(", ")));
     lines.push(format!("rendering  works on {}", renderer.adapter()));
     let fields = serde_json::json!({ "sweatbox": version, "threads": threads, "adapters": adapters, "adapter": renderer.adapter(), "encoders": encoders });
     Ok(Report::new(lines, fields))

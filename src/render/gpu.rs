@@ -125,19 +125,41 @@ impl Gpu {
         self.device.create_texture(&descriptor).create_view(&Default::default())
     }
 
-    /// An sRGB texture from its mip levels, end to end.
-    pub fn texture(&self, size: [u32; 2], mip_level_count: u32, levels: &[[u8; 4]]) -> wgpu::TextureView {
-        let descriptor =
-            wgpu::TextureDescriptor { mip_level_count, ..plain_texture(size, wgpu::TextureFormat::Rgba8UnormSrgb) };
-        let texture =
-            self.device.create_texture_with_data(&self.queue, &descriptor, Default::default(), levels.as_flattened());
+    /// A texture from its mip levels, end to end.
+    pub fn texture(
+        &self,
+        size: [u32; 2],
+        format: wgpu::TextureFormat,
+        mip_level_count: u32,
+        levels: &[u8],
+    ) -> wgpu::TextureView {
+        let descriptor = wgpu::TextureDescriptor { mip_level_count, ..plain_texture(size, format) };
+        let texture = self.device.create_texture_with_data(&self.queue, &descriptor, Default::default(), levels);
         texture.create_view(&Default::default())
     }
 
-    /// Each resource with its binding's number.
-    pub fn bind(&self, layout: &wgpu::BindGroupLayout, resources: &[(u32, wgpu::BindingResource)]) -> wgpu::BindGroup {
-        let entries: Vec<_> =
-            resources.iter().cloned().map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
+    /// Linear, and clamped at the edges.
+    pub fn sampler(&self, compare: Option<wgpu::CompareFunction>) -> wgpu::Sampler {
+        let linear = wgpu::FilterMode::Linear;
+        self.device.create_sampler(&wgpu::SamplerDescriptor {
+            mag_filter: linear,
+            min_filter: linear,
+            compare,
+            ..Default::default()
+        })
+    }
+
+    /// The resources take the bindings from `first` on.
+    pub fn bind(
+        &self,
+        layout: &wgpu::BindGroupLayout,
+        first: u32,
+        resources: &[wgpu::BindingResource],
+    ) -> wgpu::BindGroup {
+        let entries: Vec<_> = (first..)
+            .zip(resources.iter().cloned())
+            .map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource })
+            .collect();
         self.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
     }
 }

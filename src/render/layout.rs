@@ -1,11 +1,13 @@
 //! Where a frame's figures and shadows fall, and the uniforms that follow from it. All of it is a pure
 //! function of the draw list, never of earlier frames.
 
+use super::pipelines::Medium;
 use crate::color::Color;
-use crate::draw::DrawList;
+use crate::draw::{DrawList, Environment, Finish, Lamp, MOST_LAMPS, Quality};
 use crate::math::Aabb;
 use crate::model::Projection;
-use glam::{Mat4, UVec2, Vec2, Vec3, Vec3Swizzles, Vec4, vec2, vec4};
+use glam::{Mat4, Quat, UVec2, Vec2, Vec3, Vec3Swizzles, Vec4, vec2, vec4};
+use std::sync::Arc;
 
 /// The figures' rectangle grows in steps of this many pixels, so that its targets can be used again.
 const RECT_STEP: u32 = 64;
@@ -17,6 +19,12 @@ pub const MASK_REDUCTION: u32 = 4;
 const SMALL_PICTURE: u32 = 720;
 /// The finest step of the floor shadow's blur, in subject sizes.
 const BLUR_STEP: f32 = 0.0065;
+/// The reach of ambient occlusion, in subject sizes.
+const OCCLUSION_RADIUS: f32 = 0.05;
+/// The key light that goes with the studio environment.
+const STUDIO_KEY: Vec3 = Vec3::new(0.5, 0.485, 0.455);
+/// Twice this would need more memory than a farm node has to spare, so larger pictures are not supersampled.
+const LARGEST_SUPERSAMPLED: u32 = 4096;
 
 /// `Frame` in `shaders/frame.wgsl`, which documents the fields.
 #[repr(C)]
@@ -45,11 +53,29 @@ pub struct Uniforms {
     shadow_rect: Vec3,
     shadow_blur: f32,
     shadow_height: Vec2,
-    unused: Vec2,
+    near_and_far: Vec2,
+    camera_right: Vec3,
+    ambient: f32,
+    camera_up: Vec3,
+    exposure: f32,
+    figure_window: Vec4,
+    environment_turn: Vec2,
+    occlusion_radius: f32,
+    environment_shadow: f32,
+    diffuse_environment: [Vec4; 9],
+    unused: Vec3,
+    first_lamp_casts: f32,
+    lamps: [[Vec4; 3]; MOST_LAMPS],
 }
 
 pub struct Layout {
     pub uniforms: Uniforms,
+    pub medium: Medium,
+    /// Pixels drawn along one side of a pixel of the finished picture. All sizes here count them.
+    pub supersampling: u32,
+
+    /// Where a mesh has a physical finish.
+    pub environment: Option<Arc<Environment>>,
     pub figure_size: [u32; 2],
     pub shadow_side: u32,
     /// There is a floor, and the camera is above it.
@@ -68,7 +94,7 @@ struct DepthRange {
 }
 
 impl Layout {
-    pub fn new(list: &DrawList) -> Self {
+    pub fn new(list: &DrawList, is_deep: bool) -> Self {
         let view = &list.view;
         let orthographic = view.projection.orthographic;
         let depths = list.meshes.iter().flat_map(|mesh| mesh.corners()).map(|corner| view.depth(corner));
@@ -81,8 +107,11 @@ impl Layout {
         let depth_range =
             DepthRange { near: if orthographic { near } else { near.max(far * 1e-6) }, far, orthographic };
 
-        let size = UVec2::from(list.size);
-        let (origin, figure_size) = figure_rect(list, orthographic || nearest > depth_range.near);
+        let is_supersampled =
+            list.quality == Quality::High && list.size.iter().all(|&side| side <= LARGEST_SUPERSAMPLED);
+        let supersampling = 1 + u32::from(is_supersampled);
+        let size = UVec2::from(list.size) * supersampling;
+        let (origin, figure_size) = figure_rect(list, size, orthographic || nearest > depth_range.near);
         let window = Projection {
             half_extent: view.projection.half_extent * figure_size.as_vec2() / size.as_vec2(),
             center: view.projection.center
@@ -93,14 +122,19 @@ impl Layout {
         };
         let camera_from_point = Mat4::from_mat3(view.camera_from_world().matrix3.into());
         let turn = view.world_from_camera.matrix3;
+        let light_turn = Quat::from_rotation_y(list.lighting.turn);
         let mut uniforms = Uniforms {
             figure_clip_from_point: clip_from_camera(window, depth_range) * camera_from_point,
             to_key: list.lighting.to_key,
-            to_fill: turn * Vec3::new(0.62, 0.05, 0.78).normalize(),
-            to_rim: turn * Vec3::new(0.72, 0.42, -0.55).normalize(),
+            to_fill: light_turn * (turn * Vec3::new(0.62, 0.05, 0.78).normalize()),
+            to_rim: light_turn * (turn * Vec3::new(0.72, 0.42, -0.55).normalize()),
+            near_and_far: vec2(depth_range.near, depth_range.far),
+            camera_right: turn.x_axis.into(),
+            camera_up: turn.y_axis.into(),
+            figure_window: Vec4::from((window.half_extent, window.center)),
             is_perspective: f32::from(!orthographic),
             camera_back: turn.z_axis.into(),
-            pixel_scale: crate::draw::pixel_scale(list.size),
+            pixel_scale: crate::draw::pixel_scale(list.size) * supersampling as f32,
             background: list.background.encoded(),
             picture_size: size.as_vec2(),
             figure_rect: Vec4::from((origin.as_vec2(), figure_size.as_vec2())),
@@ -111,7 +145,21 @@ impl Layout {
         let shows_floor = list
             .floor
             .is_some_and(|floor| if orthographic { view.forward().y < 1e-4 } else { view.position().y > floor.height });
-        Self { uniforms, figure_size: figure_size.into(), shadow_side, shows_floor, reuses_shadows: false, depth_range }
+        let is_physical = list.meshes.iter().any(|mesh| mesh.finish == Finish::Physical);
+        let environment = is_physical.then(|| list.lighting.environment.clone().unwrap_or_else(Environment::studio));
+        uniforms.place_lights(list, environment.as_deref());
+        let medium = Medium { is_deep, is_multisampled: list.quality != Quality::Draft };
+        Self {
+            uniforms,
+            medium,
+            supersampling,
+            environment,
+            figure_size: figure_size.into(),
+            shadow_side,
+            shows_floor,
+            reuses_shadows: false,
+            depth_range,
+        }
     }
 
     /// The depth buffer's value for something this many metres ahead of the camera.
@@ -133,8 +181,7 @@ fn clip_from_camera(window: Projection, DepthRange { near, far, orthographic }: 
 }
 
 /// The corner and size of the rectangle of pixels that the meshes can touch.
-fn figure_rect(list: &DrawList, is_all_ahead: bool) -> (UVec2, UVec2) {
-    let size = UVec2::from(list.size);
+fn figure_rect(list: &DrawList, size: UVec2, is_all_ahead: bool) -> (UVec2, UVec2) {
     if !is_all_ahead {
         return (UVec2::ZERO, size);
     }
@@ -160,6 +207,25 @@ fn figure_rect(list: &DrawList, is_all_ahead: bool) -> (UVec2, UVec2) {
 }
 
 impl Uniforms {
+    fn place_lights(&mut self, list: &DrawList, environment: Option<&Environment>) {
+        let lighting = &list.lighting;
+        (self.ambient, self.exposure) = (lighting.ambient, lighting.exposure);
+        self.occlusion_radius = OCCLUSION_RADIUS * lighting.subject_size;
+        self.environment_turn = Vec2::from_angle(lighting.environment_turn);
+        self.first_lamp_casts = f32::from(lighting.casts_shadows);
+        if let Some(environment) = environment {
+            self.diffuse_environment = environment.diffuse.map(|term| term.extend(0.0));
+            let is_only_light = lighting.environment.is_some() && lighting.lamps.is_empty();
+            self.environment_shadow = 0.85 * environment.to_brightest().length() * f32::from(is_only_light);
+        }
+        let key = Lamp { position: None, back: lighting.to_key, color: STUDIO_KEY, cone: None };
+        for (stored, lamp) in self.lamps.iter_mut().zip(lighting.lamps.iter().chain([&key])) {
+            let [inner, outer] = lamp.cone.map_or([-2.0, -3.0], |cone| [(0.4 * cone).cos() + 1e-6, (0.5 * cone).cos()]);
+            let position = lamp.position.map_or(Vec4::ZERO, |position| (position - list.view.position()).extend(1.0));
+            *stored = [position, lamp.back.extend(inner), lamp.color.extend(outer)];
+        }
+    }
+
     fn place_floor(&mut self, list: &DrawList, camera_from_point: Mat4) {
         let Some(floor) = list.floor else { return };
         let camera = list.view.position();
@@ -196,6 +262,11 @@ impl Uniforms {
         let needed = (cast.size().xy().max_element() + 12.0 * BLUR_STEP * subject) * 1.06;
         let side = ((needed.log2() * 3.0).ceil() / 3.0).exp2();
         let detail = if list.size[0].min(list.size[1]) < SMALL_PICTURE { 512 } else { 1024 };
+        let detail = match list.quality {
+            Quality::Draft => detail / 2,
+            Quality::Normal => detail,
+            Quality::High => detail * 2,
+        };
         let texels = if side > 3.5 * subject { 2 * detail } else { detail };
         let mask_texel = side * MASK_REDUCTION as f32 / texels as f32;
         let corner = ((cast.center().xy() - side / 2.0) / mask_texel).round() * mask_texel;
@@ -210,7 +281,9 @@ impl Uniforms {
         );
         self.shadow_texel = side / texels as f32;
         self.shadow_rect = (corner - camera.xz()).extend(side);
-        self.shadow_blur = (BLUR_STEP * subject).clamp(0.7 * mask_texel, 1.5 * mask_texel) / side;
+        // A finer map must not make the shadow harder.
+        let widest_step = 1.5 * mask_texel * if list.quality == Quality::High { 2.0 } else { 1.0 };
+        self.shadow_blur = (BLUR_STEP * subject).clamp(0.7 * mask_texel, widest_step) / side;
         self.shadow_height = vec2(rise, lowest - ground) / subject;
         texels
     }

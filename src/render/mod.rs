@@ -6,6 +6,7 @@
 //! 2. the meshes, multisampled, over their own rectangle of the picture only;
 //! 3. one single-sampled pass over the picture: floor, shadow, the resolved meshes, then lines and markers.
 
+mod bindings;
 mod cache;
 mod gpu;
 mod layout;
@@ -13,20 +14,25 @@ mod material;
 mod meshes;
 mod passes;
 mod pipelines;
+mod readback;
+mod recipe;
 mod sheet;
 mod targets;
+mod textures;
 
 pub use gpu::adapter_names;
+pub(crate) use sheet::SheetInFlight;
 
 use crate::diagnostic::{Error, Result};
 use crate::draw::DrawList;
-use crate::picture::Picture;
+use crate::picture::Raster;
 use crate::text::Typesetter;
 use gpu::Gpu;
 use layout::Layout;
 use meshes::Meshes;
 use pipelines::Pipelines;
-use targets::{Readback, Targets};
+use readback::{Drawn, Readback, Readbacks};
+use targets::Targets;
 
 /// A device, with the pipelines and buffers that it keeps between frames.
 pub struct Renderer {
@@ -34,12 +40,14 @@ pub struct Renderer {
     pipelines: Pipelines,
     meshes: Meshes,
     targets: Targets,
+    readbacks: Readbacks,
     typesetter: Typesetter,
 }
 
 /// A panel that the device is still drawing.
 struct InFlight {
-    readback: Readback,
+    copies: Vec<Readback>,
+    size: [u32; 2],
     submission: Option<wgpu::SubmissionIndex>,
     has_alpha: bool,
 }
@@ -53,6 +61,7 @@ impl Renderer {
         let renderer = Self {
             meshes: Meshes::new(&gpu),
             targets: Targets::default(),
+            readbacks: Readbacks::default(),
             typesetter: Typesetter::default(),
             pipelines,
             gpu,
@@ -67,38 +76,38 @@ impl Renderer {
     }
 
     fn submit_panel(&mut self, list: &DrawList, layout: &Layout) -> Result<InFlight> {
-        let Self { gpu, pipelines, meshes, targets, .. } = self;
+        let Self { gpu, pipelines, meshes, targets, readbacks, .. } = self;
         let most = gpu.device.limits().max_texture_dimension_2d;
-        if list.size.iter().any(|&side| side > most) {
+        if list.size.iter().any(|&side| side * layout.supersampling > most) {
             return Err(Error::machine(format!("{} draws pictures of at most {most} pixels a side", gpu.name)));
         }
 
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
-        let draws = meshes.prepare(gpu, pipelines, list, layout);
-        let picture = passes::record(gpu, pipelines, targets, &mut encoder, list, layout, &draws);
-        let readback = targets.read_back(gpu, &mut encoder, &picture);
+        let draws = &meshes.prepare(gpu, pipelines, list, layout);
+        let textures = &mut meshes.materials.textures;
+        let reflections = layout
+            .environment
+            .as_ref()
+            .map_or(textures.white.clone(), |environment| textures.reflections(gpu, environment));
+        let uniforms = gpu.buffer(wgpu::BufferUsages::UNIFORM, &[layout.uniforms]);
+        let frame = gpu.bind(&pipelines.layouts.frame, 0, &[uniforms.as_entire_binding()]);
+        let drawn = passes::Recorder { gpu, pipelines, targets, encoder: &mut encoder, list, layout, draws, frame }
+            .record(&reflections);
+        let copies = drawn.iter().map(|target| readbacks.start(gpu, &mut encoder, target)).collect();
         let submission = gpu.queue.submit([encoder.finish()]);
         gpu.check()?;
-        readback.start_mapping();
-        Ok(InFlight { readback, submission, has_alpha: !list.background.is_opaque() })
+        Ok(InFlight { copies, size: list.size, submission, has_alpha: !list.background.is_opaque() })
     }
 
-    fn finish_panel(&mut self, frame: InFlight) -> Result<Picture> {
-        let waited = self.gpu.device.poll(wgpu::PollType::Wait { submission_index: frame.submission, timeout: None });
+    fn finish_panel<P: Drawn>(&mut self, panel: InFlight) -> Result<Raster<P>> {
+        let waited = self.gpu.device.poll(wgpu::PollType::Wait { submission_index: panel.submission, timeout: None });
         self.gpu.check()?;
         waited.map_err(|error| self.gpu.failure(error))?;
-        let mut picture = self.targets.take_picture(frame.readback).map_err(|error| self.gpu.failure(error))?;
-        if frame.has_alpha {
-            picture.pixels.iter_mut().filter(|pixel| (1..255).contains(&pixel[3])).for_each(unpremultiply);
+        let mut pixels = self.readbacks.take::<P>(panel.copies, panel.size).map_err(|error| self.gpu.failure(error))?;
+        if panel.has_alpha {
+            pixels.iter_mut().for_each(|pixel| *pixel = pixel.unpremultiplied());
         }
-        Ok(picture)
-    }
-}
-
-fn unpremultiply(pixel: &mut [u8; 4]) {
-    let alpha = u32::from(pixel[3]);
-    for channel in &mut pixel[..3] {
-        *channel = ((u32::from(*channel) * 255 + alpha / 2) / alpha).min(255) as u8;
+        Ok(Raster { size: panel.size, pixels })
     }
 }
 

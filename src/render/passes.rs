@@ -3,10 +3,13 @@
 use super::gpu::Gpu;
 use super::layout::Layout;
 use super::meshes::Draw;
-use super::pipelines::{Coverage, Pipelines, Program};
-use super::targets::Targets;
+use super::pipelines::{Coverage, DEPTH_FORMAT, DISTANCE_FORMAT, Medium, MeshStyle, Pipelines, Program};
+use super::targets::{FigureTargets, Layer, ShadowTargets, Targets};
+use super::textures::Sampled;
 use crate::draw::{DrawList, Marker, Shape, ShapeKind};
+use crate::picture::DeepPixel;
 use glam::Vec4;
+use wgpu::BindingResource::{Sampler, TextureView};
 
 /// `Shape` in `shaders/shape.wgsl`.
 #[repr(C)]
@@ -22,7 +25,8 @@ const SHAPE_BIAS: f32 = 0.004;
 
 impl ShapeInstance {
     fn new(shape: &Shape, layout: &Layout, subject_size: f32) -> Self {
-        let extras = [shape.radii[0], shape.radii[1], shape.when_hidden];
+        let scale = layout.supersampling as f32;
+        let extras = [shape.radii[0] * scale, shape.radii[1] * scale, shape.when_hidden];
         let stored =
             |depth: f32| layout.stored_depth(depth - (SHAPE_BIAS * subject_size).min(depth.abs() / 2.0)).max(0.0);
         let kind = match shape.kind {
@@ -33,72 +37,134 @@ impl ShapeInstance {
             ShapeKind::Marker(Marker::Diamond) => 4,
             ShapeKind::Marker(Marker::Quartered) => 5,
         };
-        let points = [0, 1, 2]
-            .map(|index| shape.points[index].with_z(stored(shape.points[index].z)).extend(extras[index]).to_array());
+        let points = [0, 1, 2].map(|index| {
+            (shape.points[index] * scale).with_z(stored(shape.points[index].z)).extend(extras[index]).to_array()
+        });
         Self { points, color: shape.color.0, kind }
     }
 }
 
-/// Returns the finished picture.
-pub fn record(
-    gpu: &Gpu,
-    pipelines: &mut Pipelines,
-    targets: &mut Targets,
-    encoder: &mut wgpu::CommandEncoder,
-    list: &DrawList,
-    layout: &Layout,
-    draws: &[Draw],
-) -> wgpu::TextureView {
-    let uniforms = gpu.buffer(wgpu::BufferUsages::UNIFORM, &[layout.uniforms]);
-    let frame = gpu.bind(&pipelines.layouts.frame, &[(0, uniforms.as_entire_binding())]);
-    let shadow = targets.shadow(gpu, &pipelines.layouts, layout.shadow_side);
-    let figures = targets.figures(gpu, &pipelines.layouts, layout.figure_size);
-    let picture = targets.picture(gpu, list.size);
+/// Records the passes of one panel.
+pub struct Recorder<'a> {
+    pub gpu: &'a Gpu,
+    pub pipelines: &'a mut Pipelines,
+    pub targets: &'a mut Targets,
+    pub encoder: &'a mut wgpu::CommandEncoder,
+    pub list: &'a DrawList,
+    pub layout: &'a Layout,
+    pub draws: &'a [Draw],
+    pub frame: wgpu::BindGroup,
+}
 
-    if !layout.reuses_shadows {
-        let mut pass = begin(encoder, &frame, None, Some(&shadow.depth));
+impl Recorder<'_> {
+    /// Returns the finished picture and, for a deep one, its distances.
+    pub fn record(mut self, reflections: &Sampled) -> Vec<wgpu::TextureView> {
+        let Self { gpu, list, layout, .. } = self;
+        let shadow = self.targets.shadow(gpu, &self.pipelines.layouts, layout.shadow_side);
+        if !layout.reuses_shadows {
+            self.shadows(&shadow);
+        }
+        let figures = self.figures(&shadow, reflections);
+        let picture = self.targets.layer(gpu, Layer::Picture, list.size, layout.medium.format());
+        if layout.supersampling == 1 {
+            self.compose(&picture, &shadow, &figures);
+        } else {
+            let size = list.size.map(|side| side * layout.supersampling);
+            let large = self.targets.layer(gpu, Layer::Supersampled, size, layout.medium.format());
+            self.compose(&large, &shadow, &figures);
+            let source = gpu.bind(&self.pipelines.layouts.source, 0, &[TextureView(&large), Sampler(&reflections.1)]);
+            self.quads(&picture, Vec4::ZERO, layout.medium, [(Program::Downsample, Some(&source))]);
+        }
+        [picture].into_iter().chain(layout.medium.is_deep.then(|| self.distances(&figures))).collect()
+    }
+
+    /// A pass of one quad for each program.
+    fn quads<'b>(
+        &mut self,
+        target: &wgpu::TextureView,
+        clear: Vec4,
+        medium: Medium,
+        steps: impl IntoIterator<Item = (Program, Option<&'b wgpu::BindGroup>)>,
+    ) -> wgpu::RenderPass<'static> {
+        let mut pass = begin(self.encoder, &self.frame, Some((target, clear)), None).forget_lifetime();
+        for (program, source) in steps {
+            pass.set_pipeline(self.pipelines.get(self.gpu, program, medium));
+            pass.set_bind_group(1, source, &[]);
+            pass.draw(0..4, 0..1);
+        }
+        pass
+    }
+
+    fn depths(&mut self, target: &wgpu::TextureView, program: fn(MeshStyle) -> Program, draws: &[Draw]) {
+        let mut pass = begin(self.encoder, &self.frame, None, Some(target));
         for draw in draws.iter().filter(|draw| draw.style.coverage != Coverage::Blended) {
-            pass.set_pipeline(pipelines.get(gpu, Program::caster(draw.style)));
+            pass.set_pipeline(self.pipelines.get(self.gpu, program(draw.style.outline()), Medium::PLAIN));
             draw.record(&mut pass);
         }
     }
 
-    let [(first_mask, first_source), (second_mask, second_source)] = &shadow.masks;
-    let mask_steps = [
-        (Program::MaskSplit, &shadow.depth_source, first_mask),
-        (Program::MaskBlurAcross, first_source, second_mask),
-        (Program::MaskBlurDown, second_source, first_mask),
-    ];
-    for (program, source, mask) in mask_steps.into_iter().filter(|_| layout.shows_floor && !layout.reuses_shadows) {
-        draw_quads(
-            &mut begin(encoder, &frame, Some((mask, Vec4::ZERO)), None),
-            pipelines.get(gpu, program),
-            Some(source),
-            1,
-        );
+    fn shadows(&mut self, shadow: &ShadowTargets) {
+        self.depths(&shadow.depth, Program::Caster, if self.list.lighting.casts_shadows { self.draws } else { &[] });
+        let [(first_mask, first_source), (second_mask, second_source)] = &shadow.masks;
+        let steps = [
+            (Program::MaskSplit, &shadow.depth_source, first_mask),
+            (Program::MaskBlurAcross, first_source, second_mask),
+            (Program::MaskBlurDown, second_source, first_mask),
+        ];
+        for (program, source, mask) in steps.into_iter().filter(|_| self.layout.shows_floor) {
+            self.quads(mask, Vec4::ZERO, Medium::PLAIN, [(program, Some(source))]);
+        }
     }
 
-    let mut pass = begin(encoder, &frame, Some((&figures.color, Vec4::ZERO)), Some(&figures.depth));
-    pass.set_bind_group(2, &shadow.lookup, &[]);
-    for draw in draws {
-        pass.set_pipeline(pipelines.get(gpu, Program::Figure(draw.style)));
-        draw.record(&mut pass);
+    fn figures(&mut self, shadow: &ShadowTargets, (reflections, sampler): &Sampled) -> FigureTargets {
+        let Self { gpu, layout, .. } = *self;
+        let mut occluders = shadow.depth.clone();
+        if self.list.lighting.has_occlusion {
+            occluders = self.targets.layer(gpu, Layer::Occluders, layout.figure_size, DEPTH_FORMAT);
+            self.depths(&occluders, Program::Occluder, self.draws);
+        }
+        let lighting = [
+            TextureView(&shadow.depth),
+            Sampler(&shadow.comparison),
+            TextureView(&occluders),
+            TextureView(reflections),
+            Sampler(sampler),
+        ];
+        let figures = self.targets.figures(gpu, &self.pipelines.layouts, layout.figure_size, layout.medium);
+        let mut pass = begin(self.encoder, &self.frame, Some((&figures.color, Vec4::ZERO)), Some(&figures.depth));
+        pass.set_bind_group(2, &gpu.bind(&self.pipelines.layouts.lighting, 0, &lighting), &[]);
+        for draw in self.draws {
+            pass.set_pipeline(self.pipelines.get(gpu, Program::Figure(draw.style), layout.medium));
+            draw.record(&mut pass);
+        }
+        figures
     }
-    drop(pass);
 
-    let mut pass = begin(encoder, &frame, Some((&picture, list.background.encoded())), None);
-    if layout.shows_floor {
-        draw_quads(&mut pass, pipelines.get(gpu, Program::Floor), None, 1);
-        draw_quads(&mut pass, pipelines.get(gpu, Program::FloorShadow), Some(first_source), 1);
+    fn compose(&mut self, target: &wgpu::TextureView, shadow: &ShadowTargets, figures: &FigureTargets) {
+        let Self { gpu, list, layout, .. } = *self;
+        let floor = [(Program::Floor, None), (Program::FloorShadow, Some(&shadow.masks[0].1))];
+        let steps =
+            floor.into_iter().filter(|_| layout.shows_floor).chain([(Program::Composite, Some(&figures.source))]);
+        let mut pass = self.quads(target, list.background.encoded(), layout.medium, steps);
+        if !list.shapes.is_empty() {
+            let shapes: Vec<_> =
+                list.shapes.iter().map(|shape| ShapeInstance::new(shape, layout, list.lighting.subject_size)).collect();
+            pass.set_pipeline(self.pipelines.get(gpu, Program::Shapes, layout.medium));
+            pass.set_vertex_buffer(0, gpu.buffer(wgpu::BufferUsages::VERTEX, &shapes).slice(..));
+            pass.draw(0..4, 0..shapes.len() as u32);
+        }
     }
-    draw_quads(&mut pass, pipelines.get(gpu, Program::Composite), Some(&figures.source), 1);
-    if !list.shapes.is_empty() {
-        let shapes: Vec<_> =
-            list.shapes.iter().map(|shape| ShapeInstance::new(shape, layout, list.lighting.subject_size)).collect();
-        pass.set_vertex_buffer(0, gpu.buffer(wgpu::BufferUsages::VERTEX, &shapes).slice(..));
-        draw_quads(&mut pass, pipelines.get(gpu, Program::Shapes), Some(&figures.source), shapes.len() as u32);
+
+    fn distances(&mut self, figures: &FigureTargets) -> wgpu::TextureView {
+        let Self { gpu, list, layout, .. } = *self;
+        let target = self.targets.layer(gpu, Layer::Distances, list.size, DISTANCE_FORMAT);
+        // A floor that only catches shadows is not there to be measured.
+        let floor = (layout.shows_floor && list.background.is_opaque()).then_some((Program::FloorDistance, None));
+        let steps =
+            floor.into_iter().chain([(Program::FigureDistance(layout.supersampling as u8), Some(&figures.source))]);
+        self.quads(&target, Vec4::splat(DeepPixel::FAR), layout.medium, steps);
+        target
     }
-    picture
 }
 
 /// A pass that clears its colour to the given value and its depth to the far plane.
@@ -131,15 +197,4 @@ fn begin<'a>(
     });
     pass.set_bind_group(0, frame, &[]);
     pass
-}
-
-fn draw_quads(
-    pass: &mut wgpu::RenderPass,
-    pipeline: &wgpu::RenderPipeline,
-    source: Option<&wgpu::BindGroup>,
-    count: u32,
-) {
-    pass.set_pipeline(pipeline);
-    pass.set_bind_group(1, source, &[]);
-    pass.draw(0..4, 0..count);
 }

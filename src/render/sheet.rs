@@ -1,28 +1,22 @@
 //! A sheet's panels, drawn one by one and pasted together under its labels.
 
-use super::{InFlight, Layout, Renderer};
-use crate::color::Color;
+use super::{Drawn, InFlight, Layout, Renderer};
 use crate::diagnostic::Result;
-use crate::draw::{DrawList, Label, Panel, Sheet};
+use crate::draw::{DrawList, Panel, Sheet};
 use crate::model::Alpha;
-use crate::picture::Picture;
+use crate::picture::{Picture, Raster};
 use bytemuck::bytes_of;
+use glam::UVec2;
+use std::marker::PhantomData;
 use std::sync::Arc;
 
-/// A sheet that the device is still drawing.
-pub(crate) struct SheetInFlight {
-    size: [u32; 2],
-    background: Color,
-    /// Each with its corner and first column.
-    panels: Vec<(InFlight, [u32; 2], u32)>,
-    labels: Vec<Label>,
-}
+/// A sheet that the device is still drawing: each panel with its index.
+pub(crate) struct SheetInFlight<P>(Vec<(usize, InFlight)>, PhantomData<P>);
 
 impl Renderer {
     /// Starts drawing, and returns without waiting.
-    pub(crate) fn submit(&mut self, sheet: &Sheet) -> Result<SheetInFlight> {
-        let drawn = sheet.panels.iter().filter(|panel| panel.list.size.iter().all(|&side| side > 0));
-        let drawn: Vec<_> = drawn.map(|panel| (panel, Layout::new(&panel.list))).collect();
+    pub(crate) fn submit<P: Drawn>(&mut self, sheet: &Sheet) -> Result<SheetInFlight<P>> {
+        let drawn: Vec<_> = sheet.panels.iter().map(|panel| (panel, Layout::new(&panel.list, P::IS_DEEP))).collect();
         // Panels that differ only in their paint are drawn one after another, and share their shadows.
         let first_alike = |(panel, layout): &(&Panel, Layout)| {
             drawn.iter().position(|(other, theirs)| {
@@ -37,39 +31,39 @@ impl Renderer {
         let mut panels = Vec::new();
         for (index, (panel, mut layout)) in drawn {
             layout.reuses_shadows = groups[index] != index;
-            panels.push((index, (self.submit_panel(&panel.list, &layout)?, panel.corner, panel.first_column)));
+            panels.push((index, self.submit_panel(&panel.list, &layout)?));
         }
         // A wipe is pasted from left to right.
         panels.sort_by_key(|(index, _)| *index);
-        let panels = panels.into_iter().map(|(_, panel)| panel).collect();
-        Ok(SheetInFlight { size: sheet.size, background: sheet.background, panels, labels: sheet.labels.clone() })
+        Ok(SheetInFlight(panels, PhantomData))
     }
 
     /// Waits for a sheet.
-    pub(crate) fn finish(&mut self, sheet: SheetInFlight) -> Result<Picture> {
-        let [width, height] = sheet.size;
-        let blank = || Picture { width, height, pixels: vec![sheet.background.0; width as usize * height as usize] };
-        let mut whole: Option<Picture> = None;
-        for (in_flight, [left, top], first_column) in sheet.panels {
-            let panel = self.finish_panel(in_flight)?;
-            if whole.is_none() && panel.size() == sheet.size {
-                whole = Some(panel);
-                continue;
-            }
-            let rows = whole.get_or_insert_with(blank).pixels.chunks_mut(width as usize).skip(top as usize);
-            for (row, source) in rows.zip(panel.pixels.chunks(panel.width as usize)) {
-                row[left as usize..][first_column as usize..source.len()]
-                    .copy_from_slice(&source[first_column as usize..]);
+    pub(crate) fn finish<P: Drawn>(&mut self, sheet: &Sheet, in_flight: SheetInFlight<P>) -> Result<Raster<P>> {
+        let blank = || Raster::filled(sheet.size, sheet.background);
+        let mut whole: Option<Raster<P>> = None;
+        for (index, in_flight) in in_flight.0 {
+            let (panel, mut drawn) = (&sheet.panels[index], self.finish_panel::<P>(in_flight)?);
+            sheet.plate.iter().filter(|_| panel.shows_plate).for_each(|plate| drawn.back_with(plate));
+            let (corner, skipped) = (UVec2::from(panel.corner).as_ivec2(), panel.first_column as usize);
+            if whole.is_none() && drawn.size == sheet.size {
+                whole = Some(drawn);
+            } else if panel.is_inset {
+                whole.get_or_insert_with(blank).lay(corner, drawn.size, &drawn.pixels);
+            } else {
+                for (row, start) in whole.get_or_insert_with(blank).rows(corner, drawn.size) {
+                    row.iter_mut().zip(&drawn.pixels[start..]).skip(skipped).for_each(|(pixel, new)| *pixel = *new);
+                }
             }
         }
         let mut picture = whole.unwrap_or_else(blank);
-        self.typesetter.draw(&mut picture, &sheet.labels);
+        self.typesetter.finish(&mut picture, sheet);
         Ok(picture)
     }
 
     pub(crate) fn draw(&mut self, sheet: &Sheet) -> Result<Picture> {
         let in_flight = self.submit(sheet)?;
-        self.finish(in_flight)
+        self.finish(sheet, in_flight).map(Picture::from)
     }
 }
 

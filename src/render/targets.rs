@@ -1,34 +1,35 @@
-//! The textures that are drawn into, and reading the picture back.
+//! The textures that are drawn into.
 
+use super::bindings::Layouts;
 use super::gpu::Gpu;
 use super::layout::MASK_REDUCTION;
-use super::pipelines::{COLOR_FORMAT, DEPTH_FORMAT, Layouts, SAMPLES};
-use crate::picture::Picture;
+use super::pipelines::{DEPTH_FORMAT, Medium};
 use wgpu::BindingResource::{Sampler, TextureView};
-use wgpu::TextureUsages;
+use wgpu::{TextureFormat, TextureUsages};
 
-/// The last few values made, by size. Every pass clears its target, so none carries anything over.
-struct Recent<T>(Vec<([u32; 2], T)>);
+/// The last few values made, by size and kind. Every pass clears its target, so none carries anything over.
+struct Recent<K, T>(Vec<([u32; 2], K, T)>);
 
-impl<T> Default for Recent<T> {
+impl<K, T> Default for Recent<K, T> {
     fn default() -> Self {
         Self(Vec::new())
     }
 }
 
-impl<T: Clone> Recent<T> {
+impl<K: PartialEq, T: Clone> Recent<K, T> {
     /// Beyond the newest, targets are kept up to this many pixels in all.
     const KEPT_PIXELS: u32 = 2_500_000;
 
-    fn get(&mut self, size: [u32; 2], make: impl FnOnce() -> T) -> T {
-        let found = self.0.iter().position(|entry| entry.0 == size).map(|index| self.0.remove(index).1);
+    fn get(&mut self, size: [u32; 2], kind: K, make: impl FnOnce() -> T) -> T {
+        let found =
+            self.0.iter().position(|entry| entry.0 == size && entry.1 == kind).map(|index| self.0.remove(index).2);
         let mut pixels = size[0] * size[1];
-        self.0.retain(|([width, height], _)| {
+        self.0.retain(|([width, height], ..)| {
             pixels = pixels.saturating_add(width * height);
             pixels <= Self::KEPT_PIXELS
         });
         let value = found.unwrap_or_else(make);
-        self.0.insert(0, (size, value.clone()));
+        self.0.insert(0, (size, kind, value.clone()));
         value
     }
 }
@@ -36,7 +37,7 @@ impl<T: Clone> Recent<T> {
 #[derive(Clone)]
 pub struct ShadowTargets {
     pub depth: wgpu::TextureView,
-    pub lookup: wgpu::BindGroup,
+    pub comparison: wgpu::Sampler,
     pub depth_source: wgpu::BindGroup,
     /// Two masks that the blur goes between, each with its binding as a source.
     pub masks: [(wgpu::TextureView, wgpu::BindGroup); 2],
@@ -49,116 +50,59 @@ pub struct FigureTargets {
     pub source: wgpu::BindGroup,
 }
 
-pub struct Readback {
-    buffer: wgpu::Buffer,
-    size: [u32; 2],
+/// Each of a frame's full-size targets, so that none pushes another out of its cache.
+#[derive(Clone, Copy)]
+pub enum Layer {
+    Picture,
+    Supersampled,
+    Distances,
+    Occluders,
 }
 
 #[derive(Default)]
 pub struct Targets {
-    shadows: Recent<ShadowTargets>,
-    figures: Recent<FigureTargets>,
-    pictures: Recent<wgpu::TextureView>,
-    idle_buffers: Vec<wgpu::Buffer>,
+    shadows: Recent<(), ShadowTargets>,
+    figures: Recent<Medium, FigureTargets>,
+    layers: [Recent<TextureFormat, wgpu::TextureView>; 4],
 }
 
 impl Targets {
     pub fn shadow(&mut self, gpu: &Gpu, layouts: &Layouts, side: u32) -> ShadowTargets {
-        self.shadows.get([side; 2], || {
-            let sampler = |compare| {
-                let linear = wgpu::FilterMode::Linear;
-                gpu.device.create_sampler(&wgpu::SamplerDescriptor {
-                    mag_filter: linear,
-                    min_filter: linear,
-                    compare,
-                    ..Default::default()
-                })
-            };
+        self.shadows.get([side; 2], (), || {
             let depth = gpu.target([side; 2], DEPTH_FORMAT, 1, TextureUsages::TEXTURE_BINDING);
             let masks = [(); 2].map(|()| {
-                let mask = gpu.target([side / MASK_REDUCTION; 2], COLOR_FORMAT, 1, TextureUsages::TEXTURE_BINDING);
-                let source = gpu.bind(&layouts.mask, &[(0, TextureView(&mask)), (1, Sampler(&sampler(None)))]);
+                let mask =
+                    gpu.target([side / MASK_REDUCTION; 2], Medium::PLAIN.format(), 1, TextureUsages::TEXTURE_BINDING);
+                let source = gpu.bind(&layouts.source, 0, &[TextureView(&mask), Sampler(&gpu.sampler(None))]);
                 (mask, source)
             });
-            let lookup = gpu.bind(
-                &layouts.shadow_lookup,
-                &[(0, TextureView(&depth)), (1, Sampler(&sampler(Some(wgpu::CompareFunction::GreaterEqual))))],
-            );
+            let comparison = gpu.sampler(Some(wgpu::CompareFunction::GreaterEqual));
             ShadowTargets {
-                lookup,
-                depth_source: gpu.bind(&layouts.shadow_depth, &[(2, TextureView(&depth))]),
+                comparison,
+                depth_source: gpu.bind(&layouts.shadow_depth, 2, &[TextureView(&depth)]),
                 depth,
                 masks,
             }
         })
     }
 
-    pub fn figures(&mut self, gpu: &Gpu, layouts: &Layouts, size: [u32; 2]) -> FigureTargets {
-        self.figures.get(size, || {
-            let [color, depth] = [COLOR_FORMAT, DEPTH_FORMAT]
-                .map(|format| gpu.target(size, format, SAMPLES, TextureUsages::TEXTURE_BINDING));
+    pub fn figures(&mut self, gpu: &Gpu, layouts: &Layouts, size: [u32; 2], medium: Medium) -> FigureTargets {
+        self.figures.get(size, medium, || {
+            let [color, depth] = [medium.format(), DEPTH_FORMAT]
+                .map(|format| gpu.target(size, format, medium.samples(), TextureUsages::TEXTURE_BINDING));
             FigureTargets {
-                source: gpu.bind(&layouts.figures, &[(0, TextureView(&color)), (1, TextureView(&depth))]),
+                source: gpu.bind(layouts.figures(medium), 0, &[TextureView(&color), TextureView(&depth)]),
                 color,
                 depth,
             }
         })
     }
 
-    pub fn picture(&mut self, gpu: &Gpu, size: [u32; 2]) -> wgpu::TextureView {
-        self.pictures.get(size, || gpu.target(size, COLOR_FORMAT, 1, TextureUsages::COPY_SRC))
+    pub fn layer(&mut self, gpu: &Gpu, layer: Layer, size: [u32; 2], format: TextureFormat) -> wgpu::TextureView {
+        let read_as = match layer {
+            Layer::Picture | Layer::Distances => TextureUsages::COPY_SRC,
+            Layer::Supersampled | Layer::Occluders => TextureUsages::TEXTURE_BINDING,
+        };
+        self.layers[layer as usize].get(size, format, || gpu.target(size, format, 1, read_as))
     }
-
-    pub fn read_back(
-        &mut self,
-        gpu: &Gpu,
-        encoder: &mut wgpu::CommandEncoder,
-        picture: &wgpu::TextureView,
-    ) -> Readback {
-        let texture = picture.texture();
-        let size = [texture.width(), texture.height()];
-        let bytes = u64::from(row_bytes(size[0])) * u64::from(size[1]);
-        let usage = wgpu::BufferUsages::COPY_DST | wgpu::BufferUsages::MAP_READ;
-        let idle = self.idle_buffers.pop().filter(|buffer| buffer.size() >= bytes);
-        let buffer = idle.unwrap_or_else(|| {
-            gpu.device.create_buffer(&wgpu::BufferDescriptor {
-                label: None,
-                size: bytes,
-                usage,
-                mapped_at_creation: false,
-            })
-        });
-        let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(row_bytes(size[0])), ..Default::default() };
-        encoder.copy_texture_to_buffer(
-            texture.as_image_copy(),
-            wgpu::TexelCopyBufferInfo { buffer: &buffer, layout },
-            texture.size(),
-        );
-        Readback { buffer, size }
-    }
-
-    /// The device must have finished the frame.
-    pub fn take_picture(
-        &mut self,
-        Readback { buffer, size: [width, height] }: Readback,
-    ) -> Result<Picture, wgpu::MapRangeError> {
-        let mut pixels = Vec::with_capacity(width as usize * height as usize);
-        for row in buffer.get_mapped_range(..)?.chunks(row_bytes(width) as usize).take(height as usize) {
-            pixels.extend_from_slice(&row.as_chunks().0[..width as usize]);
-        }
-        buffer.unmap();
-        self.idle_buffers.push(buffer);
-        Ok(Picture { width, height, pixels })
-    }
-}
-
-impl Readback {
-    /// A failure shows later, when the bytes are asked for.
-    pub fn start_mapping(&self) {
-        self.buffer.map_async(wgpu::MapMode::Read, .., |_| {});
-    }
-}
-
-fn row_bytes(width: u32) -> u32 {
-    (width * 4).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT)
 }

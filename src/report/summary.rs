@@ -2,7 +2,6 @@
 
 use super::{Report, columns};
 use crate::eval::{BakedActor, Shot};
-use crate::pattern::Pattern;
 use crate::scene::name_of;
 use serde_json::{Map, Value, json};
 
@@ -11,9 +10,9 @@ impl Shot {
     pub fn summary(&self) -> Report {
         let plan = &self.plan;
         let [width, height] = plan.size;
-        let outputs = plan.outputs.iter().flat_map(|path| Pattern::new(&path.folder, &path.text, &plan.name));
-        let writes: Vec<String> = outputs.map(|pattern| pattern.to_string()).collect();
-        let reads: Vec<String> = plan.files.iter().map(|file| file.display().to_string()).collect();
+        let outputs = plan.delivery.outputs.iter().chain(&plan.delivery.contact_sheet.output);
+        let writes: Vec<String> = outputs.map(|output| output.pattern.to_string()).collect();
+        let reads: Vec<String> = plan.files().iter().map(|file| file.display().to_string()).collect();
         let cameras: Vec<&str> = plan.cameras.iter().map(|camera| camera.name.as_str()).collect();
         let views: Vec<&str> = self.views.iter().map(|view| view.name.as_str()).collect();
         let seconds = plan.rate.seconds(plan.frames.count() as f64);
@@ -25,7 +24,14 @@ impl Shot {
             format!("cameras  {}", cameras.join(", ")),
         ];
         lines.extend((!views.is_empty()).then(|| format!("views    {}", views.join(", "))));
-        lines.extend(reads.iter().map(|file| format!("reads    {file}")));
+        let plates = plan.dailies.plate.as_ref().map(|plate| &plate.pattern).filter(|pattern| pattern.is_sequence());
+        let is_plate = |file: &str| {
+            plates.is_some_and(|pattern| {
+                pattern.frame_of(file.rsplit(std::path::is_separator).next().unwrap_or(file)).is_some()
+            })
+        };
+        let briefly = reads.iter().filter(|file| !is_plate(file)).cloned().chain(plates.map(ToString::to_string));
+        lines.extend(briefly.map(|file| format!("reads    {file}")));
         lines.extend(writes.iter().map(|file| format!("writes   {file}")));
         lines.push("actors".into());
         lines.extend(columns(
@@ -38,14 +44,15 @@ impl Shot {
             "shot": plan.name,
             "first": plan.frames.first,
             "last": plan.frames.last,
+            "handles": plan.handles,
             "fps": plan.rate.fps(),
             "rate": plan.rate.to_string(),
             "size": plan.size,
             "cameras": cameras,
-        "views": views,
+            "views": views,
             "actors": actors,
             "arcs": plan.arcs.iter().map(arc_json).collect::<Value>(),
-        "reads": reads,
+            "reads": reads,
             "writes": writes,
             "warnings": self.warnings().iter().map(ToString::to_string).collect::<Value>(),
         });

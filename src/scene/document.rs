@@ -212,7 +212,7 @@ impl Value {
     }
 
     /// Tables are merged key by key, except that a table of keyed frames is one value.
-    fn merge(&mut self, over: Self) {
+    pub fn merge(&mut self, over: Self) {
         let is_keyed = over.keys().iter().any(|key| key == "ease" || key.parse::<i32>().is_ok());
         match (&mut self.kind, over.kind) {
             (Kind::Table(ours), Kind::Table(theirs)) if !is_keyed => {
@@ -223,6 +223,8 @@ impl Value {
                     }
                 }
             }
+            // `burn_in = true` keeps an included table.
+            (Kind::Table(_), Kind::Bool(true)) => {}
             (_, kind) => *self = Self { kind, origin: over.origin },
         }
     }
@@ -315,6 +317,10 @@ impl Place {
 
     pub fn error(&self, message: impl std::fmt::Display) -> Error {
         self.locate(Error::input(message))
+    }
+
+    pub fn is_set(&self) -> bool {
+        self.document.find(&self.path).is_some()
     }
 
     /// An error unless `holds`.

@@ -63,25 +63,21 @@ impl Scene {
         names.iter().try_for_each(|name| self.set_from("--overlay", &["actor", name, "overlay"], overlays))
     }
 
-    /// Makes the scene one seamless turn in `length` frames, under a still camera that frames all of it.
-    /// A bare model stands in its rest pose, until a clip is chosen.
-    pub fn make_turntable(&mut self, length: u32) -> Result<()> {
-        ensure!(length > 0, "a turntable's length must be at least 1 frame");
+    /// Makes the scene a turntable, under a still camera that frames all of it, unless it is one already.
+    /// The keys of `turntable` then set its length and the rest.
+    pub fn make_turntable(&mut self) -> Result<()> {
         let spec = self.spec()?;
-        let place = "turntable";
-        if spec.turntable.is_none() {
-            self.set_from(place, &["turntable"], "{}")?;
-            if let Some(frames) = &spec.shot.frames {
-                self.set_from(place, &["turntable", "pose"], &frames.0.first.to_string())?;
-            }
-            for path in [&["camera"][..], &["cameras"], &["shot", "cuts"]] {
-                self.document.remove(path);
-            }
-            if self.is_bare_model {
-                self.set_from(place, &["actor", "main", "clip"], "false")?;
-            }
+        if spec.turntable.is_some() {
+            return Ok(());
         }
-        self.set_from("--length", &["shot", "frames"], &format!("1-{length}"))
+        self.set_from("turntable", &["turntable"], "{}")?;
+        if let Some(frames) = &spec.shot.frames {
+            self.set_from("turntable", &["turntable", "pose"], &frames.0.first.to_string())?;
+        }
+        for path in [&["camera"][..], &["cameras"], &["shot", "cuts"], &["shot", "frames"], &["shot", "handles"]] {
+            self.document.remove(path);
+        }
+        Ok(())
     }
 
     /// Makes the scene a panel for each skinning method, such as `dqs` or `lbs+twist`, and one for their difference.

@@ -34,6 +34,15 @@ impl FrameRange {
         self.iter().contains(&frame)
     }
 
+    pub fn middle(self) -> i32 {
+        self.first + (self.last - self.first) / 2
+    }
+
+    /// With `frames` more at each end.
+    pub fn widened(self, frames: u32) -> Result<Self> {
+        Self::new(i64::from(self.first) - i64::from(frames), i64::from(self.last) + i64::from(frames))
+    }
+
     /// A frame's place in an array over the range, clamped to it.
     pub fn index(self, frame: i32) -> usize {
         (frame.clamp(self.first, self.last) - self.first) as usize
@@ -79,6 +88,13 @@ impl FrameSet {
         &self.0
     }
 
+    /// The `index`th, from 1, of `count` consecutive shares. `None` if there are too few frames for it to get one.
+    pub(crate) fn shard(&self, index: usize, count: usize) -> Option<Self> {
+        let end =
+            |index: usize| (self.0.len() as u128 * index.min(count) as u128).div_ceil(count.max(1) as u128) as usize;
+        Self::collect(self.0[end(index.saturating_sub(1))..end(index)].iter().copied())
+    }
+
     /// `None` if there are no frames.
     pub(crate) fn collect(frames: impl IntoIterator<Item = i32>) -> Option<Self> {
         let mut frames: Vec<i32> = frames.into_iter().collect();
@@ -89,6 +105,30 @@ impl FrameSet {
 
     pub(crate) fn contains(&self, frame: i32) -> bool {
         self.0.binary_search(&frame).is_ok()
+    }
+
+    pub(crate) fn span(&self) -> FrameRange {
+        FrameRange { first: self.0[0], last: self.0[self.0.len() - 1] }
+    }
+
+    /// At most `most` evenly spread frames, the ends among them.
+    pub(crate) fn sample(&self, most: usize) -> Self {
+        let indices = FrameRange { first: 0, last: self.0.len() as i32 - 1 }.sample(most.max(1));
+        Self(indices.into_iter().map(|index| self.0[index as usize]).collect())
+    }
+
+    /// As a list of ranges, with `mark` before the step of four or more evenly spaced frames.
+    pub(crate) fn stepped(&self, mark: char) -> String {
+        let (mut items, mut rest) = (Vec::new(), &self.0[..]);
+        while let [first, after @ ..] = rest {
+            let step = after.first().map_or(1, |second| second - first);
+            let count = 1 + rest.windows(2).take_while(|pair| pair[1] - pair[0] == step).count();
+            let count = if step == 1 || count >= 4 { count } else { 1 };
+            let range = FrameRange { first: *first, last: rest[count - 1] };
+            items.push(if step == 1 || count == 1 { range.to_string() } else { format!("{range}{mark}{step}") });
+            rest = &rest[count..];
+        }
+        items.join(",")
     }
 
     /// The runs of consecutive frames.
@@ -126,7 +166,7 @@ impl FromStr for FrameSet {
 
 impl fmt::Display for FrameSet {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(&self.runs().map(|run| run.to_string()).collect::<Vec<_>>().join(","))
+        f.write_str(&self.stepped('x'))
     }
 }
 

@@ -1,7 +1,9 @@
-//! Rational frame rates and sets of frames.
+//! Rational frame rates, sets of frames and timecode.
 
 mod frames;
 mod rate;
+mod timecode;
 
 pub use frames::{FrameRange, FrameSet};
 pub use rate::Rate;
+pub use timecode::Timecode;

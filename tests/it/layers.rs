@@ -12,7 +12,7 @@ const LAYERS: [&[&str]; 8] = [
     &["scene"],
     &["eval"],
     &["overlay", "render", "text", "output", "report", "export"],
-    &["pipeline"],
+    &["pipeline", "farm"],
 ];
 
 fn source_of(path: &Path) -> String {

@@ -140,7 +140,8 @@ fn edges_over_a_transparent_background_keep_their_colour() {
 #[test]
 fn a_turntable_loops_without_a_repeated_frame_and_stays_in_the_picture() {
     let mut scene = Scene::open("builtin:arm").unwrap();
-    scene.make_turntable(8).unwrap();
+    scene.make_turntable().unwrap();
+    scene.set("turntable.length", "8").unwrap();
     let shot = Shot::new(&scene).unwrap();
     assert_eq!(shot.frames().to_string(), "1-8");
     let direction = |frame| joint(&shot, frame, "hand") - joint(&shot, frame, "upperarm");

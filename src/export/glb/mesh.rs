@@ -1,7 +1,7 @@
 //! Meshes, materials and textures, each written once however many parts share it.
 
 use super::writer::{INDICES, VERTICES, Writer};
-use crate::model::{Alpha, Material, Mesh, Topology, Wrap};
+use crate::model::{Alpha, Material, Mesh, Physical, Topology, Wrap};
 use glam::{Vec2, Vec3};
 use serde_json::{Value, json};
 use std::collections::HashMap;
@@ -81,7 +81,10 @@ impl Written {
         if let Some(&index) = self.0.get(&key) {
             return Ok(index);
         }
-        let mut entry = json!({ "pbrMetallicRoughness": { "baseColorFactor": material.base_color.to_array(), "metallicFactor": 0, "roughnessFactor": 0.7 }, "doubleSided": material.double_sided });
+        // Maps other than the base colour's are not written, and the factors that scale them would mislead alone.
+        let Physical { metallic, roughness, .. } =
+            if material.physical.maps[0].is_some() { Physical::default() } else { material.physical.clone() };
+        let mut entry = json!({ "pbrMetallicRoughness": { "baseColorFactor": material.base_color.to_array(), "metallicFactor": metallic, "roughnessFactor": roughness }, "doubleSided": material.double_sided });
         match material.alpha {
             Alpha::Opaque => {}
             Alpha::Mask(cutoff) => (entry["alphaMode"], entry["alphaCutoff"]) = ("MASK".into(), cutoff.max(0.0).into()),

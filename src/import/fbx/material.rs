@@ -1,10 +1,8 @@
 //! Materials, with embedded or neighbouring textures.
 
 use crate::diagnostic::{Error, Result, Warnings};
-use crate::files;
-use crate::import::texture;
-use crate::model::{Alpha, Material, Texture, Wrap};
-use crate::picture::Picture;
+use crate::import::texture::{self, Stored};
+use crate::model::{Alpha, Deferred, Material, Physical, Texture, Wrap};
 use glam::{Affine2, Vec2, Vec3, Vec4};
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -16,8 +14,8 @@ pub struct Materials<'a> {
     warnings: &'a mut Warnings,
     /// By id, each with the name of the UV set that it reads.
     materials: HashMap<Option<u32>, (Arc<Material>, String)>,
-    /// By file; `None` for one that could not be read.
-    pictures: HashMap<u32, Option<Arc<Picture>>>,
+    /// By file.
+    pictures: HashMap<u32, Deferred>,
 }
 
 impl<'a> Materials<'a> {
@@ -45,7 +43,8 @@ impl<'a> Materials<'a> {
             .as_ref()
             .or(fbx.diffuse_color.texture.as_ref())
             .and_then(|texture| texture.file_textures.first());
-        let base_texture = map.and_then(|map| self.texture(map));
+        let base_texture =
+            map.and_then(|map| self.texture(map).decoded().map_err(|warning| self.warnings.push(warning)).ok());
         let value = pbr.base_color.value_vec4;
         // A texture replaces the colour, which exporters then leave at black or at their default grey.
         let color = match (&base_texture, map) {
@@ -66,20 +65,29 @@ impl<'a> Materials<'a> {
             .unwrap_or(1.0);
         let has_holes = base_texture.as_ref().is_some_and(|texture| is_mapped && texture.picture.has_alpha());
         let alpha = if has_holes || opacity < 1.0 { Alpha::Blend } else { Alpha::Opaque };
+        let mut physical = Physical::default();
+        // A Phong material's shininess and reflection say little about how it should look.
+        if source.features.pbr.enabled {
+            physical.metallic = scalar(&pbr.metalness).filter(|_| pbr.metalness.texture.is_none()).unwrap_or(0.0);
+            physical.roughness =
+                scalar(&pbr.roughness).filter(|_| pbr.roughness.texture.is_none()).unwrap_or(physical.roughness);
+        }
+        let normal_map = fbx.normal_map.texture.as_ref().and_then(|texture| texture.file_textures.first());
+        physical.maps[Physical::NORMAL_MAP] = normal_map.map(|map| self.texture(map));
         (
-            Material { base_texture, alpha, ..Material::plain(Vec4::from((color, opacity))) },
+            Material { base_texture, alpha, physical, ..Material::plain(Vec4::from((color, opacity))) },
             map.map(|map| map.uv_set.to_string()).unwrap_or_default(),
         )
     }
 
-    fn texture(&mut self, source: &ufbx::Texture) -> Option<Texture> {
+    fn texture(&mut self, source: &ufbx::Texture) -> Texture<Deferred> {
         if !self.pictures.contains_key(&source.file_index) {
             let name = [&source.relative_filename, &source.absolute_filename]
                 .into_iter()
                 .find(|name| !name.is_empty())
                 .unwrap_or(&source.element.name);
-            let picture = self.load(source).map_err(|error| self.warnings.push(texture::missing(name, error)));
-            self.pictures.insert(source.file_index, picture.ok().map(Arc::new));
+            let stored = self.find(source).map(|stored| stored.noted(self.files_read));
+            self.pictures.insert(source.file_index, texture::deferred(name.to_string(), stored));
         }
         let wrap = [source.wrap_u, source.wrap_v]
             .map(|mode| if mode == ufbx::WrapMode::Clamp { Wrap::Clamp } else { Wrap::Repeat });
@@ -89,21 +97,18 @@ impl<'a> Materials<'a> {
         let placed = Affine2::from_cols_array(&[m.m00, m.m10, m.m01, m.m11, m.m03, m.m13].map(|value| value as f32));
         let texture_from_uv =
             if source.has_uv_transform && placed.is_finite() { flip * placed * flip } else { Affine2::IDENTITY };
-        Some(Texture { wrap, texture_from_uv, ..Texture::repeating(self.pictures[&source.file_index].clone()?) })
+        Texture { wrap, texture_from_uv, ..Texture::repeating(self.pictures[&source.file_index].clone()) }
     }
 
-    fn load(&mut self, source: &ufbx::Texture) -> Result<Picture> {
+    fn find(&self, source: &ufbx::Texture) -> Result<Stored> {
         if !source.content.is_empty() {
-            return texture::decode(&source.content);
+            return Ok(Stored::Embedded(source.content.to_vec()));
         }
         let found = [&source.relative_filename, &source.absolute_filename]
             .into_iter()
             .find_map(|stored| texture::locate(self.model_path, stored));
-        let path = found.ok_or_else(|| {
+        found.map(Stored::File).ok_or_else(|| {
             Error::input("the file does not exist").help("put it beside the model, or in a `textures` folder there")
-        })?;
-        let picture = texture::decode(&files::read_bytes(&path)?)?;
-        self.files_read.push(path);
-        Ok(picture)
+        })
     }
 }

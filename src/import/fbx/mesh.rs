@@ -78,8 +78,18 @@ fn read_part(
     // The vertices of each control point form a chain, from the newest back.
     let (mut newest, mut older) = (vec![NONE; source.num_vertices], Vec::new());
     let (mut corners, mut indices, mut triangles): (Vec<Corner>, Vec<u32>, Vec<u32>) = Default::default();
-    for &face in &part.face_indices {
-        ufbx::triangulate_face_vec(&mut triangles, source, source.faces[face as usize]);
+    let mut diagonals = Vec::new();
+    for face in part.face_indices.iter().map(|&face| source.faces[face as usize]) {
+        ufbx::triangulate_face_vec(&mut triangles, source, face);
+        // A polygon's own sides join corners that follow one another round it.
+        let is_diagonal = |from: u32, to: u32| u8::from(![1, face.num_indices - 1].contains(&from.abs_diff(to)));
+        diagonals.extend(
+            triangles
+                .as_chunks()
+                .0
+                .iter()
+                .map(|&[a, b, c]| is_diagonal(b, c) | is_diagonal(c, a) << 1 | is_diagonal(a, b) << 2),
+        );
         for corner in triangles.iter().map(|&index| corner_at(index as usize)) {
             // A fan's hub may have thousands of corners; its latest few are the ones that recur.
             let known = chain(&older, newest[corner.point]).take(16).find(|&vertex| corners[vertex as usize] == corner);
@@ -105,6 +115,7 @@ fn read_part(
         indices,
         vertices: Arc::new(Vertices::new(positions, normals)),
         uvs,
+        diagonals,
         colors,
         influences: source.skin_deformers.first().map(|skin| read_influences(skin, &corners)).transpose()?,
         morph_targets: read_morph_targets(source, |point| {

@@ -99,7 +99,12 @@ fn read_primitive(
     let positions: Vec<Vec3> = attributes.keep_used(positions).into_arrays()?.into_iter().map(Vec3::from).collect();
     let normals = attributes.arrays("NORMAL")?.into_iter().flatten().map(Vec3::from).collect();
     let material = primitive.material.map(|index| item(materials, index, "material")).transpose()?;
-    let uvs = attributes.arrays(&format!("TEXCOORD_{}", material.map_or(0, |material| material.uv_set)))?;
+    let (first_set, second_set) = material.map_or((0, None), |material| material.uv_sets);
+    let read_uvs = |set: u64| {
+        Ok::<_, crate::Error>(
+            attributes.arrays(&format!("TEXCOORD_{set}"))?.into_iter().flatten().map(Vec2::from).collect(),
+        )
+    };
     let colors: Vec<Vec4> = match attributes.read("COLOR_0")? {
         Some(colors) if colors.width == 3 => {
             colors.numbers.chunks(3).map(|rgb| Vec3::from_slice(rgb).extend(1.0)).collect()
@@ -115,7 +120,9 @@ fn read_primitive(
     Ok(Some(Mesh {
         topology,
         indices,
-        uvs: uvs.into_iter().flatten().map(Vec2::from).collect(),
+        uvs: read_uvs(first_set)?,
+        second_uvs: second_set.map_or(Ok(Vec::new()), read_uvs)?,
+        diagonals: Vec::new(),
         colors,
         influences: read_influences(&attributes, positions.len())?,
         morph_targets: read_morph_targets(primitive, &attributes, positions.len())?,

@@ -41,11 +41,14 @@ pub fn check(name: &str, spec: &ActorSpec, place: Place, scene: &SceneSpec, cont
         context.warnings.push(place.warning(format!("the model of `{name}` has no mesh or joint to show")));
     }
     let range_of_motion = skinning::check_range_of_motion(spec, &place, &model)?;
+    let is_still_turntable =
+        scene.turntable.as_ref().is_some_and(|turntable| turntable.pose.is_none() && turntable.animate != Some(true));
     let (playback, captured_at) = match &range_of_motion {
         Some(test) => {
             let start = spec.start.or(scene.shot.frames.as_ref().map(|frames| frames.0.first.into())).unwrap_or(1.0);
             (Playback::new(&model, context.rate.seconds(start), vec![Play::once(test.clip.clone())]), None)
         }
+        None if spec.clip.is_none() && is_still_turntable => (Playback::default(), None),
         None => clip::check(spec, &place, &model, scene.shot.frames.is_some(), context)?,
     };
     let (rigging, look) = skinning::check(spec, &place, &model)?;

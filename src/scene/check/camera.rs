@@ -25,6 +25,11 @@ pub fn check_all(
     for (name, camera) in spec.cameras.iter() {
         cameras.push(check(name, camera, root.key("cameras").key(name), actors, context)?);
     }
+    if let Some(elevation) = spec.turntable.as_ref().and_then(|turntable| turntable.elevation) {
+        for camera in cameras.iter_mut().filter(|camera| camera.position.is_none()) {
+            camera.elevation.get_or_insert(Keyed::Constant(elevation));
+        }
+    }
     let mut cuts = Vec::new();
     for (frame, name) in spec.shot.cuts.iter() {
         let place = root.key("shot").key("cuts").key(frame);

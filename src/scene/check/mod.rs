@@ -3,16 +3,19 @@
 mod actor;
 mod camera;
 mod clip;
+mod dailies;
 mod holds;
+mod output;
 mod physics;
 mod skinning;
+mod stage;
 
 pub use clip::find_clip;
+pub use dailies::artist_and_date;
 
 use super::library::{Library, rebased};
-use super::spec::{ScenePath, SceneSpec, Up, items};
-use super::{Actor, Camera, Layout, Place, Plan, Stage, Turntable};
-use crate::color::Color;
+use super::spec::{ScenePath, SceneSpec, Up};
+use super::{Actor, Camera, Layout, Look, Place, Plan};
 use crate::diagnostic::{Result, Warnings, listed};
 use crate::model::Model;
 use crate::time::{FrameRange, Rate};
@@ -20,20 +23,19 @@ use std::path::Path;
 use std::sync::Arc;
 
 const DEFAULT_SIZE: [u32; 2] = [1920, 1080];
-const DEFAULT_BACKGROUND: Color = Color::hex(0x3A_3D42);
 
 /// What checking one part of the scene needs of the whole.
 pub struct Context<'a> {
     pub library: &'a Library,
     pub warnings: &'a mut Warnings,
     pub rate: Rate,
-    pub files: Vec<std::path::PathBuf>,
+    pub assets: Vec<std::path::PathBuf>,
 }
 
 impl Context<'_> {
     fn load(&mut self, path: &ScenePath, place: &Place) -> Result<Arc<Model>> {
         let model = self.library.load(path, self.warnings).map_err(|error| place.locate(error))?;
-        self.files.extend(model.files.iter().cloned());
+        self.assets.extend(model.files.iter().cloned());
         Ok(model)
     }
 
@@ -70,13 +72,12 @@ pub fn check(
     library: &Library,
     warnings: &mut Warnings,
 ) -> Result<Plan> {
-    if spec.actor.0.is_empty() && spec.arc.0.is_empty() {
+    if spec.actor.0.is_empty() && spec.arc.0.is_empty() && spec.plate.path.is_none() {
         return Err(root
             .error("the scene has no actor")
             .help("add [actor.hero] with model = \"hero.glb\" or \"builtin:mannequin\""));
     }
-    let mut context =
-        Context { library, warnings, rate: Rate::FILM, files: source.into_iter().map(Path::to_owned).collect() };
+    let mut context = Context { library, warnings, rate: Rate::FILM, assets: Vec::new() };
     let actor_place = |name: &str| root.key("actor").key(name);
     let mut own_rate = None;
     for (name, actor) in spec.actor.iter() {
@@ -88,26 +89,39 @@ pub fn check(
     let actors = actors.collect::<Result<Vec<_>>>()?;
     let (cameras, cuts) = camera::check_all(spec, root, &actors, &mut context)?;
 
+    let rate = context.rate;
     let natural = || {
-        natural_frames(&actors, &cameras, context.rate)
+        natural_frames(&actors, &cameras, rate)
             .map_err(|error| root.key("shot").key("frames").locate(error.context("the span of the clips")))
     };
-    let frames = spec.shot.frames.as_ref().map_or_else(natural, |frames| Ok(frames.0))?;
-    actors.iter().try_for_each(|actor| holds::check_within(actor, frames))?;
-    let turntable =
-        spec.turntable.as_ref().map(|turntable| turntable.pose.map_or_else(|| natural().map(|span| span.first), Ok));
-    let turntable = turntable.transpose()?.map(|pose| Turntable { pose });
-    if turntable.is_none() {
-        actors.iter().for_each(|actor| warn_of_clip_outside(actor, frames, context.rate, context.warnings));
+    let (stage, given) = (stage::check(spec, root, &mut context)?, spec.shot.frames.as_ref().map(|frames| frames.0));
+    let mut turntable = None;
+    if let Some(spec) = &spec.turntable {
+        // A loop must close on the clips' last key, which need not fall on a frame.
+        let of_clips =
+            actors.iter().filter_map(|actor| actor.playback.span()).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]);
+        let of_keys = || natural().map(|frames| [frames.first, frames.last].map(f64::from));
+        let span = of_clips.map_or_else(of_keys, |span| Ok(span.map(|seconds| seconds * rate.fps())))?;
+        turntable =
+            Some(stage::check_turntable(spec, &root.key("turntable"), stage.look, (span, given), context.warnings)?);
     }
-
-    let background = spec.stage.background.as_ref().map_or(DEFAULT_BACKGROUND, |color| color.0);
-    let stage = Stage {
-        has_floor: spec.stage.floor.unwrap_or(true),
-        floor_height: spec.stage.floor_height.or(spec.stage.floor.map(|_| 0.0)),
-        has_grid: spec.stage.grid.unwrap_or(background.is_opaque()),
-        background,
-    };
+    let cut = turntable.as_ref().map(|turntable| turntable.frames).or(given).map_or_else(natural, Ok)?;
+    let handles = spec.shot.handles.unwrap_or(0);
+    let frames = cut.widened(handles).map_err(|error| root.key("shot").key("handles").locate(error))?;
+    for actor in actors.iter().filter(|_| turntable.is_none()) {
+        holds::check_within(actor, frames)?;
+        warn_of_clip_outside(actor, cut, rate, context.warnings);
+    }
+    if turntable.as_ref().map_or(stage.look == Look::Pbr, |turntable| turntable.passes.contains(&Look::Pbr)) {
+        stage::load_physical_maps(&actors, context.warnings);
+    } else if stage.environment.is_some() && spec.view.0.is_empty() {
+        context.warnings.push(
+            root.key("stage")
+                .key("environment")
+                .warning("the environment lights only the `pbr` look")
+                .help("add --look pbr"),
+        );
+    }
     let physics = physics::check(&spec.physics, &root.key("physics"))?;
     let mut arcs = Vec::new();
     for (name, arc) in spec.arc.iter() {
@@ -120,25 +134,32 @@ pub fn check(
         )?);
     }
     let file_name = source.and_then(Path::file_stem).map(|stem| stem.to_string_lossy().into_owned());
+    let name = spec.shot.name.clone().or(file_name).unwrap_or_else(|| "shot".into());
+    let dailies = dailies::check(spec, root, (&name, cut), &mut context)?;
     let mut seen = std::collections::HashSet::new();
-    context.files.retain(|file| seen.insert(file.clone()));
+    context.assets.retain(|file| seen.insert(file.clone()));
     Ok(Plan {
         place: root.clone(),
-        name: spec.shot.name.clone().or(file_name).unwrap_or_else(|| "shot".into()),
+        delivery: output::check(spec, root, &name)?,
+        dailies,
+        name,
         frames,
-        frames_are_given: spec.shot.frames.is_some(),
+        handles: handles as i32,
+        frames_are_given: spec.shot.frames.is_some() || turntable.is_some(),
         physics,
         arcs,
         rate: context.rate,
         size: spec.output.size.map_or(DEFAULT_SIZE, |size| size.0),
         layout: Layout::check(&spec.layout, spec.view.0.len(), root)?,
-        outputs: items(&spec.output.path).to_vec(),
+        quality: spec.output.quality.unwrap_or_default(),
         stage,
         cameras,
         cuts,
         turntable,
         actors,
-        files: context.files,
+        sources: Vec::new(),
+        assets: context.assets,
+        identity: String::new(),
     })
 }
 

@@ -4,7 +4,7 @@ use crate::math::inverse_or_identity;
 use crate::model::{Model, Skinning};
 use crate::rigging::{Bones, Cures, Method, RangeOfMotion, Rigging, default_twist_bones};
 use crate::scene::spec::{ActorSpec, Shading, TwistSpec, items};
-use crate::scene::{Look, Place};
+use crate::scene::{Place, SkinLook};
 use glam::Vec3;
 use std::sync::Arc;
 
@@ -53,7 +53,7 @@ fn check_cures(spec: &ActorSpec, place: &Place, model: &Model) -> Result<Cures> 
 }
 
 /// The actor's own rigging, and how its skin is shown.
-pub fn check(spec: &ActorSpec, place: &Place, model: &Arc<Model>) -> Result<(Arc<Rigging>, Look)> {
+pub fn check(spec: &ActorSpec, place: &Place, model: &Arc<Model>) -> Result<(Arc<Rigging>, SkinLook)> {
     let cures = check_cures(spec, place, model)?;
     let by_name = |method: Method| {
         let usual = || default_twist_bones(model).into_iter().map(|bone| (bone, DEFAULT_TWIST_JOINTS)).collect();
@@ -98,7 +98,7 @@ pub fn check(spec: &ActorSpec, place: &Place, model: &Arc<Model>) -> Result<(Arc
         _ => Vec::new(),
     };
     let section = spec.section.as_ref().map(|name| find_joint(model, name, place.key("section"))).transpose()?;
-    let look = Look {
+    let look = SkinLook {
         shading,
         joint: spec
             .shading_joint

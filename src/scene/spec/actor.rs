@@ -9,71 +9,70 @@ use crate::rigging::Method;
 use crate::time::{FrameRange, Rate};
 
 table! {
-/// A character, prop or set.
-pub struct ActorSpec {
-    /// A model file, or "builtin:mannequin", "builtin:arm", "builtin:ball" and others.
-    pub model: Option<ScenePath>,
-    /// A name, an index, a table, a list of those to play in turn, or false for the rest pose. Default: the first.
-    pub clip: Option<List<ClipChoice>>,
-    /// The frame of the clip's first key. Default: the file's own timing.
-    pub start: Option<f64>,
-    /// Default: what the file says, else "lbs".
-    pub skinning: Option<Skinning>,
-    /// The skinning with exactly the cures named, as in "lbs+twist+4". It beats `skinning`.
-    pub method: Option<Written<Method>>,
-    /// Twist joints along each bone: a number for all limbs, or `joint = number`.
-    pub twist: Option<TwistSpec>,
-    /// Smoothing passes of delta mush. Default: 0, or 20 in a method that names it.
-    pub mush: Option<u32>,
-    /// Keeps only this many of each vertex's heaviest influences, as a game engine does.
-    pub max_influences: Option<u32>,
-    /// Under "blend": from 0 (linear) to 1 (dual quaternion). Default: the file's painted weights, else 0.5.
-    pub blend: Option<f32>,
-    /// Metres.
-    pub position: Option<Keyed<[f32; 3]>>,
-    /// Degrees about X, then Y, then Z.
-    pub rotation: Option<Keyed<[f32; 3]>>,
-    pub scale: Option<Keyed<Scale>>,
-    /// Metres a file unit. Default: from the file.
-    pub unit: Option<f32>,
-    /// The file's up axis. Default: from the file.
-    pub up: Option<Up>,
-    /// The rate at which the file's frames were meant to play, where it states a wrong one.
-    pub fps: Option<Written<Rate>>,
-    /// Replaces the model's materials with one plain colour.
-    pub color: Option<Written<Color>>,
-    pub shading: Option<Shading>,
-    /// Whose weights the "weights" shading shows.
-    pub shading_joint: Option<String>,
-    /// The top of the shading's legend, in its unit. Default: fitted to the shot.
-    pub shading_range: Option<f32>,
-    /// The other methods in a "difference" shading or a section.
-    pub against: Option<List<Written<Method>>>,
-    pub wireframe: Option<bool>,
-    /// A joint at which a ring shows each method's outline.
-    pub section: Option<String>,
-    /// How far down that joint's bone the ring is, from 0 (the default) to 1.
-    pub section_at: Option<f32>,
-    /// Plays a generated range of motion in place of the clip.
-    pub rom: Option<bool>,
-    /// The joints that it tests. Default: the main ones.
-    pub rom_joints: Option<List<String>>,
-    pub overlay: Option<List<Overlay>>,
-    /// The first and last frame in the air of each flight, as in ["12-30"]. Default: found from the motion.
-    pub flights: Option<List<Written<FrameRange>>>,
-    /// Something of known size to stand beside it.
-    pub reference: Option<Reference>,
-    /// Keys for joints, by name.
-    pub pose: Named<JointSpec>,
-    /// Weights for morphs, by name, in place of the clip's.
-    pub morph: Named<Keyed<f32>>,
-    pub holds: HoldsSpec,
-    pub trails: TrailsSpec,
-    pub onion: OnionSpec,
-    pub mass: MassSpec,
-    pub correct: CorrectSpec,
-}
-
+    /// A character, prop or set.
+    pub struct ActorSpec {
+        /// A model file, or "builtin:mannequin", "builtin:arm", "builtin:ball" and others.
+        pub model: Option<ScenePath>,
+        /// A name, an index, a table, a list of those to play in turn, or false for the rest pose. Default: the first.
+        pub clip: Option<List<ClipChoice>>,
+        /// The frame of the clip's first key. Default: the file's own timing.
+        pub start: Option<f64>,
+        /// Default: what the file says, else "lbs".
+        pub skinning: Option<Skinning>,
+        /// The skinning with exactly the cures named, as in "lbs+twist+4". It beats `skinning`.
+        pub method: Option<Written<Method>>,
+        /// Twist joints along each bone: a number for all limbs, or `joint = number`.
+        pub twist: Option<TwistSpec>,
+        /// Smoothing passes of delta mush. Default: 0, or 20 in a method that names it.
+        pub mush: Option<u32>,
+        /// Keeps only this many of each vertex's heaviest influences, as a game engine does.
+        pub max_influences: Option<u32>,
+        /// Under "blend": from 0 (linear) to 1 (dual quaternion). Default: the file's painted weights, else 0.5.
+        pub blend: Option<f32>,
+        /// Metres.
+        pub position: Option<Keyed<[f32; 3]>>,
+        /// Degrees about X, then Y, then Z.
+        pub rotation: Option<Keyed<[f32; 3]>>,
+        pub scale: Option<Keyed<Scale>>,
+        /// Metres a file unit. Default: from the file.
+        pub unit: Option<f32>,
+        /// The file's up axis. Default: from the file.
+        pub up: Option<Up>,
+        /// The rate at which the file's frames were meant to play, where it states a wrong one.
+        pub fps: Option<Written<Rate>>,
+        /// Replaces the model's materials with one plain colour.
+        pub color: Option<Written<Color>>,
+        pub shading: Option<Shading>,
+        /// Whose weights the "weights" shading shows.
+        pub shading_joint: Option<String>,
+        /// The top of the shading's legend, in its unit. Default: fitted to the shot.
+        pub shading_range: Option<f32>,
+        /// The other methods in a "difference" shading or a section.
+        pub against: Option<List<Written<Method>>>,
+        pub wireframe: Option<bool>,
+        /// A joint at which a ring shows each method's outline.
+        pub section: Option<String>,
+        /// How far down that joint's bone the ring is, from 0 (the default) to 1.
+        pub section_at: Option<f32>,
+        /// Plays a generated range of motion in place of the clip.
+        pub rom: Option<bool>,
+        /// The joints that it tests. Default: the main ones.
+        pub rom_joints: Option<List<String>>,
+        pub overlay: Option<List<Overlay>>,
+        /// The first and last frame in the air of each flight, as in ["12-30"]. Default: found from the motion.
+        pub flights: Option<List<Written<FrameRange>>>,
+        /// Something of known size to stand beside it.
+        pub reference: Option<Reference>,
+        /// Keys for joints, by name.
+        pub pose: Named<JointSpec>,
+        /// Weights for morphs, by name, in place of the clip's.
+        pub morph: Named<Keyed<f32>>,
+        pub holds: HoldsSpec,
+        pub trails: TrailsSpec,
+        pub onion: OnionSpec,
+        pub mass: MassSpec,
+        pub correct: CorrectSpec,
+    }
 }
 
 choice! {

@@ -4,26 +4,33 @@
 mod actor;
 mod camera;
 mod clip;
+mod dailies;
 mod holds;
 mod keyed;
+mod output;
+mod path;
 mod physics;
 mod print;
 mod skinning;
+mod stage;
 mod values;
 mod view;
 
 pub use actor::*;
 pub use camera::*;
 pub use clip::*;
+pub use dailies::*;
 pub use holds::*;
+pub use output::*;
+pub use path::ScenePath;
 pub use physics::*;
 pub use print::print;
 pub use skinning::*;
-pub use values::{List, Named, Scale, ScenePath, Size, Written, items};
+pub use stage::*;
+pub use values::{List, Named, Scale, Size, Switch, Written, items, switched_on};
 pub use view::*;
 
 use super::document::{Kind, Value};
-use crate::color::Color;
 use crate::diagnostic::Result;
 use crate::time::{FrameRange, Rate};
 use schemars::JsonSchema;
@@ -57,18 +64,31 @@ table! {
     pub struct SceneSpec {
         /// The format's version: 1.
         pub version: Option<u32>,
+        /// Scene files whose keys this one takes over, unless it sets them itself.
+        pub include: Option<List<ScenePath>>,
         pub shot: ShotSpec,
         pub output: OutputSpec,
+        /// More outputs, each with the keys of `output` in which it differs.
+        pub outputs: Named<OutputSpec>,
+        pub contact_sheet: ContactSheetSpec,
         pub stage: StageSpec,
+        /// In place of the studio's key, fill and rim. The first casts the shadows.
+        pub light: Named<LightSpec>,
+        pub plate: PlateSpec,
+        pub audio: AudioSpec,
+        pub burn_in: Option<Switch<BurnInSpec>>,
+        pub slate: Option<Switch<SlateSpec>>,
+        /// Your own tokens for burn-ins and the slate.
+        pub variables: Named<String>,
         /// Left out, the camera frames the action of the whole shot.
         pub camera: Option<CameraSpec>,
         /// More cameras, chosen by `shot.cuts`.
         pub cameras: Named<CameraSpec>,
         pub turntable: Option<TurntableSpec>,
         pub physics: PhysicsSpec,
-/// Planning arcs, which need no actor.
-pub arc: Named<ArcSpec>,
-/// Characters, props and sets alike.
+        /// Planning arcs, which need no actor.
+        pub arc: Named<ArcSpec>,
+        /// Characters, props and sets alike.
         pub actor: Named<ActorSpec>,
         /// Panels, each the scene again with some keys changed.
         pub view: Named<ViewSpec>,
@@ -84,39 +104,30 @@ pub arc: Named<ArcSpec>,
         pub fps: Option<Written<Rate>>,
         /// `frame = "camera"`: which of `cameras` is used from each frame on.
         pub cuts: Named<String>,
-    }
-
-    pub struct OutputSpec {
-        /// What `render` writes without `-o`: one path or a list.
-        pub path: Option<List<ScenePath>>,
-        /// Default: [1920, 1080].
-        pub size: Option<Size>,
-    }
-
-    pub struct StageSpec {
-        /// A floor that takes shadows. Left out, it is on, and drops under a model that is not built on y = 0.
-        pub floor: Option<bool>,
-        /// Metres. Default: 0.
-        pub floor_height: Option<f32>,
-        /// The floor's metric grid. Default: on, unless the background is transparent.
-        pub grid: Option<bool>,
-        /// Default: "#3a3d42".
-        pub background: Option<Written<Color>>,
-    }
-
-    /// Turns all actors once over the shot, with no frame repeated.
-    pub struct TurntableSpec {
-        /// The frame whose pose is held. Default: the first of the clips.
-        pub pose: Option<i32>,
+        /// Frames added before and after `frames`. Default: 0.
+        pub handles: Option<u32>,
+        /// That of the first of `frames`, as "01:00:00:00"; a `;` means drop-frame. Default: frame 0 is midnight.
+        pub timecode: Option<String>,
+        /// For burn-ins and the slate, as "v003".
+        pub version: Option<String>,
+        /// Default: the user's name.
+        pub artist: Option<String>,
+        /// Default: today.
+        pub date: Option<String>,
     }
 }
 
-pub fn read(document: &Value) -> Result<SceneSpec> {
+pub fn require_version(document: &Value) -> Result<()> {
     // A newer file has keys that this version lacks, and its version is the better explanation.
     if let Some(Kind::Integer(version)) = document.get("version").map(|value| &value.kind) {
         let message = format!("this sweatbox reads version {VERSION} scenes, not version {version}");
         document.place().key("version").require(*version == i64::from(VERSION), message)?;
     }
+    Ok(())
+}
+
+pub fn read(document: &Value) -> Result<SceneSpec> {
+    require_version(document)?;
     let spec: SceneSpec = super::deserialize::from_value(document)?;
     document
         .place()

@@ -4,8 +4,9 @@ use super::SceneSpec;
 use crate::diagnostic::{Error, Result};
 use toml::{Table, Value};
 
-/// Tables that mean something even when they are empty.
-const KEPT_EMPTY: [&str; 3] = ["turntable", "cameras", "view"];
+/// Tables that mean something even when they are empty, and groups of such tables.
+const KEPT_EMPTY: [&str; 3] = ["turntable", "burn_in", "slate"];
+const GROUPS_KEPT_EMPTY: [&str; 3] = ["cameras", "view", "light"];
 
 pub fn print(spec: &SceneSpec) -> Result<String> {
     let table = Table::try_from(spec).map_err(|error| Error::input(format!("the scene cannot be printed: {error}")))?;
@@ -21,8 +22,8 @@ fn print_table(table: &Table, path: &mut Vec<String>, text: &mut String) {
         table.iter().filter(|(key, value)| !section(key, value)).map(|(key, value)| entry(key, value) + "\n").collect();
     let is_meant = match &path[..] {
         [] => false,
-        [name] => name == KEPT_EMPTY[0],
-        [group, _] => KEPT_EMPTY.contains(&group.as_str()),
+        [name] => KEPT_EMPTY.contains(&name.as_str()),
+        [group, _] => GROUPS_KEPT_EMPTY.contains(&group.as_str()),
         _ => false,
     };
     if !path.is_empty() && (is_meant || !lines.is_empty()) {

@@ -3,15 +3,12 @@
 use crate::color::Color;
 use crate::diagnostic::Error;
 use crate::limits;
-use crate::scene::deserialize::PATH_MARK;
 use crate::time::{FrameRange, FrameSet, Rate};
-use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use schemars::json_schema;
 use serde::de::{self, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
-use std::borrow::Cow;
 use std::fmt;
 use std::marker::PhantomData;
-use std::path::PathBuf;
 use std::str::FromStr;
 
 /// Implements `JsonSchema` inline, from an expression over the generator.
@@ -83,6 +80,47 @@ pub fn items<T>(list: &Option<List<T>>) -> &[T] {
     list.as_ref().map_or(&[], |list| &list.0)
 }
 
+/// A table that may also be written as `true`, for its defaults, or `false`.
+#[derive(Clone, Debug)]
+pub struct Switch<T>(pub Option<T>);
+
+pub fn switched_on<T>(switch: &Option<Switch<T>>) -> Option<&T> {
+    switch.as_ref()?.0.as_ref()
+}
+
+impl<'de, T: Deserialize<'de> + Default> Deserialize<'de> for Switch<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct Forms<T>(PhantomData<T>);
+        impl<'de, T: Deserialize<'de> + Default> Visitor<'de> for Forms<T> {
+            type Value = Option<T>;
+
+            fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+                f.write_str("true, false or a table")
+            }
+
+            fn visit_bool<E: de::Error>(self, is_on: bool) -> Result<Option<T>, E> {
+                Ok(is_on.then(T::default))
+            }
+
+            fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Option<T>, A::Error> {
+                T::deserialize(de::value::MapAccessDeserializer::new(map)).map(Some)
+            }
+        }
+        deserializer.deserialize_bool(Forms(PhantomData)).map(Self)
+    }
+}
+
+impl<T: Serialize> Serialize for Switch<T> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match &self.0 {
+            Some(table) => table.serialize(serializer),
+            None => serializer.serialize_bool(false),
+        }
+    }
+}
+
+schema!(<T> for Switch<T>, |generator| json_schema!({ "anyOf": [{ "type": "boolean" }, generator.subschema_for::<T>()] }));
+
 /// Named values, in the order written.
 #[derive(Clone, Debug)]
 pub struct Named<T>(pub Vec<(String, T)>);
@@ -128,72 +166,6 @@ impl<T: Serialize> Serialize for Named<T> {
 }
 
 schema!(<T> for Named<T>, |generator| json_schema!({ "type": "object", "additionalProperties": generator.subschema_for::<T>() }));
-
-/// A path as it was written, with the folder that it is relative to.
-#[derive(Clone, Debug, PartialEq)]
-pub struct ScenePath {
-    pub folder: PathBuf,
-    /// With `/` between its steps.
-    pub text: String,
-}
-
-impl ScenePath {
-    pub fn builtin(&self) -> Option<&str> {
-        self.text.strip_prefix(crate::builtin::PREFIX)
-    }
-
-    pub fn resolve(&self) -> PathBuf {
-        self.folder.join(&self.text)
-    }
-}
-
-impl<'de> Deserialize<'de> for ScenePath {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        struct Parts;
-        impl<'de> Visitor<'de> for Parts {
-            type Value = ScenePath;
-
-            fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-                f.write_str("a path")
-            }
-
-            fn visit_seq<A: SeqAccess<'de>>(self, mut parts: A) -> Result<ScenePath, A::Error> {
-                let folder: String = parts.next_element()?.unwrap_or_default();
-                let text: String = parts.next_element()?.unwrap_or_default();
-                if text.is_empty() {
-                    return Err(de::Error::custom("the path is empty"));
-                }
-                if text.contains(char::is_control) {
-                    let help = "in double quotes \\r, \\n, \\t, \\b and \\f are escapes: write a Windows path in single quotes, or with /";
-                    return Err(de::Error::custom(
-                        Error::input(format!("the path `{text}` holds a control character")).help(help),
-                    ));
-                }
-                Ok(ScenePath { folder: folder.into(), text: text.replace('\\', "/") })
-            }
-        }
-        deserializer.deserialize_newtype_struct(PATH_MARK, Parts)
-    }
-}
-
-impl Serialize for ScenePath {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        if self.builtin().is_some() {
-            return serializer.serialize_str(&self.text);
-        }
-        std::path::absolute(self.resolve()).map_err(serde::ser::Error::custom)?.serialize(serializer)
-    }
-}
-
-impl JsonSchema for ScenePath {
-    fn schema_name() -> Cow<'static, str> {
-        "Path".into()
-    }
-
-    fn json_schema(_: &mut SchemaGenerator) -> Schema {
-        json_schema!({ "type": "string", "description": "A path, relative to the scene file." })
-    }
-}
 
 /// Width and height in pixels, as `[1920, 1080]` or `"1920x1080"`.
 #[derive(Clone, Copy, Debug, Serialize)]

@@ -1,25 +1,29 @@
 //! Reading files as people save them, and writing files that appear whole or not at all.
 
-use crate::diagnostic::{Error, Result, bail, ensure, nearest};
+mod pending;
+
+pub use pending::{PendingFile, clear_leftovers, discard_unfinished_files, write_error, write_whole};
+
+use crate::diagnostic::{Error, Result, nearest};
 use crate::limits::{self, Limit};
 use std::fs;
-use std::io::{self, BufWriter, Write};
-use std::path::{Path, PathBuf};
-use tempfile::NamedTempFile;
+use std::io;
+use std::path::Path;
 
 pub fn read_bytes(path: &Path) -> Result<Vec<u8>> {
     read_within(path, limits::FILE_BYTES)
 }
 
 pub fn read_within(path: &Path, limit: Limit) -> Result<Vec<u8>> {
-    let read = || {
-        let metadata = fs::metadata(path).map_err(|error| read_error(path, &error))?;
-        // A pipe or a device would never end.
-        ensure!(metadata.is_file(), "this is not a regular file");
-        limit.check(metadata.len())?;
-        fs::read(path).map_err(|error| read_error(path, &error))
-    };
-    read().map_err(|error| error.in_file(path))
+    let read = limit.check(require_file(path)?).and_then(|_| fs::read(path).map_err(|error| read_error(path, &error)));
+    read.map_err(|error| error.in_file(path))
+}
+
+/// Its length in bytes.
+pub fn require_file(path: &Path) -> Result<u64> {
+    let metadata = fs::metadata(path).map_err(|error| read_error(path, &error).in_file(path))?;
+    // A pipe or a device would never end.
+    if metadata.is_file() { Ok(metadata.len()) } else { Err(Error::input("this is not a regular file").in_file(path)) }
 }
 
 fn read_error(path: &Path, error: &io::Error) -> Error {
@@ -80,50 +84,6 @@ pub fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
-pub fn write_error(path: &Path, error: impl std::fmt::Display) -> Error {
-    Error::machine(format!("cannot write the file: {error}")).in_file(path)
-}
-
-/// A hidden file beside its destination. It takes the final name on `commit`, and vanishes if dropped.
-pub struct PendingFile {
-    temporary: NamedTempFile,
-    destination: PathBuf,
-}
-
-impl PendingFile {
-    pub fn create(destination: &Path) -> Result<Self> {
-        if destination.is_dir() {
-            bail!("the output `{}` is a folder", destination.display());
-        }
-        let folder = folder_of(destination);
-        let prefix = format!(".{}.", destination.file_name().unwrap_or_default().to_string_lossy());
-        // Opened by hand, because a temporary file's default permissions would hide frames from other users.
-        let open = |path: &Path| fs::OpenOptions::new().write(true).create_new(true).open(path);
-        let temporary = fs::create_dir_all(folder)
-            .and_then(|()| tempfile::Builder::new().prefix(&prefix).suffix(".part").make_in(folder, open))
-            .map_err(|error| write_error(destination, error))?;
-        Ok(Self { temporary, destination: destination.to_owned() })
-    }
-
-    #[cfg_attr(not(feature = "video"), expect(dead_code))]
-    pub fn temporary_path(&self) -> &Path {
-        self.temporary.path()
-    }
-
-    pub fn commit(self) -> Result<()> {
-        self.temporary.persist(&self.destination).map(drop).map_err(|error| write_error(&self.destination, error.error))
-    }
-}
-
-/// Writes a file through `fill`. On any failure an existing file of that name stays as it was.
-pub fn write_whole(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
-    let pending = PendingFile::create(path)?;
-    let mut writer = BufWriter::with_capacity(1 << 16, pending.temporary.as_file());
-    fill(&mut writer).and_then(|()| writer.flush()).map_err(|error| write_error(path, error))?;
-    drop(writer);
-    pending.commit()
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -139,16 +99,5 @@ mod tests {
         }
         assert!(decode_text(b"a\n\xE9".to_vec()).unwrap_err().to_string().contains("line 2"));
         assert_eq!(decode_legacy_text(b"t\xEAte".to_vec()).unwrap(), "tête");
-    }
-
-    #[test]
-    fn a_failed_write_keeps_the_old_file_and_leaves_nothing() {
-        let folder = tempfile::tempdir().unwrap();
-        let path = folder.path().join("frame.png");
-        fs::write(&path, "old").unwrap();
-        let failed = write_whole(&path, |out| out.write_all(&[0; 100_000]).and(Err(io::Error::other("disk full"))));
-        assert!(failed.unwrap_err().to_string().contains("disk full"));
-        assert_eq!(fs::read(&path).unwrap(), b"old");
-        assert_eq!(names_in(folder.path()), ["frame.png"]);
     }
 }

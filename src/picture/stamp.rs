@@ -1,0 +1,30 @@
+//! The line of text by which a frame's file says what it was rendered from.
+
+use crate::time::Rate;
+use std::fmt;
+
+const MARK: &str = "sweatbox-frame 1 ";
+/// It lies in the file's header, within this many bytes.
+const REACH: usize = 4096;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Stamp {
+    /// A hash of sweatbox's version, the scene, its assets and the file's settings.
+    pub source: u128,
+    pub rate: Rate,
+}
+
+impl Stamp {
+    /// PNG, JPEG and OpenEXR all store it as it is, so no format need be parsed.
+    pub fn find(file: &[u8]) -> Option<Self> {
+        let header = String::from_utf8_lossy(&file[..file.len().min(REACH)]);
+        let (source, rate) = header.split_once(MARK)?.1.split_once(" fps")?.0.split_once(' ')?;
+        Some(Self { source: u128::from_str_radix(source, 16).ok()?, rate: rate.parse().ok()? })
+    }
+}
+
+impl fmt::Display for Stamp {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{MARK}{:032x} {} fps", self.source, self.rate)
+    }
+}

@@ -1,0 +1,148 @@
+use super::Context;
+use crate::color::Color;
+use crate::diagnostic::Result;
+use crate::files;
+use crate::pattern::Pattern;
+use crate::picture::Picture;
+use crate::scene::spec::{BurnInSpec, SceneSpec, SlateSpec, items, switched_on};
+use crate::scene::{Audio, BurnIn, Corner, Dailies, Place, Plate, Slate, Template, Token};
+use crate::time::{FrameRange, Timecode};
+use cosmic_text::fontdb;
+use jiff::tz::TimeZone;
+use std::sync::Arc;
+
+const SLATE_ROWS: [(&str, &str); 8] = [
+    ("Version", "{version}"),
+    ("Artist", "{artist}"),
+    ("Date", "{date}"),
+    ("Frames", "{range}"),
+    ("Handles", "{handles}"),
+    ("Timecode", "{timecode}"),
+    ("Format", "{size}, {fps} fps"),
+    ("Lens", "{lens}"),
+];
+
+pub fn check(
+    scene: &SceneSpec,
+    root: &Place,
+    (shot, cut): (&str, FrameRange),
+    context: &mut Context,
+) -> Result<Dailies> {
+    for name in scene.variables.names() {
+        root.key("variables")
+            .key(name)
+            .require(Token::named(name).is_none(), format!("`{name}` is a token of sweatbox's own"))?;
+    }
+    let timecode = match &scene.shot.timecode {
+        Some(text) => Timecode::starting(text, cut.first, context.rate)
+            .map_err(|error| root.key("shot").key("timecode").locate(error))?,
+        None => Timecode::of_frame_numbers(context.rate),
+    };
+    let (burn_in, slate) = (switched_on(&scene.burn_in), switched_on(&scene.slate));
+    let mut fonts = Vec::new();
+    for (table, paths) in [("burn_in", burn_in.map(|spec| &spec.font)), ("slate", slate.map(|spec| &spec.font))] {
+        for path in paths.into_iter().flat_map(items).map(|path| path.resolve()) {
+            let place = root.key(table).key("font");
+            let font = Arc::new(files::read_bytes(&path).map_err(|error| place.locate(error))?);
+            let faces = fontdb::Database::new().load_font_source(fontdb::Source::Binary(font.clone()));
+            place.require(!faces.is_empty(), format!("`{}` is not a TrueType or OpenType font", path.display()))?;
+            fonts.push(font);
+            context.assets.push(path);
+        }
+    }
+    let [artist, date] = artist_and_date(scene);
+    Ok(Dailies {
+        version: scene.shot.version.clone().unwrap_or_default(),
+        artist,
+        date,
+        timecode,
+        fonts,
+        burn_in: burn_in.map(|spec| check_burn_in(spec, &root.key("burn_in"), scene, context)).transpose()?,
+        slate: slate.map(|spec| check_slate(spec, &root.key("slate"), scene)).transpose()?,
+        plate: check_plate(scene, root.key("plate"), shot)?,
+        audio: scene.audio.path.as_ref().map(|path| Audio {
+            place: root.key("audio").key("path"),
+            path: path.resolve(),
+            start: f64::from(cut.first) + scene.audio.offset.unwrap_or(0.0),
+        }),
+    })
+}
+
+/// The scene's, or this user and this day. `SOURCE_DATE_EPOCH` stands for now, as in reproducible builds.
+pub fn artist_and_date(scene: &SceneSpec) -> [String; 2] {
+    let user =
+        || ["USER", "USERNAME", "LOGNAME"].into_iter().find_map(|name| std::env::var(name).ok()).unwrap_or_default();
+    let today = || {
+        let fixed = std::env::var("SOURCE_DATE_EPOCH")
+            .ok()
+            .and_then(|text| jiff::Timestamp::from_second(text.parse().ok()?).ok());
+        let zone = if fixed.is_some() { TimeZone::UTC } else { TimeZone::system() };
+        zone.to_datetime(fixed.unwrap_or_else(jiff::Timestamp::now)).date().to_string()
+    };
+    [scene.shot.artist.clone().unwrap_or_else(user), scene.shot.date.clone().unwrap_or_else(today)]
+}
+
+fn check_burn_in(spec: &BurnInSpec, place: &Place, scene: &SceneSpec, context: &mut Context) -> Result<BurnIn> {
+    let slot = |key: &str, text: &Option<String>, usual: &str| {
+        let text = text.as_deref().unwrap_or(if spec.defaults == Some(false) { "" } else { usual });
+        Template::parse(text, &scene.variables).map_err(|error| place.key(key).locate(error))
+    };
+    let slots = [
+        [
+            slot("top_left", &spec.top_left, "{shot}  {version}")?,
+            slot("top_center", &spec.top_center, "")?,
+            slot("top_right", &spec.top_right, "{artist}  {date}")?,
+        ],
+        [
+            slot("bottom_left", &spec.bottom_left, "{lens}")?,
+            slot("bottom_center", &spec.bottom_center, "{timecode}")?,
+            slot("bottom_right", &spec.bottom_right, "{frame}  [{range}]")?,
+        ],
+    ];
+    let (text_size, opacity) = (spec.text_size.unwrap_or(26.0), spec.mask_opacity.unwrap_or(0.7));
+    place.key("text_size").require((4.0..=200.0).contains(&text_size), "the size must be from 4 to 200 pixels")?;
+    place.key("mask").require(
+        spec.mask.is_none_or(|aspect| (0.1..=10.0).contains(&aspect)),
+        "the aspect ratio must be from 0.1 to 10",
+    )?;
+    place.key("mask_opacity").require((0.0..=1.0).contains(&opacity), "the opacity must be from 0 to 1")?;
+    let mut logo = None;
+    if let Some(path) = spec.logo.as_ref().map(|path| path.resolve()) {
+        let picture = Picture::open(&path).map_err(|error| place.key("logo").locate(error))?;
+        logo = Some((Arc::new(picture), spec.logo_corner.unwrap_or(Corner::TopRight)));
+        context.assets.push(path);
+    }
+    Ok(BurnIn {
+        slots,
+        text_size,
+        color: spec.color.as_ref().map_or(Color::hex(0xFF_FFFF), |color| color.0),
+        mask: spec.mask.map(|aspect| (aspect, opacity)),
+        has_safe_areas: spec.safe_areas == Some(true),
+        has_thirds: spec.thirds == Some(true),
+        logo,
+    })
+}
+
+fn check_slate(spec: &SlateSpec, place: &Place, scene: &SceneSpec) -> Result<Slate> {
+    let parse = |text: &str, place: Place| Template::parse(text, &scene.variables).map_err(|error| place.locate(error));
+    let mut rows = SLATE_ROWS.to_vec();
+    for (heading, text) in spec.rows.iter() {
+        match rows.iter_mut().find(|row| row.0.eq_ignore_ascii_case(heading)) {
+            Some(row) => row.1 = text,
+            None => rows.push((heading, text)),
+        }
+    }
+    let rows =
+        rows.into_iter().map(|(heading, text)| Ok((heading.to_owned(), parse(text, place.key("rows").key(heading))?)));
+    Ok(Slate {
+        rows: rows.collect::<Result<_>>()?,
+        title: parse(spec.title.as_deref().unwrap_or("{shot}"), place.key("title"))?,
+        frame: spec.frame,
+    })
+}
+
+fn check_plate(scene: &SceneSpec, place: Place, shot: &str) -> Result<Option<Plate>> {
+    let Some(path) = &scene.plate.path else { return Ok(None) };
+    let pattern = Pattern::of_input(&path.folder, &path.text, shot).map_err(|error| place.key("path").locate(error))?;
+    Ok(Some(Plate { place: place.key("path"), pattern, offset: scene.plate.offset.unwrap_or(0) }))
+}

@@ -1,0 +1,74 @@
+use super::{List, Named, ScenePath, Written, choice, table};
+use crate::color::Color;
+
+table! {
+    /// Text and guides over the picture. In a slot, `{frame}` and other tokens are filled in; `{{` is a brace.
+    pub struct BurnInSpec {
+        /// Default: "{shot}  {version}".
+        pub top_left: Option<String>,
+        pub top_center: Option<String>,
+        /// Default: "{artist}  {date}".
+        pub top_right: Option<String>,
+        /// Default: "{lens}".
+        pub bottom_left: Option<String>,
+        /// Default: "{timecode}".
+        pub bottom_center: Option<String>,
+        /// Default: "{frame}  [{range}]".
+        pub bottom_right: Option<String>,
+        /// False leaves the slots that are not set empty.
+        pub defaults: Option<bool>,
+        /// Pixels of a 1080p picture. Default: 26.
+        pub text_size: Option<f32>,
+        /// Of the text. Default: "white".
+        pub color: Option<Written<Color>>,
+        /// Font files for the scripts that the embedded font lacks. All text in the picture can use them.
+        pub font: Option<List<ScenePath>>,
+        /// An aspect ratio, such as 2.39, outside which the picture is darkened.
+        pub mask: Option<f32>,
+        /// From 0 to 1. Default: 0.7.
+        pub mask_opacity: Option<f32>,
+        /// Frames at 93% (action) and 90% (title).
+        pub safe_areas: Option<bool>,
+        pub thirds: Option<bool>,
+        /// A picture.
+        pub logo: Option<ScenePath>,
+        /// Default: "top_right".
+        pub logo_corner: Option<Corner>,
+    }
+
+    /// A first frame in each movie that says what follows.
+    pub struct SlateSpec {
+        /// Default: "{shot}".
+        pub title: Option<String>,
+        /// `heading = "text"`: rows after the usual ones. An empty text removes the row with that heading.
+        pub rows: Named<String>,
+        /// The thumbnail's frame. Default: the middle one.
+        pub frame: Option<i32>,
+        /// Font files for the scripts that the embedded font lacks.
+        pub font: Option<List<ScenePath>>,
+    }
+
+    /// What shows behind the actors. The floor then only catches shadows.
+    pub struct PlateSpec {
+        /// A picture, a sequence such as "bg.####.jpg", or a movie. It is fitted to the picture's width.
+        pub path: Option<ScenePath>,
+        /// Frames by which it plays later. At 0 a sequence has the shot's numbers, and a movie starts with `shot.frames`.
+        pub offset: Option<i32>,
+    }
+
+    pub struct AudioSpec {
+        /// A sound file, or a movie that has sound.
+        pub path: Option<ScenePath>,
+        /// Frames from the first of `shot.frames` to the sound's start.
+        pub offset: Option<f64>,
+    }
+}
+
+choice! {
+    pub enum Corner {
+        TopLeft,
+        TopRight,
+        BottomLeft,
+        BottomRight,
+    }
+}

@@ -1,0 +1,75 @@
+use super::{List, ScenePath, Size, Written, choice, table};
+use crate::draw::Quality;
+use crate::time::FrameSet;
+
+table! {
+    pub struct OutputSpec {
+        /// What `render` writes without `-o`: one path or a list.
+        pub path: Option<List<ScenePath>>,
+        /// One for all outputs. Default: [1920, 1080].
+        pub size: Option<Size>,
+        /// One for all outputs. Default: "normal".
+        pub quality: Option<Quality>,
+        /// Default: "h264" in .mp4, "prores" in .mov and "vp9" in .webm.
+        pub codec: Option<Codec>,
+        /// H.264, H.265 and VP9: lower is better and larger. Default: 18, 20 and 22.
+        pub crf: Option<u32>,
+        /// Makes every frame a keyframe, for stepping backwards.
+        pub all_keyframes: Option<bool>,
+        /// A movie's transfer tag; the pixels stay the same. Default: "srgb".
+        pub transfer: Option<Transfer>,
+        /// Of PNG: 8 (the default) or 16.
+        pub bit_depth: Option<u32>,
+        /// Of JPEG: from 1 to 100. Default: 92.
+        pub jpeg_quality: Option<u32>,
+        /// Gives EXR a Z channel: metres ahead of the camera.
+        pub depth: Option<bool>,
+        /// False leaves the shot's handles out.
+        pub handles: Option<bool>,
+        /// False leaves the scene's slate out.
+        pub slate: Option<bool>,
+    }
+
+    /// One picture of several frames.
+    pub struct ContactSheetSpec {
+        /// A .png or .jpg file.
+        pub path: Option<ScenePath>,
+        /// Default: twelve, evenly spread.
+        pub frames: Option<Written<FrameSet>>,
+        /// Default: as square as can be.
+        pub columns: Option<u32>,
+    }
+}
+
+choice! {
+    pub enum Codec {
+        H264,
+        #[serde(alias = "hevc")]
+        H265,
+        /// ProRes 422 HQ.
+        #[serde(alias = "prores_hq")]
+        Prores,
+        ProresProxy,
+        ProresLt,
+        #[serde(rename = "prores_422", alias = "prores422")]
+        Prores422,
+        /// With alpha, where the background is transparent.
+        #[serde(rename = "prores_4444", alias = "prores4444")]
+        Prores4444,
+        /// DNxHR HQ.
+        #[serde(alias = "dnxhr_hq")]
+        Dnxhr,
+        DnxhrLb,
+        DnxhrSq,
+        DnxhrHqx,
+        Vp9,
+        Gif,
+    }
+
+    pub enum Transfer {
+        Srgb,
+        Bt709,
+        Gamma22,
+        Unspecified,
+    }
+}

@@ -1,0 +1,100 @@
+use super::{List, ScenePath, Written, choice, table};
+use crate::anim::Keyed;
+use crate::color::Color;
+
+table! {
+    pub struct StageSpec {
+        /// Default: "shaded".
+        pub look: Option<Look>,
+        /// A floor that takes shadows. Left out, it is on, and drops under a model that is not built on y = 0.
+        pub floor: Option<bool>,
+        /// Metres. Default: 0.
+        pub floor_height: Option<f32>,
+        /// The floor's metric grid. Default: on, unless the background is transparent or a plate.
+        pub grid: Option<bool>,
+        /// Default: "#3a3d42".
+        pub background: Option<Written<Color>>,
+        /// A latitude-longitude picture (.hdr, .exr) that lights the "pbr" look. Default: a built-in studio.
+        pub environment: Option<ScenePath>,
+        /// Degrees about Y.
+        pub environment_rotation: Option<f32>,
+        /// Stops: 1 doubles all light. Default: 0.
+        pub exposure: Option<f32>,
+        /// A factor on the light from all round. Default: 1.
+        pub ambient: Option<f32>,
+        /// Darkens creases. Default: on for "clay", "wire" and "pbr", except at draft quality.
+        pub ambient_occlusion: Option<bool>,
+    }
+
+    pub struct LightSpec {
+        /// Default: "sun" without a `position`, "spot" with a `cone` or `target`, else "point".
+        pub kind: Option<LightKind>,
+        /// Metres.
+        pub position: Option<Keyed<[f32; 3]>>,
+        /// What it shines at, in metres. Default: the origin.
+        pub target: Option<Keyed<[f32; 3]>>,
+        /// For a sun without a `position`: degrees round, 0 from +Z and 90 from +X. Default: -40.
+        pub azimuth: Option<Keyed<f32>>,
+        /// For a sun without a `position`: degrees above the horizon. Default: 50.
+        pub elevation: Option<Keyed<f32>>,
+        /// Default: "white".
+        pub color: Option<Written<Color>>,
+        /// At 1, a white surface at `target` that faces the light is white. Default: 0.8.
+        pub intensity: Option<Keyed<f32>>,
+        /// A spot's whole angle in degrees. Default: 45.
+        pub cone: Option<f32>,
+    }
+
+    /// Turns all actors, or the lights, with no frame repeated.
+    pub struct TurntableSpec {
+        /// Frames in one turn. Default: an even share of `shot.frames`, else about 120.
+        pub length: Option<u32>,
+        /// Default: "model".
+        pub turn: Option<Turn>,
+        /// A look for each turn, one after another. Default: `stage.look`.
+        pub passes: Option<List<Look>>,
+        /// The camera's degrees above the horizon, unless it has its own.
+        pub elevation: Option<f32>,
+        /// The frame whose pose is held. Default: the first of a chosen clip, else the rest pose.
+        pub pose: Option<i32>,
+        /// Loops the clips in place, a whole number of times a turn.
+        pub animate: Option<bool>,
+        /// A grey and a chrome ball under the same light.
+        pub balls: Option<bool>,
+        /// A height ruler.
+        pub ruler: Option<bool>,
+        /// The numbers of triangles and joints.
+        pub counts: Option<bool>,
+    }
+}
+
+choice! {
+    pub enum Look {
+        /// Base colours and textures under key, fill and rim light.
+        #[serde(alias = "default")]
+        Shaded,
+        Clay,
+        /// Polygons' edges over clay.
+        Wire,
+        Silhouette,
+        /// Normals in the camera's axes, as colours.
+        Normals,
+        /// A grid laid by the texture coordinates.
+        Checker,
+        /// glTF's metallic-roughness materials in an environment.
+        Pbr,
+    }
+
+    pub enum LightKind {
+        Sun,
+        Point,
+        Spot,
+    }
+
+    pub enum Turn {
+        Model,
+        Lights,
+        /// A turn of the model, then one of the lights.
+        Both,
+    }
+}

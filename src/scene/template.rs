@@ -1,0 +1,106 @@
+//! Text with `{tokens}`. It is parsed once, so nothing that a token stands for is ever read as a token.
+
+use super::spec::{Named, name_of};
+use crate::diagnostic::{Error, Result, bail};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Token {
+    Shot,
+    Version,
+    Artist,
+    Date,
+    Frame,
+    Range,
+    Handles,
+    Timecode,
+    FocalLength,
+    Lens,
+    Camera,
+    Pose,
+    Hold,
+    Fps,
+    Size,
+    Look,
+}
+
+impl Token {
+    const ALL: [Self; 16] = [
+        Self::Shot,
+        Self::Version,
+        Self::Artist,
+        Self::Date,
+        Self::Frame,
+        Self::Range,
+        Self::Handles,
+        Self::Timecode,
+        Self::FocalLength,
+        Self::Lens,
+        Self::Camera,
+        Self::Pose,
+        Self::Hold,
+        Self::Fps,
+        Self::Size,
+        Self::Look,
+    ];
+
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|token| name_of(token) == name)
+    }
+}
+
+/// Pieces of text, each with the token that follows it.
+#[derive(Clone, Debug)]
+pub struct Template(Vec<(String, Option<Token>)>);
+
+impl Template {
+    pub(super) fn parse(text: &str, variables: &Named<String>) -> Result<Self> {
+        let (mut pieces, mut rest) = (Vec::new(), text);
+        while let Some((before, after)) = rest.split_once('{') {
+            let before = before.replace("}}", "}");
+            if let Some(after) = after.strip_prefix('{') {
+                pieces.push((before + "{", None));
+                rest = after;
+                continue;
+            }
+            let Some((name, after)) = after.split_once('}') else {
+                bail!("a `{{` is not closed; write `{{{{` for a brace")
+            };
+            pieces.push(match (Token::named(name), variables.iter().find(|(known, _)| *known == name)) {
+                (Some(token), _) => (before, Some(token)),
+                (None, Some((_, value))) => (before + value, None),
+                (None, None) => {
+                    let known = Token::ALL.iter().map(name_of).chain(variables.names().map(str::to_owned));
+                    return Err(Error::unknown("token", name, known));
+                }
+            });
+            rest = after;
+        }
+        pieces.push((rest.replace("}}", "}"), None));
+        Ok(Self(pieces))
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.iter().all(|(text, token)| text.is_empty() && token.is_none())
+    }
+
+    pub fn fill(&self, value_of: impl Fn(Token) -> String) -> String {
+        let text: String =
+            self.0.iter().map(|(text, token)| text.clone() + &token.map(&value_of).unwrap_or_default()).collect();
+        text.trim().to_owned()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn values_stay_text_and_doubled_braces_are_braces() {
+        let variables = Named(vec![("note".into(), "{frame}} %s".into())]);
+        let fill = |text: &str| Template::parse(text, &variables).map(|template| template.fill(|_| "{note}".into()));
+        assert_eq!(fill("{{a}} {note} {shot}").unwrap(), "{a} {frame}} %s {note}");
+        assert!(fill("{fram}").unwrap_err().to_string().contains("did you mean `frame`?"));
+        assert!(fill("{frame").is_err());
+    }
+}
