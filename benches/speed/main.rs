@@ -3,6 +3,8 @@
 #[path = "../../tests/it/builder.rs"]
 #[expect(dead_code, reason = "the tests use the rest")]
 mod builder;
+mod dailies;
+mod farm;
 mod loading;
 mod measure;
 mod physics;
@@ -32,6 +34,8 @@ fn main() {
         ("loading", loading::run),
         ("physics", physics::run),
         ("skinning", skinning::run),
+        ("dailies", dailies::run),
+        ("farm", farm::run),
     ];
     for (name, run) in benchmarks {
         if wanted.is_empty() || wanted.iter().any(|word| name.contains(word)) {

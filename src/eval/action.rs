@@ -26,6 +26,8 @@ pub struct Action {
     /// The framed actors together.
     pub samples: Vec<Sample>,
     pub bounds: Aabb,
+    /// The sides of the bounds before any turntable has swept them round.
+    pub extent: Vec3,
     /// For each framed actor, its bounds at each sample.
     pub tracks: Vec<Vec<Aabb>>,
     /// The longest side of a typical actor on a typical frame, in metres. Above zero.
@@ -94,6 +96,7 @@ impl Action {
             Some(Aabb::of(arcs()).size().max_element() / 2.0).filter(|&size| size > 1e-9).unwrap_or(1.0)
         });
         let turn_center = tracks.iter().flatten().copied().fold(Aabb::EMPTY, Aabb::union).center();
+        let extent = Aabb::of(samples.iter().flat_map(|sample| sample.points.iter().copied())).size();
         if let Some(turntable) = &plan.turntable {
             // Every pose is framed at every angle, so that the framing holds whichever way the two meet.
             let points: Vec<Vec3> = samples
@@ -125,7 +128,8 @@ impl Action {
                 Aabb { min: Vec3::new(-0.5, 0.0, -0.5), max: Vec3::new(0.5, 1.8, 0.5) }.corners().collect();
         }
         let bounds = Aabb::of(samples.iter().flat_map(|sample| sample.points.iter().copied()));
-        Self { samples, bounds, tracks, subject_size, front, turn_center }
+        let extent = if extent == Vec3::ZERO { bounds.size() } else { extent };
+        Self { samples, bounds, extent, tracks, subject_size, front, turn_center }
     }
 
     /// The longest move over the ground that an actor makes from where it started.

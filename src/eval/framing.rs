@@ -25,7 +25,7 @@ pub fn best_angles(action: &Action) -> [f32; 2] {
     let heading = if off_front(heading) > 135.0 { heading + 180.0 } else { heading };
     let [left, right] = [heading - FROM_TRAVEL, heading + FROM_TRAVEL];
     let side = if off_front(left) <= off_front(right) + 20.0 { left } else { right };
-    let size = action.bounds.size();
+    let size = action.extent;
     let is_sheet = size.z < 0.02 * size.x.min(size.y);
     let azimuth = match () {
         () if is_sheet => 15.0,

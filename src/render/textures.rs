@@ -155,7 +155,9 @@ mod tests {
 
     #[test]
     fn mips_average_light_and_ignore_the_colour_of_clear_texels() {
-        let half = |pixels: [[u8; 4]; 2]| halved(&Picture { width: 2, height: 1, pixels: pixels.to_vec() }).pixels[0];
+        let half = |pixels: [[u8; 4]; 2]| {
+            halved(&Picture { width: 2, height: 1, pixels: pixels.to_vec() }, &Curve::of(Content::Color)).pixels[0]
+        };
         assert_eq!(half([[0, 0, 0, 255], [255; 4]]), [188, 188, 188, 255]);
         assert_eq!(half([[255, 0, 0, 255], [0, 0, 0, 0]]), [255, 0, 0, 128]);
     }

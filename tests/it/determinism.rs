@@ -1,37 +1,155 @@
-//! A frame is a pure function of the scene and its number.
+//! A frame is a pure function of the scene and its number, however a farm cuts, kills and resumes the work.
 
 use crate::support::*;
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed, TestRunner};
+use std::process::{Child, Stdio};
+use std::time::Duration;
+
+fn runner(cases: u32) -> TestRunner {
+    TestRunner::new(Config {
+        cases,
+        rng_seed: RngSeed::Fixed(7),
+        failure_persistence: None,
+        max_shrink_iters: 0,
+        ..Config::default()
+    })
+}
 
 #[test]
-fn any_frame_alone_equals_that_frame_of_a_full_run() {
-    for (scene, frames) in
-        [("playblast", [1001, 1002, 1028, 1057]), ("props", [1, 19, 20, 49]), ("spin_reversal", [1, 22, 31, 57])]
-    {
+fn random_chunks_in_random_order_on_any_threads_give_the_same_bytes() {
+    let folder = Folder::new();
+    folder.write("scene.toml", include_str!("everything.toml"));
+    for frame in -3..=44 {
+        folder.write(
+            &format!("bg.{frame}.png"),
+            crate::pictures::png(16, 9, |x, y| [8 * x as u8, 9 * y as u8, 100 + frame as u8 % 100, 255]),
+        );
+    }
+    folder.run("render scene.toml -o whole/a.####.png");
+    let names = folder.names("whole");
+    assert_eq!(names.len(), 48);
+    // Chunks are runs of frames, or frames picked from anywhere.
+    let owners = prop::collection::vec(0..5_usize, 48).prop_flat_map(|mut scattered| {
+        let anywhere = scattered.clone();
+        scattered.sort_unstable();
+        prop_oneof![Just(scattered), Just(anywhere)]
+    });
+    let chunks = (owners, Just(vec![0, 1, 2, 3, 4]).prop_shuffle(), prop::array::uniform5(1..=5_usize));
+    let result = runner(2).run(&chunks, |(owners, order, threads)| {
+        for chunk in order {
+            let frames: Vec<String> = (-3..=44)
+                .zip(&owners)
+                .filter(|(_, owner)| **owner == chunk)
+                .map(|(frame, _)| frame.to_string())
+                .collect();
+            if !frames.is_empty() {
+                folder.run(&format!(
+                    "render scene.toml --frames {} --threads {} -o cut/a.####.png",
+                    frames.join(","),
+                    threads[chunk]
+                ));
+            }
+        }
+        for name in &names {
+            prop_assert!(folder.read(&format!("whole/{name}")) == folder.read(&format!("cut/{name}")), "{name}");
+        }
+        std::fs::remove_dir_all(folder.path("cut")).unwrap();
+        Ok(())
+    });
+    result.unwrap();
+}
+
+#[test]
+fn a_frame_alone_equals_that_frame_of_a_full_run() {
+    for (scene, frames) in [("props", [1, 20, 49]), ("turntable", [1, 6, 12])] {
         let folder = Folder::new();
         folder.write("scene.toml", std::fs::read(project(&format!("scenes/{scene}.toml"))).unwrap());
-        folder.run("render scene.toml --size 480x270 -o all/a.####.png");
-        for (frame, threads) in frames.into_iter().zip(1..) {
-            folder.run(&format!("render scene.toml --size 480x270 --frames {frame} --threads {threads} -o one.png"));
+        let render = format!(
+            "render scene.toml --size 240x136 {}",
+            if scene == "turntable" { "--set turntable.length=4" } else { "" }
+        );
+        folder.run(&format!("{render} -o all/a.####.png"));
+        for frame in frames {
+            folder.run(&format!("{render} --frames {frame} -o one.png"));
             assert!(folder.read("one.png") == folder.read(&format!("all/a.{frame:04}.png")), "{scene}, frame {frame}");
         }
     }
 }
 
+/// Starts a run, and returns once it has written a frame.
+fn start(folder: &Folder, arguments: &str) -> Child {
+    let count = || folder.names("out").iter().filter(|name| !name.starts_with('.')).count();
+    let (before, mut command) = (count(), std::process::Command::new(env!("CARGO_BIN_EXE_sweatbox")));
+    let mut child = command
+        .current_dir(folder.path(""))
+        .args(arguments.split(' '))
+        .stdout(Stdio::null())
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap();
+    while count() == before && child.try_wait().unwrap().is_none() {
+        std::thread::sleep(Duration::from_millis(1));
+    }
+    child
+}
+
 #[test]
-fn a_killed_run_leaves_only_whole_frames() {
+fn fifty_kills_and_resumes_leave_no_damaged_or_missing_frame() {
     let folder = Folder::new();
-    let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_sweatbox"));
-    command
-        .args("render builtin:arm --size 640x360 --set shot.frames=1-100000 -o".split(' '))
-        .arg(folder.path("a.####.png"));
-    let mut child = command.stderr(std::process::Stdio::null()).spawn().unwrap();
-    while !folder.path("a.0005.png").exists() {
-        assert!(child.try_wait().unwrap().is_none(), "the render stopped by itself");
-        std::thread::sleep(std::time::Duration::from_millis(3));
+    let render = "render builtin:arm --size 96x54 --set actor.main.clip.loop=true --set shot.frames=1-100000";
+    let result = runner(50).run(&(0..12_000_u64), |microseconds| {
+        let mut child = start(&folder, &format!("{render} --resume -o out/a.####.png"));
+        std::thread::sleep(Duration::from_micros(microseconds));
+        prop_assert!(child.try_wait().unwrap().is_none(), "the render stopped by itself");
+        child.kill().unwrap();
+        child.wait().unwrap();
+        for name in folder.names("out").iter().filter(|name| !name.starts_with('.')) {
+            prop_assert!(sweatbox::Picture::open(folder.path(&format!("out/{name}"))).is_ok(), "{name}");
+        }
+        Ok(())
+    });
+    result.unwrap();
+    let render = format!("{render} --frames 1-{}", folder.names("out").len() + 20);
+    folder.run(&format!("{render} --resume -o out/a.####.png"));
+    folder.run(&format!("{render} -o whole/a.####.png"));
+    assert_eq!(folder.names("out"), folder.names("whole"));
+    assert!(
+        folder
+            .names("out")
+            .iter()
+            .all(|name| folder.read(&format!("out/{name}")) == folder.read(&format!("whole/{name}")))
+    );
+}
+
+#[test]
+#[cfg(unix)]
+fn interrupts_stop_a_run_and_leave_only_finished_frames() {
+    use std::os::unix::process::ExitStatusExt;
+    for signal in [2, 15] {
+        let folder = Folder::new();
+        let mut child =
+            start(&folder, "render builtin:arm --size 96x54 --set shot.frames=1-100000 -o out/a.####.png -o out/a.gif");
+        assert!(
+            std::process::Command::new("sh")
+                .args(["-c", &format!("kill -{signal} {}", child.id())])
+                .status()
+                .unwrap()
+                .success()
+        );
+        assert_eq!(child.wait().unwrap().signal(), Some(signal));
+        assert!(folder.names("out").iter().all(|name| name.ends_with(".png")), "{:?}", folder.names("out"));
     }
-    child.kill().unwrap();
-    child.wait().unwrap();
-    for name in folder.names("").iter().filter(|name| !name.starts_with('.')) {
-        assert_eq!(sweatbox::Picture::open(folder.path(name)).unwrap().size(), [640, 360]);
-    }
+}
+
+#[test]
+fn two_runs_of_the_same_frames_do_no_harm() {
+    let folder = Folder::new();
+    let render = "render builtin:arm --size 96x54 --set shot.frames=1-150";
+    let mut first = start(&folder, &format!("{render} -o out/a.####.png"));
+    folder.run(&format!("{render} --resume -o out/a.####.png"));
+    assert!(first.wait().unwrap().success());
+    folder.run(&format!("{render} -o whole/a.####.png"));
+    assert_eq!(folder.names("out"), folder.names("whole"));
+    folder.run("diff out/a.####.png whole/a.####.png --tolerance 0 --max-bad-pixels 0");
 }

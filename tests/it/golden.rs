@@ -24,6 +24,15 @@ const GOLDENS: &[Golden] = &[
     ("spin_reversal", "spin_reversal", 31, &[]),
     ("arcs", "arcs", 1, &[]),
     ("giant", "giant", 28, &[]),
+    ("dailies", "dailies", 1028, &[]),
+    ("dailies_handle", "dailies", 1004, &["output.quality=high"]),
+    ("look_pbr", "turntable", 1, &[]),
+    ("look_clay", "turntable", 110, &[]),
+    ("look_wire", "turntable", 197, &["actor.hero.model=builtin:car", "actor.ball.position=1.4,0.22,0"]),
+    ("look_shaded", "turntable", 110, &["turntable.passes=shaded", "turntable.turn=both"]),
+    ("look_silhouette", "turntable", 1, &["turntable.passes=silhouette"]),
+    ("look_normals", "turntable", 1, &["turntable.passes=normals"]),
+    ("look_checker", "turntable", 1, &["turntable.passes=checker"]),
     ("props_transparent", "props", 10, &["stage.background=transparent"]),
 ];
 

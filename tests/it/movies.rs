@@ -20,17 +20,272 @@ fn probe(folder: &Folder, movie: &str) -> Value {
     serde_json::from_slice(&tool(folder, "ffprobe", movie, "-show_streams -show_frames -of json")).unwrap()
 }
 
+/// Its video stream, with the frames counted.
+fn video(folder: &Folder, movie: &str) -> Value {
+    serde_json::from_slice::<Value>(&tool(
+        folder,
+        "ffprobe",
+        movie,
+        "-select_streams v -count_frames -show_streams -of json",
+    ))
+    .unwrap()["streams"][0]
+        .clone()
+}
+
+fn timecode(video: &Value) -> &Value {
+    if video["tags"]["TIMECODE"].is_null() { &video["tags"]["timecode"] } else { &video["tags"]["TIMECODE"] }
+}
+
+fn rgba(folder: &Folder, movie: &str) -> Vec<[u8; 4]> {
+    tool(
+        folder,
+        "ffmpeg",
+        movie,
+        "-an -sws_flags accurate_rnd+full_chroma_int -fps_mode passthrough -pix_fmt rgba -f rawvideo -",
+    )
+    .as_chunks()
+    .0
+    .to_vec()
+}
+
+/// Silence at 44.1 kHz with a click after half a second.
+fn click(seconds: f32, channels: u16) -> Vec<u8> {
+    let samples = (0..(44_100.0 * seconds) as u32)
+        .flat_map(|at| vec![if (22_050..22_054).contains(&at) { 30_000_i16 } else { 0 }; channels.into()]);
+    let data: Vec<u8> = samples.flat_map(i16::to_le_bytes).collect();
+    let (length, block) = (data.len() as u32, 2 * u32::from(channels));
+    let words = |words: &[u32]| words.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<u8>>();
+    let format = words(&[16, 1 | u32::from(channels) << 16, 44_100, 44_100 * block, block | 16 << 16]);
+    [b"RIFF", &words(&[36 + length])[..], b"WAVEfmt ", &format, b"data", &words(&[length]), &data].concat()
+}
+
+/// The second at which its sound is loudest, and the sound's length.
+fn click_and_length(folder: &Folder, movie: &str) -> [f32; 2] {
+    let bytes = tool(folder, "ffmpeg", movie, "-vn -ac 1 -ar 48000 -f f32le -");
+    let samples: Vec<f32> = bytes.as_chunks().0.iter().map(|&sample| f32::from_le_bytes(sample).abs()).collect();
+    let loudest = (0..samples.len()).max_by(|&a, &b| samples[a].total_cmp(&samples[b])).unwrap();
+    assert!(samples[loudest] > 0.2, "{movie} is silent");
+    [loudest, samples.len()].map(|count| count as f32 / 48_000.0)
+}
+
+const PATCHES: [[u8; 4]; 8] = [
+    [255, 0, 0, 255],
+    [0, 255, 0, 255],
+    [0, 0, 255, 255],
+    [255; 4],
+    [0, 0, 0, 255],
+    [119, 119, 119, 255],
+    [224, 172, 140, 255],
+    [40, 160, 200, 255],
+];
+
+/// A plate of colour patches, with the camera turned away from the actor.
+fn patches(folder: &Folder) -> &'static str {
+    folder.write("patches.png", crate::pictures::png(256, 128, |x, y| PATCHES[(x / 64 + y / 64 * 4) as usize]));
+    "render builtin:ball --size 256x128 --plate patches.png --set camera={position=[0,0,5],target=[0,0,9]} --set stage.floor=false"
+}
+
 #[test]
-fn h264_is_converted_and_tagged_as_bt709() {
+fn every_codec_keeps_frames_times_tags_timecode_colours_and_sound() {
     let folder = Folder::new();
-    folder.run("render builtin:ball --size 128x72 --set stage.floor=false --set stage.background=#ff0000 -o a:red.mp4");
-    let stream = &probe(&folder, "a:red.mp4")["streams"][0];
-    let tags = ["codec_name", "pix_fmt", "color_space", "color_primaries", "color_transfer", "color_range"]
-        .map(|tag| stream[tag].as_str().unwrap());
-    assert_eq!(tags, ["h264", "yuv420p", "bt709", "bt709", "iec61966-2-1", "tv"]);
-    let planes = tool(&folder, "ffmpeg", "a:red.mp4", "-f rawvideo -");
-    let corner = [0, 128 * 72, 128 * 72 * 5 / 4].map(|plane| planes[plane]);
-    assert!(corner.iter().zip([63, 102, 240]).all(|(found, wanted)| found.abs_diff(wanted) <= 1), "{corner:?}");
+    folder.write("click.wav", click(1.0, 1));
+    let codecs = [
+        ("a:.mp4", "", ["h264", "High", "yuv420p"]),
+        ("b.mov", "--codec h264", ["h264", "High", "yuv420p"]),
+        ("c.mp4", "--codec h265", ["hevc", "Main 10", "yuv420p10le"]),
+        ("d.mov", "", ["prores", "HQ", "yuv422p10le"]),
+        ("e.mov", "--codec prores_422", ["prores", "Standard", "yuv422p10le"]),
+        ("f.mov", "--codec prores_lt", ["prores", "LT", "yuv422p10le"]),
+        ("g.mov", "--codec prores_proxy", ["prores", "Proxy", "yuv422p10le"]),
+        ("h.mov", "--codec prores_4444", ["prores", "4444", "yuv444p12le"]),
+        ("i.mov", "--codec dnxhr", ["dnxhd", "DNXHR HQ", "yuv422p"]),
+        ("j.mov", "--codec dnxhr_sq", ["dnxhd", "DNXHR SQ", "yuv422p"]),
+        ("k.mov", "--codec dnxhr_lb", ["dnxhd", "DNXHR LB", "yuv422p"]),
+        ("l.mov", "--codec dnxhr_hqx", ["dnxhd", "DNXHR HQX", "yuv422p10le"]),
+        ("m.webm", "", ["vp9", "Profile 0", "yuv420p"]),
+    ];
+    for (movie, flags, kind) in codecs {
+        let (_, log) = folder.exits(
+            0,
+            &format!("{} --set shot.frames=1001-1018 --audio click.wav {flags} -o {movie}", patches(&folder)),
+        );
+        let stream = video(&folder, movie);
+        let text = |tag: &str| stream[tag].as_str().unwrap_or_default();
+        assert_eq!((log.as_str(), ["codec_name", "profile", "pix_fmt"].map(text)), ("", kind));
+        let tags =
+            ["color_space", "color_primaries", "color_transfer", "color_range", "nb_read_frames", "r_frame_rate"];
+        assert_eq!(tags.map(text), ["bt709", "bt709", "iec61966-2-1", "tv", "18", "24/1"], "{movie}");
+        assert_eq!(timecode(&stream), "00:00:41:17", "{movie}");
+        let all = probe(&folder, movie);
+        assert_eq!(
+            list(&all["streams"]).iter().any(|stream| stream["codec_tag_string"] == "tmcd"),
+            !movie.ends_with("webm")
+        );
+        let times = list(&all["frames"])
+            .iter()
+            .filter(|frame| frame["media_type"] == "video")
+            .map(|frame| frame["pts_time"].as_str().unwrap().parse::<f32>().unwrap());
+        assert!(
+            times.clone().zip(0..).all(|(time, index)| (time - index as f32 / 24.0).abs() < 1e-3),
+            "{movie}: {:?}",
+            times.collect::<Vec<_>>()
+        );
+        let pixels = rgba(&folder, movie);
+        for (index, wanted) in PATCHES.into_iter().enumerate() {
+            let found = pixels[(9 * 128 + index / 4 * 64 + 32) * 256 + index % 4 * 64 + 32];
+            assert!(
+                (0..3).all(|channel| found[channel].abs_diff(wanted[channel]) <= 2),
+                "{movie}: {found:?} is not {wanted:?}"
+            );
+        }
+        let [click, length] = click_and_length(&folder, movie);
+        assert!((click - 0.5).abs() < 1e-3 && (0.749..0.775).contains(&length), "{movie}: {click} of {length}");
+    }
+    assert_eq!(video(&folder, "c.mp4")["codec_tag_string"], "hvc1");
+    let atom = |name: &[u8]| folder.read("a:.mp4").windows(4).position(|bytes| bytes == name).unwrap();
+    assert!(atom(b"moov") < atom(b"mdat"), "fast start");
+    for movie in ["a:.mp4", "d.mov"] {
+        let planes = tool(&folder, "ffmpeg", movie, "-an -frames:v 1 -pix_fmt yuv444p -f rawvideo -");
+        let red = [0, 1, 2].map(|plane| planes[(plane * 128 + 32) * 256 + 32]);
+        assert!(red.iter().zip([63, 102, 240]).all(|(found, wanted)| found.abs_diff(wanted) <= 1), "{red:?}");
+    }
+}
+
+#[test]
+fn a_gif_keeps_time_and_colours() {
+    let folder = Folder::new();
+    folder.run(&format!("{} --set shot.frames=1-24 -o a.gif", patches(&folder)));
+    let (stream, pixels) = (video(&folder, "a.gif"), rgba(&folder, "a.gif"));
+    assert_eq!([&stream["nb_read_frames"], &stream["duration"]], ["24", "1.000000"]);
+    assert!(pixels[23 * 256 * 128..] == *sweatbox::Picture::open(folder.path("patches.png")).unwrap().pixels());
+
+    folder.run("render builtin:arm --size 160x90 --frames 1-20 -o b.gif -o b.##.png");
+    let last = sweatbox::Picture::open(folder.path("b.20.png")).unwrap();
+    let errors = rgba(&folder, "b.gif")[19 * 160 * 90..]
+        .iter()
+        .zip(last.pixels())
+        .map(|(a, b)| u32::from(a[1].abs_diff(b[1])))
+        .sum::<u32>();
+    assert!(errors < 160 * 90, "{errors}");
+}
+
+#[test]
+fn alpha_keyframes_and_the_transfer_tag_are_as_asked() {
+    let folder = Folder::new();
+    let flags = "--set stage.background=transparent --set output.all_keyframes=true --set output.transfer=bt709 --codec prores_4444";
+    let (_, log) =
+        folder.exits(0, &format!("render builtin:arm --size 96x54 --frames 1-6 {flags} -o a.mov -o a.mp4 -o a.#.png"));
+    assert_contains(&log, &["H.264 has no alpha"]);
+    let first = sweatbox::Picture::open(folder.path("a.1.png")).unwrap();
+    assert!(rgba(&folder, "a.mov").iter().zip(first.pixels()).all(|(found, wanted)| found[3].abs_diff(wanted[3]) <= 1));
+    assert!(list(&probe(&folder, "a.mp4")["frames"]).iter().all(|frame| frame["key_frame"] == 1));
+    assert_eq!(["a.mov", "a.mp4"].map(|movie| video(&folder, movie)["color_transfer"].clone()), ["bt709"; 2]);
+}
+
+#[test]
+fn sound_is_moved_padded_and_trimmed_to_the_picture() {
+    let folder = Folder::new();
+    for (seconds, channels, offset, wanted) in [(1.0, 1, 12, 1.0), (124.0 / 24.0, 2, -12, 0.0), (9.0, 6, 0, 0.5)] {
+        folder.write("click.wav", click(seconds, channels));
+        folder.run(&format!("render builtin:box --size 32x32 --set shot.frames=101-224 --audio click.wav --set audio.offset={offset} -o a.mov"));
+        let [click, length] = click_and_length(&folder, "a.mov");
+        assert!((click - wanted).abs() < 1e-3 && (length - 124.0 / 24.0).abs() < 1e-4, "{click} of {length}");
+        assert_eq!(video(&folder, "a.mov")["nb_read_frames"], "124");
+    }
+    folder.write("junk.wav", "junk");
+    folder.refuses("render builtin:box --audio junk.wav -o b.mp4 -o b.png", &["junk.wav", "cannot be decoded"]);
+    assert!(!folder.path("b.png").exists());
+}
+
+#[test]
+fn a_slate_comes_one_frame_early_and_encode_makes_the_very_same_movie() {
+    let folder = Folder::new();
+    folder.write("click.wav", click(1.0, 2));
+    let scene = "slate = true\nburn_in = true\n[shot]\nframes = '1001-1010'\nfps = 25\ntimecode = '01:00:00:00'\n\
+                 [audio]\npath = 'click.wav'\noffset = -10\n[output]\nsize = [320, 180]\n[actor.a]\nmodel = 'builtin:arm'\nstart = 1001";
+    folder.write("scene.toml", scene);
+    folder.run("render scene.toml -o a.mov -o a.####.png");
+    let stream = video(&folder, "a.mov");
+    assert_eq!([&stream["nb_read_frames"], timecode(&stream)], ["11", "00:59:59:24"]);
+    assert!((click_and_length(&folder, "a.mov")[0] - 0.14).abs() < 1e-3);
+    assert!(rgba(&folder, "a.mov")[0][0] < 30, "the slate's card");
+    folder.run("encode a.####.png --scene scene.toml -o b.mov");
+    assert!(folder.read("a.mov") == folder.read("b.mov"));
+}
+
+#[test]
+fn handles_go_to_the_outputs_that_want_them() {
+    let folder = Folder::new();
+    let outputs = "--set outputs.long.path=a.mov --set outputs.cut={path='a.mp4',handles=false}";
+    folder.run(&format!("render builtin:box --size 32x32 --set shot.frames=1009-1020 --set shot.handles=8 {outputs}"));
+    for (movie, wanted) in [("a.mov", ["28", "00:00:41:17"]), ("a.mp4", ["12", "00:00:42:01"])] {
+        let stream = video(&folder, movie);
+        assert_eq!([&stream["nb_read_frames"], timecode(&stream)], wanted);
+    }
+}
+
+/// Frames whose grey is ten times their place in `numbers`, plus ten.
+fn greys(folder: &Folder, numbers: std::ops::RangeInclusive<i32>) {
+    for (frame, index) in numbers.zip(1..) {
+        folder.write(
+            &format!("f.{frame:04}.png"),
+            crate::pictures::png(32, 32, |_, _| [10 * index, 10 * index, 10 * index, 255]),
+        );
+    }
+}
+
+fn shown(folder: &Folder, movie: &str) -> Vec<u8> {
+    rgba(folder, movie).chunks(32 * 32).map(|frame| (frame[0][0] + 5) / 10).collect()
+}
+
+#[test]
+fn encode_goes_in_numeric_order_and_names_bad_frames() {
+    for numbers in [-2..=1, 9998..=10001] {
+        let folder = Folder::new();
+        greys(&folder, numbers);
+        assert_contains(&folder.exits(0, "encode f.%04d.png -o a.mp4").1, &["taken as 24 fps"]);
+        assert_eq!(shown(&folder, "a.mp4"), [1, 2, 3, 4]);
+    }
+    let folder = Folder::new();
+    greys(&folder, 1..=10);
+    std::fs::remove_file(folder.path("f.0007.png")).unwrap();
+    folder.refuses("encode f.####.png -o a.mp4", &["frame 7 is missing"]);
+    let whole = folder.read("f.0002.png");
+    folder.write("f.0002.png", &whole[..whole.len() - 6]);
+    folder.write("f.0004.png", crate::pictures::png(8, 8, |_, _| [0; 4]));
+    folder.refuses(
+        "encode f.####.png --frames 1-11 -o a.mp4",
+        &["frames 7,11 are missing", "frame 2 is damaged", "frame 4 is not 32x32"],
+    );
+    assert!(folder.names("").iter().all(|name| name.starts_with("f.")));
+    folder.run("encode f.####.png --hold-missing --fps 25 -o a.mp4");
+    assert_eq!(shown(&folder, "a.mp4"), [1, 1, 3, 3, 5, 6, 6, 8, 9, 10]);
+}
+
+#[test]
+fn a_movie_plate_gives_the_same_frames_from_any_start() {
+    let folder = Folder::new();
+    greys(&folder, 1..=20);
+    tool(
+        &folder,
+        "ffmpeg",
+        "f.%04d.png",
+        &format!("-vf setpts=N/24/TB -r 24 -g 5 -bf 2 -pix_fmt yuv420p {}", folder.path("plate.mp4").display()),
+    );
+    let render = "render builtin:ball --size 32x32 --set camera.distance=9 --set shot.frames=101-124 --plate plate.mp4 --set plate.offset=2";
+    assert_contains(
+        &folder.exits(0, &format!("{render} -o a.###.png -o a.mov")).1,
+        &["holds still on frames 101-102,123-124"],
+    );
+    assert_eq!(shown(&folder, "a.mov"), [&[1, 1][..], &(1..=20).collect::<Vec<_>>(), &[20, 20]].concat());
+    folder.run(&format!("{render} --frames 111-117x3 -o b.###.png"));
+    assert!(
+        [111, 114, 117]
+            .iter()
+            .all(|frame| folder.read(&format!("a.{frame}.png")) == folder.read(&format!("b.{frame}.png")))
+    );
+    folder.write("plate.mp4", "junk");
+    folder.refuses(&format!("{render} -o c.###.png"), &["plate.mp4", "cannot be decoded"]);
 }
 
 #[test]
@@ -43,6 +298,8 @@ fn every_frame_arrives_in_order_at_the_exact_rate_beside_the_stills() {
         movie["frames"].as_array().unwrap().iter().map(|frame| frame["pts"].as_i64().unwrap()).collect();
     assert_eq!(stamps, (0..30).map(|frame| frame * 1001).collect::<Vec<_>>());
     assert_eq!(folder.names("frames").len(), 30);
+    folder.run("encode frames/a.%03d.png -o b.mp4");
+    assert_eq!(video(&folder, "b.mp4")["r_frame_rate"], "24000/1001");
 }
 
 #[test]

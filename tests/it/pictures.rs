@@ -6,7 +6,7 @@ use crate::support::*;
 use serde_json::{Value, json};
 use sweatbox::{Picture, Scene, Shot};
 
-const FLAT_ON: [&str; 5] = [
+pub const FLAT_ON: [&str; 5] = [
     "camera.position=0,0,5",
     "camera.target=0,0,0",
     "stage.floor=false",
@@ -24,7 +24,7 @@ fn add_square(gltf: &mut Gltf, mut material: Value) {
     gltf.attribute("TEXCOORD_0", uvs);
 }
 
-fn square(node: Value, material: Value) -> Gltf {
+pub fn square(node: Value, material: Value) -> Gltf {
     let mut gltf = Gltf::new(json!([node]));
     gltf.json["nodes"][0]["mesh"] = 0.into();
     add_square(&mut gltf, material);
@@ -59,7 +59,7 @@ fn flat_on(gltf: &Gltf) -> Picture {
 }
 
 #[track_caller]
-fn assert_color(picture: &Picture, at: [f32; 2], wanted: [u8; 3]) {
+pub fn assert_color(picture: &Picture, at: [f32; 2], wanted: [u8; 3]) {
     let found = pixel(picture, at);
     assert!(
         found.iter().zip(wanted).all(|(found, wanted)| found.abs_diff(wanted) <= 2),

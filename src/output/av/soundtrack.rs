@@ -56,12 +56,16 @@ impl Soundtrack {
             Ok::<_, ffmpeg::Error>(encoder)
         };
         let encoder = open().map_err(|error| write_error(&settings.path, error))?;
+        // Before version 6, the WebM muxer makes room for Opus's lead-in by delaying the picture.
+        let delays_picture = settings.container == Container::Webm && ffmpeg::format::version() >> 16 < 60;
+        // SAFETY: the encoder is open.
+        let encoded = if delays_picture { unsafe { (*encoder.as_ptr()).initial_padding }.into() } else { 0 };
         Ok(Self {
             sound,
             encoder,
             movie: settings.path.clone(),
             waiting: Vec::new(),
-            encoded: 0,
+            encoded,
             length: 0,
             next: i64::MIN,
         })
