@@ -14,6 +14,8 @@ pub enum Ease {
     /// A curve that starts and ends at rest and never overshoots a key.
     #[default]
     Smooth,
+    /// One Bézier curve from the first key to the last, with the keys between as its control points.
+    Bezier,
 }
 
 /// A constant, or keys by frame.
@@ -103,6 +105,17 @@ impl<T: Components> Keyed<T> {
         if next == 0 || next == keys.len() || ease == Ease::Step {
             return keys[next.saturating_sub(1)].1;
         }
+        if ease == Ease::Bezier {
+            // De Casteljau's construction.
+            let t = ((frame - f64::from(keys[0].0)) / f64::from(keys[keys.len() - 1].0 - keys[0].0)) as f32;
+            let mut points: Vec<T> = keys.iter().map(|key| key.1).collect();
+            for index in (1..keys.len()).rev().flat_map(|count| 0..count) {
+                points[index] = T::combine([index, index + 1, index, index].map(|at| points[at]), |[from, to, ..]| {
+                    from + (to - from) * t
+                });
+            }
+            return points[0];
+        }
         let around = [next.saturating_sub(2), next - 1, next, (next + 1).min(keys.len() - 1)].map(|index| keys[index]);
         let spans = [0, 1, 2].map(|index| (around[index + 1].0 - around[index].0) as f32);
         let t = ((frame - f64::from(around[1].0)) / f64::from(spans[1])) as f32;
@@ -141,7 +154,7 @@ mod tests {
         for ease in [Ease::Step, Ease::Linear, Ease::Smooth] {
             assert_eq!([-5, 0, 4, 8, 12, 99].map(|frame| keyed(ease).at(frame)), [0.0, 0.0, 1.0, 9.0, 9.0, 9.0]);
         }
-        assert_eq!([Ease::Step, Ease::Linear].map(|ease| keyed(ease).at(6)), [1.0, 5.0]);
+        assert_eq!([Ease::Step, Ease::Linear, Ease::Bezier].map(|ease| keyed(ease).at(6)), [1.0, 5.0, 39.0 / 8.0]);
     }
 
     #[test]

@@ -6,6 +6,7 @@ mod keyed;
 mod keyed_pose;
 mod playback;
 mod pose;
+mod pose_track;
 mod retarget;
 
 pub use holds::PoseFrames;
@@ -14,4 +15,5 @@ pub use keyed::{Ease, Keyed, Keys};
 pub use keyed_pose::{JointKeys, KeyedPose};
 pub use playback::{Play, Playback};
 pub use pose::Pose;
+pub use pose_track::PoseTrack;
 pub use retarget::retarget;

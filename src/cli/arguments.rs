@@ -70,11 +70,11 @@ pub enum Command {
         more: Vec<PathBuf>,
         #[command(flatten)]
         outputs: Outputs,
-        /// Exit with 1 on a finding of these kinds: floaty, heavy, off-arc, spin-reversal, spin-change, off-balance, foot-slide, strobe
+        /// Exit with 1 on a finding of these kinds: floaty, heavy, off-arc, spin-reversal, spin-change, off-balance, foot-slide, strobe, unreached
         #[arg(long, value_name = "KIND,...", value_delimiter = ',')]
         fail_on: Vec<String>,
     },
-    /// Export as displayed, in world space: meshes to name.####.obj, joints to .csv, baked animation to .glb
+    /// Export as displayed, in world space: meshes to name.####.obj, joints to .csv, baked animation to .glb, a puppet's drags to .toml
     Export {
         #[command(flatten)]
         input: Input,
@@ -257,7 +257,7 @@ pub struct Input {
     /// lbs, dqs, blend or cor, with any cures, as in lbs+twist
     #[arg(long, value_name = "METHOD")]
     pub skinning: Option<String>,
-    /// Overlays: physics, skeleton, center_of_mass, balance, ballistic, linear_momentum, angular_momentum, inertia, trails, onion, exposure; or none
+    /// Overlays: physics, skeleton, center_of_mass, balance, ballistic, linear_momentum, angular_momentum, inertia, trails, onion, exposure, ik, puppet; or none
     #[arg(long, value_name = "A,B")]
     pub overlay: Vec<String>,
     /// Frame and follow a joint

@@ -47,7 +47,7 @@ impl Hull {
     }
 }
 
-fn directions() -> [Vec3; DIRECTIONS] {
+pub fn hull_directions() -> [Vec3; DIRECTIONS] {
     std::array::from_fn(|index| {
         let cell = index + usize::from(index >= DIRECTIONS / 2);
         Vec3::new((cell % 3) as f32, (cell / 3 % 3) as f32, (cell / 9) as f32) - 1.0
@@ -55,7 +55,7 @@ fn directions() -> [Vec3; DIRECTIONS] {
 }
 
 fn part_groups(part: &Part, morph_ranges: &[[f32; 2]]) -> Vec<HullGroup> {
-    let directions = directions();
+    let directions = hull_directions();
     let mut reach: BTreeMap<u32, [Vec3; DIRECTIONS]> = BTreeMap::new();
     for target in &part.mesh.morph_targets {
         let [low, high] = morph_ranges[part.first_morph + target.channel];

@@ -6,7 +6,7 @@ mod mush;
 mod skinning;
 mod surface;
 
-pub use hull::{Hull, HullGroup};
+pub use hull::{Hull, HullGroup, hull_directions};
 
 pub use skinning::blended;
 pub use surface::Surface;

@@ -30,6 +30,16 @@ pub struct DrawList {
 }
 
 impl DrawList {
+    /// The same picture, with the whole world moved rigidly. The renderer's floor is level, so a slope is drawn this way.
+    pub fn move_world(&mut self, change: Affine3A) {
+        self.view.world_from_camera = change * self.view.world_from_camera;
+        self.meshes.iter_mut().for_each(|mesh| mesh.world_from_vertices = change * mesh.world_from_vertices);
+        for lamp in &mut self.lighting.lamps {
+            (lamp.position, lamp.back) =
+                (lamp.position.map(|position| change.transform_point3(position)), change.transform_vector3(lamp.back));
+        }
+    }
+
     /// A canvas's shapes on a plain background.
     pub fn flat(size: [u32; 2], background: Color, canvas: Canvas) -> Self {
         Self {

@@ -8,6 +8,7 @@ mod framing;
 mod holds;
 mod motion;
 mod physics;
+mod posing;
 mod skin;
 mod stage;
 mod sticking;
@@ -16,6 +17,7 @@ mod tracking;
 pub use frame::Frame;
 pub(crate) use frame::{ActorFrame, Evaluator, Figure};
 pub(crate) use motion::{Motion, Posed};
+pub(crate) use posing::Mark;
 pub(crate) use skin::Skin;
 pub(crate) use stage::Staging;
 
@@ -125,24 +127,30 @@ impl Shot {
 struct Staged {
     plan: Plan,
     motions: Vec<Motion>,
+    /// What its cameras were fitted to already, for a screen drag.
+    own_action: Option<Action>,
 }
 
 impl Staged {
     fn new(mut plan: Plan, scales: &Scales, warnings: &mut Warnings) -> Result<Self> {
         let mut motions = Vec::new();
         for actor in &plan.actors {
-            let motion = Motion::new(actor.clone(), plan.rate, &motions);
-            motions
-                .push(plan.turntable.iter().filter_map(|turntable| turntable.animation).fold(motion, Motion::looped));
+            motions.push(Motion::new(actor.clone(), plan.rate, &motions));
+        }
+        action::require_finite(&plan, &motions)?;
+        let own_action = posing::solve(&mut plan, &mut motions, scales, warnings)?;
+        if let Some(repeat) = plan.turntable.as_ref().and_then(|turntable| turntable.animation) {
+            motions = motions.into_iter().map(|motion| motion.looped(repeat)).collect();
         }
         action::require_finite(&plan, &motions)?;
         correct::apply(&mut plan, &mut motions, scales, warnings)?;
         correct::add_references(&plan, &mut motions)?;
-        Ok(Self { plan, motions })
+        Ok(Self { plan, motions, own_action })
     }
 
     fn bake(self, action: &Action, scales: &Arc<Scales>, warnings: &mut Warnings) -> Result<Shot> {
-        let Self { plan, motions } = self;
+        let Self { plan, motions, own_action } = self;
+        let action = own_action.as_ref().unwrap_or(action);
         let cameras = Cameras::bake(&plan, &motions, scales, action)?;
         let staging = Staging::bake(&plan, action, &cameras, warnings);
         let baked = |motion: Motion| BakedActor {

@@ -1,5 +1,6 @@
 //! An actor's motion before holds and sticking.
 
+use super::posing::{Performance, Reaching};
 use crate::anim::{Humanoid, KeyedPose, Limb, Pose};
 use crate::deform::Hull;
 use crate::math::{Aabb, quat_from_degrees};
@@ -24,12 +25,15 @@ pub struct Motion {
     pub flights: Option<Vec<FrameRange>>,
     /// Each retimes the result of those before it.
     pub warps: Vec<TimeWarp>,
+    /// What the solvers made of the clip, in this order.
+    pub reaching: Option<Arc<Reaching>>,
+    pub performance: Option<Arc<Performance>>,
     pub corrections: Corrections,
     /// Moves a ghost or a reference aside, in the world.
     pub offset: Vec3,
     /// On a turntable: how it repeats, and the ground that a cycle would cover.
-    looping: Option<(Loop, Vec3)>,
-    rate: Rate,
+    pub(super) looping: Option<(Loop, Vec3)>,
+    pub(super) rate: Rate,
 }
 
 /// An actor at one moment, before its meshes are deformed.
@@ -70,6 +74,8 @@ impl Motion {
             humanoid: twin.map_or_else(|| Humanoid::recognise(&actor.model.skeleton), |twin| twin.humanoid.clone()),
             flights: actor.flights.clone(),
             warps: Vec::new(),
+            reaching: None,
+            performance: None,
             corrections: Corrections::default(),
             offset: Vec3::ZERO,
             looping: None,
@@ -84,7 +90,8 @@ impl Motion {
         Self { looping: Some((repeat, (end - start).with_y(0.0))), ..self }
     }
 
-    fn unwarped(&self, frame: f64) -> f64 {
+    /// The frame of the clip, keys and solvers that a frame shows.
+    pub fn unwarped(&self, frame: f64) -> f64 {
         let frame = self.warps.iter().rev().fold(frame, |frame, warp| warp.original(frame));
         self.looping.map_or(frame, |(repeat, _)| repeat.clip_frame(frame))
     }
@@ -93,6 +100,12 @@ impl Motion {
         let (actor, frame) = (&self.actor, self.unwarped(frame));
         let mut pose = actor.playback.pose(&actor.model, self.rate.seconds(frame));
         actor.keyed_pose.apply(&mut pose, &actor.model, frame);
+        let solved = self
+            .reaching
+            .iter()
+            .map(|reaching| &reaching.track)
+            .chain(self.performance.iter().map(|performance| &performance.track));
+        solved.for_each(|track| track.apply(&mut pose, frame));
         pose
     }
 
@@ -226,9 +239,17 @@ impl Motion {
 
     /// Metres: a humanoid's height, or anything else's longest side, at rest and at its scale on `frame`.
     pub fn size(&self, frame: i32) -> f32 {
+        self.size_under(self.actor.scale.at(frame))
+    }
+
+    /// The same in model space, and never zero.
+    pub fn model_size(&self) -> f32 {
+        Some(self.size_under(Vec3::ONE)).filter(|&size| size > 1e-6).unwrap_or(1.0)
+    }
+
+    fn size_under(&self, scale: Vec3) -> f32 {
         let (model, rest) = (&self.actor.model, Pose::rest(&self.actor.model));
-        let sides = Aabb::of(self.hull.points(&rest.model_from_nodes(model), &rest.shown(model))).size()
-            * self.actor.scale.at(frame).abs();
+        let sides = Aabb::of(self.hull.points(&rest.model_from_nodes(model), &rest.shown(model))).size() * scale.abs();
         if self.humanoid.is_some() && sides.y > 0.6 * sides.max_element() { sides.y } else { sides.max_element() }
     }
 

@@ -118,7 +118,7 @@ fn lamp(light: &Light, frame: i32, turned: glam::Affine3A) -> Lamp {
     }
 }
 
-fn automatic_height(plan: &Plan, action: &Action, warnings: &mut Warnings) -> f32 {
+pub fn automatic_height(plan: &Plan, action: &Action, warnings: &mut Warnings) -> f32 {
     let is_sunken = |track: &Vec<Aabb>| {
         let depths = track
             .iter()

@@ -72,7 +72,7 @@ pub fn track(plan: &Plan, motions: &[Motion], scales: &Scales, tracking: Trackin
 }
 
 /// A straight line fitted under a Gaussian of `seconds` round each frame. Unlike an average, it does not lag at the shot's ends.
-fn smoothed(plan: &Plan, values: &[Vec3], seconds: f32) -> Vec<Vec3> {
+pub fn smoothed(plan: &Plan, values: &[Vec3], seconds: f32) -> Vec<Vec3> {
     let sigma = f64::from(seconds) * plan.rate.fps();
     let reach = (3.0 * sigma).min(2000.0) as usize;
     let fitted = |at: usize| {

@@ -4,20 +4,33 @@ mod glb;
 mod joints;
 mod obj;
 
-use crate::diagnostic::{Result, Warnings};
+use crate::diagnostic::{Error, Result, Warnings};
 use crate::eval::{Evaluator, Shot};
 use crate::files;
 use crate::pattern::Pattern;
+use crate::scene::{Actor, Drag, print_track};
 
-pub const FORMATS: [&str; 3] = ["obj", "csv", "glb"];
+pub const FORMATS: [&str; 4] = ["obj", "csv", "glb", "toml"];
 
 pub fn check(shot: &Shot, frames: &[i32], pattern: &Pattern, warnings: &mut Warnings) -> Result<()> {
     match pattern.extension().as_str() {
         "obj" => pattern.require_room_for(frames.len()),
         "glb" => pattern.require_single_file().map(|()| glb::warn_of_losses(shot, frames, warnings)),
         "csv" => pattern.require_single_file(),
+        "toml" if drags(shot).next().is_none() => {
+            Err(Error::input("a .toml export is a drag track, and no puppet here has a drag").at(pattern))
+        }
+        "toml" => pattern.require_single_file(),
         _ => Err(pattern.unknown_format(&FORMATS)),
     }
+}
+
+fn drags(shot: &Shot) -> impl Iterator<Item = (&Actor, &[Drag])> {
+    let performed = shot
+        .cast()
+        .iter()
+        .filter_map(|baked| Some((&baked.motion.actor, &baked.motion.performance.as_ref()?.drags[..])));
+    performed.filter(|(_, drags)| !drags.is_empty())
 }
 
 /// Writes an output that has passed `check`. `written` is told of each frame.
@@ -29,6 +42,11 @@ pub fn write(shot: &Shot, frames: &[i32], pattern: &Pattern, written: &dyn Fn())
             .try_for_each(|frame| files::write_whole(&pattern.path(frame.number), |out| obj::write(&frame, out))),
         "glb" => files::write_whole(&pattern.path(0), |out| glb::write(shot, frames, out))
             .map(|()| frames.iter().for_each(|_| written())),
+        "toml" => {
+            let text = print_track(drags(shot))?;
+            files::write_whole(&pattern.path(0), |out| out.write_all(text.as_bytes()))
+                .map(|()| frames.iter().for_each(|_| written()))
+        }
         _ => files::write_whole(&pattern.path(0), |out| joints::write(evaluated, out)),
     }
 }

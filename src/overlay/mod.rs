@@ -8,6 +8,7 @@ mod graph;
 mod look;
 mod mass;
 mod momentum;
+mod posing;
 mod skeleton;
 mod skin;
 mod timing;
@@ -62,9 +63,11 @@ enum Painter {
 }
 
 /// In the order of drawing, so that markers lie over lines however the scene lists them.
-const LAYERS: [(Overlay, Painter); 9] = [
+const LAYERS: [(Overlay, Painter); 11] = [
     (Overlay::Inertia, Painter::Physical(mass::draw_inertia)),
     (Overlay::Skeleton, Painter::Plain(skeleton::draw)),
+    (Overlay::Puppet, Painter::Plain(posing::draw_puppet)),
+    (Overlay::Ik, Painter::Plain(posing::draw_handles)),
     (Overlay::Trails, Painter::Plain(timing::draw_trails)),
     (Overlay::Balance, Painter::Physical(balance::draw)),
     (Overlay::CenterOfMass, Painter::Physical(mass::draw_path)),
@@ -164,13 +167,15 @@ fn draw_wire_mesh(draw: &MeshDraw, canvas: &mut Canvas) {
 
 /// Seen edge-on without perspective, the floor is only a line.
 fn draw_ground_line(shot: &Shot, frame: i32, canvas: &mut Canvas) {
-    let view = canvas.view;
-    if let Some(floor) =
-        shot.staging.floor(&shot.plan, frame).filter(|_| view.projection.orthographic && view.forward().y.abs() < 1e-3)
+    let (view, up) = (canvas.view, shot.plan.stage.floor_tilt * Vec3::Y);
+    if let Some(floor) = shot
+        .staging
+        .floor(&shot.plan, frame)
+        .filter(|_| view.projection.orthographic && view.forward().dot(up).abs() < 1e-3)
     {
         let (middle, across) = (
-            view.position().with_y(floor.height),
-            view.forward().cross(Vec3::Y) * 2.0 * view.projection.half_extent.length(),
+            view.position() - up * (view.position() - Vec3::Y * floor.height).dot(up),
+            view.forward().cross(up) * 2.0 * view.projection.half_extent.length(),
         );
         canvas.segments(Pen::new(Color::hex(0x8A_8F97), 2.0).plain(), [[middle - across, middle + across]]);
     }

@@ -30,7 +30,7 @@ impl Dynamics {
                 .map(|&point| world_from_nodes[group.node].transform_point3(point))
                 .filter(move |point| point.y < top)
         });
-        let polygon = convex_hull(contacts.map(|point| point.xz()).collect());
+        let polygon = Balance::outline(contacts.map(|point| point.xz()).collect());
 
         // The ground's force F at r from the centre of mass must give dL/dt = r × F about both level axes.
         let force = (track.acceleration(at) + glam::Vec3::Y * gravity) * track.mass;
@@ -44,33 +44,36 @@ impl Dynamics {
 impl Balance {
     /// How far a point lies outside the polygon; zero within it.
     pub fn overhang(&self, point: Vec2) -> f32 {
-        let edges = || {
-            self.polygon.iter().zip(self.polygon.iter().cycle().skip(1)).map(|(&from, &to)| (to - from, point - from))
-        };
-        if self.polygon.len() > 2 && edges().all(|(edge, offset)| edge.perp_dot(offset) >= 0.0) {
-            return 0.0;
-        }
-        let gap = |(edge, offset): (Vec2, Vec2)| {
-            offset.distance(edge * (offset.dot(edge) / edge.length_squared().max(1e-20)).clamp(0.0, 1.0))
-        };
-        edges().map(gap).fold(f32::MAX, f32::min)
+        Self::nearest(&self.polygon, point).distance(point)
     }
-}
 
-/// Andrew's monotone chain.
-fn convex_hull(mut points: Vec<Vec2>) -> Vec<Vec2> {
-    points.sort_by(|a, b| a.x.total_cmp(&b.x).then(a.y.total_cmp(&b.y)));
-    points.dedup();
-    let half = |points: &mut dyn Iterator<Item = &Vec2>| {
-        let mut chain: Vec<Vec2> = Vec::new();
-        for &point in points {
-            while matches!(chain[..], [.., a, b] if (b - a).perp_dot(point - a) <= 0.0) {
-                chain.pop();
-            }
-            chain.push(point);
+    /// The point of a convex polygon, inside or on its edge, that is nearest.
+    pub fn nearest(polygon: &[Vec2], point: Vec2) -> Vec2 {
+        let edges = || polygon.iter().zip(polygon.iter().cycle().skip(1)).map(|(&from, &to)| (from, to - from));
+        if polygon.len() > 2 && edges().all(|(from, edge)| edge.perp_dot(point - from) >= 0.0) {
+            return point;
         }
-        chain.pop();
-        chain
-    };
-    if points.len() < 3 { points } else { [half(&mut points.iter()), half(&mut points.iter().rev())].concat() }
+        let on_edges = edges().map(|(from, edge)| {
+            from + edge * ((point - from).dot(edge) / edge.length_squared().max(1e-20)).clamp(0.0, 1.0)
+        });
+        on_edges.min_by(|a, b| a.distance(point).total_cmp(&b.distance(point))).unwrap_or(point)
+    }
+
+    /// The convex hull, by Andrew's monotone chain.
+    pub fn outline(mut points: Vec<Vec2>) -> Vec<Vec2> {
+        points.sort_by(|a, b| a.x.total_cmp(&b.x).then(a.y.total_cmp(&b.y)));
+        points.dedup();
+        let half = |points: &mut dyn Iterator<Item = &Vec2>| {
+            let mut chain: Vec<Vec2> = Vec::new();
+            for &point in points {
+                while matches!(chain[..], [.., a, b] if (b - a).perp_dot(point - a) <= 0.0) {
+                    chain.pop();
+                }
+                chain.push(point);
+            }
+            chain.pop();
+            chain
+        };
+        if points.len() < 3 { points } else { [half(&mut points.iter()), half(&mut points.iter().rev())].concat() }
+    }
 }

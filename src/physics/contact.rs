@@ -216,6 +216,29 @@ impl Contacts {
         slides
     }
 
+    /// The runs in which a foot is down, as each sample's frame with how far the foot has slid by then.
+    pub fn foot_contacts(&self, track: &Track, foot: usize) -> Vec<Vec<(i32, glam::Vec3)>> {
+        let step = |at: usize| {
+            let (sample, level) = (
+                &track.samples[at],
+                self.levels[at]?.min(track.samples[at].lowest + TOUCH * track.size) + TOUCH * track.size,
+            );
+            let stays_down = track.feet[foot]
+                .iter()
+                .map(|&group| sample.soles[group])
+                .filter(|sole| sole.height.max(sole.height + sole.step.y) < level);
+            stays_down.map(|sole| sole.step.with_y(0.0)).min_by(|a, b| a.length().total_cmp(&b.length()))
+        };
+        let slid = |run: Range<usize>| {
+            let samples = (run.start..=run.end.min(self.levels.len() - 1))
+                .map(|at| (track.samples[at].frame, step(at).unwrap_or_default()));
+            samples
+                .scan(glam::Vec3::ZERO, |sum, (frame, step)| Some((frame, std::mem::replace(sum, *sum + step))))
+                .collect()
+        };
+        runs(self.levels.len(), |at| step(at).is_some()).into_iter().map(slid).collect()
+    }
+
     /// Whether the feet keep sliding, and none ever stands, under a body that stays where it is.
     pub fn is_treadmill(&self, track: &Track) -> bool {
         let ground_covered =

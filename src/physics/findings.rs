@@ -27,10 +27,12 @@ pub enum FindingKind {
     FootSlide,
     /// `strobe`: a held pose slips back on screen under a moving camera.
     Strobe,
+    /// `unreached`: a handle misses its target.
+    Unreached,
 }
 
 impl FindingKind {
-    const NAMES: [(Self, &str); 8] = [
+    const NAMES: [(Self, &str); 9] = [
         (Self::Floaty, "floaty"),
         (Self::Heavy, "heavy"),
         (Self::OffArc, "off-arc"),
@@ -39,6 +41,7 @@ impl FindingKind {
         (Self::OffBalance, "off-balance"),
         (Self::FootSlide, "foot-slide"),
         (Self::Strobe, "strobe"),
+        (Self::Unreached, "unreached"),
     ];
 }
 

@@ -74,6 +74,10 @@ impl Dynamics {
         self.flights.iter().find(|flight| flight.frames.contains(frame))
     }
 
+    pub fn foot_contacts(&self, foot: usize) -> Vec<Vec<(i32, glam::Vec3)>> {
+        self.contacts.foot_contacts(&self.track, foot)
+    }
+
     pub fn is_supported(&self, frame: i32) -> bool {
         self.contacts.is_supported(self.track.sample_at(frame))
     }

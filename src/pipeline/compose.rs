@@ -123,7 +123,7 @@ fn draw_list(
     let (plan, number) = (&shot.plan, frame.number);
     let background =
         if plan.look_at(number) == Look::Silhouette { plan.stage.light_background } else { plan.stage.background };
-    DrawList {
+    let mut list = DrawList {
         size,
         view: frame.view,
         background,
@@ -132,5 +132,12 @@ fn draw_list(
         quality: plan.quality,
         meshes,
         shapes: std::mem::take(&mut canvas.shapes),
+    };
+    if plan.stage.floor_tilt != glam::Quat::IDENTITY {
+        list.move_world(crate::math::turn_about(
+            glam::Vec3::Y * shot.staging.floor_height,
+            plan.stage.floor_tilt.inverse(),
+        ));
     }
+    list
 }

@@ -1,11 +1,15 @@
 //! A model prepared for one way of skinning, and measures of how well that holds its shape.
 
+mod articulation;
 mod bones;
 mod measure;
 mod method;
 mod range_of_motion;
 mod twist;
 
+pub use articulation::{
+    Articulation, JointKind, JointRule, Range, UNLIMITED, angles_from_rotation, rotation_from_angles, usual_rules,
+};
 pub use bones::{Bones, StrayInfluence};
 pub use measure::{Gauge, Section};
 pub use method::{Cures, Method};

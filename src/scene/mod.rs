@@ -11,6 +11,7 @@ mod plan;
 mod presets;
 mod spec;
 mod template;
+mod track;
 
 pub(crate) use document::Place;
 pub(crate) use layout::Layout;
@@ -20,6 +21,7 @@ pub(crate) use spec::{
     name_of,
 };
 pub(crate) use template::{Template, Token};
+pub(crate) use track::print_track;
 
 use crate::diagnostic::{Error, Result, Warnings};
 use crate::pattern::Pattern;

@@ -5,10 +5,6 @@ use glam::Vec3;
 use std::path::{Path, PathBuf};
 use sweatbox::Shot;
 
-pub fn corpus(file: &str) -> PathBuf {
-    Path::new(&std::env::var_os("SWEATBOX_CORPUS").expect("SWEATBOX_CORPUS is not set")).join("corpus").join(file)
-}
-
 fn models_under(path: PathBuf) -> Vec<PathBuf> {
     match std::fs::read_dir(&path) {
         Ok(entries) => entries.flat_map(|entry| models_under(entry.unwrap().path())).collect(),

@@ -9,6 +9,25 @@ pub fn project(file: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(file)
 }
 
+pub fn corpus(file: &str) -> PathBuf {
+    Path::new(&std::env::var_os("SWEATBOX_CORPUS").expect("SWEATBOX_CORPUS to be set")).join("corpus").join(file)
+}
+
+/// Numbers from -1 to 1, the same on every run.
+pub fn seeded(seed: u64) -> impl FnMut() -> f32 {
+    let mut count = 0_u64;
+    move || {
+        count += 1;
+        (xxhash_rust::xxh3::xxh3_64_with_seed(&count.to_le_bytes(), seed) >> 40) as f32 / (1 << 23) as f32 - 1.0
+    }
+}
+
+/// Degrees between the bones that meet at the middle one of three joints.
+pub fn bend(shot: &Shot, frame: i32, joints: [&str; 3]) -> f32 {
+    let [a, b, c] = joints.map(|name| joint(shot, frame, name).as_dvec3());
+    (b - a).cross(c - b).length().atan2((b - a).dot(c - b)).to_degrees() as f32
+}
+
 /// Bakes a scene or model with `key=value` overrides.
 pub fn shot(input: impl AsRef<Path>, overrides: &[&str]) -> Shot {
     let mut scene = Scene::open(input).unwrap_or_else(|error| panic!("{error}"));

@@ -57,6 +57,14 @@ fn flight(actor: &AnalysedActor, flight: &Flight) -> Value {
     })
 }
 
+fn handles(actor: &AnalysedActor, frame: i32) -> Map<String, Value> {
+    let motion = &actor.baked.motion;
+    let outcomes =
+        motion.reaching.iter().flat_map(|reaching| reaching.at(motion.unwarped(frame.into()).round() as i32));
+    let handles = motion.actor.posing.iter().flat_map(|posing| &posing.handles).zip(outcomes);
+    handles.map(|(handle, outcome)| (handle.name.clone(), json!({ "weight": outcome.weight, "residual_m": outcome.metres, "residual_rad": outcome.degrees.to_radians(), "reached": !outcome.is_missed }))).collect()
+}
+
 pub fn frame(shot: &AnalysedShot, actor: &AnalysedActor, frame: i32) -> Value {
     let (dynamics, track) = (actor.dynamics, &actor.dynamics.track);
     let at = track.sample_at(frame);
@@ -69,8 +77,9 @@ pub fn frame(shot: &AnalysedShot, actor: &AnalysedActor, frame: i32) -> Value {
         "linear_momentum": (track.velocity(at) * track.mass).to_array(),
         "angular_momentum": dynamics.angular_momentum(frame).to_array(),
         "strobe_px": strobe.pixels,
-    "slip_m": strobe.slip,
-    "airborne": dynamics.flight_at(frame).is_some(),
+        "slip_m": strobe.slip,
+        "ik": handles(actor, frame),
+        "airborne": dynamics.flight_at(frame).is_some(),
         "zero_moment_point": balance.as_ref().and_then(|balance| balance.zero_moment_point.map(|point| [point.x, balance.height, point.y])),
         "overhang_m": balance.map(|balance| balance.overhang(balance.projection)),
     })

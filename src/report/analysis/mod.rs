@@ -118,6 +118,7 @@ impl<'a> AnalysedShot<'a> {
                 findings = dynamics.findings(physics.gravity, &physics.thresholds, &|frame| baked.balance(shot, frame));
             }
             findings.extend(baked.strobing(shot, true).into_iter().map(|frames| strobe_finding(shot, baked, frames)));
+            findings.extend(unreached_findings(shot, baked));
             findings.sort_by_key(|finding| finding.frames.first);
             findings.retain(|finding| is_wanted(finding.frames));
             let flights = dynamics.flights.iter().filter(|flight| is_wanted(flight.frames)).collect();
@@ -150,6 +151,25 @@ impl<'a> AnalysedShot<'a> {
             actor.findings.iter().filter(is_new).map(move |finding| (name, actor.name(), finding))
         })
     }
+}
+
+fn unreached_findings(shot: &Shot, baked: &BakedActor) -> Vec<Finding> {
+    let (motion, mut findings) = (&baked.motion, Vec::new());
+    let Some((posing, reaching)) = motion.actor.posing.as_ref().zip(motion.reaching.as_ref()) else { return findings };
+    let solved = |frame: i32| motion.unwarped(frame.into()).round() as i32;
+    for (index, handle) in posing.handles.iter().enumerate() {
+        let missed =
+            FrameSet::collect(shot.plan.frames.iter().filter(|&frame| reaching.at(solved(frame))[index].is_missed));
+        for frames in missed.iter().flat_map(FrameSet::runs) {
+            let message = format!(
+                "The handle `{}` cannot be met: {}.",
+                handle.name,
+                reaching.worst(index, frames.iter().map(solved))
+            );
+            findings.push(Finding { kind: FindingKind::Unreached, frames, message });
+        }
+    }
+    findings
 }
 
 fn strobe_finding(shot: &Shot, baked: &BakedActor, frames: FrameRange) -> Finding {

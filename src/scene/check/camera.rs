@@ -160,7 +160,7 @@ fn check_keys(spec: &CameraSpec, place: &Place) -> Result<()> {
 }
 
 /// `actor`, `actor.joint`, or a joint of the first actor that has it.
-fn find_anchor(text: &str, actors: &[Actor]) -> Result<Anchor> {
+pub fn find_anchor(text: &str, actors: &[Actor]) -> Result<Anchor> {
     if let Some(actor) = actors.iter().position(|actor| actor.name == text) {
         return Ok(Anchor { actor, node: None });
     }

@@ -5,8 +5,10 @@ mod camera;
 mod clip;
 mod dailies;
 mod holds;
+mod ik;
 mod output;
 mod physics;
+mod puppet;
 mod skinning;
 mod stage;
 
@@ -14,14 +16,18 @@ pub use clip::find_clip;
 pub use dailies::artist_and_date;
 
 use super::library::{Library, rebased};
-use super::spec::{ScenePath, SceneSpec, Up};
-use super::{Actor, Camera, Layout, Look, Place, Plan};
+use super::spec::{ActorSpec, ScenePath, SceneSpec, Up, switched_on};
+use super::{Actor, Camera, Layout, Look, Place, Plan, Posing};
+use crate::anim::Humanoid;
 use crate::diagnostic::{Result, Warnings, listed};
 use crate::model::Model;
+use crate::rigging::Bones;
 use crate::time::{FrameRange, Rate};
 use std::path::Path;
 use std::sync::Arc;
 
+/// A shot that sets no frames goes on for this long after a ragdoll starts.
+const FALL_SECONDS: f64 = 3.0;
 const DEFAULT_SIZE: [u32; 2] = [1920, 1080];
 
 /// What checking one part of the scene needs of the whole.
@@ -86,7 +92,10 @@ pub fn check(
     context.rate = spec.shot.fps.as_ref().map(|rate| rate.0).or(own_rate).unwrap_or(Rate::FILM);
     let actors =
         spec.actor.iter().map(|(name, actor)| actor::check(name, actor, actor_place(name), spec, &mut context));
-    let actors = actors.collect::<Result<Vec<_>>>()?;
+    let mut actors = actors.collect::<Result<Vec<_>>>()?;
+    for (index, (_, actor)) in spec.actor.iter().enumerate() {
+        actors[index].posing = check_posing(actor, &actors[index], &actors, &mut context)?.map(Arc::new);
+    }
     let (cameras, cuts) = camera::check_all(spec, root, &actors, &mut context)?;
 
     let rate = context.rate;
@@ -163,6 +172,23 @@ pub fn check(
     })
 }
 
+fn check_posing(spec: &ActorSpec, actor: &Actor, actors: &[Actor], context: &mut Context) -> Result<Option<Posing>> {
+    let (puppet, place, model) = (switched_on(&spec.puppet), &actor.place, &actor.model);
+    if spec.ik.0.is_empty() && spec.joints.0.is_empty() && puppet.is_none() {
+        return Ok(None);
+    }
+    let anatomy = ik::Anatomy { model, bones: Bones::new(model), human: Humanoid::recognise(&model.skeleton), actors };
+    let rules = anatomy.rules(spec, place)?;
+    let handles = spec
+        .ik
+        .iter()
+        .map(|(name, handle)| anatomy.handle(name, handle, place.key("ik").key(name), &rules))
+        .collect::<Result<_>>()?;
+    let puppet =
+        puppet.map(|puppet| puppet::check(&actor.name, puppet, place.key("puppet"), &anatomy, context)).transpose()?;
+    Ok(Some(Posing { rules, handles, puppet }))
+}
+
 /// The frames that cover an actor's clips. A key within a hundredth of a frame counts as on it.
 fn clip_frames(actor: &Actor, rate: Rate) -> Option<[i64; 2]> {
     let [first, last] = actor.playback.span()?.map(|seconds| seconds * rate.fps());
@@ -170,7 +196,7 @@ fn clip_frames(actor: &Actor, rate: Rate) -> Option<[i64; 2]> {
     Some([first, first.max((last - 0.01).ceil() as i64)])
 }
 
-/// The span of the clips; without any, of the scene's own keys; without those, frame 1.
+/// The span of the clips; without any, of the scene's own keys; without those, frame 1. A ragdoll's fall is added.
 fn natural_frames(actors: &[Actor], cameras: &[Camera], rate: Rate) -> Result<FrameRange> {
     let carriers = cameras.iter().filter_map(|camera| Some(&camera.source.as_ref()?.carrier));
     let mut frames: Vec<i64> =
@@ -184,6 +210,10 @@ fn natural_frames(actors: &[Actor], cameras: &[Camera], rate: Rate) -> Result<Fr
                 .map(i64::from),
         );
     }
+    let falls = actors.iter().filter_map(|actor| actor.posing.as_ref()?.puppet.as_ref()?.ragdoll);
+    frames.extend(
+        falls.flat_map(|frame| [0.0, FALL_SECONDS].map(|seconds| i64::from(frame) + (seconds * rate.fps()) as i64)),
+    );
     FrameRange::new(frames.iter().copied().min().unwrap_or(1), frames.iter().copied().max().unwrap_or(1))
 }
 

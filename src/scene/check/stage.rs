@@ -23,6 +23,11 @@ pub fn check(scene: &SceneSpec, root: &Place, context: &mut Context) -> Result<S
     place.key("ambient").require((0.0..=1000.0).contains(&ambient), "the ambient light must be from 0 to 1000")?;
     root.key("light")
         .require(scene.light.0.len() <= MOST_LAMPS, format!("there can be at most {MOST_LAMPS} lights"))?;
+    place.key("floor_slope").require(
+        spec.floor_slope.iter().flatten().all(|degrees| degrees.abs() <= 60.0),
+        "a slope must be within 60 degrees of level",
+    )?;
+    let slope = spec.floor_slope.unwrap_or_default().map(|degrees| degrees.to_radians().tan());
     let mut environment = None;
     if let Some(path) = spec.environment.as_ref().map(|path| path.resolve()) {
         environment = Some(Arc::new(Environment::open(&path).map_err(|error| place.key("environment").locate(error))?));
@@ -32,7 +37,8 @@ pub fn check(scene: &SceneSpec, root: &Place, context: &mut Context) -> Result<S
     Ok(Stage {
         look: spec.look.unwrap_or(Look::Shaded),
         has_floor: spec.floor,
-        floor_height: spec.floor_height.or(spec.floor.map(|_| 0.0)),
+        floor_height: spec.floor_height.or((spec.floor.is_some() || spec.floor_slope.is_some()).then_some(0.0)),
+        floor_tilt: crate::math::arc(Vec3::Y, Vec3::new(-slope[0], 1.0, -slope[1])),
         has_grid: spec.grid.unwrap_or(background.is_none_or(Color::is_opaque) && scene.plate.path.is_none()),
         background: background.unwrap_or(BACKGROUND),
         light_background: background.unwrap_or(LIGHT_BACKGROUND),

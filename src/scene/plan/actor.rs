@@ -17,6 +17,7 @@ pub struct Actor {
     /// What `playback` plays, if it is a generated test.
     pub range_of_motion: Option<RangeOfMotion>,
     pub keyed_pose: KeyedPose,
+    pub posing: Option<Arc<super::Posing>>,
     pub position: Keyed<Vec3>,
     /// Degrees.
     pub rotation: Keyed<Vec3>,
@@ -57,6 +58,7 @@ impl Actor {
             playback: Playback::default(),
             range_of_motion: None,
             keyed_pose: KeyedPose::default(),
+            posing: None,
             position: Keyed::Constant(Vec3::ZERO),
             rotation: Keyed::Constant(Vec3::ZERO),
             scale: Keyed::Constant(Vec3::ONE),
@@ -88,11 +90,14 @@ impl Actor {
             .into_iter()
             .flat_map(Keyed::frames)
             .chain(self.keyed_pose.keyed_frames())
+            .chain(self.posing.iter().flat_map(|posing| posing.keyed_frames()))
     }
 
     /// Whether it is part of the action, not of the set.
     pub fn moves(&self) -> bool {
-        self.playback.span().is_some_and(|[first, last]| last > first) || self.keyed_frames().nth(1).is_some()
+        self.playback.span().is_some_and(|[first, last]| last > first)
+            || self.keyed_frames().nth(1).is_some()
+            || self.posing.as_ref().is_some_and(|posing| posing.animates())
     }
 }
 

@@ -3,11 +3,13 @@
 mod actor;
 mod camera;
 mod dailies;
+mod posing;
 mod stage;
 
 pub use actor::*;
 pub use camera::*;
 pub use dailies::*;
+pub use posing::*;
 pub use stage::*;
 
 use super::{Layout, Look, Place};

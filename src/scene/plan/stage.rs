@@ -13,6 +13,8 @@ pub struct Stage {
     pub has_floor: Option<bool>,
     /// `None` is zero, or under the actors if they are not built on zero.
     pub floor_height: Option<f32>,
+    /// From level to the floor's slope.
+    pub floor_tilt: glam::Quat,
     pub has_grid: bool,
     pub background: Color,
     /// Behind silhouettes.

@@ -1,6 +1,6 @@
 use super::{
-    ClipChoice, CorrectSpec, HoldsSpec, JointSpec, List, MassSpec, Named, OnionSpec, Reference, Scale, ScenePath,
-    Shading, TrailsSpec, TwistSpec, Up, Written, choice, table,
+    ClipChoice, CorrectSpec, HandleSpec, HoldsSpec, JointRuleSpec, JointSpec, List, MassSpec, Named, OnionSpec,
+    PuppetSpec, Reference, Scale, ScenePath, Shading, Switch, TrailsSpec, TwistSpec, Up, Written, choice, table,
 };
 use crate::anim::Keyed;
 use crate::color::Color;
@@ -67,6 +67,11 @@ table! {
         pub pose: Named<JointSpec>,
         /// Weights for morphs, by name, in place of the clip's.
         pub morph: Named<Keyed<f32>>,
+        /// Handles for inverse kinematics, by any name.
+        pub ik: Named<HandleSpec>,
+        /// Types and limits of joints, by name.
+        pub joints: Named<JointRuleSpec>,
+        pub puppet: Option<Switch<PuppetSpec>>,
         pub holds: HoldsSpec,
         pub trails: TrailsSpec,
         pub onion: OnionSpec,
@@ -96,6 +101,10 @@ choice! {
         Onion,
         /// An exposure sheet: poses, their hold lengths and a playhead.
         Exposure,
+        /// Each handle's chain and target, and a red line where it misses.
+        Ik,
+        /// The puppet's balls, springs, braces and drags.
+        Puppet,
         /// "center_of_mass", "ballistic" and "angular_momentum".
         Physics,
     }
@@ -106,6 +115,6 @@ impl Overlay {
     pub const PHYSICS: [Self; 3] = [Self::CenterOfMass, Self::Ballistic, Self::AngularMomentum];
 
     pub fn needs_masses(self) -> bool {
-        !matches!(self, Self::Skeleton | Self::Trails | Self::Onion | Self::Exposure)
+        !matches!(self, Self::Skeleton | Self::Trails | Self::Onion | Self::Exposure | Self::Ik | Self::Puppet)
     }
 }

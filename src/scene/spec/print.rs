@@ -1,6 +1,5 @@
 //! Prints a scene as people write one: short numbers, keys on one line, no empty tables.
 
-use super::SceneSpec;
 use crate::diagnostic::{Error, Result};
 use toml::{Table, Value};
 
@@ -8,7 +7,7 @@ use toml::{Table, Value};
 const KEPT_EMPTY: [&str; 3] = ["turntable", "burn_in", "slate"];
 const GROUPS_KEPT_EMPTY: [&str; 3] = ["cameras", "view", "light"];
 
-pub fn print(spec: &SceneSpec) -> Result<String> {
+pub fn print(spec: &impl serde::Serialize) -> Result<String> {
     let table = Table::try_from(spec).map_err(|error| Error::input(format!("the scene cannot be printed: {error}")))?;
     let mut text = String::new();
     print_table(&table, &mut Vec::new(), &mut text);
@@ -24,6 +23,7 @@ fn print_table(table: &Table, path: &mut Vec<String>, text: &mut String) {
         [] => false,
         [name] => KEPT_EMPTY.contains(&name.as_str()),
         [group, _] => GROUPS_KEPT_EMPTY.contains(&group.as_str()),
+        [_, _, name] => name == "puppet",
         _ => false,
     };
     if !path.is_empty() && (is_meant || !lines.is_empty()) {

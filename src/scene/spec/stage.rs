@@ -10,6 +10,8 @@ table! {
         pub floor: Option<bool>,
         /// Metres. Default: 0.
         pub floor_height: Option<f32>,
+        /// Degrees by which the floor rises towards +X and towards +Z, about the point over the origin.
+        pub floor_slope: Option<[f32; 2]>,
         /// The floor's metric grid. Default: on, unless the background is transparent or a plate.
         pub grid: Option<bool>,
         /// Default: "#3a3d42".

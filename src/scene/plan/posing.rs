@@ -1,0 +1,134 @@
+use super::Anchor;
+use crate::anim::Keyed;
+use crate::puppet::Impulse;
+use crate::rigging::JointRule;
+use crate::scene::Place;
+use crate::time::FrameRange;
+use glam::{Vec2, Vec3};
+
+/// What the solvers do to an actor, over its clip.
+#[derive(Clone, Debug)]
+pub struct Posing {
+    /// One for each node.
+    pub rules: Vec<JointRule>,
+    pub handles: Vec<Handle>,
+    pub puppet: Option<Puppetry>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Point {
+    Keyed(Keyed<Vec3>),
+    /// An actor's joint or origin, with an offset that turns as that does.
+    Of(Anchor, Vec3),
+}
+
+#[derive(Clone, Debug)]
+pub struct Handle {
+    pub name: String,
+    pub place: Place,
+    pub weight: Keyed<f32>,
+    pub closeness: f32,
+    /// The joints that it may move.
+    pub chain: Vec<usize>,
+    pub goal: Goal,
+}
+
+#[derive(Clone, Debug)]
+pub enum Goal {
+    Reach(Box<Reach>),
+    /// Over a point, or else over the feet.
+    Balance(Option<Point>),
+    PinFeet,
+}
+
+#[derive(Clone, Debug)]
+pub struct Reach {
+    pub joint: usize,
+    pub target: Option<Point>,
+    pub stay: Option<i32>,
+    /// Degrees.
+    pub orientation: Option<Keyed<Vec3>>,
+    pub direction: Option<Keyed<Vec3>>,
+    pub look_at: Option<Point>,
+    /// In the joint's space.
+    pub axis: Vec3,
+    /// With the limb's three joints.
+    pub pole: Option<(Point, [usize; 3])>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Puppetry {
+    pub place: Place,
+    pub ragdoll: Option<i32>,
+    pub drags: Vec<Drag>,
+    pub impulses: Vec<Impulse>,
+    pub wind: Keyed<Vec3>,
+    pub friction: f32,
+    pub blend: Keyed<f32>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Drag {
+    pub name: String,
+    pub place: Place,
+    pub joint: usize,
+    pub target: Option<Point>,
+    pub screen: Option<Keyed<Vec2>>,
+    /// `None` is the whole shot.
+    pub frames: Option<FrameRange>,
+    pub leash: Option<f32>,
+}
+
+impl Posing {
+    pub fn drags(&self) -> &[Drag] {
+        self.puppet.as_ref().map_or(&[], |puppet| &puppet.drags)
+    }
+
+    /// Every point that it names, with the table that does.
+    pub fn points(&self) -> impl Iterator<Item = (&Place, &Point)> {
+        let of_handles = self.handles.iter().flat_map(|handle| {
+            let points = match &handle.goal {
+                Goal::Reach(reach) => {
+                    [reach.target.as_ref(), reach.look_at.as_ref(), reach.pole.as_ref().map(|pole| &pole.0)]
+                }
+                Goal::Balance(support) => [support.as_ref(), None, None],
+                Goal::PinFeet => [None; 3],
+            };
+            points.into_iter().flatten().map(|point| (&handle.place, point))
+        });
+        of_handles.chain(self.drags().iter().filter_map(|drag| Some((&drag.place, drag.target.as_ref()?))))
+    }
+
+    pub fn keyed_frames(&self) -> Vec<i32> {
+        let mut frames: Vec<i32> = Vec::new();
+        for (_, point) in self.points() {
+            if let Point::Keyed(keyed) = point {
+                frames.extend(keyed.frames());
+            }
+        }
+        for handle in &self.handles {
+            frames.extend(handle.weight.frames());
+            if let Goal::Reach(reach) = &handle.goal {
+                frames.extend(reach.orientation.iter().chain(&reach.direction).flat_map(Keyed::frames));
+            }
+        }
+        frames.extend(self.drags().iter().filter_map(|drag| drag.frames).flat_map(|range| [range.first, range.last]));
+        if let Some(puppet) = &self.puppet {
+            frames.extend(
+                puppet
+                    .blend
+                    .frames()
+                    .chain(puppet.wind.frames())
+                    .chain(puppet.impulses.iter().map(|impulse| impulse.frame)),
+            );
+        }
+        frames
+    }
+
+    /// Whether it moves an actor that would stand still.
+    pub fn animates(&self) -> bool {
+        self.puppet.is_some()
+            || self.keyed_frames().len() > 1
+            || self.points().any(|(_, point)| matches!(point, Point::Of(..)))
+    }
+}
