@@ -52,6 +52,7 @@ mod render;
 mod report;
 mod rigging;
 mod scene;
+mod shape;
 mod text;
 mod time;
 
@@ -61,7 +62,7 @@ pub use farm::{Farm, Scheduler};
 pub use files::discard_unfinished_files;
 pub use physics::FindingKind;
 pub use picture::{Difference, Picture};
-pub use pipeline::{Diff, Event, Job, doctor};
+pub use pipeline::{Diff, Event, Job, ShapeFit, doctor};
 pub use render::Renderer;
 pub use report::{Analysis, Comparison, Report};
 pub use scene::Scene;

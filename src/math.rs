@@ -121,6 +121,13 @@ pub fn smoothstep(from: f32, to: f32, value: f32) -> f32 {
     share * share * (3.0 - 2.0 * share)
 }
 
+/// A standard normal number, by Box and Muller's transform of a hash. Scenes store seeds, so it must never change.
+pub fn seeded_normal(seed: u64, index: u64) -> f32 {
+    let hash = xxhash_rust::xxh3::xxh3_64_with_seed(&index.to_le_bytes(), seed);
+    let [first, second] = [hash >> 32, hash & 0xFFFF_FFFF].map(|half| (half as f64 + 0.5) / (1_u64 << 32) as f64);
+    ((-2.0 * first.ln()).sqrt() * (std::f64::consts::TAU * second).cos()) as f32
+}
+
 /// The middle value; `None` of no values.
 pub fn median(values: impl IntoIterator<Item = f32>) -> Option<f32> {
     let mut values: Vec<f32> = values.into_iter().collect();

@@ -9,6 +9,8 @@ mod loading;
 mod measure;
 mod physics;
 mod playblast;
+mod posing;
+mod shapes;
 mod skinning;
 
 use std::path::{Path, PathBuf};
@@ -36,6 +38,8 @@ fn main() {
         ("skinning", skinning::run),
         ("dailies", dailies::run),
         ("farm", farm::run),
+        ("posing", posing::run),
+        ("shapes", shapes::run),
     ];
     for (name, run) in benchmarks {
         if wanted.is_empty() || wanted.iter().any(|word| name.contains(word)) {

@@ -7,6 +7,7 @@ mod mannequin;
 mod props;
 
 pub use body::add_body;
+pub use mannequin::population::shape_space as mannequin_shape_space;
 pub use props::sphere;
 
 use crate::diagnostic::{Error, Result};

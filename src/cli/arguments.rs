@@ -101,6 +101,9 @@ pub enum Command {
     Diff(Diff),
     /// Write a job for a render farm's scheduler
     Farm(Farm),
+    /// Make spaces of body shapes
+    #[command(subcommand)]
+    Shape(Shape),
     /// Write a commented starter scene
     Init {
         /// The file to write; an existing one is never replaced
@@ -142,6 +145,43 @@ impl Command {
             _ => Vec::new(),
         }
     }
+}
+
+#[derive(Subcommand)]
+pub enum Shape {
+    /// Fit a mean and principal components to meshes of one topology
+    Fit {
+        /// OBJ, glTF or FBX files
+        #[arg(required = true, value_name = "MESH")]
+        meshes: Vec<PathBuf>,
+        /// The .glb to write
+        #[arg(short, long, value_name = "FILE")]
+        output: PathBuf,
+        /// How many to keep [default: enough for 99.9% of the variance]
+        #[arg(long, value_name = "M")]
+        components: Option<usize>,
+        /// Move and turn the meshes onto each other first
+        #[arg(long)]
+        align: bool,
+        /// A model of that topology, whose skeleton, weights and clips are carried over
+        #[arg(long, value_name = "MODEL")]
+        rig: Option<PathBuf>,
+        /// Define a level girth through one vertex, or a length between two, counted from 0; may repeat
+        #[arg(long, value_name = "NAME=V[,W]", value_parser = named_vertices)]
+        measure: Vec<(String, Vec<u32>)>,
+        #[command(flatten)]
+        format: Format,
+    },
+}
+
+fn named_vertices(text: &str) -> Result<(String, Vec<u32>), &'static str> {
+    let parsed = text.split_once('=').and_then(|(name, vertices)| {
+        Some((
+            name.trim().to_owned(),
+            vertices.split(',').map(|vertex| vertex.trim().parse().ok()).collect::<Option<_>>()?,
+        ))
+    });
+    parsed.ok_or("write it as neck=1520 or shoulders=310,4022")
 }
 
 #[derive(Args)]

@@ -51,6 +51,12 @@ fn run(arguments: &Arguments) -> Result<ExitCode> {
         }
         Command::Encode(arguments) => encode(arguments, &progress)?,
         Command::Farm(farm) => write_farm_job(arguments, farm)?,
+        Command::Shape(arguments::Shape::Fit { meshes, output, components, align, rig, measure, format }) => {
+            let mut fit = sweatbox::ShapeFit::default();
+            (fit.components, fit.align, fit.rig, fit.measurements) =
+                (*components, *align, rig.clone(), measure.clone());
+            show(&fit.write(meshes, output, |warning| console::note("warning", warning))?, format);
+        }
         Command::Diff(arguments) => {
             let mut diff = sweatbox::Diff::default();
             (diff.tolerance, diff.most_bad_pixels) = (arguments.tolerance, arguments.max_bad_pixels);

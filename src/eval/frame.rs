@@ -140,7 +140,12 @@ impl BakedActor {
 
     pub fn figure(&self, frame: i32) -> Figure {
         let (actor, posed) = (&self.motion.actor, self.rigged(frame));
-        let deform = |rigging: &Arc<Rigging>| rigging.deform(&posed.pose, &posed.model_from_nodes, &posed.shown);
+        let rebound = actor
+            .reshaping()
+            .map(|reshaping| reshaping.rebound(&posed.model_from_nodes, self.motion.unwarped(frame.into())));
+        let deform = |rigging: &Arc<Rigging>| {
+            rigging.deform(&posed.pose, rebound.as_ref().unwrap_or(&posed.model_from_nodes), &posed.shown)
+        };
         Figure { parts: deform(&actor.rigging), rival_parts: actor.look.rivals.iter().map(deform).collect(), posed }
     }
 

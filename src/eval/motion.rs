@@ -99,6 +99,7 @@ impl Motion {
     fn pose(&self, frame: f64) -> Pose {
         let (actor, frame) = (&self.actor, self.unwarped(frame));
         let mut pose = actor.playback.pose(&actor.model, self.rate.seconds(frame));
+        actor.reshaping().into_iter().for_each(|reshaping| reshaping.apply(&mut pose, &actor.model, frame));
         actor.keyed_pose.apply(&mut pose, &actor.model, frame);
         let solved = self
             .reaching

@@ -10,6 +10,8 @@ use crate::files;
 use crate::pattern::Pattern;
 use crate::scene::{Actor, Drag, print_track};
 
+pub use glb::write_model;
+
 pub const FORMATS: [&str; 4] = ["obj", "csv", "glb", "toml"];
 
 pub fn check(shot: &Shot, frames: &[i32], pattern: &Pattern, warnings: &mut Warnings) -> Result<()> {

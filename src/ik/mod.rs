@@ -175,9 +175,8 @@ impl<'a> Solver<'a> {
         if is_fresh {
             self.lags.clear();
         } else if has_crossed || !is_met(worst(&mut problem, &best)) {
-            let excess = |(old, new): (&DVec3, &DVec3)| {
-                (*old - *new) - (*old - *new).clamp_length_max(FASTEST * self.frame_seconds)
-            };
+            let allowed = if has_crossed { 0.0 } else { FASTEST * self.frame_seconds };
+            let excess = |(old, new): (&DVec3, &DVec3)| (*old - *new) - (*old - *new).clamp_length_max(allowed);
             let lag: Vec<DVec3> = warm.iter().zip(&best).map(excess).collect();
             let largest = lag.iter().map(|lag| lag.length()).fold(0.0, f64::max);
             self.lags.extend((largest > 0.0).then(|| (lag, 0.0, self.frame_seconds / (CATCHING_UP * (1.0 + largest)))));

@@ -110,6 +110,25 @@ pub struct Curve<T> {
     interpolation: Interpolation,
 }
 
+impl<T> Curve<T> {
+    /// The values as they are stored, tangents included, and how they are read.
+    pub fn stored(&self) -> (&[T], Interpolation) {
+        (&self.values, self.interpolation)
+    }
+}
+
+impl Curve<Vec3> {
+    pub fn scaled_and_moved(&self, scale: f32, offset: Vec3) -> Self {
+        let is_tangent = |index: usize| self.interpolation == Interpolation::Cubic && index % 3 != 1;
+        let values = self
+            .values
+            .iter()
+            .enumerate()
+            .map(|(index, value)| *value * scale + if is_tangent(index) { Vec3::ZERO } else { offset });
+        Self { values: values.collect(), times: self.times.clone(), interpolation: self.interpolation }
+    }
+}
+
 impl<T: KeyValue> Curve<T> {
     pub fn new(times: Arc<[f64]>, values: Vec<T>, interpolation: Interpolation) -> Result<Self> {
         ensure!(!times.is_empty(), "a curve has no keys");

@@ -16,6 +16,8 @@ pub struct Mesh {
     pub second_uvs: Vec<Vec2>,
     /// For each triangle, bit n says that the side facing corner n lies inside a polygon. Empty if none does.
     pub diagonals: Vec<u8>,
+    /// For each vertex, the file's own point, in formats whose points are split to make vertices. Else empty.
+    pub points: Vec<u32>,
     /// Linear, with alpha. Empty, or one a vertex.
     pub colors: Vec<Vec4>,
     pub influences: Option<Influences>,

@@ -4,6 +4,7 @@ mod camera;
 mod clip;
 mod material;
 mod mesh;
+mod shape;
 mod skeleton;
 mod skin;
 
@@ -11,6 +12,7 @@ pub use camera::{FilmFit, Lens, ModelCamera, Projection, View};
 pub use clip::{Channel, Clip, Curve, Interpolation, Track};
 pub use material::{Alpha, Deferred, Material, Physical, Texture, Wrap};
 pub use mesh::{Mesh, MorphDelta, MorphTarget, Ramp, Topology, Vertices};
+pub use shape::{Measure, ShapeSpace};
 pub use skeleton::{Node, Skeleton};
 pub use skin::{Influence, Influences, Skin, Skinning};
 
@@ -29,6 +31,7 @@ pub struct Model {
     pub morphs: Vec<Morph>,
     pub clips: Vec<Arc<Clip>>,
     pub cameras: Vec<ModelCamera>,
+    pub shape_space: Option<Arc<ShapeSpace>>,
     /// The file's own frame rate, in formats that have one.
     pub rate: Option<Rate>,
     /// A converter has put a T-pose before the first key of the motion.

@@ -7,6 +7,7 @@ mod doctor;
 mod encode;
 mod plate;
 mod reports;
+mod shape_fit;
 mod sinks;
 mod stages;
 mod stills;
@@ -14,6 +15,7 @@ mod timings;
 
 pub use diff::Diff;
 pub use doctor::doctor;
+pub use shape_fit::ShapeFit;
 
 use crate::diagnostic::{Error, Result, Warning, Warnings};
 use crate::draw::Sheet;

@@ -9,9 +9,9 @@ use glam::{Affine3A, DVec3, Vec3};
 
 /// In body sizes: joints nearer than this to the one above move with it; and how far a side ball stands off its bone.
 const SHORTEST_BONE: f32 = 0.05;
-const SIDE_REACH: f32 = 0.06;
+const SIDE_REACH: f32 = 0.08;
 /// No ball is lighter than this share of the body, which keeps springs between light and heavy ones stiff.
-const LIGHTEST: f64 = 0.002;
+const LIGHTEST: f64 = 0.003;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum BallKind {

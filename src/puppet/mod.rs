@@ -252,6 +252,32 @@ impl Puppet<'_> {
         struck.iter().for_each(|&ball| balls.velocities[ball] += impulse.as_dvec3() / kilograms);
     }
 
+    /// For each kilogram.
+    fn energy(&self, balls: &Balls, gravity: f64) -> f64 {
+        let each = balls
+            .places
+            .iter()
+            .zip(&balls.velocities)
+            .map(|(place, velocity)| gravity * place.y + velocity.length_squared() / 2.0);
+        each.zip(&self.frame.balls).map(|(energy, ball)| energy * ball.mass).sum()
+    }
+
+    /// Constraints that fight each other can add energy, which no limp body gains. In the air, only motion about the centre is slowed.
+    fn shed_energy(&self, balls: &mut Balls, gravity: f64, most: f64, touches: bool) {
+        let (excess, common) =
+            (self.energy(balls, gravity) - most, if touches { DVec3::ZERO } else { self.center(&balls.velocities) });
+        if excess > 0.0 {
+            let kinetic: f64 = balls
+                .velocities
+                .iter()
+                .zip(&self.frame.balls)
+                .map(|(velocity, ball)| ball.mass * velocity.distance_squared(common) / 2.0)
+                .sum();
+            let kept = (1.0 - excess / kinetic.max(1e-30)).max(0.0).sqrt();
+            balls.velocities.iter_mut().for_each(|velocity| *velocity = common.lerp(*velocity, kept));
+        }
+    }
+
     /// Gives whether the floor was touched.
     fn advance(
         &self,
@@ -278,12 +304,15 @@ impl Puppet<'_> {
                     body.range[0].x = (body.range[0].x + UNLOCKED[1] * step).min(body.range[1].x);
                 }
             }
+            let energy = self.energy(balls, forces.gravity);
             if index % 8 == 0 {
                 pairs = balls.near_pairs(0.06 * size);
             }
             balls.part_limbs(&pairs);
-            balls.restrain_joints(step, crate::physics::EARTH_GRAVITY.into());
-            for _ in 0..SPRING_PASSES {
+            for pass in 0..SPRING_PASSES {
+                if pass == 1 {
+                    balls.restrain_joints(step, crate::physics::EARTH_GRAVITY.into());
+                }
                 balls.relax_springs();
                 for &(node, segment, [from, to]) in pulls {
                     let point = balls.reference.world_from_nodes[node].translation.as_dvec3();
@@ -302,6 +331,9 @@ impl Puppet<'_> {
                 .iter_mut()
                 .zip(balls.places.iter().zip(&balls.earlier))
                 .for_each(|(velocity, (now, earlier))| *velocity = (*now - *earlier) / step);
+            if is_limp && pulls.is_empty() {
+                self.shed_energy(balls, forces.gravity, energy, touches);
+            }
         }
         touches
     }

@@ -36,6 +36,10 @@ impl Shot {
             ),
             format!("geometry  {} vertices, {} triangles", model.vertex_count(), model.triangle_count()),
         ];
+        let shape = baked.motion.actor.shape.as_ref();
+        lines.extend(shape.map(|shape| {
+            format!("shape     {} components; {}", shape.coefficients.len(), super::measurements(&shape.measurements))
+        }));
         let mut section = |title: &str, rows: Vec<Vec<String>>| {
             if !rows.is_empty() {
                 lines.extend([String::new(), format!("{title} ({})", rows.len())]);
@@ -78,6 +82,7 @@ impl Shot {
             }
             Err(_) => lines.extend([String::new(), "masses: none, since the meshes enclose no volume".into()]),
         }
+        fields["shape"] = shape.map(super::shape_json).into();
         Ok(Report::new(lines, fields))
     }
 }

@@ -56,6 +56,16 @@ fn shorten_numbers(value: &mut Value) {
     }
 }
 
+pub(crate) fn measurements(measurements: &[(String, f32)]) -> String {
+    measurements.iter().map(|(name, metres)| format!("{name} {metres:.3} m")).collect::<Vec<_>>().join(", ")
+}
+
+fn shape_json(shape: &crate::scene::Shape) -> Value {
+    let measurements: serde_json::Map<String, Value> =
+        shape.measurements.iter().map(|(name, metres)| (name.clone(), json!(metres))).collect();
+    json!({ "coefficients": shape.coefficients, "measurements_m": measurements })
+}
+
 /// Rows as indented, aligned columns.
 fn columns(rows: &[Vec<String>]) -> Vec<String> {
     let width = |column: usize| {

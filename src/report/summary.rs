@@ -38,6 +38,9 @@ impl Shot {
             &self.cast().iter().map(|baked| actor_row(baked, plan.frames.count())).collect::<Vec<_>>(),
         ));
 
+        lines.extend(plan.actors.iter().filter_map(|actor| {
+            Some(format!("shape    {}: {}", actor.name, super::measurements(&actor.shape.as_ref()?.measurements)))
+        }));
         let actors: Map<String, Value> =
             self.cast().iter().map(|baked| (baked.motion.actor.name.clone(), actor_json(baked))).collect();
         let fields = json!({
@@ -96,6 +99,7 @@ fn actor_json(baked: &BakedActor) -> Value {
         "joints": actor.model.skeleton.joints().count(),
         "clips": clip_names(baked),
         "skinning": skinning(baked),
+        "shape": actor.shape.as_ref().map(super::shape_json),
         "poses": baked.poses.as_slice().len(),
         "stick": actor.holds.stick,
         "overlay": actor.overlays,

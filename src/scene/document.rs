@@ -154,7 +154,8 @@ impl Value {
         let Some(mut view) = self.find(&["view", name]).cloned() else { return };
         view.remove(&["label"]);
         // Keys that rule each other out replace one another, so that a view can simply say what it wants.
-        const RIVALS: [(&str, &[&[&str]]); 3] = [
+        const RIVALS: [(&str, &[&[&str]]); 4] = [
+            ("shape", &[&["coefficients", "seed", "spread", "mesh", "measurements"]]),
             (
                 "camera",
                 &[

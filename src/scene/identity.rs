@@ -17,7 +17,7 @@ pub fn of(mut spec: SceneSpec, plan: &Plan) -> String {
 }
 
 fn drop_folders(value: &mut Value) {
-    const PATH_KEYS: [&str; 7] = ["track", "model", "file", "path", "environment", "font", "logo"];
+    const PATH_KEYS: [&str; 8] = ["mesh", "track", "model", "file", "path", "environment", "font", "logo"];
     match value {
         Value::Array(items) => items.iter_mut().for_each(drop_folders),
         Value::Object(fields) => {

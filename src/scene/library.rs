@@ -8,15 +8,20 @@ use glam::Quat;
 use std::collections::HashMap;
 use std::f32::consts::FRAC_PI_2;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 /// A model, and what loading it had to say.
 type Loaded = (Arc<Model>, Warnings);
 
 #[derive(Debug, Default)]
-pub struct Library(Mutex<HashMap<PathBuf, Loaded>>);
+pub struct Library(Mutex<HashMap<PathBuf, Loaded>>, OnceLock<Result<Arc<Model>>>);
 
 impl Library {
+    /// The mannequin as a shape space, which is fitted only if a scene asks for a shape.
+    pub fn mannequin_space(&self, mannequin: &Model) -> Result<Arc<Model>> {
+        self.1.get_or_init(|| builtin::mannequin_shape_space(mannequin).map(Arc::new)).clone()
+    }
+
     pub fn load(&self, path: &ScenePath, warnings: &mut Warnings) -> Result<Arc<Model>> {
         let key = if path.builtin().is_some() { PathBuf::from(&path.text) } else { path.resolve() };
         let mut loaded = self.0.lock().unwrap_or_else(PoisonError::into_inner);

@@ -8,7 +8,7 @@ const LAYERS: [&[&str]; 8] = [
     &["limits", "diagnostic", "files", "escape", "pattern", "math", "time", "color"],
     &["model", "picture"],
     &["import", "anim", "deform", "draw"],
-    &["physics", "rigging", "ik", "puppet", "builtin"],
+    &["physics", "rigging", "ik", "puppet", "shape", "builtin"],
     &["scene"],
     &["eval"],
     &["overlay", "render", "text", "output", "report", "export"],

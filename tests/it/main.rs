@@ -25,5 +25,6 @@ mod movies;
 mod pictures;
 mod puppet;
 mod scenes;
+mod shapes;
 mod skinning;
 mod support;

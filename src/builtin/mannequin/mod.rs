@@ -6,6 +6,7 @@
 mod figure;
 mod gait;
 mod leap;
+pub mod population;
 pub mod rig;
 mod stance;
 mod surface;

@@ -4,7 +4,10 @@
 //! one has its file's unit and its gathered root motion. Its own joints keep their names and local values.
 
 mod mesh;
+mod model;
 mod writer;
+
+pub use model::write_model;
 
 use crate::anim::Pose;
 use crate::diagnostic::{Warning, Warnings};
@@ -64,6 +67,9 @@ pub fn warn_of_losses(shot: &Shot, frames: &[i32], warnings: &mut Warnings) {
                 actor.name
             )));
         }
+        if actor.reshaping().is_some() && skins().next().is_some() {
+            warnings.push(Warning::new(format!("glTF cannot key bind matrices, so the changing shape of `{}` will deform differently; OBJ keeps the exact shape", actor.name)));
+        }
         let hidden = actor
             .playback
             .plays()
@@ -99,6 +105,7 @@ impl Baker {
         index
     }
 
+    /// Keyed at `self.times`.
     fn add_channel(&mut self, node: usize, path: &str, output: usize, interpolation: &str) {
         let sampler = append(
             &mut self.animation["samplers"],

@@ -116,6 +116,7 @@ fn read_part(
         vertices: Arc::new(Vertices::new(positions, normals)),
         uvs,
         diagonals,
+        points: corners.iter().map(|corner| corner.point as u32).collect(),
         colors,
         influences: source.skin_deformers.first().map(|skin| read_influences(skin, &corners)).transpose()?,
         morph_targets: read_morph_targets(source, |point| {

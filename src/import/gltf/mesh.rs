@@ -123,6 +123,7 @@ fn read_primitive(
         uvs: read_uvs(first_set)?,
         second_uvs: second_set.map_or(Ok(Vec::new()), read_uvs)?,
         diagonals: Vec::new(),
+        points: Vec::new(),
         colors,
         influences: read_influences(&attributes, positions.len())?,
         morph_targets: read_morph_targets(primitive, &attributes, positions.len())?,

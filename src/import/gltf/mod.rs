@@ -7,6 +7,7 @@ mod compression;
 mod document;
 mod material;
 mod mesh;
+mod shape;
 
 use crate::diagnostic::{Result, Warnings, bail, ensure};
 use crate::limits::{self, check_numbers};
@@ -80,6 +81,10 @@ pub fn read(bytes: &[u8], path: &Path, warnings: &mut Warnings) -> Result<Model>
         }
     }
     model.clips = animation::read_all(root, &accessors, &node_index, &morphs_of_node)?;
+    if let Some(extras) = document.raw["asset"]["extras"]["sweatbox"].get("shape_space") {
+        model.shape_space =
+            Some(Arc::new(shape::read(extras, &model, &node_index).map_err(|error| error.context("the shape space"))?));
+    }
     Ok(model)
 }
 

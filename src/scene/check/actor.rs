@@ -1,4 +1,4 @@
-use super::{Context, clip, holds, physics, skinning};
+use super::{Context, clip, holds, physics, shape, skinning};
 use crate::anim::{Keyed, Play, Playback};
 use crate::builtin;
 
@@ -33,7 +33,9 @@ pub fn own_rate(spec: &ActorSpec, place: &Place, scene: &SceneSpec, context: &mu
 }
 
 pub fn check(name: &str, spec: &ActorSpec, place: Place, scene: &SceneSpec, context: &mut Context) -> Result<Actor> {
-    let mut model = load(spec, &place, scene, context)?;
+    let (model, first_frame) =
+        (load(spec, &place, scene, context)?, scene.shot.frames.as_ref().map(|frames| frames.0.first));
+    let (mut model, shape) = shape::check(spec, &place, model, first_frame, context)?;
     if model.parts.is_empty() {
         builtin::add_body(Arc::make_mut(&mut model));
     }
@@ -68,6 +70,7 @@ pub fn check(name: &str, spec: &ActorSpec, place: Place, scene: &SceneSpec, cont
         keyed.as_ref().map_or(Keyed::Constant(Vec3::ZERO), |keyed| keyed.map(Vec3::from))
     };
     let actor = Actor {
+        shape,
         playback,
         range_of_motion,
         rigging,

@@ -9,6 +9,7 @@ mod ik;
 mod output;
 mod physics;
 mod puppet;
+mod shape;
 mod skinning;
 mod stage;
 

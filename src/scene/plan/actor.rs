@@ -3,6 +3,7 @@ use crate::model::{Material, Model};
 use crate::physics::Densities;
 use crate::rigging::{Cures, RangeOfMotion, Rigging};
 use crate::scene::{Overlay, PathCorrection, Place, Reference, Shading, Stick};
+use crate::shape::Reshaping;
 use crate::time::{FrameRange, FrameSet, Rate};
 use glam::Vec3;
 use std::sync::Arc;
@@ -17,6 +18,8 @@ pub struct Actor {
     /// What `playback` plays, if it is a generated test.
     pub range_of_motion: Option<RangeOfMotion>,
     pub keyed_pose: KeyedPose,
+    /// For a model from a shape space.
+    pub shape: Option<Shape>,
     pub posing: Option<Arc<super::Posing>>,
     pub position: Keyed<Vec3>,
     /// Degrees.
@@ -59,6 +62,7 @@ impl Actor {
             range_of_motion: None,
             keyed_pose: KeyedPose::default(),
             posing: None,
+            shape: None,
             position: Keyed::Constant(Vec3::ZERO),
             rotation: Keyed::Constant(Vec3::ZERO),
             scale: Keyed::Constant(Vec3::ONE),
@@ -84,12 +88,17 @@ impl Actor {
         }
     }
 
+    pub fn reshaping(&self) -> Option<&Reshaping> {
+        self.shape.as_ref()?.reshaping.as_deref()
+    }
+
     /// The frames that the scene keys.
     pub fn keyed_frames(&self) -> impl Iterator<Item = i32> {
         [&self.position, &self.rotation, &self.scale]
             .into_iter()
             .flat_map(Keyed::frames)
             .chain(self.keyed_pose.keyed_frames())
+            .chain(self.reshaping().into_iter().flat_map(Reshaping::keyed_frames))
             .chain(self.posing.iter().flat_map(|posing| posing.keyed_frames()))
     }
 
@@ -99,6 +108,15 @@ impl Actor {
             || self.keyed_frames().nth(1).is_some()
             || self.posing.as_ref().is_some_and(|posing| posing.animates())
     }
+}
+
+/// The body that an actor's model was made with.
+#[derive(Clone, Debug)]
+pub struct Shape {
+    pub coefficients: Vec<f32>,
+    /// Metres.
+    pub measurements: Vec<(String, f32)>,
+    pub reshaping: Option<Arc<Reshaping>>,
 }
 
 /// How an actor's skin is shown.

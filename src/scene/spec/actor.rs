@@ -1,6 +1,7 @@
 use super::{
     ClipChoice, CorrectSpec, HandleSpec, HoldsSpec, JointRuleSpec, JointSpec, List, MassSpec, Named, OnionSpec,
-    PuppetSpec, Reference, Scale, ScenePath, Shading, Switch, TrailsSpec, TwistSpec, Up, Written, choice, table,
+    PuppetSpec, Reference, Scale, ScenePath, Shading, ShapeSpec, Switch, TrailsSpec, TwistSpec, Up, Written, choice,
+    table,
 };
 use crate::anim::Keyed;
 use crate::color::Color;
@@ -72,6 +73,7 @@ table! {
         /// Types and limits of joints, by name.
         pub joints: Named<JointRuleSpec>,
         pub puppet: Option<Switch<PuppetSpec>>,
+        pub shape: ShapeSpec,
         pub holds: HoldsSpec,
         pub trails: TrailsSpec,
         pub onion: OnionSpec,
