@@ -31,8 +31,6 @@ struct Frame {
     // Pixels of this picture for one of a 1080p picture.
     pixel_scale: f32,
     background: vec4f,
-    floor_color: vec4f,
-    grid_color: vec4f,
     floor_center: vec2f,
     floor_radius: f32,
     grid_spacing: f32,
@@ -62,8 +60,11 @@ struct Frame {
     // The share of the environment's light that comes from `to_key`.
     environment_shadow: f32,
     diffuse_environment: array<vec4f, 9>,
-    unused: vec3f,
+    // The part of the shadow map that any shadow reaches, in its u and v: a corner and two sides.
+    patch_corner: vec2f,
+    unused: f32,
     first_lamp_casts: f32,
+    patch_sides: vec4f,
     lamps: array<Lamp, 8>,
 }
 
@@ -72,6 +73,10 @@ struct Frame {
 // The corners of the unit square, for a strip of four vertices.
 fn square_corner(index: u32) -> vec2f {
     return vec2f(f32(index & 1u), f32(index >> 1u));
+}
+
+fn patch_corner(index: u32) -> vec2f {
+    return frame.patch_corner + mat2x2f(frame.patch_sides.xy, frame.patch_sides.zw) * square_corner(index);
 }
 
 fn clip_from_pixel(pixel: vec2f) -> vec4f {

@@ -8,15 +8,9 @@
 @group(1) @binding(1) var smooth_sampler: sampler;
 @group(1) @binding(2) var shadow_map: texture_depth_2d;
 
-struct Corner {
-    @builtin(position) clip: vec4f,
-    @location(0) uv: vec2f,
-}
-
 @vertex
-fn cover(@builtin(vertex_index) index: u32) -> Corner {
-    let uv = square_corner(index);
-    return Corner(vec4f(uv * vec2f(2.0, -2.0) + vec2f(-1.0, 1.0), 0.5, 1.0), uv);
+fn cover(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
+    return vec4f(patch_corner(index) * vec2f(2.0, -2.0) + vec2f(-1.0, 1.0), 0.5, 1.0);
 }
 
 fn layers_at(texel: vec2i) -> vec4f {
@@ -28,9 +22,9 @@ fn layers_at(texel: vec2i) -> vec4f {
 }
 
 @fragment
-fn split(corner: Corner) -> @location(0) vec4f {
+fn split(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
     // A rotated grid within the block of shadow texels that this one stands for.
-    let block = vec2i(corner.uv * vec2f(textureDimensions(shadow_map))) - 2;
+    let block = vec2i(pixel.xy) * 4;
     return 0.25 * (layers_at(block + vec2i(1, 0)) + layers_at(block + vec2i(3, 1)) + layers_at(block + vec2i(2, 3)) + layers_at(block + vec2i(0, 2)));
 }
 
@@ -39,7 +33,8 @@ fn pair(uv: vec2f, step: vec2f) -> vec4f {
 }
 
 // Two Gaussians from one set of taps: the narrow one simply gives the outer taps no weight.
-fn blur(uv: vec2f, axis: vec2f) -> vec4f {
+fn blur(pixel: vec2f, axis: vec2f) -> vec4f {
+    let uv = pixel / vec2f(textureDimensions(source));
     let step = axis * frame.shadow_blur;
     return vec4f(0.36, 0.175, 0.175, 0.0) * pair(uv, step * 0.5)
         + vec4f(0.14, 0.15, 0.15, 0.0) * pair(uv, step * 1.6)
@@ -48,11 +43,11 @@ fn blur(uv: vec2f, axis: vec2f) -> vec4f {
 }
 
 @fragment
-fn blur_across(corner: Corner) -> @location(0) vec4f {
-    return blur(corner.uv, vec2f(1.0, 0.0));
+fn blur_across(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
+    return blur(pixel.xy, vec2f(1.0, 0.0));
 }
 
 @fragment
-fn blur_down(corner: Corner) -> @location(0) vec4f {
-    return blur(corner.uv, vec2f(0.0, 1.0));
+fn blur_down(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
+    return blur(pixel.xy, vec2f(0.0, 1.0));
 }

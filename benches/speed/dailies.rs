@@ -5,12 +5,12 @@ use crate::sweatbox;
 use std::path::Path;
 
 pub fn run(folder: &Path) {
-    let mannequin = Path::new("builtin:mannequin");
+    let model = &crate::corpus("khronos/CesiumMan/CesiumMan.glb");
     let movie = |frames: usize| {
         let flags = format!(
-            "--clip walk --set actor.main.clip.loop=true --set camera.follow=main --set shot.frames=1-{frames} --size 640x360 --burn-in -o a.mp4"
+            "--set actor.main.clip.loop=true --set camera.follow=main --set shot.frames=1-{frames} --size 640x360 --burn-in -o a.mp4"
         );
-        sweatbox(folder, "render", mannequin, &flags)
+        sweatbox(folder, "render", model, &flags)
     };
     let [short, long] = medians([movie(500), movie(5000)]);
     println!(
@@ -26,7 +26,7 @@ pub fn run(folder: &Path) {
     const FRAMES: usize = 200;
     let frames = |flags: &str, last: usize| {
         let orbit = "--set camera.azimuth={1=0,200=90,ease='linear'} --set shot.frames=1-200";
-        sweatbox(folder, "render", mannequin, &format!("{orbit} {flags} --frames 1-{last} -o a.####.png"))
+        sweatbox(folder, "render", model, &format!("{orbit} {flags} --frames 1-{last} -o a.####.png"))
     };
     let [plain_first, plain_all, first, all] =
         medians([frames("", 1), frames("", FRAMES), frames("--burn-in", 1), frames("--burn-in", FRAMES)]);

@@ -7,9 +7,11 @@ mod dailies;
 mod farm;
 mod loading;
 mod measure;
+mod peers;
 mod physics;
 mod playblast;
 mod posing;
+mod scale;
 mod shapes;
 mod skinning;
 
@@ -33,6 +35,7 @@ fn main() {
     let wanted: Vec<String> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
     let benchmarks: [(&str, Benchmark); _] = [
         ("playblast", playblast::run),
+        ("scale", scale::run),
         ("loading", loading::run),
         ("physics", physics::run),
         ("skinning", skinning::run),

@@ -1,8 +1,9 @@
-// The peer's scene: a model's first clip over a floor, with 4x MSAA and a shadow.
+// The peer's scene: a model's clip over a floor, with 4x MSAA and a shadow.
 import * as THREE from "three";
 import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
+import { clone } from "three/addons/utils/SkeletonUtils.js";
 
-/** @typedef {{ size: number[], position: number[][], target: number[], focalLength: number, frames: number }} Shot */
+/** @typedef {{ size: number[], position: number[][], target: number[], focalLength: number, frames: number, clip?: string, hold?: number, places?: number[][] }} Shot */
 
 /**
  * @param {Shot} shot
@@ -23,18 +24,24 @@ export async function prepare(shot) {
   floor.receiveShadow = true;
   const model = await new GLTFLoader().loadAsync("/model.glb");
   model.scene.traverse((node) => Object.assign(node, { castShadow: true, frustumCulled: false }));
-  const scene = new THREE.Scene().add(key, floor, model.scene, new THREE.HemisphereLight(0xffffff, 0x444444, 1));
+  const scene = new THREE.Scene().add(key, floor, new THREE.HemisphereLight(0xffffff, 0x444444, 1));
   scene.background = new THREE.Color(0x3a3d42);
 
-  const mixer = new THREE.AnimationMixer(model.scene);
-  mixer.clipAction(model.animations[0]).play();
+  const mixers = (shot.places ?? [[0, 0, 0]]).map((place) => {
+    const copy = clone(model.scene);
+    scene.add(copy);
+    copy.position.fromArray(place);
+    const mixer = new THREE.AnimationMixer(copy);
+    mixer.clipAction(model.animations.find((clip) => clip.name === shot.clip) ?? model.animations[0]).play();
+    return mixer;
+  });
   const camera = new THREE.PerspectiveCamera(50, width / height, 0.1, 100);
   camera.filmGauge = 36;
   camera.setFocalLength(shot.focalLength);
   const [from, to] = shot.position.map((point) => new THREE.Vector3().fromArray(point));
 
   return (frame) => {
-    mixer.setTime(frame / 24);
+    mixers.forEach((mixer) => mixer.setTime((frame - ((frame - 1) % (shot.hold ?? 1))) / 24));
     camera.position.lerpVectors(from, to, (frame - 1) / (shot.frames - 1));
     camera.lookAt(new THREE.Vector3().fromArray(shot.target));
     renderer.render(scene, camera);

@@ -1,5 +1,7 @@
-// usage: node render.js MODEL.glb SHOT_JSON FRAMES FOLDER
-// Renders the shot's first FRAMES frames to PNG files with three.js in headless Chromium.
+// usage: node render.js MODEL.glb SHOT_JSON FRAMES FOLDER|MOVIE.mp4
+// Renders the shot's first FRAMES frames with three.js in headless Chromium, to PNG files or piped to FFmpeg.
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import path from "node:path";
@@ -35,10 +37,16 @@ try {
   await page.goto("http://localhost/");
   const draw = await page.evaluateHandle(async ([file, text]) => (await import(file)).prepare(JSON.parse(text)), ["/benches/three/page.js", shot]);
   const writes = [];
+  const encoding = "-v error -y -f image2pipe -framerate 24 -i - -c:v libx264 -crf 18 -preset veryfast -pix_fmt yuv420p".split(" ");
+  const ffmpeg = folder.endsWith(".mp4") ? spawn("ffmpeg", [...encoding, folder], { stdio: ["pipe", "inherit", "inherit"] }) : null;
   for (let frame = 1; frame <= Number(frames); frame++) {
     const url = await draw.evaluate((render, number) => render(number), frame);
-    writes.push(writeFile(path.join(folder, `three.${frame}.png`), url.slice(url.indexOf(",") + 1), "base64"));
+    const png = Buffer.from(url.slice(url.indexOf(",") + 1), "base64");
+    if (ffmpeg) ffmpeg.stdin.write(png);
+    else writes.push(writeFile(path.join(folder, `three.${frame}.png`), png));
   }
+  ffmpeg?.stdin.end();
+  if (ffmpeg && (await once(ffmpeg, "close"))[0] !== 0) throw new Error("FFmpeg failed");
   await Promise.all(writes);
 } finally {
   await browser.close();

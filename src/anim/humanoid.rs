@@ -194,6 +194,17 @@ impl Humanoid {
         self.trunk[0]
     }
 
+    /// The joint that carries the whole body: the hips, or in a rig whose legs hang from its spine, the highest joint beside them.
+    pub fn carrier(&self, skeleton: &Skeleton, places: &[Vec3]) -> usize {
+        let is_beside = |&joint: &usize| places[joint].distance(places[self.hips()]) < 0.3 * self.leg_length(places);
+        skeleton
+            .ancestors(self.hips())
+            .take_while(is_beside)
+            .filter(|&node| skeleton.nodes()[node].is_joint)
+            .last()
+            .unwrap_or(self.hips())
+    }
+
     /// Midway between the hip joints, given each node's place.
     pub fn seat(&self, places: &[Vec3]) -> Vec3 {
         places[self.legs[0].chain[0]].midpoint(places[self.legs[1].chain[0]])

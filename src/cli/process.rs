@@ -23,10 +23,21 @@ pub fn prepare(threads: Option<usize>) {
             env::set_var("MESA_SHADER_CACHE_DISABLE", "true");
         }
     }
+    keep_freed_memory();
     // This fails only if threads cannot be started, and then rayon works on the calling one.
     let _ = rayon::ThreadPoolBuilder::new().num_threads(count).build_global();
     #[cfg(unix)]
     stop_cleanly_on_signals();
+}
+
+/// Left alone, glibc hands every picture's memory back to the kernel, and faults it in again for the next.
+fn keep_freed_memory() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: both only set the allocator's thresholds.
+    unsafe {
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 32 << 20);
+        libc::mallopt(libc::M_TRIM_THRESHOLD, 64 << 20);
+    }
 }
 
 /// Mesa complains if it has nowhere to keep compiled shaders.

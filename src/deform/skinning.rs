@@ -16,11 +16,28 @@ pub enum DualQuaternionShare<'a> {
 const BATCH: usize = 8192;
 
 pub fn skin(rest: &Vertices, influences: &Influences, palette: &[Affine3A], share: DualQuaternionShare) -> Vertices {
-    let linear_kernel = |vertex, position, normal| linear(influences.of(vertex), palette, position, normal);
-    if matches!(share, DualQuaternionShare::Constant(0.0)) {
-        return map_vertices(rest, linear_kernel);
-    }
     let joints: Vec<SplitJoint> = palette.iter().map(SplitJoint::new).collect();
+    let linear_kernel = |vertex, position, normal| linear(influences.of(vertex), palette, position, normal);
+    // Most rigs only turn and move their joints, under one scale, and need far less arithmetic.
+    match (share, common_scale(&joints)) {
+        (DualQuaternionShare::Constant(0.0), None) => return map_vertices(rest, linear_kernel),
+        (DualQuaternionShare::Constant(0.0), Some(_)) => {
+            return map_vertices(rest, |vertex, position, normal| {
+                let blended = blended(influences.of(vertex), palette);
+                (blended.transform_point3a(position), blended.matrix3 * normal)
+            });
+        }
+        (DualQuaternionShare::Constant(1.0), Some(scale)) => {
+            let dual = |joint: &SplitJoint| {
+                [joint.rotation, Quat::from_vec4(joint.matrix.translation.extend(0.0)) * joint.rotation].map(Vec4::from)
+            };
+            let duals: Vec<[Vec4; 2]> = joints.iter().map(dual).collect();
+            return map_vertices(rest, |vertex, position, normal| {
+                rigid_dual_quaternion(influences.of(vertex), &duals, position * scale, normal)
+            });
+        }
+        _ => {}
+    }
     let stretched = joints.iter().any(SplitJoint::is_stretched);
     map_vertices(rest, |vertex, position, normal| {
         let share = match share {
@@ -36,16 +53,28 @@ pub fn skin(rest: &Vertices, influences: &Influences, palette: &[Affine3A], shar
     })
 }
 
+/// The positive scale that all joints have, if that is all their stretch.
+fn common_scale(joints: &[SplitJoint]) -> Option<f32> {
+    let scale = joints.first()?.stretch.x_axis.x;
+    (scale > 0.0 && joints.iter().all(|joint| joint.stretch.abs_diff_eq(Mat3A::IDENTITY * scale, 2e-5 * scale)))
+        .then_some(scale)
+}
+
+/// Normals come out at any length.
 fn map_vertices(rest: &Vertices, kernel: impl Fn(usize, Vec3A, Vec3A) -> (Vec3A, Vec3A) + Sync) -> Vertices {
-    let mut positions = vec![Vec3::ZERO; rest.positions.len()];
-    let mut normals = positions.clone();
+    let [mut positions, mut normals] = [(); 2].map(|()| bytemuck::zeroed_vec::<Vec3>(rest.positions.len()));
     let batches = positions.par_chunks_mut(BATCH).zip(normals.par_chunks_mut(BATCH)).enumerate();
     let bounds = batches.map(|(batch, (positions, normals))| {
-        let (mut min, mut max) = (Vec3A::INFINITY, Vec3A::NEG_INFINITY);
-        for (vertex, (position, normal)) in (batch * BATCH..).zip(positions.iter_mut().zip(normals)) {
-            let rest_normal = rest.normals.get(vertex).map_or(Vec3A::ZERO, |&normal| normal.into());
-            let (moved, turned) = kernel(vertex, rest.positions[vertex].into(), rest_normal);
-            (*position, *normal) = (moved.into(), turned.normalize_or_zero().into());
+        let (mut min, mut max, first) = (Vec3A::INFINITY, Vec3A::NEG_INFINITY, batch * BATCH);
+        // A flat mesh has no normals, so anything may stand in for them.
+        let given = rest.positions[first..]
+            .iter()
+            .zip(&if rest.normals.is_empty() { &rest.positions } else { &rest.normals }[first..]);
+        for ((vertex, (position, normal)), (&from, &facing)) in
+            (first..).zip(positions.iter_mut().zip(normals)).zip(given)
+        {
+            let (moved, turned) = kernel(vertex, from.into(), facing.into());
+            (*position, *normal) = (moved.into(), turned.into());
             (min, max) = (min.min(moved), max.max(moved));
         }
         Aabb { min: min.into(), max: max.into() }
@@ -118,6 +147,28 @@ impl SplitJoint {
     }
 }
 
+/// Kavan et al. 2008, algorithm 1. Each joint is its rotation q and the product t q of its translation with that.
+#[inline]
+fn rigid_dual_quaternion(
+    influences: &[Influence],
+    joints: &[[Vec4; 2]],
+    position: Vec3A,
+    normal: Vec3A,
+) -> (Vec3A, Vec3A) {
+    let [heaviest, mut dual] = joints[influences[0].joint as usize].map(|part| part * influences[0].weight);
+    let mut real = heaviest;
+    for influence in &influences[1..] {
+        let [turn, shift] = joints[influence.joint as usize];
+        let weight = Vec4::splat(influence.weight).copysign(turn.dot_into_vec(heaviest));
+        (real, dual) = (real + turn * weight, dual + shift * weight);
+    }
+    let (axis, w, per_square) =
+        (Vec3A::from_vec4(real), Vec3A::splat(real.w), Vec3A::from_vec4(real.dot_into_vec(real).recip()));
+    let (shift, twice) = (Vec3A::from_vec4(dual), per_square + per_square);
+    let moved = axis.cross(shift + 2.0 * (axis.cross(position) + w * position)) + shift * w - axis * dual.w;
+    (position + moved * per_square, normal + axis.cross(axis.cross(normal) + w * normal) * twice)
+}
+
 /// Dual-quaternion blending (Kavan et al. 2008), written about the vertex itself:
 ///
 /// ```text
@@ -167,7 +218,7 @@ mod tests {
         let mut influences = Influences::with_capacity(1);
         influences.push((0..palette.len() as u32).map(|joint| Influence { joint, weight: 1.0 }), 0);
         let vertices = skin(&Vertices::new(vec![position], vec![normal]), &influences, palette, share);
-        (vertices.positions[0], vertices.normals[0])
+        (vertices.positions[0], vertices.normals[0].normalize_or_zero())
     }
 
     fn twist(degrees: f32) -> Affine3A {

@@ -14,6 +14,8 @@ const SAMPLES: [usize; 2] = [6, 240];
 /// A turntable is framed at this many angles, however short it is.
 const TURN_SAMPLES: usize = 48;
 const TURNED_POSES: usize = 24;
+/// A ruler and its labels reach out this many times as far as the model.
+const RULER_ROOM: f32 = 1.15;
 /// A still actor over this many times the size of the moving ones is a set, and is not framed.
 const SET_RATIO: f32 = 2.5;
 
@@ -99,11 +101,13 @@ impl Action {
         let extent = Aabb::of(samples.iter().flat_map(|sample| sample.points.iter().copied())).size();
         if let Some(turntable) = &plan.turntable {
             // Every pose is framed at every angle, so that the framing holds whichever way the two meet.
-            let points: Vec<Vec3> = samples
+            let mut points: Vec<Vec3> = samples
                 .iter()
                 .step_by(samples.len().div_ceil(TURNED_POSES))
                 .flat_map(|sample| sample.points.iter().copied())
                 .collect();
+            let reach = points.iter().map(|point| (*point - turn_center).with_y(0.0).length()).fold(0.0, f32::max);
+            points.extend(turntable.has_ruler.then(|| turn_center + Vec3::X * (RULER_ROOM * reach + 0.2 * extent.y)));
             let turned = |step: usize| {
                 let frame = f64::from(turntable.frames.first) + turntable.length() * step as f64 / TURN_SAMPLES as f64;
                 let turn = turn_about(turn_center, Quat::from_rotation_y(turntable.moment(frame).model));

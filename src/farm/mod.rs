@@ -145,6 +145,10 @@ impl Farm {
     ) -> Result<()> {
         let path = path.as_ref();
         ensure!(!scene.is_read_from(path), "the output `{}` is a file that the scene reads", path.display());
+        let extension = crate::files::extension(path);
+        let is_picture = StillFormat::EXTENSIONS.contains(&extension.as_str())
+            || crate::output::Container::ALL.iter().any(|(name, _)| *name == extension);
+        ensure!(!is_picture, "-o names the job file; what the job renders to is --to {}", path.display());
         let text = self.job(scene, scheduler, warn)?;
         crate::files::write_whole(path, |out| out.write_all(text.as_bytes()))
     }

@@ -55,10 +55,10 @@ fn draw_ruler(shot: &Shot, canvas: &mut Canvas) {
     let rounds = (0..).map(|index| index as f32 * step).take_while(|&level| level < 0.95 * height);
     let texts = rounds.map(|level| (level, format!("{}", (level * per_metre * 1e3).round() / 1e3), 19.0));
     for (level, text, size) in
-        texts.chain([(height, format!("{} {unit}", crate::escape::figure(height * per_metre)), 22.0)])
+        [(height, format!("{} {unit}", crate::escape::figure(height * per_metre)), 22.0)].into_iter().chain(texts)
     {
         if let Some(at) = canvas.place(tick(level, 0.035)[1]) {
-            canvas.label(text, TEXT, at.xy(), Vec2::new(0.0, 0.5), size, Setting::Plated);
+            canvas.label(text, TEXT, at.xy(), Vec2::new(0.0, 0.5), size, Setting::Floating);
         }
     }
 }

@@ -9,6 +9,8 @@ pub(crate) use stamp::Stamp;
 use crate::color::Color;
 use crate::diagnostic::{Error, Result, ensure};
 use crate::{files, limits};
+use image::ImageDecoder;
+use image::metadata::Orientation;
 use std::io::{self, Cursor, Write};
 use std::path::Path;
 
@@ -43,10 +45,31 @@ impl std::fmt::Debug for Picture {
 }
 
 impl Picture {
-    /// Reads a PNG, JPEG, OpenEXR, WebP, TGA, BMP or TIFF file.
+    /// Reads a PNG, JPEG, OpenEXR, WebP, TGA, BMP or TIFF file, upright as its EXIF data says.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        Self::decode(&files::read_bytes(path)?).map_err(|error| error.in_file(path))
+        let bytes = files::read_bytes(path)?;
+        let picture = Self::decode(&bytes).map_err(|error| error.in_file(path))?;
+        let decoder = image::ImageReader::new(Cursor::new(&bytes))
+            .with_guessed_format()
+            .ok()
+            .and_then(|reader| reader.into_decoder().ok());
+        Ok(picture
+            .oriented(decoder.and_then(|mut decoder| decoder.orientation().ok()).unwrap_or(Orientation::NoTransforms)))
+    }
+
+    pub(crate) fn oriented(self, orientation: Orientation) -> Self {
+        let turned = |buffer: image::RgbaImage| {
+            let mut image = image::DynamicImage::from(buffer);
+            image.apply_orientation(orientation);
+            image
+        };
+        let buffer = (orientation != Orientation::NoTransforms)
+            .then(|| image::RgbaImage::from_raw(self.width, self.height, self.pixels.as_flattened().to_vec()));
+        buffer
+            .flatten()
+            .map(turned)
+            .map_or(self, |image| Self::from_rgba(image.width(), image.height(), image.as_bytes()))
     }
 
     pub(crate) fn decode(bytes: &[u8]) -> Result<Self> {
@@ -69,7 +92,14 @@ impl Picture {
 
     /// At the file's own depth.
     pub(crate) fn decode_image(bytes: &[u8]) -> Result<image::DynamicImage> {
-        let unreadable = |error| Error::input(format!("the picture cannot be decoded: {error}"));
+        let unreadable = |error: image::ImageError| {
+            let cause = if image::guess_format(bytes).is_ok() {
+                error.to_string()
+            } else {
+                "it is not a PNG, JPEG, OpenEXR, HDR, WebP, TGA, BMP or TIFF file".into()
+            };
+            Error::input(format!("the picture cannot be decoded: {cause}"))
+        };
         // TGA is the one format without a signature.
         let format = image::guess_format(bytes).unwrap_or(image::ImageFormat::Tga);
         // The decoder would fill in the rest of a JPEG with grey.

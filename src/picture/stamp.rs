@@ -11,6 +11,8 @@ const REACH: usize = 4096;
 pub struct Stamp {
     /// A hash of sweatbox's version, the scene, its assets and the file's settings.
     pub source: u128,
+    /// Of the frame's own picture of the plate; 0 without one.
+    pub plate: u128,
     pub rate: Rate,
 }
 
@@ -18,13 +20,14 @@ impl Stamp {
     /// PNG, JPEG and OpenEXR all store it as it is, so no format need be parsed.
     pub fn find(file: &[u8]) -> Option<Self> {
         let header = String::from_utf8_lossy(&file[..file.len().min(REACH)]);
-        let (source, rate) = header.split_once(MARK)?.1.split_once(" fps")?.0.split_once(' ')?;
-        Some(Self { source: u128::from_str_radix(source, 16).ok()?, rate: rate.parse().ok()? })
+        let mut words = header.split_once(MARK)?.1.split(' ');
+        let mut hash = || u128::from_str_radix(words.next()?, 16).ok();
+        Some(Self { source: hash()?, plate: hash()?, rate: words.next()?.parse().ok()? })
     }
 }
 
 impl fmt::Display for Stamp {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{MARK}{:032x} {} fps", self.source, self.rate)
+        write!(f, "{MARK}{:032x} {:x} {} fps", self.source, self.plate, self.rate)
     }
 }

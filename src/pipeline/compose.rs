@@ -9,6 +9,8 @@ use crate::overlay::{self, BurnIns, Graphs};
 use crate::scene::{Look, Overlay};
 use glam::{UVec2, Vec2};
 
+/// With more than this, the order of drawing matters more than drawing instances together.
+const MANY_MESHES: usize = 16;
 const LABEL: Color = Color::hex(0xFF_FFFF);
 
 /// Turns a shot's frames into sheets, in rising order.
@@ -133,6 +135,12 @@ fn draw_list(
         meshes,
         shapes: std::mem::take(&mut canvas.shapes),
     };
+    // Near things first, so that what they hide is never shaded.
+    let view = list.view;
+    if list.meshes.len() > MANY_MESHES {
+        let depth = |mesh: &crate::draw::MeshDraw| view.depth(mesh.world_from_vertices.translation.into());
+        list.meshes.sort_by(|a, b| depth(a).total_cmp(&depth(b)));
+    }
     if plan.stage.floor_tilt != glam::Quat::IDENTITY {
         list.move_world(crate::math::turn_about(
             glam::Vec3::Y * shot.staging.floor_height,

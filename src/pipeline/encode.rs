@@ -27,6 +27,12 @@ fn survey(path: &Path) -> Option<Survey> {
     Some(Survey { size: picture.size(), has_alpha: picture.has_alpha(), stamp: Stamp::find(&bytes) })
 }
 
+fn commonest<T: Ord + Copy>(values: impl Iterator<Item = T>) -> Option<T> {
+    let mut values: Vec<T> = values.collect();
+    values.sort_unstable();
+    values.chunk_by(|a, b| a == b).max_by_key(|run| run.len()).map(|run| run[0])
+}
+
 impl Job<'_> {
     /// Makes the movies and the contact sheet from frames on disk, with the colour, slate, timecode and sound of a
     /// direct render. A frame that is missing, damaged or of another size is an error, unless frames may be held.
@@ -53,6 +59,15 @@ impl Job<'_> {
             warnings.push(
                 Warning::new(format!("the frames were rendered at {} fps, and will play at {}", stamp.rate, plan.rate))
                     .at(&pattern),
+            );
+        }
+        if found.size != plan.size {
+            let [[width, height], [wanted_width, wanted_height]] = [found.size, plan.size];
+            warnings.push(
+                Warning::new(format!(
+                    "the frames are {width}x{height}, and are not scaled to the scene's {wanted_width}x{wanted_height}"
+                ))
+                .at(&pattern),
             );
         }
         let deliverables = self.encodable(found.size, found.has_alpha, &mut warnings)?;
@@ -99,10 +114,8 @@ impl Job<'_> {
     fn good_frames(&self, pattern: &Pattern, needed: &FrameSet, warnings: &mut Warnings) -> Result<(FrameSet, Survey)> {
         let surveys: Vec<(i32, Option<Survey>)> =
             needed.as_slice().par_iter().map(|&frame| (frame, survey(&pattern.path(frame)))).collect();
-        let mut sizes: Vec<[u32; 2]> =
-            surveys.iter().filter_map(|(_, survey)| survey.map(|survey| survey.size)).collect();
-        sizes.sort_unstable();
-        let size = sizes.chunk_by(|a, b| a == b).max_by_key(|run| run.len()).map_or([0; 2], |run| run[0]);
+        let size =
+            commonest(surveys.iter().filter_map(|(_, survey)| survey.map(|survey| survey.size))).unwrap_or_default();
         let frames_where = |is_so: &dyn Fn(i32, Option<Survey>) -> bool| {
             FrameSet::collect(surveys.iter().filter(|&&(frame, survey)| is_so(frame, survey)).map(|entry| entry.0))
         };
@@ -133,6 +146,15 @@ impl Job<'_> {
         };
         if !faults.is_empty() {
             warnings.push(Warning::new(format!("{faults}, so the last good frame is held")).at(pattern));
+        }
+        let source_of = |survey: Survey| survey.stamp.map(|stamp| stamp.source);
+        let usual = commonest(usable().map(source_of)).flatten();
+        if let Some(strangers) = frames_where(&|_, survey| survey.is_some_and(|survey| source_of(survey) != usual)) {
+            warnings.push(
+                Warning::new(format!("frames {strangers} came from another scene or other assets than the rest"))
+                    .help("`render --resume` renders the stale ones again")
+                    .at(pattern),
+            );
         }
         Ok((good, Survey { has_alpha: usable().any(|survey| survey.has_alpha), ..first }))
     }

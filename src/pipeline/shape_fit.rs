@@ -90,8 +90,13 @@ impl ShapeFit {
         let gather = |path: &Path| {
             first.1.gathered_from(&load(path, &mut Warnings::default())?.1, &name).map_err(|error| error.in_file(path))
         };
-        let places: Vec<Result<_>> = meshes.par_iter().map(|path| gather(path.as_ref())).collect();
-        let fit = shape::fit(template, (points, &matched), places.into_iter().collect::<Result<_>>()?, options)?;
+        let places: Vec<Result<_>> = meshes
+            .par_iter()
+            .map(|path| {
+                gather(path.as_ref()).map(|places| matched.iter().map(|&point| places[point as usize]).collect())
+            })
+            .collect();
+        let fit = shape::fit(template, points, places.into_iter().collect::<Result<_>>()?, options)?;
         if let Some(wanted) = self.components.filter(|&wanted| wanted > fit.variances.len()) {
             warnings.push(Warning::new(format!(
                 "the meshes vary in only {} ways, so there are that many components, not {wanted}",
@@ -100,7 +105,7 @@ impl ShapeFit {
         }
         warnings.as_slice().iter().for_each(warn);
         files::write_whole(output, |out| export::write_model(&fit.model, out))?;
-        Ok(report(&fit, meshes.len(), first.1.places.len()))
+        Ok(report(&fit, meshes.len(), points.places.len()))
     }
 }
 

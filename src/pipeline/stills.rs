@@ -48,7 +48,8 @@ impl<'a> StillWriter<'a> {
 
     fn stamp(&self, output: &Stills, plate: u128) -> Stamp {
         Stamp {
-            source: xxh3_128(format!("{} {plate} {:?}", self.source, output.format).as_bytes()),
+            source: xxh3_128(format!("{} {:?}", self.source, output.format).as_bytes()),
+            plate,
             rate: self.plan.rate,
         }
     }

@@ -174,6 +174,7 @@ impl<'a> Balls<'a> {
 
     /// Joint friction, then limits, as equal and opposite torques on the two segments.
     pub fn restrain_joints(&mut self, seconds: f64, gravity: f64) {
+        let viscosity = JOINT_VISCOSITY * super::pace(self.frame.size * self.reference.scale);
         for (index, segment) in self.frame.segments.iter().enumerate() {
             let Some(parent) = segment.parent else { continue };
             let (mut above, mut own, body) = (self.rigid(parent), self.rigid(index), &self.reference.bodies[index]);
@@ -191,9 +192,8 @@ impl<'a> Balls<'a> {
                 (DQuat::from_vec4((socket.inverse() * (spins[0] + spins[1]) * torque / 2.0).extend(1.0)) * from)
                     .normalize()
             };
-            let resistance = |angle: f64| {
-                mass * reach * seconds * (JOINT_FRICTION * gravity * seconds + JOINT_VISCOSITY * reach * angle)
-            };
+            let resistance =
+                |angle: f64| mass * reach * seconds * (JOINT_FRICTION * gravity * seconds + viscosity * reach * angle);
             let now = twist_to(now, self.settled[index].2, &resistance);
             let angles = angles_from_rotation(now);
             // A knee that is folded past half a turn is not bent backwards.

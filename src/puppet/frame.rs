@@ -64,6 +64,8 @@ pub struct Frame {
     pub springs: Vec<Spring>,
     /// For each node, the segment that it moves with.
     pub owners: Vec<usize>,
+    /// For each node. Scenery in the same file hangs on no joint, and takes no part.
+    pub is_body: Vec<bool>,
     pub size: f64,
 }
 
@@ -89,7 +91,7 @@ fn chosen_joints(
         Some(human) => {
             let limbs: Vec<usize> = human.arms.iter().chain(&human.legs).flat_map(|limb| limb.chain).collect();
             (
-                human.hips(),
+                human.carrier(skeleton, &bones.places()),
                 [&human.trunk[1..], &limbs].concat(),
                 limbs.iter().chain(human.trunk.last()).copied().collect(),
             )
@@ -131,7 +133,7 @@ fn chosen_joints(
 }
 
 impl Frame {
-    /// `None` for a model without joints.
+    /// `None` for a model whose joints move nothing.
     pub fn new(
         model: &Model,
         human: Option<&Humanoid>,
@@ -140,8 +142,13 @@ impl Frame {
         size: f32,
     ) -> Option<Self> {
         let (skeleton, mut bones) = (&model.skeleton, Bones::new(model));
+        let is_body: Vec<bool> =
+            (0..skeleton.nodes().len()).map(|node| skeleton.nodes()[skeleton.owner(node)].is_joint).collect();
+        let masses =
+            &Masses { segments: masses.segments.iter().filter(|segment| is_body[segment.node]).cloned().collect() };
         bones.size = size;
-        let chosen = Some(chosen_joints(model, &bones, human, rules, masses)).filter(|chosen| !chosen.is_empty())?;
+        let chosen = Some(chosen_joints(model, &bones, human, rules, masses))
+            .filter(|chosen| !chosen.is_empty() && !masses.segments.is_empty())?;
         let rest: &[Affine3A] = &bones.model_from_nodes;
         let owner = |node: usize| {
             [node]
@@ -155,6 +162,7 @@ impl Frame {
             springs: Vec::new(),
             owners: (0..rest.len()).map(|node| owner(node).unwrap_or(0)).collect(),
             size: size.into(),
+            is_body,
         };
         frame.balls.extend(chosen.iter().map(|&(node, _)| Ball {
             kind: BallKind::Joint,

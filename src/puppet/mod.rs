@@ -96,6 +96,11 @@ pub struct Puppet<'a> {
 /// A drag's joint and the segment that carries it, with where it is wanted at the start and at the end of a frame.
 type Pull = (usize, usize, [DVec3; 2]);
 
+/// How much faster than a person a body of this size falls over. The times and rates here are a person's.
+fn pace(size: f64) -> f64 {
+    (1.8 / size).sqrt()
+}
+
 /// For how many seconds the body has been lying, and for how many it has only crept.
 #[derive(Default)]
 struct Rest {
@@ -165,11 +170,12 @@ impl Puppet<'_> {
                 if is_stirred {
                     rest = Rest::default();
                 }
+                let pace = pace(size);
                 let (whole, before) = ((fps.recip() / LONGEST_STEP - 1e-6).ceil().max(1.0), balls.places.clone());
                 let steps = (whole * f64::from(1.0 - smoothstep(DROWSY[0], DROWSY[1], rest.creeping))).round() as usize;
                 // Only a body that has come down and nearly stopped is calmed, never one that falls or slides.
                 let damping = if is_limp {
-                    LYING_DAMPING * f64::from(smoothstep(0.0, 0.5, rest.lying))
+                    LYING_DAMPING * pace * f64::from(smoothstep(0.0, 0.5, rest.lying))
                 } else {
                     WEIGHTLESS_DAMPING
                 };
@@ -180,13 +186,13 @@ impl Puppet<'_> {
                 );
                 if steps > 0 {
                     let (center, speed) =
-                        (self.center(&before), |from: DVec3, to: DVec3| from.distance(to) * fps / size);
+                        (self.center(&before), |from: DVec3, to: DVec3| from.distance(to) * fps / size / pace);
                     let is_lying = touches
                         && forces.floor.height_of(center) < 0.25 * size
                         && speed(center, self.center(&balls.places)) < 0.1;
                     let is_creeping = (touches || !pulls.is_empty())
                         && before.iter().zip(&balls.places).all(|(from, to)| speed(*from, *to) < CREEPING);
-                    let count = |seconds: f32, goes_on: bool| if goes_on { seconds + fps.recip() as f32 } else { 0.0 };
+                    let count = |seconds: f32, goes_on: bool| if goes_on { seconds + (pace / fps) as f32 } else { 0.0 };
                     rest = Rest { lying: count(rest.lying, is_lying), creeping: count(rest.creeping, is_creeping) };
                 }
             }
@@ -299,9 +305,9 @@ impl Puppet<'_> {
                 *place += *velocity * step;
             }
             for (segment, body) in self.frame.segments.iter().zip(&mut balls.reference.bodies).filter(|_| is_limp) {
-                body.sunk = (body.sunk - 0.1 * size * step).max(0.0);
+                body.sunk = (body.sunk - 0.1 * size * pace(size) * step).max(0.0);
                 if self.rules[segment.node].is_limb_hinge && body.range[0].x < UNLOCKED[0].min(body.range[1].x) {
-                    body.range[0].x = (body.range[0].x + UNLOCKED[1] * step).min(body.range[1].x);
+                    body.range[0].x = (body.range[0].x + UNLOCKED[1] * pace(size) * step).min(body.range[1].x);
                 }
             }
             let energy = self.energy(balls, forces.gravity);

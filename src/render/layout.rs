@@ -1,8 +1,7 @@
 //! Where a frame's figures and shadows fall, and the uniforms that follow from it. All of it is a pure
 //! function of the draw list, never of earlier frames.
 
-use super::pipelines::Medium;
-use crate::color::Color;
+use super::pipelines::{FloorStyle, Medium};
 use crate::draw::{DrawList, Environment, Finish, Lamp, MOST_LAMPS, Quality};
 use crate::math::Aabb;
 use crate::model::Projection;
@@ -10,7 +9,7 @@ use glam::{Mat4, Quat, UVec2, Vec2, Vec3, Vec3Swizzles, Vec4, vec2, vec4};
 use std::sync::Arc;
 
 /// The figures' rectangle grows in steps of this many pixels, so that its targets can be used again.
-const RECT_STEP: u32 = 64;
+const RECT_STEP: u32 = 32;
 /// Up to this many vertices are projected for a tight rectangle; past it, boxes are.
 const EXACT_VERTICES: usize = 150_000;
 /// Shadow-map texels along one side of a texel of the floor's mask.
@@ -19,6 +18,8 @@ pub const MASK_REDUCTION: u32 = 4;
 const SMALL_PICTURE: u32 = 720;
 /// The finest step of the floor shadow's blur, in subject sizes.
 const BLUR_STEP: f32 = 0.0065;
+/// In those steps, diagonally.
+const BLUR_REACH: f32 = 6.5;
 /// The reach of ambient occlusion, in subject sizes.
 const OCCLUSION_RADIUS: f32 = 0.05;
 /// The key light that goes with the studio environment.
@@ -42,8 +43,6 @@ pub struct Uniforms {
     camera_back: Vec3,
     pixel_scale: f32,
     background: Vec4,
-    floor_color: Vec4,
-    grid_color: Vec4,
     floor_center: Vec2,
     floor_radius: f32,
     grid_spacing: f32,
@@ -63,8 +62,10 @@ pub struct Uniforms {
     occlusion_radius: f32,
     environment_shadow: f32,
     diffuse_environment: [Vec4; 9],
-    unused: Vec3,
+    patch_corner: Vec2,
+    unused: f32,
     first_lamp_casts: f32,
+    patch_sides: Vec4,
     lamps: [[Vec4; 3]; MOST_LAMPS],
 }
 
@@ -162,6 +163,33 @@ impl Layout {
         }
     }
 
+    pub fn floor_style(&self, list: &DrawList) -> FloorStyle {
+        FloorStyle {
+            background: list.background.0,
+            pixel_scale: self.uniforms.pixel_scale.to_bits(),
+            has_grid: list.floor.is_some_and(|floor| floor.grid_spacing.is_some()),
+        }
+    }
+
+    /// All that decides the floor's pixels, but for its style.
+    pub fn floor_placing(&self) -> (Mat4, [Vec2; 3], Vec3) {
+        let Uniforms {
+            picture_clip_from_point,
+            floor_center,
+            grid_phase,
+            picture_size,
+            floor_height,
+            floor_radius,
+            grid_spacing,
+            ..
+        } = self.uniforms;
+        (
+            picture_clip_from_point,
+            [floor_center, grid_phase, picture_size],
+            Vec3::new(floor_height, floor_radius, grid_spacing),
+        )
+    }
+
     /// The depth buffer's value for something this many metres ahead of the camera.
     pub fn stored_depth(&self, depth: f32) -> f32 {
         let DepthRange { near, far, orthographic } = self.depth_range;
@@ -180,27 +208,31 @@ fn clip_from_camera(window: Projection, DepthRange { near, far, orthographic }: 
     Mat4::from_cols(Vec4::X * scale.x, Vec4::Y * scale.y, z_axis, w_axis)
 }
 
-/// The corner and size of the rectangle of pixels that the meshes can touch.
-fn figure_rect(list: &DrawList, size: UVec2, is_all_ahead: bool) -> (UVec2, UVec2) {
-    if !is_all_ahead {
-        return (UVec2::ZERO, size);
-    }
+/// Visits points in the world whose convex hull holds all the meshes.
+fn each_outer_point(list: &DrawList, mut visit: impl FnMut(Vec3)) {
     let is_exact = list.meshes.iter().map(|mesh| mesh.vertices.positions.len()).sum::<usize>() <= EXACT_VERTICES;
-    let (mut low, mut high) = (size.as_vec2(), Vec2::ZERO);
-    let mut include = |point: Vec3| {
-        let pixel = list.view.pixel(point, size.as_vec2());
-        (low, high) = (low.min(pixel), high.max(pixel));
-    };
     for mesh in &list.meshes {
         match is_exact {
             true => mesh
                 .vertices
                 .positions
                 .iter()
-                .for_each(|&position| include(mesh.world_from_vertices.transform_point3(position))),
-            false => mesh.corners().for_each(&mut include),
+                .for_each(|&position| visit(mesh.world_from_vertices.transform_point3(position))),
+            false => mesh.corners().for_each(&mut visit),
         }
     }
+}
+
+/// The corner and size of the rectangle of pixels that the meshes can touch.
+fn figure_rect(list: &DrawList, size: UVec2, is_all_ahead: bool) -> (UVec2, UVec2) {
+    if !is_all_ahead {
+        return (UVec2::ZERO, size);
+    }
+    let (mut low, mut high) = (size.as_vec2(), Vec2::ZERO);
+    each_outer_point(list, |point| {
+        let pixel = list.view.pixel(point, size.as_vec2());
+        (low, high) = (low.min(pixel), high.max(pixel));
+    });
     let (low, high) = ((low - 1.0).as_uvec2().min(size), (high + 2.0).as_uvec2().min(size));
     let extent = high.saturating_sub(low).map(|side| side.max(1).next_multiple_of(RECT_STEP)).min(size);
     (low.min(size - extent), extent)
@@ -239,14 +271,6 @@ impl Uniforms {
         self.floor_radius = floor.radius;
         self.grid_spacing = floor.grid_spacing.unwrap_or(1.0);
         self.grid_phase = (camera.xz() / self.grid_spacing).fract();
-
-        // The floor and its lines stand off from the background, towards whichever of white and black is farther.
-        let is_light = self.background.dot(vec4(0.2126, 0.7152, 0.0722, 0.0)) > 0.6;
-        let contrast = if is_light { Color::hex(0) } else { Color::hex(0xFF_FFFF) }.encoded();
-        // One lift for all channels makes them step together, so that the fade has no bands of colour.
-        let lift = Vec3::splat(if is_light { -0.06 } else { 0.15 }).extend(0.0);
-        self.floor_color = if list.background.is_opaque() { self.background + lift } else { Vec4::ZERO };
-        self.grid_color = contrast * if floor.grid_spacing.is_some() { 0.2 } else { 0.0 };
     }
 
     /// Fits the shadow map round the meshes, and returns its side in texels.
@@ -285,6 +309,21 @@ impl Uniforms {
         let widest_step = 1.5 * mask_texel * if list.quality == Quality::High { 2.0 } else { 1.0 };
         self.shadow_blur = (BLUR_STEP * subject).clamp(0.7 * mask_texel, widest_step) / side;
         self.shadow_height = vec2(rise, lowest - ground) / subject;
+
+        // Shadows are long and narrow, so the floor's passes cover only a rectangle that lies along them.
+        let (along, mut patch) = (slant.normalize_or(Vec2::X), Aabb::EMPTY);
+        each_outer_point(list, |point| {
+            let cast = (point.xz() - slant * (point.y - ground) - corner) / side;
+            patch = patch.with(Vec3::new(cast.dot(along), cast.dot(along.perp()), 0.0));
+        });
+        let margin = BLUR_REACH * self.shadow_blur + 3.0 * mask_texel / side;
+        let (least, sides) = if patch.is_empty() {
+            (Vec2::ZERO, Vec2::ZERO)
+        } else {
+            (patch.min.xy() - margin, patch.size().xy() + 2.0 * margin)
+        };
+        (self.patch_corner, self.patch_sides) =
+            (along.rotate(least), Vec4::from((along * sides.x, along.perp() * sides.y)));
         texels
     }
 }

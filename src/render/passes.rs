@@ -73,7 +73,7 @@ impl Recorder<'_> {
             let large = self.targets.layer(gpu, Layer::Supersampled, size, layout.medium.format());
             self.compose(&large, &shadow, &figures);
             let source = gpu.bind(&self.pipelines.layouts.source, 0, &[TextureView(&large), Sampler(&reflections.1)]);
-            self.quads(&picture, Vec4::ZERO, layout.medium, [(Program::Downsample, Some(&source))]);
+            self.quads(&picture, Some(Vec4::ZERO), layout.medium, [(Program::Downsample, Some(&source))]);
         }
         [picture].into_iter().chain(layout.medium.is_deep.then(|| self.distances(&figures))).collect()
     }
@@ -82,7 +82,7 @@ impl Recorder<'_> {
     fn quads<'b>(
         &mut self,
         target: &wgpu::TextureView,
-        clear: Vec4,
+        clear: Option<Vec4>,
         medium: Medium,
         steps: impl IntoIterator<Item = (Program, Option<&'b wgpu::BindGroup>)>,
     ) -> wgpu::RenderPass<'static> {
@@ -112,7 +112,7 @@ impl Recorder<'_> {
             (Program::MaskBlurDown, second_source, first_mask),
         ];
         for (program, source, mask) in steps.into_iter().filter(|_| self.layout.shows_floor) {
-            self.quads(mask, Vec4::ZERO, Medium::PLAIN, [(program, Some(source))]);
+            self.quads(mask, Some(Vec4::ZERO), Medium::PLAIN, [(program, Some(source))]);
         }
     }
 
@@ -131,7 +131,7 @@ impl Recorder<'_> {
             Sampler(sampler),
         ];
         let figures = self.targets.figures(gpu, &self.pipelines.layouts, layout.figure_size, layout.medium);
-        let mut pass = begin(self.encoder, &self.frame, Some((&figures.color, Vec4::ZERO)), Some(&figures.depth));
+        let mut pass = begin(self.encoder, &self.frame, Some((&figures.color, Some(Vec4::ZERO))), Some(&figures.depth));
         pass.set_bind_group(2, &gpu.bind(&self.pipelines.layouts.lighting, 0, &lighting), &[]);
         for draw in self.draws {
             pass.set_pipeline(self.pipelines.get(gpu, Program::Figure(draw.style), layout.medium));
@@ -142,10 +142,33 @@ impl Recorder<'_> {
 
     fn compose(&mut self, target: &wgpu::TextureView, shadow: &ShadowTargets, figures: &FigureTargets) {
         let Self { gpu, list, layout, .. } = *self;
-        let floor = [(Program::Floor, None), (Program::FloorShadow, Some(&shadow.masks[0].1))];
-        let steps =
-            floor.into_iter().filter(|_| layout.shows_floor).chain([(Program::Composite, Some(&figures.source))]);
-        let mut pass = self.quads(target, list.background.encoded(), layout.medium, steps);
+        let (style, texture, background) = (layout.floor_style(list), target.texture(), list.background.encoded());
+        let (mut floor, mut clear) = (layout.shows_floor.then_some((Program::Floor(style), None)), Some(background));
+        let kept = floor.and_then(|_| {
+            self.targets.backdrop(
+                gpu,
+                (style, layout.floor_placing(), layout.medium),
+                [texture.width(), texture.height()],
+            )
+        });
+        if let Some((backdrop, is_blank)) = kept {
+            if is_blank {
+                self.quads(&backdrop, clear, layout.medium, floor);
+            }
+            self.encoder.copy_texture_to_texture(
+                backdrop.texture().as_image_copy(),
+                texture.as_image_copy(),
+                texture.size(),
+            );
+            (floor, clear) = (None, None);
+        }
+        let shadow = layout.shows_floor.then_some((Program::FloorShadow, Some(&shadow.masks[0].1)));
+        let mut pass = self.quads(
+            target,
+            clear,
+            layout.medium,
+            floor.into_iter().chain(shadow).chain([(Program::Composite, Some(&figures.source))]),
+        );
         if !list.shapes.is_empty() {
             let shapes: Vec<_> =
                 list.shapes.iter().map(|shape| ShapeInstance::new(shape, layout, list.lighting.subject_size)).collect();
@@ -162,28 +185,32 @@ impl Recorder<'_> {
         let floor = (layout.shows_floor && list.background.is_opaque()).then_some((Program::FloorDistance, None));
         let steps =
             floor.into_iter().chain([(Program::FigureDistance(layout.supersampling as u8), Some(&figures.source))]);
-        self.quads(&target, Vec4::splat(DeepPixel::FAR), layout.medium, steps);
+        self.quads(&target, Some(Vec4::splat(DeepPixel::FAR)), layout.medium, steps);
         target
     }
 }
 
-/// A pass that clears its colour to the given value and its depth to the far plane.
+/// A pass that clears its colour to any given value, and its depth to the far plane.
 fn begin<'a>(
     encoder: &'a mut wgpu::CommandEncoder,
     frame: &wgpu::BindGroup,
-    color: Option<(&wgpu::TextureView, Vec4)>,
+    color: Option<(&wgpu::TextureView, Option<Vec4>)>,
     depth: Option<&wgpu::TextureView>,
 ) -> wgpu::RenderPass<'a> {
     fn cleared<T>(value: T) -> wgpu::Operations<T> {
         wgpu::Operations { load: wgpu::LoadOp::Clear(value), store: wgpu::StoreOp::Store }
     }
     let color = color.map(|(view, clear)| {
-        let [r, g, b, a] = clear.as_dvec4().to_array();
+        let [r, g, b, a] = clear.unwrap_or_default().as_dvec4().to_array();
         Some(wgpu::RenderPassColorAttachment {
             view,
             depth_slice: None,
             resolve_target: None,
-            ops: cleared(wgpu::Color { r, g, b, a }),
+            ops: if clear.is_some() {
+                cleared(wgpu::Color { r, g, b, a })
+            } else {
+                wgpu::Operations { load: wgpu::LoadOp::Load, store: wgpu::StoreOp::Store }
+            },
         })
     });
     let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {

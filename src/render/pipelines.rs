@@ -67,6 +67,14 @@ pub struct MeshStyle {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct FloorStyle {
+    pub background: [u8; 4],
+    /// The bits of an f32.
+    pub pixel_scale: u32,
+    pub has_grid: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Program {
     Figure(MeshStyle),
     Caster(MeshStyle),
@@ -75,7 +83,7 @@ pub enum Program {
     MaskSplit,
     MaskBlurAcross,
     MaskBlurDown,
-    Floor,
+    Floor(FloorStyle),
     FloorShadow,
     Composite,
     Shapes,
@@ -114,7 +122,13 @@ impl Pipelines {
             let recipe = Recipe::of(program, medium, layouts);
             let module = modules.entry((recipe.source, medium.samples())).or_insert_with(|| {
                 let source = wgpu::ShaderSource::Wgsl(medium.shader(recipe.source).into());
-                gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source })
+                // SAFETY: the shaders are our own. Their loops are bounded, and they clamp what they index. Checks on every texel fetched are dear without a GPU.
+                unsafe {
+                    gpu.device.create_shader_module_trusted(
+                        wgpu::ShaderModuleDescriptor { label: None, source },
+                        wgpu::ShaderRuntimeChecks::unchecked(),
+                    )
+                }
             });
             recipe.build(gpu, &layouts.frame, module)
         })

@@ -67,7 +67,19 @@ impl<'a> Recipe<'a> {
             Program::MaskSplit => quad(SHADOW_MASK, ["cover", "split"], Some(&layouts.shadow_depth), false),
             Program::MaskBlurAcross => quad(SHADOW_MASK, ["cover", "blur_across"], source, false),
             Program::MaskBlurDown => quad(SHADOW_MASK, ["cover", "blur_down"], source, false),
-            Program::Floor => quad(FLOOR, ["floor_vertex", "floor_fragment"], None, false),
+            Program::Floor(style) => {
+                let color = ["RED", "GREEN", "BLUE", "ALPHA"]
+                    .into_iter()
+                    .zip(style.background.map(|channel| f64::from(channel) / 255.0));
+                let lines = [
+                    ("PIXEL_SCALE", f32::from_bits(style.pixel_scale).into()),
+                    ("GRID_OPACITY", if style.has_grid { 0.2 } else { 0.0 }),
+                ];
+                Self {
+                    constants: color.chain(lines).collect(),
+                    ..quad(FLOOR, ["floor_vertex", "floor_fragment"], None, false)
+                }
+            }
             Program::FloorShadow => quad(FLOOR, ["shadow_vertex", "shadow_fragment"], source, true),
             Program::Composite => quad(COMPOSITE, ["cover", "resolve"], figures, true),
             Program::Downsample => quad(DOWNSAMPLE, ["cover", "halve"], source, false),

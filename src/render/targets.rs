@@ -3,11 +3,11 @@
 use super::bindings::Layouts;
 use super::gpu::Gpu;
 use super::layout::MASK_REDUCTION;
-use super::pipelines::{DEPTH_FORMAT, Medium};
+use super::pipelines::{DEPTH_FORMAT, FloorStyle, Medium};
 use wgpu::BindingResource::{Sampler, TextureView};
 use wgpu::{TextureFormat, TextureUsages};
 
-/// The last few values made, by size and kind. Every pass clears its target, so none carries anything over.
+/// The last few values made, by size and kind. Every pass fills its target, so none carries anything over.
 struct Recent<K, T>(Vec<([u32; 2], K, T)>);
 
 impl<K, T> Default for Recent<K, T> {
@@ -59,11 +59,19 @@ pub enum Layer {
     Occluders,
 }
 
+/// All that decides the pixels of a floor on its background.
+pub type Backdrop = (FloorStyle, (glam::Mat4, [glam::Vec2; 3], glam::Vec3), Medium);
+
+/// Enough for a few views that each have a camera.
+const KEPT_BACKDROPS: usize = 6;
+
 #[derive(Default)]
 pub struct Targets {
     shadows: Recent<(), ShadowTargets>,
     figures: Recent<Medium, FigureTargets>,
     layers: [Recent<TextureFormat, wgpu::TextureView>; 4],
+    /// Floors that were drawn lately, each with a copy of its pixels once it has come up twice.
+    backdrops: Vec<(Backdrop, Option<wgpu::TextureView>)>,
 }
 
 impl Targets {
@@ -98,10 +106,26 @@ impl Targets {
         })
     }
 
+    /// Under a locked camera the floor is drawn once and then copied. Gives the target that holds it, and whether that is still
+    /// to be drawn; or `None` for a floor that is new, and may never come again.
+    pub fn backdrop(&mut self, gpu: &Gpu, backdrop: Backdrop, size: [u32; 2]) -> Option<(wgpu::TextureView, bool)> {
+        let known =
+            self.backdrops.iter().position(|entry| entry.0 == backdrop).map(|index| self.backdrops.remove(index).1);
+        let found = known.map(|kept| {
+            (
+                kept.clone().unwrap_or_else(|| gpu.target(size, backdrop.2.format(), 1, TextureUsages::COPY_SRC)),
+                kept.is_none(),
+            )
+        });
+        self.backdrops.insert(0, (backdrop, found.as_ref().map(|found| found.0.clone())));
+        self.backdrops.truncate(KEPT_BACKDROPS);
+        found
+    }
+
     pub fn layer(&mut self, gpu: &Gpu, layer: Layer, size: [u32; 2], format: TextureFormat) -> wgpu::TextureView {
         let read_as = match layer {
-            Layer::Picture | Layer::Distances => TextureUsages::COPY_SRC,
-            Layer::Supersampled | Layer::Occluders => TextureUsages::TEXTURE_BINDING,
+            Layer::Picture | Layer::Distances => TextureUsages::COPY_SRC | TextureUsages::COPY_DST,
+            Layer::Supersampled | Layer::Occluders => TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_DST,
         };
         self.layers[layer as usize].get(size, format, || gpu.target(size, format, 1, read_as))
     }

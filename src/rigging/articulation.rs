@@ -145,7 +145,7 @@ pub fn usual_rules(model: &Model, bones: &Bones, human: Option<&Humanoid>) -> Ve
         .map(|node| JointRule { kind: kind(node), ..JointRule::plain(model, bones, node, None) })
         .collect();
     let Some(human) = human else { return rules };
-    let places: Vec<Vec3> = bones.model_from_nodes.iter().map(|matrix| matrix.translation.into()).collect();
+    let places: Vec<Vec3> = bones.places();
     let facing = human.facing(&places);
     let (up, front) = (facing * Vec3::Y, facing * Vec3::Z);
     // Degrees of bend back and forward, then of twist and of side swing to either side.
@@ -157,6 +157,12 @@ pub fn usual_rules(model: &Model, bones: &Bones, human: Option<&Humanoid>) -> Ve
         ..JointRule::new(model, bones, node, directions)
     };
 
+    let carrier = human.carrier(skeleton, &places);
+    for joint in
+        [human.hips()].into_iter().chain(skeleton.ancestors(human.hips())).take_while(|&joint| joint != carrier)
+    {
+        rules[joint].kind = JointKind::Fixed;
+    }
     let is_spine = |joint: &usize| {
         human.arms.iter().any(|arm| skeleton.is_within(arm.chain[0], *joint))
             || places[*joint].dot(up) < human.yoke(&places).dot(up) - 0.05 * bones.size

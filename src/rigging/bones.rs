@@ -90,6 +90,10 @@ impl Bones {
         children.iter().copied().max_by(|&a, &b| score(a).total_cmp(&score(b)))
     }
 
+    pub fn places(&self) -> Vec<Vec3> {
+        self.model_from_nodes.iter().map(|matrix| matrix.translation.into()).collect()
+    }
+
     /// From the joint to its bone's end.
     pub fn bone(&self, joint: usize) -> Vec3 {
         self.segments[joint][1] - self.segments[joint][0]

@@ -36,7 +36,7 @@ impl RangeOfMotion {
     /// Tests `joints`, or with none given the main ones. `None` if there is nothing to test.
     pub fn new(model: &Model, joints: &[usize]) -> Option<Self> {
         let bones = Bones::new(model);
-        let places: Vec<Vec3> = bones.model_from_nodes.iter().map(|matrix| matrix.translation.into()).collect();
+        let places: Vec<Vec3> = bones.places();
         let human = Humanoid::recognise(&model.skeleton);
         let facing = human.as_ref().map_or(Quat::IDENTITY, |human| human.facing(&places));
         // Each joint with the way that its bone swings, in the body's axes, and its angles.

@@ -38,19 +38,11 @@ pub struct Fit {
     pub error: [f64; 2],
 }
 
-/// `template` gives materials and UVs, and `points` are its own. Each of `meshes` has the places of the meshes' points, and
-/// `matched` says which of those each of the template's is.
-pub fn fit(
-    template: &Model,
-    (points, matched): (&Points, &[u32]),
-    mut meshes: Vec<Vec<Vec3>>,
-    options: FitOptions,
-) -> Result<Fit> {
-    let mut own = meshes[0].clone();
-    matched.iter().zip(&points.places).for_each(|(&point, place)| own[point as usize] = *place);
-    let of_vertices: Vec<u32> = points.of_vertices.iter().map(|&point| matched[point as usize]).collect();
+/// `template` gives materials and UVs, and `points` are its own. Each of `meshes` has other places for those.
+pub fn fit(template: &Model, points: &Points, mut meshes: Vec<Vec<Vec3>>, options: FitOptions) -> Result<Fit> {
+    let Points { places: own, of_vertices, triangles, .. } = points;
     if options.aligns {
-        align(&mut meshes, &own, options.is_rigged);
+        align(&mut meshes, own, options.is_rigged);
     }
     let same = || {
         Error::input(format!(
@@ -61,9 +53,7 @@ pub fn fit(
     let Components { mean, components, variances, error } = analyse(&meshes, options.components).ok_or_else(same)?;
     drop(meshes);
 
-    let triangles: Vec<[u32; 3]> =
-        points.triangles.iter().map(|triangle| triangle.map(|point| matched[point as usize])).collect();
-    let mut measures = Tape::new(&mean, &triangles).usual_measures(&mean);
+    let mut measures = Tape::new(&mean, triangles).usual_measures(&mean);
     for (name, measure) in options.measures {
         ensure!(
             measure.points().iter().all(|point| of_vertices.contains(point)),
@@ -79,17 +69,17 @@ pub fn fit(
     };
     let mut joint_offsets = Vec::new();
     if options.is_rigged {
-        let turn = alignment(&own, &mean).to_scale_rotation_translation().1.angle_between(glam::Quat::IDENTITY);
+        let turn = alignment(own, &mean).to_scale_rotation_translation().1.angle_between(glam::Quat::IDENTITY);
         ensure!(
             turn < MOST_TURN,
             "the rig is turned {:.0}° from the meshes; --align turns them to it",
             turn.to_degrees()
         );
-        let regressor = Regressor::new(template, &own, &of_vertices);
+        let regressor = Regressor::new(template, own, of_vertices);
         model = moved_rig(
             template,
-            &regressor.offsets(&mean.iter().zip(&own).map(|(mean, own)| mean - own).collect::<Vec<_>>()),
-            Aabb::of(mean.iter().copied()).size().y / Aabb::of(own).size().y.max(1e-9),
+            &regressor.offsets(&mean.iter().zip(own).map(|(mean, own)| mean - own).collect::<Vec<_>>()),
+            Aabb::of(mean.iter().copied()).size().y / Aabb::of(own.iter().copied()).size().y.max(1e-9),
         );
         joint_offsets = components.iter().map(|component| regressor.offsets(component)).collect();
     }

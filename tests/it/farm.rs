@@ -47,6 +47,8 @@ fn resume_keeps_what_is_current_and_renders_what_is_damaged_or_stale() {
     }
     folder.write("scene.toml", folder.text("scene.toml") + "# Only a comment.");
     assert_eq!([made(""), made("--look clay"), made("")], [0, 4, 4]);
+    folder.run("render scene.toml --look clay --frames 2");
+    assert_contains(&folder.exits(0, "encode a.#.png -o a.gif").1, &["frames 2 came from another scene"]);
     model(2);
     assert_eq!(made(""), 4);
 
@@ -179,6 +181,7 @@ fn a_job_carries_its_overrides_and_fixes_the_date() {
         &["skinning = \"dqs\"", "date = \"2", "a.frames/frame.####.png"],
     );
     folder.refuses("farm builtin:arm --for slurm", &["no output"]);
+    folder.refuses("farm builtin:arm --for slurm -o a.mp4", &["--to"]);
     folder.write("a.toml", "[actor.a]\nmodel = 'builtin:box'");
     folder.refuses("farm a.toml --for slurm --to a.#.png -o a.toml", &["a file that the scene reads"]);
 }

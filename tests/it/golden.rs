@@ -27,7 +27,7 @@ const GOLDENS: &[Golden] = &[
     ("dailies", "dailies", 1028, &[]),
     ("dailies_handle", "dailies", 1004, &["output.quality=high"]),
     ("reach", "reach", 26, &[]),
-    ("reach_missed", "reach", 40, &["actor.hero.ik.grip.weight=1"]),
+    ("reach_missed", "reach", 46, &["actor.hero.ik.grip.weight=1", "actor.hero.ik.grip.from=upperarm_l"]),
     ("puppet", "puppet", 30, &[]),
     ("line_up", "line_up", 9, &[]),
     (

@@ -233,7 +233,7 @@ fn a_hand_follows_another_actor_under_any_placing_and_an_export_takes_it_home() 
     folder.refuses("check a.toml --set actor.other.ik.a.target=main.head", &["which in turn depends on it"]);
     folder.refuses("check a.toml --set actor.main.ik.a.joint=hnd_l", &["did you mean `hand_l`?"]);
     folder.refuses("check a.toml --set actor.main.ik.a.from=foot_l", &["lie above it"]);
-    folder.refuses("check a.toml --set actor.main.ik.b.joint=head", &["does one thing"]);
+    folder.refuses("check a.toml --set actor.main.ik.b.joint=head", &["needs a `target`"]);
 }
 
 #[test]

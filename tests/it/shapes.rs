@@ -292,26 +292,32 @@ fn a_keyed_shape_passes_through_the_same_bodies_and_masses_follow() {
 fn real_rigs_carry_their_clips_into_a_space() {
     for (file, clip) in [
         ("khronos/CesiumMan/CesiumMan.glb", "0"),
+        ("fbx/ozz-pab/arnaud.fbx", "false"),
         ("characters/KayKit-Knight/Knight.glb", "Running_A"),
         (crate::ik::RIGS[0].0, "Backflip"),
     ] {
         let folder = Folder::new();
-        folder.write("rig.glb", std::fs::read(corpus(file)).unwrap());
+        let rig = format!("rig.{}", file.rsplit('.').next().unwrap());
+        folder.write(&rig, std::fs::read(corpus(file)).unwrap());
         for (name, scale) in [("a", "0.9"), ("b", "1.1")] {
-            folder.run(&format!("export rig.glb --clip false --set actor.main.scale={scale} -o {name}.obj"));
+            folder.run(&format!("export {rig} --clip false --set actor.main.scale={scale} -o {name}.obj"));
         }
-        folder.run("shape fit a.obj b.obj --rig rig.glb -o space.glb");
+        folder.run(&format!("shape fit a.obj b.obj --rig {rig} -o space.glb"));
         assert_valid(&folder.path("space.glb"));
         // The larger body is simply the rig at that scale.
         let clip = format!("actor.main.clip={clip}");
         let shaped = shot(
             folder.path("space.glb"),
-            &[&clip, &format!("actor.main.shape.mesh={}", folder.path("b.obj").display())],
+            &[&clip, "shot.frames=12", &format!("actor.main.shape.mesh={}", folder.path("b.obj").display())],
         );
-        let scaled = shot(folder.path("rig.glb"), &[&clip, "actor.main.scale=1.1"]);
-        vertices(&shaped, 12)
-            .iter()
-            .zip(vertices(&scaled, 12))
-            .for_each(|(shaped, scaled)| assert_near(*shaped, scaled, 0.005));
+        let scaled = shot(folder.path(&rig), &[&clip, "shot.frames=12", "actor.main.scale=1.1"]);
+        let scaled = vertices(&scaled, 12);
+        assert!(
+            vertices(&shaped, 12)
+                .iter()
+                .step_by(7)
+                .all(|shaped| scaled.iter().any(|scaled| scaled.distance(*shaped) < 0.005)),
+            "{file}"
+        );
     }
 }

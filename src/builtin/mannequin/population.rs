@@ -79,5 +79,5 @@ pub fn shape_space(mannequin: &Model) -> Result<Model> {
     let bodies = (0..2 * PAIRS).into_par_iter().map(|index| body(mannequin, traits(index))).collect();
     let points = Points::of(mannequin)?;
     let options = FitOptions { components: Some(8), is_rigged: true, ..FitOptions::default() };
-    Ok(shape::fit(mannequin, (&points, &points.of_vertices), bodies, options)?.model)
+    Ok(shape::fit(mannequin, &points, bodies, options)?.model)
 }

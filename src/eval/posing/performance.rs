@@ -29,7 +29,7 @@ impl Performance {
         let (plan, frames, model) = (setting.plan, setting.frames, &motion.actor.model);
         let masses = setting.scales.weigh(plan, &motion.actor)?;
         let frame = puppet::Frame::new(model, motion.humanoid.as_ref(), rules, &masses, motion.model_size())
-            .ok_or_else(|| spec.place.error("a puppet needs a model with joints"))?;
+            .ok_or_else(|| spec.place.error("a puppet needs a model with joints that move its meshes"))?;
         let events = spec
             .impulses
             .iter()

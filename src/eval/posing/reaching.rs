@@ -220,8 +220,16 @@ impl Reaching {
             .iter()
             .map(|&node| (node, users(node).map(|handle| f64::from(handle.closeness)).fold(0.0, f64::max)))
             .collect();
-        let rig =
-            Rig::new(model, &posing.rules, motion.humanoid.as_ref().map(|human| human.hips()), &joints, size.into());
+        let rig = Rig::new(
+            model,
+            &posing.rules,
+            motion
+                .humanoid
+                .as_ref()
+                .map(|human| human.carrier(&model.skeleton, &Pose::rest(model).node_positions(model))),
+            &joints,
+            size.into(),
+        );
         let mut solver = Solver::new(&rig, setting.plan.rate.fps());
         let mut reaching = Self { track: PoseTrack::new(frames, nodes), frames, outcomes: Vec::new() };
         let feet: Vec<usize> =

@@ -7,6 +7,7 @@ use crate::limits;
 use crate::picture::Picture;
 use ffmpeg::{color, ffi, format, frame, media};
 use ffmpeg_next as ffmpeg;
+use image::metadata::Orientation;
 use std::path::{Path, PathBuf};
 
 pub struct Footage {
@@ -74,13 +75,34 @@ impl Footage {
         limits::TEXTURE_SIDE.check(self.frame.width().max(self.frame.height())).map(drop)
     }
 
-    /// The current frame at a width, with square pixels.
+    /// Phones store the sensor's picture, and a matrix that turns it upright.
+    fn orientation(&self) -> Orientation {
+        let stream = self.source.input.stream(self.source.stream);
+        let matrix = stream
+            .iter()
+            .flat_map(|stream| stream.side_data())
+            .find(|data| data.kind() == ffmpeg::packet::side_data::Type::DisplayMatrix);
+        let signs = matrix.map(|matrix| {
+            matrix.data().as_chunks().0.iter().map(|&entry| i32::from_ne_bytes(entry).signum()).collect::<Vec<_>>()
+        });
+        match signs.as_deref() {
+            Some([0, 1, ..]) => Orientation::Rotate90,
+            Some([-1, 0, _, 0, -1, ..]) => Orientation::Rotate180,
+            Some([0, -1, ..]) => Orientation::Rotate270,
+            _ => Orientation::NoTransforms,
+        }
+    }
+
+    /// The current frame, upright, at a width and with square pixels.
     pub fn picture(&mut self, width: u32) -> Result<Picture> {
         let frame = &self.frame;
         let squeeze = Some(f64::from(frame.aspect_ratio())).filter(|ratio| ratio.is_normal()).unwrap_or(1.0);
-        let height =
-            (f64::from(width) * f64::from(frame.height()) / f64::from(frame.width()) / squeeze).round().max(1.0) as u32;
-        limits::TEXTURE_SIDE.check(height).map_err(|error| error.in_file(&self.path))?;
+        let (shape, orientation) = (f64::from(frame.height()) / f64::from(frame.width()) / squeeze, self.orientation());
+        let other_side = |ratio: f64| (f64::from(width) * ratio).round().max(1.0) as u32;
+        let is_on_its_side = matches!(orientation, Orientation::Rotate90 | Orientation::Rotate270);
+        let (width, height) =
+            if is_on_its_side { (other_side(shape.recip()), width) } else { (width, other_side(shape)) };
+        limits::TEXTURE_SIDE.check(width.max(height)).map_err(|error| error.in_file(&self.path))?;
         let matrix = match frame.color_space() {
             color::Space::BT709 => ffi::SWS_CS_ITU709,
             color::Space::BT2020NCL | color::Space::BT2020CL => ffi::SWS_CS_BT2020,
@@ -92,6 +114,6 @@ impl Footage {
         let scaler = Scaler::new(frame, &rgba, matrix, frame.color_range() == color::Range::JPEG);
         scaler.and_then(|mut scaler| scaler.run(frame, &mut rgba)).map_err(|error| read_error(&self.path, error))?;
         let rows = rgba.data(0).chunks(rgba.stride(0)).map(|row| &row.as_chunks().0[..width as usize]);
-        Ok(Picture { width, height, pixels: rows.collect::<Vec<_>>().concat() })
+        Ok(Picture { width, height, pixels: rows.collect::<Vec<_>>().concat() }.oriented(orientation))
     }
 }

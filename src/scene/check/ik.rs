@@ -110,9 +110,15 @@ impl Anatomy<'_> {
         above.take_while(|&above| !forks(above)).last().unwrap_or(joint)
     }
 
+    fn carrier(&self) -> Option<usize> {
+        self.human.as_ref().map(|human| human.carrier(&self.model.skeleton, &self.bones.places()))
+    }
+
     /// From the top down.
     fn chain(&self, joint: usize, top: usize) -> Vec<usize> {
         let skeleton = &self.model.skeleton;
+        let is_hips = self.human.as_ref().is_some_and(|human| skeleton.is_within(human.hips(), top));
+        let top = self.carrier().filter(|&carrier| is_hips && skeleton.is_within(top, carrier)).unwrap_or(top);
         let mut chain: Vec<usize> = [joint]
             .into_iter()
             .chain(skeleton.ancestors(joint))
@@ -139,8 +145,13 @@ impl Anatomy<'_> {
             ("closeness", (1e-2..=1e6).contains(&closeness), "the closeness must be from 0.01 to 1000000"),
             (
                 "joint",
-                u8::from(reaches) + u8::from(balances) + u8::from(pins) == 1,
-                "a handle does one thing: it has a `target`, `stay`, `orientation`, `direction`, `look_at` or `pole`; or `balance`; or `pin_feet`",
+                reaches || balances || pins,
+                "the handle needs a `target`, `stay`, `orientation`, `direction`, `look_at`, `pole`, `balance` or `pin_feet`",
+            ),
+            (
+                "joint",
+                u8::from(reaches) + u8::from(balances) + u8::from(pins) <= 1,
+                "`balance` and `pin_feet` each need a handle of their own",
             ),
             ("joint", joint.is_some() || !reaches, "the handle has no `joint`"),
             (
@@ -187,7 +198,7 @@ impl Anatomy<'_> {
                 .copied()
                 .filter(|&joint| balances && self.model.skeleton.is_within(human.arms[0].chain[0], joint));
             chain =
-                [human.hips()].into_iter().chain(spine).chain(human.legs.iter().flat_map(|leg| leg.chain)).collect();
+                self.carrier().into_iter().chain(spine).chain(human.legs.iter().flat_map(|leg| leg.chain)).collect();
         }
         chain.retain(|&node| rules[node].kind != JointKind::Fixed);
         let point = |key: &str, target| self.point(target, Vec3::ZERO, place.key(key));
@@ -196,8 +207,7 @@ impl Anatomy<'_> {
             None => Goal::Balance(point("support", &spec.support)?),
             Some(joint) => {
                 let is_head = self.human.as_ref().filter(|human| human.trunk.contains(&joint));
-                let places: Vec<Vec3> =
-                    self.bones.model_from_nodes.iter().map(|matrix| matrix.translation.into()).collect();
+                let places: Vec<Vec3> = self.bones.places();
                 let axis = spec
                     .axis
                     .map(Vec3::from)

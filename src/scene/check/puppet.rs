@@ -67,6 +67,10 @@ fn check_drag(name: &str, spec: &DragSpec, place: Place, anatomy: &Anatomy) -> R
         "`target` and `screen` both lead the joint; keep one",
     )?;
     place.key("leash").require(spec.leash.is_none_or(|metres| metres >= 0.0), "the leash must not be below 0")?;
+    place.key("screen").require(
+        spec.screen.iter().flat_map(Keyed::values).flatten().all(|share| (-1.0..=2.0).contains(&share)),
+        "a screen path is in shares of the picture, from 0 to 1, not in pixels",
+    )?;
     let keys: Vec<i32> = match &spec.target {
         Some(Target::Point(keyed)) => keyed.frames().collect(),
         _ => spec.screen.iter().flat_map(Keyed::frames).collect(),
