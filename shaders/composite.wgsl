@@ -8,6 +8,11 @@ fn cover(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
     return clip_from_pixel(frame.figure_rect.xy + square_corner(index) * frame.figure_rect.zw);
 }
 
+@vertex
+fn cover_run(@builtin(vertex_index) index: u32, @location(0) run: vec4f) -> @builtin(position) vec4f {
+    return clip_from_pixel(run.xy + square_corner(index) * run.zw);
+}
+
 @fragment
 fn resolve(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
     let texel = vec2i(pixel.xy - frame.figure_rect.xy);

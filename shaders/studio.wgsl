@@ -45,6 +45,12 @@ fn lit(spot: Spot, albedo: vec3f) -> vec3f {
     return albedo * (KEY * key + soft) + RIM * rim * (0.3 + albedo) + highlight(spot, frame.to_key) * key;
 }
 
+// Within 0.1 of 255 of `srgb_from_linear` between 0 and 1, without its costly powers.
+fn quick_srgb(linear: vec3f) -> vec3f {
+    let root = sqrt(linear);
+    return select(0.298088 * sqrt(root) + 0.83378 * root - 0.055329 * linear - 0.0769, linear * 12.92, linear <= vec3f(0.0031308));
+}
+
 // Encoded as sRGB.
 fn finished(surface: Surface, spot: Spot) -> vec3f {
     if FINISH == SILHOUETTE {
@@ -56,5 +62,5 @@ fn finished(surface: Surface, spot: Spot) -> vec3f {
     if FINISH == UNLIT {
         return srgb_from_linear(saturate(spot.albedo));
     }
-    return srgb_from_linear(saturate(lit(spot, select(spot.albedo, CLAY_COLOR, FINISH == CLAY)) * frame.exposure));
+    return quick_srgb(saturate(lit(spot, select(spot.albedo, CLAY_COLOR, FINISH == CLAY)) * frame.exposure));
 }

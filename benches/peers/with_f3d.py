@@ -20,7 +20,7 @@ def main(model: str, shot_json: str, frames: str, folder: str) -> None:
     camera = engine.window.camera
     for frame in range(1, int(frames) + 1):
         share = (frame - 1) / (shot["frames"] - 1)
-        engine.scene.load_animation_time(frame / 24)
+        engine.scene.animation.load_time(frame / 24)
         camera.position = [a + (b - a) * share for a, b in zip(start, end)]
         camera.focal_point, camera.view_up = shot["target"], [0, 1, 0]
         camera.view_angle = math.degrees(2 * math.atan(18 / shot["focalLength"] * height / width))

@@ -1,15 +1,15 @@
-//! What the solvers cost, as the time that they add to baking a long shot.
+//! What the solvers cost, as the time that they add to each frame of a long bake.
 
-use crate::measure::medians;
+use crate::measure::{medians, per_frame};
 use std::path::Path;
 
-const FRAMES: f64 = 2400.0;
+const FRAMES: usize = 2400;
 
 pub fn run(folder: &Path) {
     let human = crate::corpus("characters/Mesh2Motion-human/human-addon-animations.glb");
-    let check = |keys: &str| {
+    let check = |keys: &str, frames: usize| {
         let shot = format!(
-            "--set actor.main.clip={{name='8',loop=true}} --set shot.frames=1-{FRAMES} --set stage.floor=true --threads 1"
+            "--set actor.main.clip={{name='8',loop=true}} --set shot.frames=1-{frames} --set stage.floor=true --threads 1"
         );
         crate::sweatbox(folder, "check", &human, &format!("{shot} {keys}"))
     };
@@ -17,13 +17,13 @@ pub fn run(folder: &Path) {
                    c={joint='foot_l',target=[0.15,0.3,0.1]},d={joint='foot_r',target=[-0.15,0.25,0]}}";
     // A drag that keeps moving keeps it awake, in contact with the floor.
     let drag = format!("drag.a={{joint='hand_l',target={{1=[0.5,1.2,0],{FRAMES}=[60,0.8,0],ease='linear'}}}}");
-    let [plain, reaching, limp, riding] = medians([
-        check(""),
-        check(handles),
-        check(&format!("--set actor.main.puppet={{ragdoll=1,{drag}}}")),
-        check(&format!("--set actor.main.puppet={{{drag}}}")),
-    ]);
-    println!("  four handles on 66 joints: {:.2} ms a frame", 1000.0 * (reaching.seconds - plain.seconds) / FRAMES);
-    let [limp, riding] = [limp, riding].map(|cost| FRAMES / 24.0 / (cost.seconds - plain.seconds));
+    let milliseconds = |keys: &str| {
+        let [one, all, plain_one, plain_all] =
+            medians([check(keys, 1), check(keys, FRAMES), check("", 1), check("", FRAMES)]);
+        per_frame(one, all, FRAMES) - per_frame(plain_one, plain_all, FRAMES)
+    };
+    println!("  four handles on 66 joints: {:.2} ms a frame", milliseconds(handles));
+    let [limp, riding] = ["ragdoll=1,", ""]
+        .map(|keys| 1000.0 / 24.0 / milliseconds(&format!("--set actor.main.puppet={{{keys}{drag}}}")));
     println!("  a dragged puppet: {limp:.0} times real time as a ragdoll, {riding:.0} times over its clip");
 }

@@ -23,20 +23,34 @@ pub fn prepare(threads: Option<usize>) {
             env::set_var("MESA_SHADER_CACHE_DISABLE", "true");
         }
     }
-    keep_freed_memory();
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    tune_the_heap();
     // This fails only if threads cannot be started, and then rayon works on the calling one.
     let _ = rayon::ThreadPoolBuilder::new().num_threads(count).build_global();
     #[cfg(unix)]
     stop_cleanly_on_signals();
 }
 
-/// Left alone, glibc hands every picture's memory back to the kernel, and faults it in again for the next.
-fn keep_freed_memory() {
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    // SAFETY: both only set the allocator's thresholds.
+/// Left alone, glibc hands every picture's memory back to the kernel, and faults it in again for the next, 4 KB at a time.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+fn tune_the_heap() {
+    const LARGEST_BLOCK: usize = 32 << 20;
+    const KEPT_BLOCKS: usize = 8;
+    // SAFETY: these set thresholds and give advice, and change no memory's contents.
     unsafe {
-        libc::mallopt(libc::M_MMAP_THRESHOLD, 32 << 20);
-        libc::mallopt(libc::M_TRIM_THRESHOLD, 64 << 20);
+        libc::mallopt(libc::M_MMAP_THRESHOLD, LARGEST_BLOCK as i32);
+        libc::mallopt(libc::M_TRIM_THRESHOLD, (KEPT_BLOCKS * LARGEST_BLOCK) as i32);
+        // Untouched and freed at once, these stay in the heap, from which lavapipe takes its targets too.
+        let mut blocks = [const { Vec::<u8>::new() }; KEPT_BLOCKS];
+        for block in &mut blocks {
+            if block.try_reserve_exact(LARGEST_BLOCK - (2 << 20)).is_ok() {
+                libc::madvise(
+                    block.as_mut_ptr().map_addr(|start| start & !0xFFF).cast(),
+                    block.capacity(),
+                    libc::MADV_HUGEPAGE,
+                );
+            }
+        }
     }
 }
 

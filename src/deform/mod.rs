@@ -3,10 +3,12 @@
 mod centers;
 mod hull;
 mod mush;
+#[cfg(target_arch = "x86_64")]
+mod paired;
 mod skinning;
 mod surface;
 
-pub use hull::{Hull, HullGroup, hull_directions};
+pub use hull::{Hull, HullGroup};
 
 pub use skinning::blended;
 pub use surface::Surface;

@@ -1,5 +1,7 @@
 //! The skinning kernels. `palette[j]` is joint j's matrix Mⱼ from the mesh's space to the model's.
 
+#[cfg(target_arch = "x86_64")]
+use super::paired;
 use crate::math::{Aabb, normal_matrix, rotation_of};
 use crate::model::{Influence, Influences, Vertices};
 use glam::{Affine3A, Mat3A, Quat, Vec3, Vec3A, Vec4};
@@ -15,31 +17,67 @@ pub enum DualQuaternionShare<'a> {
 /// Enough vertices to outweigh handing them to another thread.
 const BATCH: usize = 8192;
 
+/// A rigid joint: its rotation q, and the product t q of its translation with that.
+pub type DualQuaternion = [Vec4; 2];
+
+/// A run of vertices that one thread skins. Normals come out at any length.
+pub struct Batch<'a> {
+    pub first: usize,
+    pub influences: &'a Influences,
+    pub rest_positions: &'a [Vec3],
+    pub rest_normals: &'a [Vec3],
+    pub positions: &'a mut [Vec3],
+    pub normals: &'a mut [Vec3],
+    /// How many have their results, and the bounds of those.
+    pub done: usize,
+    pub bounds: Aabb,
+}
+
+impl Batch<'_> {
+    fn finish(&mut self, kernel: impl Fn(usize, Vec3A, Vec3A) -> (Vec3A, Vec3A)) {
+        let (mut min, mut max) = (Vec3A::from(self.bounds.min), Vec3A::from(self.bounds.max));
+        for index in self.done..self.positions.len() {
+            let (moved, turned) =
+                kernel(self.first + index, self.rest_positions[index].into(), self.rest_normals[index].into());
+            (self.positions[index], self.normals[index]) = (moved.into(), turned.into());
+            (min, max) = (min.min(moved), max.max(moved));
+        }
+        self.bounds = Aabb { min: min.into(), max: max.into() };
+    }
+}
+
 pub fn skin(rest: &Vertices, influences: &Influences, palette: &[Affine3A], share: DualQuaternionShare) -> Vertices {
-    let joints: Vec<SplitJoint> = palette.iter().map(SplitJoint::new).collect();
     let linear_kernel = |vertex, position, normal| linear(influences.of(vertex), palette, position, normal);
+    if matches!(share, DualQuaternionShare::Constant(0.0)) {
+        return map_batches(rest, influences, |batch| {
+            #[cfg(target_arch = "x86_64")]
+            if paired::is_supported() {
+                // SAFETY: the processor has the instructions.
+                unsafe { paired::linear(batch, palette) }
+            }
+            batch.finish(linear_kernel)
+        });
+    }
+    let joints: Vec<SplitJoint> = palette.iter().map(SplitJoint::new).collect();
     // Most rigs only turn and move their joints, under one scale, and need far less arithmetic.
-    match (share, common_scale(&joints)) {
-        (DualQuaternionShare::Constant(0.0), None) => return map_vertices(rest, linear_kernel),
-        (DualQuaternionShare::Constant(0.0), Some(_)) => {
-            return map_vertices(rest, |vertex, position, normal| {
-                let blended = blended(influences.of(vertex), palette);
-                (blended.transform_point3a(position), blended.matrix3 * normal)
-            });
-        }
-        (DualQuaternionShare::Constant(1.0), Some(scale)) => {
-            let dual = |joint: &SplitJoint| {
-                [joint.rotation, Quat::from_vec4(joint.matrix.translation.extend(0.0)) * joint.rotation].map(Vec4::from)
-            };
-            let duals: Vec<[Vec4; 2]> = joints.iter().map(dual).collect();
-            return map_vertices(rest, |vertex, position, normal| {
+    if let (DualQuaternionShare::Constant(1.0), Some(scale)) = (share, common_scale(&joints)) {
+        let dual = |joint: &SplitJoint| {
+            [joint.rotation, Quat::from_vec4(joint.matrix.translation.extend(0.0)) * joint.rotation].map(Vec4::from)
+        };
+        let duals: Vec<DualQuaternion> = joints.iter().map(dual).collect();
+        return map_batches(rest, influences, |batch| {
+            #[cfg(target_arch = "x86_64")]
+            if paired::is_supported() {
+                // SAFETY: the processor has the instructions.
+                unsafe { paired::rigid_dual_quaternion(batch, &duals, scale) }
+            }
+            batch.finish(|vertex, position, normal| {
                 rigid_dual_quaternion(influences.of(vertex), &duals, position * scale, normal)
-            });
-        }
-        _ => {}
+            })
+        });
     }
     let stretched = joints.iter().any(SplitJoint::is_stretched);
-    map_vertices(rest, |vertex, position, normal| {
+    map_vertices(rest, influences, |vertex, position, normal| {
         let share = match share {
             DualQuaternionShare::Constant(share) => share,
             DualQuaternionShare::Painted(shares) => shares[vertex],
@@ -60,24 +98,26 @@ fn common_scale(joints: &[SplitJoint]) -> Option<f32> {
         .then_some(scale)
 }
 
-/// Normals come out at any length.
-fn map_vertices(rest: &Vertices, kernel: impl Fn(usize, Vec3A, Vec3A) -> (Vec3A, Vec3A) + Sync) -> Vertices {
+fn map_vertices(
+    rest: &Vertices,
+    influences: &Influences,
+    kernel: impl Fn(usize, Vec3A, Vec3A) -> (Vec3A, Vec3A) + Sync,
+) -> Vertices {
+    map_batches(rest, influences, |batch| batch.finish(&kernel))
+}
+
+fn map_batches(rest: &Vertices, influences: &Influences, work: impl Fn(&mut Batch) + Sync) -> Vertices {
     let [mut positions, mut normals] = [(); 2].map(|()| bytemuck::zeroed_vec::<Vec3>(rest.positions.len()));
+    // A flat mesh has no normals, so anything may stand in for them.
+    let rest_normals = if rest.normals.is_empty() { &rest.positions } else { &rest.normals };
     let batches = positions.par_chunks_mut(BATCH).zip(normals.par_chunks_mut(BATCH)).enumerate();
-    let bounds = batches.map(|(batch, (positions, normals))| {
-        let (mut min, mut max, first) = (Vec3A::INFINITY, Vec3A::NEG_INFINITY, batch * BATCH);
-        // A flat mesh has no normals, so anything may stand in for them.
-        let given = rest.positions[first..]
-            .iter()
-            .zip(&if rest.normals.is_empty() { &rest.positions } else { &rest.normals }[first..]);
-        for ((vertex, (position, normal)), (&from, &facing)) in
-            (first..).zip(positions.iter_mut().zip(normals)).zip(given)
-        {
-            let (moved, turned) = kernel(vertex, from.into(), facing.into());
-            (*position, *normal) = (moved.into(), turned.into());
-            (min, max) = (min.min(moved), max.max(moved));
-        }
-        Aabb { min: min.into(), max: max.into() }
+    let bounds = batches.map(|(index, (positions, normals))| {
+        let first = index * BATCH;
+        let (rest_positions, rest_normals) = (&rest.positions[first..], &rest_normals[first..]);
+        let mut batch =
+            Batch { first, influences, rest_positions, rest_normals, positions, normals, done: 0, bounds: Aabb::EMPTY };
+        work(&mut batch);
+        batch.bounds
     });
     let bounds = bounds.reduce(|| Aabb::EMPTY, Aabb::union);
     normals.truncate(rest.normals.len());
@@ -110,7 +150,7 @@ fn linear(influences: &[Influence], palette: &[Affine3A], position: Vec3A, norma
 /// ```
 pub fn about_centers(rest: &Vertices, influences: &Influences, palette: &[Affine3A], centers: &[Vec3]) -> Vertices {
     let joints: Vec<SplitJoint> = palette.iter().map(SplitJoint::new).collect();
-    map_vertices(rest, |vertex, position, normal| {
+    map_vertices(rest, influences, |vertex, position, normal| {
         let (influences, center) = (influences.of(vertex), Vec3A::from(centers[vertex]));
         let heaviest = joints[influences[0].joint as usize].rotation;
         let (mut turn, mut stretch) = (Quat::from_vec4(Vec4::ZERO), Mat3A::ZERO);
@@ -147,11 +187,11 @@ impl SplitJoint {
     }
 }
 
-/// Kavan et al. 2008, algorithm 1. Each joint is its rotation q and the product t q of its translation with that.
+/// Kavan et al. 2008, algorithm 1.
 #[inline]
 fn rigid_dual_quaternion(
     influences: &[Influence],
-    joints: &[[Vec4; 2]],
+    joints: &[DualQuaternion],
     position: Vec3A,
     normal: Vec3A,
 ) -> (Vec3A, Vec3A) {
@@ -258,6 +298,40 @@ mod tests {
             let moved = skinned(Vec3::ONE, Vec3::Y, &bend.map(|joint| root * joint), DQS);
             assert!(moved.0.abs_diff_eq(root.transform_point3(position), 1e-5));
             assert!(moved.1.abs_diff_eq(root.transform_vector3(normal).normalize(), 1e-5));
+        }
+    }
+
+    #[test]
+    fn pairs_and_the_odd_vertex_after_them_agree_with_the_general_kernel() {
+        let wave = |at: usize| Vec3::new(1.0, 2.3, 3.7).map(|rate| (rate * at as f32 + rate).sin());
+        let (mut influences, count) = (Influences::with_capacity(0), 101);
+        for vertex in 0..count {
+            influences.push(
+                (vertex..=vertex + vertex % 5).map(|at| Influence { joint: at as u32 % 7, weight: 1.1 + wave(at).x }),
+                0,
+            );
+        }
+        let rest = Vertices::new((0..count).map(wave).collect(), (count..2 * count).map(wave).collect());
+        for (share, scale) in [(0.0, [1.0; 3]), (0.0, [-1.0, 2.0, 1.0]), (1.0, [1.0; 3]), (1.0, [3.0; 3])] {
+            let joint = |at| {
+                Affine3A::from_scale_rotation_translation(
+                    scale.into(),
+                    Quat::from_scaled_axis(1.5 * wave(at)),
+                    wave(at + 9),
+                )
+            };
+            let palette: Vec<Affine3A> = (0..7).map(joint).collect();
+            let [quick, general] =
+                [DualQuaternionShare::Constant(share), DualQuaternionShare::Painted(&vec![share; count])]
+                    .map(|share| skin(&rest, &influences, &palette, share));
+            for vertex in 0..count {
+                assert!(quick.positions[vertex].abs_diff_eq(general.positions[vertex], 1e-5), "{share} {scale:?}");
+                assert!(quick.normals[vertex].normalize().abs_diff_eq(general.normals[vertex].normalize(), 1e-4));
+            }
+            assert!(
+                quick.bounds.min.abs_diff_eq(general.bounds.min, 1e-5)
+                    && quick.bounds.max.abs_diff_eq(general.bounds.max, 1e-5)
+            );
         }
     }
 

@@ -12,15 +12,27 @@ use std::path::Path;
 
 pub const EXTENSIONS: [&str; 6] = ["glb", "gltf", "vrm", "fbx", "bvh", "obj"];
 
+/// What a model is wanted for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    Showing,
+    /// Missing normals are not made, which is half the work of reading a scan.
+    Measuring,
+}
+
 pub fn load(path: &Path, warnings: &mut Warnings) -> Result<Model> {
+    load_for(Purpose::Showing, path, warnings)
+}
+
+pub fn load_for(purpose: Purpose, path: &Path, warnings: &mut Warnings) -> Result<Model> {
     let mut noted = Warnings::default();
-    let mut model = read(path, &mut noted).map_err(|error| error.in_file(path))?;
+    let mut model = read(purpose, path, &mut noted).map_err(|error| error.in_file(path))?;
     warnings.absorb(noted, path.display());
     model.files.insert(0, path.to_owned());
     Ok(model)
 }
 
-fn read(path: &Path, warnings: &mut Warnings) -> Result<Model> {
+fn read(purpose: Purpose, path: &Path, warnings: &mut Warnings) -> Result<Model> {
     let bytes = files::read_bytes(path)?;
     ensure!(!bytes.is_empty(), "the file is empty");
     if bytes.starts_with(b"version https://git-lfs") {
@@ -28,8 +40,8 @@ fn read(path: &Path, warnings: &mut Warnings) -> Result<Model> {
     }
     let model = match files::extension(path).as_str() {
         "glb" | "gltf" | "vrm" => gltf::read(&bytes, path, warnings)?,
-        "fbx" => fbx::read_fbx(bytes, path, warnings)?,
-        "obj" => fbx::read_obj(bytes, path, warnings)?,
+        "fbx" => fbx::read_fbx(purpose, bytes, path, warnings)?,
+        "obj" => fbx::read_obj(purpose, bytes, path, warnings)?,
         "bvh" => bvh::read(bytes, path, warnings)?,
         other => return Err(Error::unknown("model format", other, EXTENSIONS)),
     };

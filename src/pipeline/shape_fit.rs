@@ -2,6 +2,7 @@
 
 use crate::diagnostic::{Error, Result, Warning, Warnings, ensure};
 use crate::escape::figure;
+use crate::import::Purpose;
 use crate::model::{Measure, Model};
 use crate::report::Report;
 use crate::shape::{self, Fit, FitOptions, Points, Space};
@@ -27,10 +28,10 @@ pub struct ShapeFit {
     pub measurements: Vec<(String, Vec<u32>)>,
 }
 
-fn load(path: &Path, warnings: &mut Warnings) -> Result<(Model, Points)> {
+fn load(purpose: Purpose, path: &Path, warnings: &mut Warnings) -> Result<(Model, Points)> {
     let model = match path.to_str().and_then(|name| name.strip_prefix(builtin::PREFIX)) {
         Some(name) => builtin::load(name)?,
-        None => import::load(path, warnings)?,
+        None => import::load_for(purpose, path, warnings)?,
     };
     let points = Points::of(&model).map_err(|error| error.in_file(path))?;
     Ok((model, points))
@@ -73,8 +74,9 @@ impl ShapeFit {
             measures: self.measurements.iter().map(measure).collect::<Result<_>>()?,
         };
 
-        let (first, name) = (load(meshes[0].as_ref(), &mut warnings)?, format!("`{}`", meshes[0].as_ref().display()));
-        let rig = self.rig.as_deref().map(|path| load(path, &mut warnings)).transpose()?;
+        let (first, name) =
+            (load(Purpose::Showing, meshes[0].as_ref(), &mut warnings)?, format!("`{}`", meshes[0].as_ref().display()));
+        let rig = self.rig.as_deref().map(|path| load(Purpose::Showing, path, &mut warnings)).transpose()?;
         let (template, points) = rig.as_ref().unwrap_or(&first);
         let matched = points.matched_in(&first.1, "the rig").map_err(|error| error.in_file(meshes[0].as_ref()))?;
         if let Some(path) = &self.rig {
@@ -88,7 +90,10 @@ impl ShapeFit {
         }
         // Only the first mesh's materials are used, so what the others lack does not matter.
         let gather = |path: &Path| {
-            first.1.gathered_from(&load(path, &mut Warnings::default())?.1, &name).map_err(|error| error.in_file(path))
+            first
+                .1
+                .gathered_from(&load(Purpose::Measuring, path, &mut Warnings::default())?.1, &name)
+                .map_err(|error| error.in_file(path))
         };
         let places: Vec<Result<_>> = meshes
             .par_iter()

@@ -2,10 +2,11 @@
 //! how far they went (Müller et al. 2007). Many small steps of one pass each converge better than few large ones (Macklin et al. 2019).
 
 use super::Floor;
-use super::frame::Frame;
-use super::reference::Reference;
+use super::frame::{Frame, Segment};
+use super::reference::{Body, Reference};
 use crate::rigging::{angles_from_rotation, rotation_from_angles};
 use glam::{DMat3, DQuat, DVec3};
+use std::f64::consts::{PI, TAU};
 
 /// The share of an overlap between two limbs that a step removes.
 const SOFTNESS: f64 = 0.02;
@@ -36,6 +37,12 @@ struct Rigid {
 }
 
 impl Rigid {
+    fn new(body: &Body, turn: DQuat, center: DVec3) -> Self {
+        let axes = DMat3::from_quat(turn);
+        let inverse_inertia = axes * body.inverse_inertia * axes.transpose();
+        Self { turn, center, inverse_mass: body.mass.recip(), inverse_inertia, shift: DVec3::ZERO, spin: DVec3::ZERO }
+    }
+
     /// How far a point at `arm` from the centre has been moved so far.
     fn moved(&self, arm: DVec3) -> DVec3 {
         self.shift + self.spin.cross(arm)
@@ -43,11 +50,14 @@ impl Rigid {
 
     /// Moves that point by `change`, with a push of at most `most`. Gives the push.
     fn push(&mut self, arm: DVec3, change: DVec3, most: f64) -> f64 {
-        let Some(direction) = change.try_normalize() else { return 0.0 };
-        let spin = self.inverse_inertia * arm.cross(direction);
-        let push = (change.length() / (self.inverse_mass + spin.dot(arm.cross(direction)))).min(most);
-        (self.shift, self.spin) = (self.shift + direction * push * self.inverse_mass, self.spin + spin * push);
-        push
+        let (length, lever) = (change.length(), arm.cross(change));
+        if length < 1e-30 {
+            return 0.0;
+        }
+        let spin = self.inverse_inertia * lever;
+        let share = (length * length / (self.inverse_mass * length * length + spin.dot(lever))).min(most / length);
+        (self.shift, self.spin) = (self.shift + change * (share * self.inverse_mass), self.spin + spin * share);
+        share * length
     }
 }
 
@@ -88,8 +98,9 @@ impl<'a> Balls<'a> {
         balls
     }
 
-    fn gap(&self, places: &[DVec3], pair: [usize; 2]) -> ([f64; 2], DVec3) {
-        let [ours, theirs] = pair.map(|segment| [0, 1].map(|end| places[self.frame.segments[segment].balls[end]]));
+    fn gap(&self, places: &[DVec3], [ours, theirs]: [usize; 2]) -> ([f64; 2], DVec3) {
+        let bone = |balls: &[usize]| [places[balls[0]], places[balls[1]]];
+        let (ours, theirs) = (bone(&self.frame.segments[ours].balls), bone(&self.frame.segments[theirs].balls));
         let shares = nearest(ours, theirs);
         (shares, ours[0].lerp(ours[1], shares[0]) - theirs[0].lerp(theirs[1], shares[1]))
     }
@@ -126,24 +137,15 @@ impl<'a> Balls<'a> {
     }
 
     fn rigid(&self, segment: usize) -> Rigid {
-        let (body, turn) = (&self.reference.bodies[segment], self.turn(segment));
-        let axes = DMat3::from_quat(turn);
-        Rigid {
-            turn,
-            center: self.center(segment),
-            inverse_mass: body.mass.recip(),
-            inverse_inertia: axes * body.inverse_inertia * axes.transpose(),
-            shift: DVec3::ZERO,
-            spin: DVec3::ZERO,
-        }
+        Rigid::new(&self.reference.bodies[segment], self.turn(segment), self.center(segment))
     }
 
     /// Each ball takes its part of a rigid motion, so momentum and angular momentum are exactly those of the pushes.
     fn apply(&mut self, segment: usize, rigid: &Rigid) {
-        let shrink = (0.2 / rigid.spin.length()).min(1.0);
+        let spin = rigid.spin.clamp_length_max(0.2);
         for &ball in &self.frame.segments[segment].balls {
             let arm = self.places[ball] - rigid.center;
-            self.places[ball] += rigid.shift + rigid.spin.cross(arm) * shrink;
+            self.places[ball] += rigid.shift + spin.cross(arm);
         }
     }
 
@@ -161,14 +163,13 @@ impl<'a> Balls<'a> {
         self.apply(segment, &rigid);
     }
 
+    /// Near its rest length, the slack needs no square root (Jakobsen 2001).
     pub fn relax_springs(&mut self) {
-        for (spring, length) in self.frame.springs.iter().zip(&self.reference.lengths) {
-            let [a, b] = spring.balls;
-            let (span, [mass_a, mass_b]) =
-                (self.places[b] - self.places[a], spring.balls.map(|ball| self.frame.balls[ball].mass));
-            let slack = span * ((1.0 - length / span.length().max(1e-12)) / (mass_a + mass_b));
-            self.places[a] += slack * mass_b;
-            self.places[b] -= slack * mass_a;
+        for (spring, rest) in self.frame.springs.iter().zip(&self.reference.squared_lengths) {
+            let ([a, b], span) = (spring.balls, self.places[spring.balls[1]] - self.places[spring.balls[0]]);
+            let slack = (span.length_squared() - rest) / (span.length_squared() + rest + 1e-30);
+            self.places[a] += span * spring.shares[0] * slack;
+            self.places[b] -= span * spring.shares[1] * slack;
         }
     }
 
@@ -185,26 +186,27 @@ impl<'a> Balls<'a> {
                 let change = change.xyz() * 2.0 * change.w.signum();
                 // The springs already hold a hinge to its axis.
                 let change = if segment.hinge_ball.is_some() { DVec3::X * change.x } else { change };
-                let Some(axis) = (socket * change).try_normalize() else { return from };
-                let spins = [&above, &own].map(|rigid| rigid.inverse_inertia * axis);
-                let torque = (change.length() / axis.dot(spins[0] + spins[1])).min(most(change.length()));
+                let (angle, along) = (change.length(), socket * change);
+                if angle < 1e-30 {
+                    return from;
+                }
+                let spins = [above.inverse_inertia * along, own.inverse_inertia * along];
+                let torque = (angle * angle / along.dot(spins[0] + spins[1])).min(most(angle) / angle);
                 (above.spin, own.spin) = (above.spin - spins[0] * torque, own.spin + spins[1] * torque);
-                (DQuat::from_vec4((socket.inverse() * (spins[0] + spins[1]) * torque / 2.0).extend(1.0)) * from)
-                    .normalize()
+                DQuat::from_vec4((socket.inverse() * (spins[0] + spins[1]) * (torque / 2.0)).extend(1.0)) * from
             };
             let resistance =
                 |angle: f64| mass * reach * seconds * (JOINT_FRICTION * gravity * seconds + viscosity * reach * angle);
-            let now = twist_to(now, self.settled[index].2, &resistance);
-            let angles = angles_from_rotation(now);
-            // A knee that is folded past half a turn is not bent backwards.
-            let angles = if segment.hinge_ball.is_some()
-                && angles.x < (body.range[0].x + body.range[1].x) / 2.0 - std::f64::consts::PI
-            {
-                angles + DVec3::X * std::f64::consts::TAU
-            } else {
-                angles
+            let now = twist_to(now, self.settled[index].2, &resistance).normalize();
+            let [low, high] = body.range;
+            let angles = match segment.hinge_ball {
+                Some(_) => body.angles.with_x(2.0 * (now.x / now.w).atan()),
+                None => angles_from_rotation(now),
             };
-            let allowed = angles.clamp(body.range[0], body.range[1]);
+            // A knee that is folded past half a turn is not bent backwards.
+            let is_folded = segment.hinge_ball.is_some() && angles.x < (low.x + high.x) / 2.0 - PI;
+            let angles = if is_folded { angles + DVec3::X * TAU } else { angles };
+            let allowed = angles.clamp(low, high);
             if allowed != angles {
                 twist_to(now, rotation_from_angles(allowed), &|_| f64::MAX);
             }
@@ -213,20 +215,30 @@ impl<'a> Balls<'a> {
         }
     }
 
-    /// The pairs that are near enough to meet within `margin`.
-    pub fn near_pairs(&self, margin: f64) -> Vec<([usize; 2], f64)> {
-        self.pairs
-            .iter()
-            .copied()
-            .filter(|&(pair, least)| self.gap(&self.places, pair).1.length() < least + margin)
-            .collect()
+    /// The pairs that are near enough to meet within that many seconds.
+    pub fn near_pairs(&self, seconds: f64) -> Vec<([usize; 2], f64)> {
+        let slop = 0.005 * self.frame.size * self.reference.scale;
+        // Each bone's middle and its velocity, then how far its ends lie from those.
+        let bone = |segment: &Segment| {
+            let ends = |values: &[DVec3]| (values[segment.balls[0]], values[segment.balls[1]]);
+            let ((from, to), (one, other)) = (ends(&self.places), ends(&self.velocities));
+            (from.midpoint(to), one.midpoint(other), from.distance(to) / 2.0, one.distance(other) / 2.0)
+        };
+        let bones: Vec<_> = self.frame.segments.iter().map(bone).collect();
+        let is_near = |&([a, b], least): &([usize; 2], f64)| {
+            let (ours, theirs) = (bones[a], bones[b]);
+            let reach = least + slop + seconds * (ours.1.distance(theirs.1) + ours.3 + theirs.3);
+            ours.0.distance_squared(theirs.0) < (reach + ours.2 + theirs.2).powi(2)
+                && self.gap(&self.places, [a, b]).1.length_squared() < reach * reach
+        };
+        self.pairs.iter().copied().filter(is_near).collect()
     }
 
     /// Each bone is a row of soft balls.
     pub fn part_limbs(&mut self, pairs: &[([usize; 2], f64)]) {
         for &(pair, least) in pairs {
             let ([s, t], gap) = self.gap(&self.places, pair);
-            if gap.length() < least {
+            if gap.length_squared() < least * least {
                 let ends = pair.map(|segment| &self.frame.segments[segment].balls);
                 let balls = [(ends[0][0], 1.0 - s), (ends[0][1], s), (ends[1][0], t - 1.0), (ends[1][1], -t)]
                     .map(|(ball, share)| (ball, share, share / self.frame.balls[ball].mass));
@@ -241,23 +253,24 @@ impl<'a> Balls<'a> {
     pub fn meet_floor(&mut self, floor: Floor, friction: f64) -> bool {
         let mut touches = false;
         for index in 0..self.frame.segments.len() {
-            let body = &self.reference.bodies[index];
-            if floor.height_of(self.center(index)) > body.reach {
+            let (body, center) = (&self.reference.bodies[index], self.center(index));
+            if floor.height_of(center) > body.reach {
                 continue;
             }
-            let (mut rigid, (turn_before, center_before, _)) = (self.rigid(index), self.settled[index]);
-            let (up, height) = (rigid.turn.inverse() * floor.normal, floor.height_of(rigid.center) + body.sunk);
+            let (turn, (turn_before, center_before, _)) = (self.turn(index), self.settled[index]);
+            let (up, height) = (turn.inverse() * floor.normal, floor.height_of(center) + body.sunk);
+            let mut touched = None;
             for &pad in body.pads.iter().filter(|pad| pad.dot(up) + height < 0.0) {
-                let arm = rigid.turn * pad;
+                let (rigid, arm) = (touched.get_or_insert_with(|| Rigid::new(body, turn, center)), turn * pad);
                 let depth = -(pad.dot(up) + height + rigid.moved(arm).dot(floor.normal));
                 if depth > 0.0 {
                     let pressure = rigid.push(arm, floor.normal * depth, f64::MAX);
-                    let slid = rigid.center + arm + rigid.moved(arm) - (center_before + turn_before * pad);
+                    let slid = center + arm + rigid.moved(arm) - (center_before + turn_before * pad);
                     rigid.push(arm, -slid.reject_from_normalized(floor.normal), friction * pressure);
-                    touches = true;
                 }
             }
-            self.apply(index, &rigid);
+            touches |= touched.is_some();
+            touched.iter().for_each(|rigid| self.apply(index, rigid));
         }
         touches
     }

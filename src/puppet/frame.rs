@@ -54,6 +54,8 @@ pub struct Spring {
     pub balls: [usize; 2],
     /// Not along a bone.
     pub is_brace: bool,
+    /// How much of its slack each ball takes up.
+    pub shares: [f64; 2],
 }
 
 /// Masses are shares of the whole, and lengths are in metres of model space.
@@ -215,7 +217,11 @@ impl Frame {
                 balls.push(add(&mut frame.balls, BallKind::End, node, joint + reach));
             }
             let bones_end = balls.len();
-            frame.springs.extend(balls[1..].iter().map(|&ball| Spring { balls: [index, ball], is_brace: false }));
+            frame.springs.extend(balls[1..].iter().map(|&ball| Spring {
+                balls: [index, ball],
+                is_brace: false,
+                shares: [0.5; 2],
+            }));
             balls[1..].sort_by(|&a, &b| {
                 place(&frame.balls[b]).distance(joint).total_cmp(&place(&frame.balls[a]).distance(joint))
             });
@@ -251,7 +257,7 @@ impl Frame {
                 .map(|(a, b)| (balls[a], balls[b]))
             {
                 if !frame.springs.iter().any(|spring| spring.balls == [a, b] || spring.balls == [b, a]) {
-                    frame.springs.push(Spring { balls: [a, b], is_brace: true });
+                    frame.springs.push(Spring { balls: [a, b], is_brace: true, shares: [0.5; 2] });
                 }
             }
             let mass = f64::from(own.mass() / masses.mass());
@@ -297,7 +303,25 @@ impl Frame {
                 frame.segments[parent].load = (own + mass, (own * own_reach + mass * (reach + apart)) / (own + mass));
             }
         }
+        frame.prepare_springs();
         Some(frame)
+    }
+
+    /// Shares slack by mass, and brings springs that have no ball in common next to each other, so that the processor can
+    /// work on them at once. Those that share a ball keep their order, and so the result is the same.
+    fn prepare_springs(&mut self) {
+        let (mut turns, mut ordered) = (vec![0; self.balls.len()], Vec::new());
+        for &spring in &self.springs {
+            let ([a, b], masses) = (spring.balls, spring.balls.map(|ball| self.balls[ball].mass));
+            let turn = turns[a].max(turns[b]) + 1;
+            (turns[a], turns[b]) = (turn, turn);
+            ordered.push((
+                turn,
+                Spring { shares: [masses[1], masses[0]].map(|mass| mass / (masses[0] + masses[1])), ..spring },
+            ));
+        }
+        ordered.sort_by_key(|(turn, _)| *turn);
+        self.springs = ordered.into_iter().map(|(_, spring)| spring).collect();
     }
 }
 

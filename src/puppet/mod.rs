@@ -20,11 +20,13 @@ use balls::Balls;
 use glam::{Affine3A, DQuat, DVec3, Vec3};
 
 /// The time step is the longest that divides a frame and is no longer than this.
-const LONGEST_STEP: f64 = 1.0 / 600.0;
+const LONGEST_STEP: f64 = 1.0 / 480.0;
 const SPRING_PASSES: usize = 3;
-/// Rates a second at which motion dies away: all of it without gravity, and what is left once the body lies on the floor.
+/// Limbs that may meet are looked for once in this many steps.
+const STEPS_A_SEARCH: usize = 10;
+/// Rates a second at which motion dies away: all of it without gravity, and what is left once the body has lain a second on the floor.
 const WEIGHTLESS_DAMPING: f64 = 14.0;
-const LYING_DAMPING: f64 = 4.0;
+const LYING_DAMPING: f64 = 8.0;
 /// Seconds over which a drag takes up the gap between its joint and its path.
 const GRAB: f64 = 0.3;
 /// m/s². The most that a drag can give the whole body.
@@ -34,9 +36,9 @@ const FASTEST: [f64; 2] = [200.0, 25.0];
 /// Radians, and radians a second. Limp knees and elbows do not stay locked.
 const UNLOCKED: [f64; 2] = [0.25, 1.5];
 /// Body sizes a second. Contacts never quite stop creeping, so a supported body that stays slower than this is put to
-/// sleep: its time runs down to a stop between these seconds.
+/// sleep: its time runs down to a stop between these seconds. One that has lain a while may be up to three times as fast.
 const CREEPING: f64 = 0.06;
-const DROWSY: [f32; 2] = [0.25, 1.0];
+const DROWSY: [f32; 2] = [0.1, 0.5];
 /// Half the density of air, in kg/m³, with a drag coefficient of 1.
 const AIR: f64 = 0.6;
 
@@ -174,11 +176,8 @@ impl Puppet<'_> {
                 let (whole, before) = ((fps.recip() / LONGEST_STEP - 1e-6).ceil().max(1.0), balls.places.clone());
                 let steps = (whole * f64::from(1.0 - smoothstep(DROWSY[0], DROWSY[1], rest.creeping))).round() as usize;
                 // Only a body that has come down and nearly stopped is calmed, never one that falls or slides.
-                let damping = if is_limp {
-                    LYING_DAMPING * pace * f64::from(smoothstep(0.0, 0.5, rest.lying))
-                } else {
-                    WEIGHTLESS_DAMPING
-                };
+                let damping =
+                    if is_limp { LYING_DAMPING * pace * f64::from(rest.lying.min(1.5)) } else { WEIGHTLESS_DAMPING };
                 let touches = self.advance(
                     &mut balls,
                     forces,
@@ -188,10 +187,12 @@ impl Puppet<'_> {
                     let (center, speed) =
                         (self.center(&before), |from: DVec3, to: DVec3| from.distance(to) * fps / size / pace);
                     let is_lying = touches
-                        && forces.floor.height_of(center) < 0.25 * size
-                        && speed(center, self.center(&balls.places)) < 0.1;
+                        && forces.floor.height_of(center) < 0.3 * size
+                        && speed(center, self.center(&balls.places)) < 0.15;
                     let is_creeping = (touches || !pulls.is_empty())
-                        && before.iter().zip(&balls.places).all(|(from, to)| speed(*from, *to) < CREEPING);
+                        && before.iter().zip(&balls.places).all(|(from, to)| {
+                            speed(*from, *to) < CREEPING * f64::from(1.0 + 2.0 * rest.lying.min(1.0))
+                        });
                     let count = |seconds: f32, goes_on: bool| if goes_on { seconds + (pace / fps) as f32 } else { 0.0 };
                     rest = Rest { lying: count(rest.lying, is_lying), creeping: count(rest.creeping, is_creeping) };
                 }
@@ -311,8 +312,8 @@ impl Puppet<'_> {
                 }
             }
             let energy = self.energy(balls, forces.gravity);
-            if index % 8 == 0 {
-                pairs = balls.near_pairs(0.06 * size);
+            if index % STEPS_A_SEARCH == 0 {
+                pairs = balls.near_pairs(STEPS_A_SEARCH as f64 * step);
             }
             balls.part_limbs(&pairs);
             for pass in 0..SPRING_PASSES {

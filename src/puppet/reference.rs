@@ -2,20 +2,17 @@
 
 use super::{Floor, Puppet};
 use crate::anim::Pose;
-use crate::math::{Aabb, inverse_or_identity, rotation_of};
+
+use crate::math::{inverse_or_identity, rotation_of};
 use crate::rigging::{Range, rotation_from_angles};
 use glam::{Affine3A, DMat3, DQuat, DVec3};
-
-/// The directions in which a segment's outermost points are kept, to meet the floor with.
-const PADS: usize = 26;
-/// In body sizes.
-const SMALL_PART: f64 = 0.1;
 
 pub struct Reference {
     pub pose: Pose,
     pub world_from_nodes: Vec<Affine3A>,
     pub places: Vec<DVec3>,
-    pub lengths: Vec<f64>,
+    /// Of the springs.
+    pub squared_lengths: Vec<f64>,
     pub bodies: Vec<Body>,
     /// Metres of the world for one of model space.
     pub scale: f64,
@@ -41,11 +38,9 @@ pub struct Body {
 
 /// Axes from a segment's first three balls: the first runs along its bone, and the third ball settles the twist about that.
 fn triad(places: &[DVec3], balls: &[usize]) -> DQuat {
-    let along = (places[balls[1]] - places[balls[0]]).normalize_or(DVec3::X);
-    let across = along
-        .cross(places[balls[2]] - places[balls[0]])
-        .try_normalize()
-        .unwrap_or_else(|| along.any_orthonormal_vector());
+    let bone = places[balls[1]] - places[balls[0]];
+    let (along, across) = (bone.normalize_or(DVec3::X), bone.cross(places[balls[2]] - places[balls[0]]));
+    let across = across.try_normalize().unwrap_or_else(|| along.any_orthonormal_vector());
     DQuat::from_mat3(&DMat3::from_cols(along, across, along.cross(across)))
 }
 
@@ -93,68 +88,53 @@ impl Puppet<'_> {
             })
             .collect();
 
-        let mut pads = vec![[(f64::MIN, DVec3::ZERO); PADS]; frame.segments.len()];
-        let mut large = vec![Vec::new(); frame.segments.len()];
-        let (shown, directions) =
-            (pose.shown(self.model), crate::deform::hull_directions().map(|direction| direction.as_dvec3()));
+        let (mut outlines, shown) = (vec![Vec::new(); frame.segments.len()], pose.shown(self.model));
         for group in self.hull.groups.iter().filter(|group| shown[group.shown_with] && frame.is_body[group.node]) {
             let points = group.points.iter().map(|&point| world_from_nodes[group.node].transform_point3(point));
-            // Small parts such as fingers are summed up together, but a sword keeps its own outline.
-            if f64::from(Aabb::of(points.clone()).size().length()) > SMALL_PART * frame.size * scale {
-                large[frame.owners[group.node]].extend(points.map(|point| point.as_dvec3()));
-                continue;
-            }
-            for point in points.map(|point| point.as_dvec3()) {
-                for (pad, direction) in pads[frame.owners[group.node]].iter_mut().zip(directions) {
-                    *pad = if point.dot(direction) > pad.0 { (point.dot(direction), point) } else { *pad };
-                }
-            }
+            outlines[frame.owners[group.node]].extend(points.map(|point| point.as_dvec3()));
         }
-        let bodies = frame.segments.iter().zip(joints).zip(pads.into_iter().zip(large)).map(
-            |((segment, (joint, socket)), (pads, large))| {
-                let weighted = || segment.balls.iter().map(|&ball| (places[ball], frame.balls[ball].mass));
-                let mass: f64 = weighted().map(|ball| ball.1).sum();
-                let center = weighted().map(|(place, mass)| place * mass).sum::<DVec3>() / mass;
-                let inertia: DMat3 = weighted()
-                    .map(|(place, mass)| (place - center, mass))
-                    .map(|(arm, mass)| {
-                        (DMat3::IDENTITY * arm.length_squared()
-                            - DMat3::from_cols(arm * arm.x, arm * arm.y, arm * arm.z))
-                            * mass
-                    })
-                    .sum();
-                let mut points: Vec<DVec3> = large.into_iter().map(|point| point - center).collect();
-                for pad in
-                    pads.iter().map(|pad| if pad.0 > f64::MIN { pad.1 } else { places[segment.balls[0]] } - center)
-                {
-                    points.extend(
-                        points.iter().all(|other| other.distance(pad) > 1e-3 * frame.size * scale).then_some(pad),
-                    );
-                }
-                let [low, high] = self.rules[segment.node]
-                    .range
-                    .filter(|_| segment.slack > 1.0)
-                    .map_or(joint.range, |range| range.map(|end| (end * segment.slack).clamp_length_max(2.5)));
-                Body {
-                    untriad: triad(&places, &segment.balls).inverse(),
-                    mass,
-                    center,
-                    inverse_inertia: (inertia + DMat3::IDENTITY * mass * (1e-3 * frame.size * scale).powi(2)).inverse(),
-                    socket,
-                    plug: socket * rotation_from_angles(joint.angles),
-                    angles: joint.angles,
-                    range: [low.min(joint.angles), high.max(joint.angles)],
-                    reach: points.iter().map(|point| point.length()).fold(0.0, f64::max),
-                    sunk: points.iter().map(|&point| -floor.height_of(center + point)).fold(0.0, f64::max),
-                    pads: points,
-                }
-            },
-        );
-        let (bodies, lengths) = (
+        let bodies = frame.segments.iter().zip(joints).zip(outlines).map(|((segment, (joint, socket)), mut points)| {
+            let weighted = || segment.balls.iter().map(|&ball| (places[ball], frame.balls[ball].mass));
+            let mass: f64 = weighted().map(|ball| ball.1).sum();
+            let center = weighted().map(|(place, mass)| place * mass).sum::<DVec3>() / mass;
+            let inertia: DMat3 = weighted()
+                .map(|(place, mass)| (place - center, mass))
+                .map(|(arm, mass)| {
+                    (DMat3::IDENTITY * arm.length_squared() - DMat3::from_cols(arm * arm.x, arm * arm.y, arm * arm.z))
+                        * mass
+                })
+                .sum();
+            if points.is_empty() {
+                points.push(places[segment.balls[0]]);
+            }
+            points.iter_mut().for_each(|point| *point -= center);
+            let [low, high] = self.rules[segment.node]
+                .range
+                .filter(|_| segment.slack > 1.0)
+                .map_or(joint.range, |range| range.map(|end| (end * segment.slack).clamp_length_max(2.5)));
+            Body {
+                untriad: triad(&places, &segment.balls).inverse(),
+                mass,
+                center,
+                inverse_inertia: (inertia + DMat3::IDENTITY * mass * (1e-3 * frame.size * scale).powi(2)).inverse(),
+                socket,
+                plug: socket * rotation_from_angles(joint.angles),
+                angles: joint.angles,
+                range: [low.min(joint.angles), high.max(joint.angles)],
+                reach: points.iter().map(|point| point.length_squared()).fold(0.0, f64::max).sqrt(),
+                sunk: points.iter().map(|&point| -floor.height_of(center + point)).fold(0.0, f64::max),
+                pads: points,
+            }
+        });
+        let (bodies, squared_lengths) = (
             bodies.collect(),
-            frame.springs.iter().map(|spring| places[spring.balls[0]].distance(places[spring.balls[1]])).collect(),
+            frame
+                .springs
+                .iter()
+                .map(|spring| places[spring.balls[0]].distance_squared(places[spring.balls[1]]))
+                .collect(),
         );
-        Reference { pose, world_from_nodes, places, lengths, bodies, scale }
+        Reference { pose, world_from_nodes, places, squared_lengths, bodies, scale }
     }
 
     /// Where the balls are if the segments have these turns and the first joint is at `origin`. Bones keep their length exactly.

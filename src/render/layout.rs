@@ -78,6 +78,8 @@ pub struct Layout {
     /// Where a mesh has a physical finish.
     pub environment: Option<Arc<Environment>>,
     pub figure_size: [u32; 2],
+    /// Rectangles of the picture outside which there is no figure.
+    pub figure_runs: Vec<Vec4>,
     pub shadow_side: u32,
     /// There is a floor, and the camera is above it.
     pub shows_floor: bool,
@@ -112,7 +114,8 @@ impl Layout {
             list.quality == Quality::High && list.size.iter().all(|&side| side <= LARGEST_SUPERSAMPLED);
         let supersampling = 1 + u32::from(is_supersampled);
         let size = UVec2::from(list.size) * supersampling;
-        let (origin, figure_size) = figure_rect(list, size, orthographic || nearest > depth_range.near);
+        let is_all_ahead = orthographic || nearest > depth_range.near;
+        let (origin, figure_size) = figure_rect(list, size, is_all_ahead);
         let window = Projection {
             half_extent: view.projection.half_extent * figure_size.as_vec2() / size.as_vec2(),
             center: view.projection.center
@@ -156,6 +159,10 @@ impl Layout {
             supersampling,
             environment,
             figure_size: figure_size.into(),
+            figure_runs: match is_all_ahead && is_light(list) {
+                true => super::tiles::occupied(list, size, (origin, figure_size)),
+                false => vec![uniforms.figure_rect],
+            },
             shadow_side,
             shows_floor,
             reuses_shadows: false,
@@ -208,9 +215,13 @@ fn clip_from_camera(window: Projection, DepthRange { near, far, orthographic }: 
     Mat4::from_cols(Vec4::X * scale.x, Vec4::Y * scale.y, z_axis, w_axis)
 }
 
+fn is_light(list: &DrawList) -> bool {
+    list.meshes.iter().map(|mesh| mesh.vertices.positions.len()).sum::<usize>() <= EXACT_VERTICES
+}
+
 /// Visits points in the world whose convex hull holds all the meshes.
 fn each_outer_point(list: &DrawList, mut visit: impl FnMut(Vec3)) {
-    let is_exact = list.meshes.iter().map(|mesh| mesh.vertices.positions.len()).sum::<usize>() <= EXACT_VERTICES;
+    let is_exact = is_light(list);
     for mesh in &list.meshes {
         match is_exact {
             true => mesh

@@ -19,6 +19,7 @@ mod recipe;
 mod sheet;
 mod targets;
 mod textures;
+mod tiles;
 
 pub use gpu::adapter_names;
 pub(crate) use sheet::SheetInFlight;

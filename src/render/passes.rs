@@ -163,18 +163,20 @@ impl Recorder<'_> {
             (floor, clear) = (None, None);
         }
         let shadow = layout.shows_floor.then_some((Program::FloorShadow, Some(&shadow.masks[0].1)));
-        let mut pass = self.quads(
-            target,
-            clear,
-            layout.medium,
-            floor.into_iter().chain(shadow).chain([(Program::Composite, Some(&figures.source))]),
-        );
-        if !list.shapes.is_empty() {
-            let shapes: Vec<_> =
-                list.shapes.iter().map(|shape| ShapeInstance::new(shape, layout, list.lighting.subject_size)).collect();
-            pass.set_pipeline(self.pipelines.get(gpu, Program::Shapes, layout.medium));
-            pass.set_vertex_buffer(0, gpu.buffer(wgpu::BufferUsages::VERTEX, &shapes).slice(..));
-            pass.draw(0..4, 0..shapes.len() as u32);
+        let mut pass = self.quads(target, clear, layout.medium, floor.into_iter().chain(shadow));
+        pass.set_bind_group(1, &figures.source, &[]);
+        let shapes: Vec<_> =
+            list.shapes.iter().map(|shape| ShapeInstance::new(shape, layout, list.lighting.subject_size)).collect();
+        self.instances(&mut pass, Program::Composite, &layout.figure_runs);
+        self.instances(&mut pass, Program::Shapes, &shapes);
+    }
+
+    /// One quad for each.
+    fn instances<T: bytemuck::Pod>(&mut self, pass: &mut wgpu::RenderPass, program: Program, instances: &[T]) {
+        if !instances.is_empty() {
+            pass.set_pipeline(self.pipelines.get(self.gpu, program, self.layout.medium));
+            pass.set_vertex_buffer(0, self.gpu.buffer(wgpu::BufferUsages::VERTEX, instances).slice(..));
+            pass.draw(0..4, 0..instances.len() as u32);
         }
     }
 

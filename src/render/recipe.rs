@@ -37,6 +37,14 @@ pub struct Recipe<'a> {
     samples: u32,
 }
 
+fn instances<T>(attributes: &'static [wgpu::VertexAttribute]) -> Option<wgpu::VertexBufferLayout<'static>> {
+    Some(wgpu::VertexBufferLayout {
+        array_stride: size_of::<T>() as u64,
+        step_mode: VertexStepMode::Instance,
+        attributes,
+    })
+}
+
 impl<'a> Recipe<'a> {
     pub fn of(program: Program, medium: Medium, layouts: &'a Layouts) -> Self {
         let quad =
@@ -81,7 +89,10 @@ impl<'a> Recipe<'a> {
                 }
             }
             Program::FloorShadow => quad(FLOOR, ["shadow_vertex", "shadow_fragment"], source, true),
-            Program::Composite => quad(COMPOSITE, ["cover", "resolve"], figures, true),
+            Program::Composite => Self {
+                buffers: vec![instances::<glam::Vec4>(&const { vertex_attr_array![0 => Float32x4] })],
+                ..quad(COMPOSITE, ["cover_run", "resolve"], figures, true)
+            },
             Program::Downsample => quad(DOWNSAMPLE, ["cover", "halve"], source, false),
             Program::FloorDistance => {
                 Self { target: Some(DISTANCE_FORMAT), ..quad(FLOOR, ["floor_vertex", "measure"], None, false) }
@@ -95,12 +106,10 @@ impl<'a> Recipe<'a> {
                 let attributes = &const {
                     vertex_attr_array![0 => Float32x4, 1 => Float32x4, 2 => Float32x4, 3 => Unorm8x4, 4 => Uint32]
                 };
-                let buffer = wgpu::VertexBufferLayout {
-                    array_stride: size_of::<ShapeInstance>() as u64,
-                    step_mode: VertexStepMode::Instance,
-                    attributes,
-                };
-                Self { buffers: vec![Some(buffer)], ..quad(SHAPE, ["cover", "paint"], figures, true) }
+                Self {
+                    buffers: vec![instances::<ShapeInstance>(attributes)],
+                    ..quad(SHAPE, ["cover", "paint"], figures, true)
+                }
             }
         }
     }
@@ -134,11 +143,7 @@ impl<'a> Recipe<'a> {
             attribute(style.smooth, &const { vertex_attr_array![1 => Float32x3] }),
             attribute(style.textured || style.maps != 0, &const { vertex_attr_array![2 => Float32x2] }),
             attribute(style.colored, &const { vertex_attr_array![3 => Float32x4] }),
-            Some(wgpu::VertexBufferLayout {
-                array_stride: size_of::<Instance>() as u64,
-                step_mode: VertexStepMode::Instance,
-                attributes: rows,
-            }),
+            instances::<Instance>(rows),
             attribute(style.has_second_uvs, &const { vertex_attr_array![8 => Float32x2] }),
             attribute(style.wired, &const { vertex_attr_array![9 => Float32x3] }),
         ];

@@ -6,6 +6,7 @@ use crate::diagnostic::{Error, Result, ensure};
 use crate::model::Model;
 use glam::{Affine3A, DMat3, DQuat, DVec3, Vec3};
 use nalgebra::Matrix3;
+use std::sync::OnceLock;
 
 pub struct Points {
     /// At rest, in model space.
@@ -15,6 +16,8 @@ pub struct Points {
     pub triangles: Vec<[u32; 3]>,
     /// As `Mesh::diagonals`, for all triangles.
     diagonals: Vec<u8>,
+    /// Each is its two points, then a bit for a diagonal.
+    edges: OnceLock<Vec<u64>>,
 }
 
 impl Points {
@@ -60,37 +63,37 @@ impl Points {
             diagonals.resize(triangles.len(), 0);
             first += mesh.vertices.positions.len();
         }
-        Self { places, of_vertices, triangles, diagonals }
+        Self { places, of_vertices, triangles, diagonals, edges: OnceLock::new() }
     }
 
     fn has_polygons(&self) -> bool {
         self.diagonals.iter().any(|&bits| bits != 0)
     }
 
-    /// Sorted, each once. Which way a quad is cut depends on its shape, so its diagonal can be left out.
-    fn edges(&self, with_diagonals: bool) -> Vec<u64> {
-        let sides = self
-            .triangles
-            .iter()
-            .zip(&self.diagonals)
-            .flat_map(|(&[a, b, c], &bits)| [(b, c, bits & 1), (c, a, bits & 2), (a, b, bits & 4)]);
-        let mut edges: Vec<u64> = sides
-            .filter(|side| with_diagonals || side.2 == 0)
-            .map(|(a, b, _)| u64::from(a.min(b)) << 32 | u64::from(a.max(b)))
-            .collect();
-        edges.sort_unstable();
-        edges.dedup();
-        edges
+    /// Sorted. Which way a quad is cut depends on its shape, so its diagonal can be left out.
+    fn edges(&self, with_diagonals: bool) -> impl Iterator<Item = u64> {
+        let sorted = self.edges.get_or_init(|| {
+            let triangles = self.triangles.iter().zip(&self.diagonals);
+            let sides =
+                triangles.flat_map(|(&[a, b, c], &bits)| [(b, c, bits & 1), (c, a, bits & 2), (a, b, bits & 4)]);
+            let mut edges: Vec<u64> = sides
+                .map(|(a, b, bit)| u64::from(a.min(b)) << 33 | u64::from(a.max(b)) << 1 | u64::from(bit != 0))
+                .collect();
+            edges.sort_unstable();
+            edges.dedup();
+            edges
+        });
+        sorted.iter().filter(move |&edge| with_diagonals || edge & 1 == 0).map(|edge| edge >> 1)
     }
 
     /// For each of our points, the one of `other` that it stands for. `name` is what to call us in the error.
     pub fn matched_in(&self, other: &Self, name: &str) -> Result<Vec<u32>> {
         let [counts, theirs] = [self, other].map(|points| (points.places.len(), points.triangles.len()));
         let holds = |whole: &Self, part: &Self| {
-            let mut edges = whole.edges(true).into_iter();
+            let mut edges = whole.edges(true);
             // Against polygons, a mesh of triangles alone cannot say which of its edges are diagonals.
             whole.has_polygons() && !part.has_polygons()
-                || part.edges(false).into_iter().all(|edge| edges.find(|&other| other >= edge) == Some(edge))
+                || part.edges(false).all(|edge| edges.find(|&other| other >= edge) == Some(edge))
         };
         if counts == theirs && (self.triangles == other.triangles || holds(self, other) && holds(other, self)) {
             return Ok((0..counts.0 as u32).collect());

@@ -105,9 +105,10 @@ impl Reshaping {
     pub fn rebound(&self, model_from_nodes: &[Affine3A], frame: f64) -> Vec<Affine3A> {
         let mut matrices = model_from_nodes.to_vec();
         for (keyed, change) in &self.changes {
-            matrices.iter_mut().zip(&change.in_own_space).for_each(|(matrix, offset)| {
-                *matrix = *matrix * Affine3A::from_translation(-*offset * keyed.at(frame))
-            });
+            matrices
+                .iter_mut()
+                .zip(&change.in_own_space)
+                .for_each(|(matrix, offset)| *matrix *= Affine3A::from_translation(-*offset * keyed.at(frame)));
         }
         matrices
     }

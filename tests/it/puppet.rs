@@ -53,9 +53,7 @@ fn assert_comes_to_rest(model: &Path, clip: &str, rotation: Vec3, limbs: [[&str;
         format!("{model:?} at {rotation}"),
     );
     assert!(farthest(&vertices(&shot, 98), &vertices(&shot, 110)) < 1e-5, "{case} still moves");
-    // The floor meets a few outermost points of each part, between which a round one bulges by a tenth of its radius.
-    let bulge = if model.ends_with("Knight.glb") { 0.07 } else { 0.03 };
-    assert!(lowest(&shot, 110).abs() < bulge, "{case} rests at {}", lowest(&shot, 110));
+    assert!(lowest(&shot, 110).abs() < 0.03, "{case} rests at {}", lowest(&shot, 110));
     assert!(joint(&shot, 110, limbs[1][0]).y < 0.7, "{case} still stands");
     for (limb, frame) in limbs.into_iter().flat_map(|limb| (2..=110).step_by(3).map(move |frame| (limb, frame))) {
         let length = |frame| {

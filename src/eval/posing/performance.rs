@@ -2,6 +2,7 @@
 
 use super::Setting;
 use crate::anim::{Ease, Keyed, Keys, PoseTrack};
+use crate::deform::Hull;
 use crate::diagnostic::{Result, Warnings};
 use crate::eval::Motion;
 use crate::eval::camera::Cameras;
@@ -9,6 +10,9 @@ use crate::puppet::{self, Floor, Forces, Puppet};
 use crate::rigging::JointRule;
 use crate::scene::{Drag, Point, Puppetry};
 use glam::{Vec2, Vec3};
+
+/// In body sizes: how far skin may bulge between the points that meet the floor.
+const OUTLINE_TOLERANCE: f32 = 0.004;
 
 #[derive(Debug)]
 pub struct Performance {
@@ -85,8 +89,8 @@ impl Performance {
             (posed.pose, posed.world_from_model)
         };
         let mut track = PoseTrack::new(frames, model.skeleton.joints().collect());
-        let puppet =
-            Puppet { model, frame: &frame, rules, hull: &motion.hull, kilograms: masses.mass().into(), clip: &clip };
+        let hull = &Hull::close_to(model, &clip(frames.first).0, OUTLINE_TOLERANCE * frame.size as f32);
+        let puppet = Puppet { model, frame: &frame, rules, hull, kilograms: masses.mass().into(), clip: &clip };
         let grabs = puppet.perform(frames, plan.rate.fps(), &forces, |number, mut pose| {
             if spec.blend.at(number) < 1.0 {
                 pose.blend(&clip(number).0, 1.0 - spec.blend.at(number));

@@ -7,6 +7,7 @@ mod material;
 mod mesh;
 
 use crate::diagnostic::{Error, Result, Warning, Warnings, ensure};
+use crate::import::Purpose;
 use crate::limits::{self, check_numbers};
 use crate::math::{Transform, unit_quat};
 use crate::model::{Basis, Model, Morph, Node, Part, Skeleton};
@@ -26,14 +27,14 @@ fn allocator(file_bytes: usize) -> ufbx::AllocatorOpts {
     }
 }
 
-fn load(bytes: &[u8], file_format: ufbx::FileFormat, materials: &[u8]) -> Result<ufbx::SceneRoot> {
+fn load(purpose: Purpose, bytes: &[u8], file_format: ufbx::FileFormat, materials: &[u8]) -> Result<ufbx::SceneRoot> {
     let options = ufbx::LoadOpts {
         file_format,
         temp_allocator: allocator(bytes.len()),
         result_allocator: allocator(bytes.len()),
         inherit_mode_handling: ufbx::InheritModeHandling::HelperNodes,
         index_error_handling: ufbx::IndexErrorHandling::AbortLoading,
-        generate_missing_normals: true,
+        generate_missing_normals: purpose == Purpose::Showing,
         use_blender_pbr_material: true,
         node_depth_limit: limits::NESTING.most as u32,
         obj_mtl_data: if materials.is_empty() { Default::default() } else { materials.into() },
@@ -52,10 +53,10 @@ fn failure(error: &ufbx::Error) -> Error {
     Error::input(cause)
 }
 
-pub fn read_fbx(bytes: Vec<u8>, path: &Path, warnings: &mut Warnings) -> Result<Model> {
+pub fn read_fbx(purpose: Purpose, bytes: Vec<u8>, path: &Path, warnings: &mut Warnings) -> Result<Model> {
     let is_binary = bytes.starts_with(b"Kaydara FBX");
     let bytes = if is_binary { bytes } else { files::decode_legacy_text(bytes)?.into_bytes() };
-    let scene = load(&bytes, ufbx::FileFormat::Fbx, &[])?;
+    let scene = load(purpose, &bytes, ufbx::FileFormat::Fbx, &[])?;
     ensure!(scene.nodes.len() > 1, "the file holds no nodes: it is empty, cut off or not FBX");
     // ufbx reads text up to wherever it stops, which would pass half a rig as whole.
     ensure!(
@@ -70,7 +71,7 @@ pub fn read_fbx(bytes: Vec<u8>, path: &Path, warnings: &mut Warnings) -> Result<
     Ok(model)
 }
 
-pub fn read_obj(bytes: Vec<u8>, path: &Path, warnings: &mut Warnings) -> Result<Model> {
+pub fn read_obj(purpose: Purpose, bytes: Vec<u8>, path: &Path, warnings: &mut Warnings) -> Result<Model> {
     let text = files::decode_legacy_text(bytes)?;
     let (mut model, mut materials) = (Model::default(), String::new());
     for name in text.lines().filter_map(|line| line.trim_start().strip_prefix("mtllib")).map(str::trim) {
@@ -87,7 +88,7 @@ pub fn read_obj(bytes: Vec<u8>, path: &Path, warnings: &mut Warnings) -> Result<
                 .push(Warning::new(format!("the material file `{name}` does not exist, so the model is plain grey"))),
         }
     }
-    let scene = load(text.as_bytes(), ufbx::FileFormat::Obj, materials.as_bytes())?;
+    let scene = load(purpose, text.as_bytes(), ufbx::FileFormat::Obj, materials.as_bytes())?;
     convert(&scene, path, &mut model, warnings)?;
     ensure!(!model.parts.is_empty(), "the file holds no faces");
     Ok(model)
