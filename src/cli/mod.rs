@@ -145,6 +145,9 @@ fn scene(command: &Command, input: &Input, path: &Path) -> Result<Scene> {
     input.size.iter().try_for_each(|size| scene.set("output.size", size))?;
     input.clip.iter().try_for_each(|clip| scene.set_clip(actor, clip))?;
     input.skinning.iter().try_for_each(|method| scene.set_skinning(actor, method))?;
+    if matches!(command, Command::Compare { .. }) {
+        scene.follow_lone_actor()?;
+    }
     if !input.overlay.is_empty() {
         scene.set_overlays(actor, &input.overlay.join(","))?;
     }

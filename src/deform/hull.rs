@@ -1,7 +1,6 @@
 //! A few outermost vertices for each joint. They stand in for the mesh wherever a whole shot is read:
 //! framing, the floor, contacts. Unlike a box's corners they lie on the surface, so a sole touches the floor.
 
-use crate::anim::Pose;
 use crate::model::{Model, Part};
 use glam::{Affine3A, IVec3, Vec3};
 use std::collections::BTreeMap;
@@ -29,11 +28,9 @@ impl Hull {
 
     /// For one pose, with as many points as keep each joint's outline within `tolerance` metres: a helmet that rolls needs
     /// more than a shin.
-    pub fn close_to(model: &Model, pose: &Pose, tolerance: f32) -> Self {
+    pub fn close_to(model: &Model, model_from_nodes: &[Affine3A], morphs: &[f32], tolerance: f32) -> Self {
         let directions: Vec<Vec3> = cube_cells(1).chain(cube_cells(3)).map(Vec3::normalize).collect();
-        let mut hull =
-            Self::towards(&directions, model, &pose.morphs.iter().map(|&weight| [weight; 2]).collect::<Vec<_>>());
-        let model_from_nodes = pose.model_from_nodes(model);
+        let mut hull = Self::towards(&directions, model, &morphs.iter().map(|&weight| [weight; 2]).collect::<Vec<_>>());
         for HullGroup { node, points, .. } in &mut hull.groups {
             let mut kept: Vec<Vec3> = Vec::new();
             for direction in &directions {

@@ -75,7 +75,10 @@ impl BakedActor {
         let of_frame = |frame: i32| {
             let figure = self.figure(shot.plan.still_pose().unwrap_or(frame));
             let mut differences: Vec<f32> = figure.parts.iter().flat_map(|part| figure.differences(part)).collect();
-            let strays = differences.len() / 80;
+            // Where only one joint moves, the strays are counted among its vertices.
+            let most = differences.iter().copied().fold(0.0, f32::max);
+            let strays =
+                (differences.len() / 80).min(differences.iter().filter(|&&gap| gap > 0.005 * most).count() / 16);
             if differences.is_empty() {
                 0.0
             } else {

@@ -57,7 +57,8 @@ impl<'a> Rig<'a> {
         }
     }
 
-    fn freedoms(&self, pose: &Pose) -> Vec<Freedom<'_>> {
+    /// Given a `leeway`, the hips do not turn, and shift by at most that many metres along each axis.
+    fn freedoms(&self, pose: &Pose, leeway: Option<f64>) -> Vec<Freedom<'_>> {
         let mut freedoms = Vec::new();
         for (node, closeness, moves) in &self.joints {
             let (node, rule, is_hips) = (*node, &self.rules[*node], self.hips == Some(*node));
@@ -85,7 +86,8 @@ impl<'a> Rig<'a> {
                 continue;
             }
             let joint = rule.articulate(pose.locals[node].rotation);
-            freedoms.push(freedom(Motion::Turn(joint), joint.angles, joint.range, if is_hips { TURNING } else { 1.0 }));
+            let range = if is_hips && leeway.is_some() { [joint.angles; 2] } else { joint.range };
+            freedoms.push(freedom(Motion::Turn(joint), joint.angles, range, if is_hips { TURNING } else { 1.0 }));
             if is_hips && rule.kind != JointKind::Fixed {
                 let parent = self.model.skeleton.nodes()[node]
                     .parent
@@ -95,7 +97,9 @@ impl<'a> Rig<'a> {
                 freedoms.push(freedom(
                     Motion::Slide(inverse_or_identity(&parent).as_daffine3().matrix3 * self.size),
                     DVec3::ZERO,
-                    UNLIMITED.map(|end| end * 1e3),
+                    leeway.map_or(UNLIMITED.map(|end| end * 1e3), |metres| {
+                        [-metres, metres].map(|end| DVec3::splat(end / self.size))
+                    }),
                     SHIFTING,
                 ));
             }
@@ -121,14 +125,16 @@ impl<'a> Solver<'a> {
         Self { rig, frame_seconds: fps.recip(), offsets: Vec::new(), lags: Vec::new(), last_miss: 0.0 }
     }
 
-    /// `engagement` says from 0 to 1 how much any handle wants a joint; at 0 it keeps the clip's value. Gives each term's miss.
+    /// `engagement` says from 0 to 1 how much any handle wants a joint; at 0 it keeps the clip's value. `leeway` bounds
+    /// the hips' shift. Gives each term's miss.
     pub fn solve(
         &mut self,
         pose: &Pose,
         terms: Vec<(Term, f64)>,
         engagement: impl Fn(usize) -> f64,
+        leeway: Option<f64>,
     ) -> (Pose, Vec<Miss>) {
-        let (size, mut freedoms) = (self.rig.size, self.rig.freedoms(pose));
+        let (size, mut freedoms) = (self.rig.size, self.rig.freedoms(pose, leeway));
         let (is_first, kept) = (self.offsets.is_empty(), (-self.frame_seconds / MEMORY).exp());
         self.offsets.resize(freedoms.len(), DVec3::ZERO);
         for (freedom, offset) in freedoms.iter_mut().zip(&self.offsets) {

@@ -318,7 +318,7 @@ mod tests {
                 Term::Pole { nodes: [7, 8, 9], point },
             ];
             let mut problem =
-                Problem::new(&model, &pose, rig.freedoms(&pose), terms.map(|term| (term, 2.0)).to_vec(), 1.8);
+                Problem::new(&model, &pose, rig.freedoms(&pose, None), terms.map(|term| (term, 2.0)).to_vec(), 1.8);
             let values: Vec<DVec3> = problem
                 .freedoms
                 .iter()

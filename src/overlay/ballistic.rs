@@ -39,12 +39,18 @@ pub fn draw_flights(subject: &Subject, dynamics: &Dynamics, canvas: &mut Canvas)
                 .copied()
                 .max_by(|a, b| a.y.total_cmp(&b.y))
                 .unwrap_or_default();
-            canvas.callout(format!("falls at {:.1} m/s²", flight.gravity), ANIMATED, top, Vec2::NEG_Y);
+            // Over a steep arc the label would lie on the body throughout.
+            let across = canvas.view.forward().cross(Vec3::Y).normalize_or(Vec3::X);
+            let is_steep = (animated[animated.len() - 1] - animated[0]).dot(across).abs() < 0.4 * track.size;
+            let (at, side) = if is_steep { (top + across * 0.18 * track.size, Vec2::X) } else { (top, Vec2::NEG_Y) };
+            canvas.callout(format!("falls at {:.1} m/s²", flight.gravity), ANIMATED, at, side);
         }
     }
     if !dynamics.flights.is_empty() && !dynamics.is_in_place {
         canvas.legend("● animated", ANIMATED);
         canvas.legend(format!("◆ under gravity of {} m/s²", plan.physics.gravity), PHYSICAL);
+    } else if plan.turntable.is_none() {
+        canvas.legend(if dynamics.is_in_place { "in place: no flights" } else { "no flights" }, TEXT);
     }
 }
 

@@ -33,8 +33,9 @@ fn draw_ruler(shot: &Shot, canvas: &mut Canvas) {
     if height <= 1e-6 {
         return;
     }
-    let reach = staging.bounds.size().xz().max_element() / 2.0;
-    let foot = staging.turn_center.with_y(staging.floor_height) + right * (1.08 * reach + 0.05 * height);
+    // The bounds hold room for the ruler and its labels.
+    let room = staging.bounds.size().xz().max_element() / 2.0;
+    let foot = staging.turn_center.with_y(staging.floor_height) + right * (0.94 * room - 0.14 * height);
     let decade = 10_f32.powf((height / 8.0).log10().floor());
     let step = [1.0, 2.0, 5.0]
         .into_iter()

@@ -20,6 +20,7 @@ mod sheet;
 mod targets;
 mod textures;
 mod tiles;
+mod uniforms;
 
 pub use gpu::adapter_names;
 pub(crate) use sheet::SheetInFlight;

@@ -151,7 +151,7 @@ mod tests {
                 .validate(&module)
                 .unwrap();
             let (_, frame) = module.types.iter().find(|(_, ty)| ty.name.as_deref() == Some("Frame")).unwrap();
-            assert_eq!(frame.inner.size(module.to_ctx()) as usize, size_of::<crate::render::layout::Uniforms>());
+            assert_eq!(frame.inner.size(module.to_ctx()) as usize, size_of::<crate::render::uniforms::Uniforms>());
         }
     }
 }

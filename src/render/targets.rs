@@ -2,8 +2,8 @@
 
 use super::bindings::Layouts;
 use super::gpu::Gpu;
-use super::layout::MASK_REDUCTION;
 use super::pipelines::{DEPTH_FORMAT, FloorStyle, Medium};
+use super::uniforms::MASK_REDUCTION;
 use wgpu::BindingResource::{Sampler, TextureView};
 use wgpu::{TextureFormat, TextureUsages};
 

@@ -108,6 +108,18 @@ impl Scene {
         Ok(())
     }
 
+    /// Follows a lone actor if the scene has no camera, as `compare` does: framed whole, a body that travels is too small
+    /// to judge its skin by. One with keyed poses or a range of motion is left as it is.
+    pub fn follow_lone_actor(&mut self) -> Result<()> {
+        let has_camera = ["camera", "cameras", "turntable"].iter().any(|key| self.document.find(&[key]).is_some());
+        match self.spec()?.actor.iter().collect::<Vec<_>>()[..] {
+            [(name, only)] if !has_camera && only.rom != Some(true) && only.pose.0.is_empty() => {
+                self.set_from("compare", &["camera", "follow"], name)
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// Plays a generated range of motion, as `--rom` does: on `actor`, or on the first actor with a skin.
     pub fn set_range_of_motion(&mut self, actor: Option<&str>) -> Result<()> {
         let name = self.skinned_actors(actor)?.swap_remove(0);

@@ -47,7 +47,8 @@ impl Timecode {
         let count = (offset + i64::from(frame)).rem_euclid(144 * ten_minutes);
         let count = count + dropped * (9 * (count / ten_minutes) + (count % ten_minutes - dropped).max(0) / minute);
         let (seconds, mark) = (count / base, if dropped > 0 { ';' } else { ':' });
-        format!("{:02}:{:02}:{:02}{mark}{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60, count % base)
+        let width = if base > 100 { 3 } else { 2 };
+        format!("{:02}:{:02}:{:02}{mark}{:0width$}", seconds / 3600, seconds / 60 % 60, seconds % 60, count % base)
     }
 }
 
@@ -65,6 +66,7 @@ mod tests {
         assert_eq!([1001, -1].map(|frame| film.label(frame)), ["00:00:41:17", "23:59:59:23"]);
         assert_eq!(starting("01:00:00:00", "23.976").unwrap().label(1440), "01:01:00:00");
         assert_eq!(starting("01:00:00:00", "25").unwrap().label(-1), "00:59:59:24");
+        assert_eq!(starting("01:00:00:00", "120").unwrap().label(91), "01:00:00:091");
     }
 
     #[test]

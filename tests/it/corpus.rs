@@ -220,3 +220,11 @@ fn exports_of_every_format_pass_the_khronos_validator() {
         crate::baked::assert_round_trip(&shot(corpus(file), &[]));
     }
 }
+
+#[test]
+#[ignore = "needs the corpus"]
+fn a_rig_whose_legs_hang_from_its_spine_takes_its_pelvis_along() {
+    let shot = playing(corpus("fbx/ozz-pab/arnaud.fbx"), "bvh/cmu/02_01_walk.bvh", "0");
+    let gaps = [2, 30, 60].map(|frame| joint(&shot, frame, "Pelvis").distance(joint(&shot, frame, "LeftUpLeg")));
+    assert!(gaps.iter().all(|&gap| gap < 0.2), "{gaps:?}");
+}

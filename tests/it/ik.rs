@@ -221,6 +221,15 @@ fn pinned_feet_stop_sliding() {
 }
 
 #[test]
+fn pinned_feet_do_not_let_another_handle_haul_the_hips() {
+    let plain = ["actor.main.clip=walk"];
+    let pulled =
+        shot(MANNEQUIN, &[plain[0], "actor.main.ik={feet={pin_feet=true},grip={joint='hand_l',target=[1,1.2,-1]}}"]);
+    assert_near(joint(&pulled, 20, "pelvis"), joint(&shot(MANNEQUIN, &plain), 20, "pelvis"), 0.02);
+    assert_contains(&warnings(&pulled), &["ik.grip` is not reached"]);
+}
+
+#[test]
 fn a_hand_follows_another_actor_under_any_placing_and_an_export_takes_it_home() {
     let folder = Folder::new();
     let scene = "[actor.main]\nmodel = 'builtin:mannequin'\nclip = false\nposition = [0.2, 0, 0.9]\nrotation = [0, 170, 0]\nscale = [-1.1, 1.1, 1.1]\n\

@@ -147,3 +147,20 @@ fn the_schema_and_completions_come_from_the_same_definitions() {
     assert_contains(actor["properties"]["start"]["description"].as_str().unwrap(), &["first key"]);
     assert_contains(&folder.run("completions bash"), &["turntable", "--print-scene"]);
 }
+
+#[test]
+fn hidden_meshes_leave_the_picture_and_the_masses() {
+    let folder = Folder::new();
+    let cube = |name: &str, x: i32| {
+        let corners: String = (0..8).map(|at| format!("v {} {} {}\n", x + (at & 1), at >> 1 & 1, at >> 2)).collect();
+        format!(
+            "o {name}\n{corners}f -8 -6 -5 -7\nf -4 -3 -1 -2\nf -8 -7 -3 -4\nf -6 -2 -1 -5\nf -8 -4 -2 -6\nf -7 -5 -1 -3\n"
+        )
+    };
+    let path = folder.write("kit.obj", cube("Body", 0) + &cube("Round_Shield", 2) + &cube("Spike_Shield", 4));
+    assert!(vertices(&shot(&path, &["actor.main.hide=*_shield"]), 1).iter().all(|vertex| vertex.x <= 1.0));
+    assert_within(number(&folder.analyze("kit.obj --set actor.main.hide=Body")["volume_m3"]), 2.0, 0.02);
+    folder.refuses("check kit.obj --set actor.main.hide=Bodi", &["did you mean `Body`?"]);
+    folder.refuses("check kit.obj --set actor.main.hide=*", &["every mesh would be hidden"]);
+    folder.refuses("check builtin:mannequin --set actor.main.clip=run.bvh", &["clip = { file = \"run.bvh\" }"]);
+}

@@ -199,3 +199,12 @@ fn bad_comparisons_name_their_cause() {
     folder.refuses("check builtin:arm --set actor.main.pose.hnd.twist=9", &["hnd", "hand"]);
     assert!(folder.names("").is_empty());
 }
+
+#[test]
+fn a_comparison_follows_its_actor_unless_it_is_given_a_camera() {
+    let folder = Folder::new();
+    let follows = |flags: &str| {
+        folder.run(&format!("compare builtin:mannequin --clip walk --print-scene {flags}")).contains("follow")
+    };
+    assert_eq!(["", "--set camera.position=0,1,5", "--focus head", "--rom"].map(follows), [true, false, false, false]);
+}

@@ -71,13 +71,14 @@ impl<'a> Feet<'a> {
         });
         let hover = median(down).filter(|_| lowest.abs() < ON_FLOOR * their_leg);
 
+        let carrier = self.ours.carrier(&model.skeleton, &self.pairing.target.places);
+        let is_anchored = |node: usize| self.pairing.pairs[node].as_ref().is_some_and(|pair| pair.anchor.is_some());
+        let detached =
+            (0..self.pairing.pairs.len()).filter(|&node| is_anchored(node) && !model.skeleton.is_within(node, carrier));
+        let (body, lowered): (Vec<usize>, _) =
+            ([carrier].into_iter().chain(detached).collect(), Vec3::NEG_Y * hover.unwrap_or(0.0));
         poses.par_iter_mut().zip(&goals).for_each(|(pose, goals)| {
-            let lowered = Vec3::NEG_Y * hover.unwrap_or(0.0);
-            let body = [self.ours.hips()].into_iter().chain(
-                (0..pose.locals.len())
-                    .filter(|&node| self.pairing.pairs[node].as_ref().is_some_and(|pair| pair.anchor.is_some())),
-            );
-            body.for_each(|node| pose.move_node(model, node, &Affine3A::from_translation(lowered)));
+            body.iter().for_each(|&node| pose.move_node(model, node, &Affine3A::from_translation(lowered)));
             for (leg, &(ankle, sole)) in self.ours.legs.iter().zip(goals) {
                 // A longer foot would dig its toes in as the heel rises.
                 let lift = hover.map_or(0.0, |hover| (hover - sole).clamp(0.0, 0.1 * their_leg * scale));

@@ -152,8 +152,10 @@ impl<'a> Pairing<'a> {
                 .chain(ours.toe.zip(theirs.toe));
             bones.chain(fingers).for_each(|(ours, theirs)| self.pairs[ours] = Some(Pair::with(theirs)));
         }
+        let carrier = ours.carrier(skeleton, &self.target.places);
+        self.pairs[carrier] = Some(Pair::with(theirs.hips()));
         map.iter().for_each(|&(ours, theirs)| self.pairs[ours] = Some(Pair::with(theirs)));
-        self.pairs[ours.hips()].iter_mut().for_each(|pair| pair.is_root = true);
+        self.pairs[carrier].iter_mut().for_each(|pair| pair.is_root = true);
 
         let mut own_alignments = HashMap::new();
         for limb in ours.arms.iter().chain(&ours.legs) {

@@ -89,7 +89,9 @@ impl Performance {
             (posed.pose, posed.world_from_model)
         };
         let mut track = PoseTrack::new(frames, model.skeleton.joints().collect());
-        let hull = &Hull::close_to(model, &clip(frames.first).0, OUTLINE_TOLERANCE * frame.size as f32);
+        let first = motion.posed(frames.first.into());
+        let hull =
+            &Hull::close_to(model, &first.model_from_nodes, &first.pose.morphs, OUTLINE_TOLERANCE * frame.size as f32);
         let puppet = Puppet { model, frame: &frame, rules, hull, kilograms: masses.mass().into(), clip: &clip };
         let grabs = puppet.perform(frames, plan.rate.fps(), &forces, |number, mut pose| {
             if spec.blend.at(number) < 1.0 {

@@ -220,16 +220,20 @@ impl Reaching {
             .iter()
             .map(|&node| (node, users(node).map(|handle| f64::from(handle.closeness)).fold(0.0, f64::max)))
             .collect();
-        let rig = Rig::new(
-            model,
-            &posing.rules,
-            motion
-                .humanoid
-                .as_ref()
-                .map(|human| human.carrier(&model.skeleton, &Pose::rest(model).node_positions(model))),
-            &joints,
-            size.into(),
-        );
+        let hips = motion
+            .humanoid
+            .as_ref()
+            .map(|human| human.carrier(&model.skeleton, &Pose::rest(model).node_positions(model)));
+        let rig = Rig::new(model, &posing.rules, hips, &joints, size.into());
+        // Pinned feet may need the hips to give as far as they slipped, but must not let another handle haul the body about.
+        let only_pins_move_hips =
+            hips.is_some_and(|hips| users(hips).all(|handle| matches!(handle.goal, Goal::PinFeet)));
+        let slip = |at: usize| {
+            let pins = prepared
+                .iter()
+                .filter_map(|each| if let Prepared::Pins(offsets) = each { Some(offsets) } else { None });
+            pins.flatten().map(|offsets| offsets[at].length()).fold(0.0, f32::max)
+        };
         let mut solver = Solver::new(&rig, setting.plan.rate.fps());
         let mut reaching = Self { track: PoseTrack::new(frames, nodes), frames, outcomes: Vec::new() };
         let feet: Vec<usize> =
@@ -273,10 +277,12 @@ impl Reaching {
                 outcomes.push((terms.terms.len(), Outcome { weight, marks: terms.marks, ..Outcome::default() }));
                 all.extend(terms.terms.into_iter().map(|term| (term, f64::from(weight))));
             }
-            let (pose, misses) = solver.solve(&posed.pose, all, |node| {
-                users(node).map(|handle| handle.weight.at(frame).clamp(0.0, 1.0)).fold(0.0, f32::max).into()
-            });
-            let (mut misses, scale) = (misses.into_iter(), posed.world_from_model.matrix3.determinant().abs().cbrt());
+            let scale = posed.world_from_model.matrix3.determinant().abs().cbrt();
+            let engagement =
+                |node| users(node).map(|handle| handle.weight.at(frame).clamp(0.0, 1.0)).fold(0.0, f32::max).into();
+            let leeway = only_pins_move_hips.then(|| f64::from(slip(at) / scale.max(1e-9)));
+            let (pose, misses) = solver.solve(&posed.pose, all, engagement, leeway);
+            let mut misses = misses.into_iter();
             let judged = |(count, outcome): (usize, Outcome)| {
                 let miss = misses.by_ref().take(count).fold(Miss::default(), Miss::or);
                 let degrees = miss.radians.to_degrees() as f32;

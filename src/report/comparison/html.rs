@@ -56,6 +56,17 @@ impl Comparison<'_> {
                 "h2",
                 &format!("{}. {} {fault} on frame {}", rank + 1, self.joint_name(joint), spot.extreme.frame),
             );
+            let [part, vertex] = spot.extreme.vertex;
+            let weights = self.gauge.model.parts[part].skinned().into_iter().flat_map(|(skin, influences)| {
+                influences
+                    .of(vertex)
+                    .iter()
+                    .map(|each| format!("{} {:.2}", self.joint_name(skin.joints[each.joint as usize]), each.weight))
+            });
+            page.text(
+                "p",
+                &format!("The vertex in the middle has the weights {}.", weights.collect::<Vec<_>>().join(", ")),
+            );
             let figures = self.methods.iter().zip(pictures).map(|(method, picture)| {
                 let worst = method.joints.get(&joint).map_or(0.0, |both| both[usize::from(!spot.is_collapse)].value);
                 Ok((Figure::picture(picture)?, format!("{}: {:+.0}% at its worst", method.name, 100.0 * worst)))

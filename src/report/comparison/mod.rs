@@ -46,6 +46,8 @@ pub(crate) struct Extreme {
     value: f32,
     pub frame: i32,
     joint: usize,
+    /// A part, and one of its vertices.
+    vertex: [usize; 2],
     /// In the world.
     place: Vec3,
     normal: Vec3,
@@ -131,7 +133,14 @@ impl<'a> Comparison<'a> {
                 .skinned()
                 .map_or(source.node, |(skin, influences)| skin.joints[influences.of(vertex)[0].joint as usize]);
             let normal = world.transform_vector3(part.vertices.normals.get(vertex).copied().unwrap_or_default());
-            Extreme { value, frame, joint, place: world.transform_point3(part.vertices.positions[vertex]), normal }
+            Extreme {
+                value,
+                frame,
+                joint,
+                vertex: [part.part, vertex],
+                place: world.transform_point3(part.vertices.positions[vertex]),
+                normal,
+            }
         };
         let is_skinned = |part: &&DeformedPart| model.parts[part.part].skinned().is_some();
 
@@ -139,6 +148,7 @@ impl<'a> Comparison<'a> {
             value: 0.0,
             frame,
             joint: model.skeleton.joints().next().unwrap_or(0),
+            vertex: [0; 2],
             place: Vec3::ZERO,
             normal: Vec3::ZERO,
         };
@@ -254,7 +264,7 @@ impl<'a> Comparison<'a> {
                     .values()
                     .map(|both| both[side])
                     .max_by(|a, b| (sign * a.value).total_cmp(&(sign * b.value)));
-                extreme.map_or(String::new(), |extreme| {
+                extreme.filter(|extreme| sign * extreme.value >= 0.005).map_or("none".into(), |extreme| {
                     format!(
                         "{:+.0}% at {}, frame {}",
                         100.0 * extreme.value,

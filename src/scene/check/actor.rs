@@ -1,7 +1,6 @@
 use super::{Context, clip, holds, physics, shape, skinning};
 use crate::anim::{Keyed, Play, Playback};
 use crate::builtin;
-
 use crate::diagnostic::{Result, nearest};
 use crate::model::{Material, Model};
 use crate::scene::spec::{ActorSpec, SceneSpec, items};
@@ -32,10 +31,26 @@ pub fn own_rate(spec: &ActorSpec, place: &Place, scene: &SceneSpec, context: &mu
     clip::own_rate(spec, place, &model, context)
 }
 
+fn hide(patterns: &[String], place: &Place, model: &mut Arc<Model>) -> Result<()> {
+    let names = || model.parts.iter().map(|part| part.name.as_str());
+    let hidden =
+        patterns.iter().map(|pattern| physics::matching(pattern, "mesh", names()).map_err(|error| place.locate(error)));
+    let hidden = hidden.collect::<Result<Vec<_>>>()?.concat();
+    if hidden.is_empty() {
+        return Ok(());
+    }
+    let (model, mut indices) = (Arc::make_mut(model), 0..);
+    model.parts.retain(|_| indices.next().is_some_and(|index| !hidden.contains(&index)));
+    // Its points are numbered through all the meshes.
+    model.shape_space = None;
+    place.require(!model.parts.is_empty(), "every mesh would be hidden")
+}
+
 pub fn check(name: &str, spec: &ActorSpec, place: Place, scene: &SceneSpec, context: &mut Context) -> Result<Actor> {
     let (model, first_frame) =
         (load(spec, &place, scene, context)?, scene.shot.frames.as_ref().map(|frames| frames.0.first));
     let (mut model, shape) = shape::check(spec, &place, model, first_frame, context)?;
+    hide(items(&spec.hide), &place.key("hide"), &mut model)?;
     if model.parts.is_empty() {
         builtin::add_body(Arc::make_mut(&mut model));
     }

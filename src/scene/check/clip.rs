@@ -63,7 +63,14 @@ fn load_clip(
         }
     };
     let clip = match &spec.name {
-        Some(name) => find_clip(&source, name).map_err(|error| place.key("name").locate(error))?,
+        Some(name) => find_clip(&source, name).map_err(|error| {
+            let is_file = crate::import::EXTENSIONS.contains(&crate::files::extension(name.as_ref()).as_str());
+            place.key("name").locate(if is_file {
+                error.help(format!("for a clip in another file, write clip = {{ file = {name:?} }}"))
+            } else {
+                error
+            })
+        })?,
         None => default_clip(&source).ok_or_else(|| place.error("the file holds no animation"))?,
     };
     let Some(file) = &spec.file else { return Ok((clip.clone(), source)) };

@@ -87,10 +87,11 @@ fn check_burn_in(spec: &BurnInSpec, place: &Place, scene: &SceneSpec, context: &
         let text = text.as_deref().unwrap_or(if spec.defaults == Some(false) { "" } else { usual });
         Template::parse(text, &scene.variables).map_err(|error| place.key(key).locate(error))
     };
+    let has_passes = scene.turntable.as_ref().is_some_and(|turntable| items(&turntable.passes).len() > 1);
     let slots = [
         [
             slot("top_left", &spec.top_left, "{shot}  {version}")?,
-            slot("top_center", &spec.top_center, "")?,
+            slot("top_center", &spec.top_center, if has_passes { "{look}" } else { "" })?,
             slot("top_right", &spec.top_right, "{artist}  {date}")?,
         ],
         [

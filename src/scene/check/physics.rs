@@ -33,7 +33,7 @@ pub fn check(spec: &PhysicsSpec, place: &Place) -> Result<Physics> {
 }
 
 /// The indices of the names that a name or pattern matches, in any case and without namespaces.
-fn matching<'a>(pattern: &str, what: &str, names: impl Iterator<Item = &'a str> + Clone) -> Result<Vec<usize>> {
+pub fn matching<'a>(pattern: &str, what: &str, names: impl Iterator<Item = &'a str> + Clone) -> Result<Vec<usize>> {
     let bare = crate::model::Skeleton::bare_name;
     let wildcard = wildmatch::WildMatch::new(&bare(pattern));
     let found: Vec<usize> =

@@ -41,6 +41,8 @@ table! {
         pub up: Option<Up>,
         /// The rate at which the file's frames were meant to play, where it states a wrong one.
         pub fps: Option<Written<Rate>>,
+        /// Meshes to leave out, by name or pattern, as in ["*_Shield", "cape"].
+        pub hide: Option<List<String>>,
         /// Replaces the model's materials with one plain colour.
         pub color: Option<Written<Color>>,
         pub shading: Option<Shading>,
