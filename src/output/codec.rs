@@ -17,7 +17,8 @@ impl Container {
     pub const ALL: [(&str, Self); 4] =
         [("mp4", Self::Mp4), ("mov", Self::Mov), ("webm", Self::Webm), ("gif", Self::Gif)];
 
-    pub fn name(self) -> &'static str {
+    #[cfg(feature = "video")]
+    pub(super) fn name(self) -> &'static str {
         Self::ALL[self as usize].0
     }
 
@@ -48,6 +49,7 @@ pub fn encoder_names() -> Vec<&'static str> {
 pub(super) struct Recipe {
     pub title: &'static str,
     pub encoder: &'static str,
+    #[cfg_attr(not(feature = "video"), expect(dead_code))]
     pub profile: Option<&'static str>,
     pub pixels: &'static str,
     pub pixels_with_alpha: Option<&'static str>,
