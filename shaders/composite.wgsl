@@ -8,14 +8,21 @@ fn cover(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
     return clip_from_pixel(frame.figure_rect.xy + square_corner(index) * frame.figure_rect.zw);
 }
 
+struct Run {
+    @builtin(position) clip: vec4f,
+    // In the figures' rectangle.
+    @location(0) @interpolate(linear) pixel: vec2f,
+}
+
 @vertex
-fn cover_run(@builtin(vertex_index) index: u32, @location(0) run: vec4f) -> @builtin(position) vec4f {
-    return clip_from_pixel(run.xy + square_corner(index) * run.zw);
+fn cover_run(@builtin(vertex_index) index: u32, @location(0) rect: vec4f) -> Run {
+    let pixel = rect.xy + square_corner(index) * rect.zw;
+    return Run(clip_from_pixel(pixel), pixel - frame.figure_rect.xy);
 }
 
 @fragment
-fn resolve(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
-    let texel = vec2i(pixel.xy - frame.figure_rect.xy);
+fn resolve(run: Run) -> @location(0) vec4f {
+    let texel = vec2i(run.pixel);
     if SAMPLES == 1 {
         return textureLoad(figures, texel, 0);
     }
@@ -36,5 +43,5 @@ fn measure(@builtin(position) pixel: vec4f) -> @location(0) f32 {
     if depth == 0.0 {
         discard;
     }
-    return metres_from_depth(depth);
+    return metres_from_depth(depth, vec3f(frame.near_and_far, frame.is_perspective));
 }

@@ -83,10 +83,11 @@ fn clip_from_pixel(pixel: vec2f) -> vec4f {
     return vec4f(pixel / frame.picture_size * vec2f(2.0, -2.0) + vec2f(-1.0, 1.0), 0.5, 1.0);
 }
 
-fn metres_from_depth(depth: f32) -> f32 {
-    let near = frame.near_and_far.x;
-    let far = frame.near_and_far.y;
-    return select(far - depth * (far - near), near * far / (depth * (far - near) + near), frame.is_perspective > 0.5);
+// `lens` is `near_and_far` and `is_perspective`.
+fn metres_from_depth(depth: f32, lens: vec3f) -> f32 {
+    let near = lens.x;
+    let far = lens.y;
+    return select(far - depth * (far - near), near * far / (depth * (far - near) + near), lens.z > 0.5);
 }
 
 // IEC 61966-2-1.

@@ -42,16 +42,22 @@ struct Vertex {
     @location(9) from_sides: vec3f,
 }
 
+// It also carries what the frame's uniforms decide, since lavapipe would fetch each of them again for every pixel.
 struct Surface {
     @builtin(position) clip: vec4f,
-    // With the height over `covered_below`.
-    @location(0) point: vec4f,
+    @location(0) point: vec3f,
     @location(1) normal: vec3f,
     @location(2) uv: vec2f,
     @location(3) color: vec4f,
     // Both sets, as the mesh has them.
     @location(4) map_uvs: vec4f,
     @location(5) from_sides: vec3f,
+    // With the height over `covered_below`.
+    @location(6) to_camera: vec4f,
+    // Its place in the shadow map, a little towards the light, and the depth that one texel of height adds.
+    @location(7) shadow: vec4f,
+    // How far `normal` faces the fill and the rim light, then the ambient level and the exposure.
+    @location(8) levels: vec4f,
 }
 
 fn surface_of(vertex: Vertex) -> Surface {
@@ -61,16 +67,21 @@ fn surface_of(vertex: Vertex) -> Surface {
     let x = vertex.row_x.xyz;
     let y = vertex.row_y.xyz;
     let z = vertex.row_z.xyz;
-    let normal = (vertex.normal * mat3x3f(cross(y, z), cross(z, x), cross(x, y))) * select(1.0, -1.0, dot(x, cross(y, z)) < 0.0);
+    let carried = (vertex.normal * mat3x3f(cross(y, z), cross(z, x), cross(x, y))) * select(1.0, -1.0, dot(x, cross(y, z)) < 0.0);
+    let normal = carried * inverseSqrt(max(dot(carried, carried), 1e-36));
+    let shadow = frame.shadow_from_point * vec4f(point + frame.to_key * 2.0 * frame.shadow_texel, 1.0);
     let uv = vec3f(vertex.uv, 1.0);
     return Surface(
         frame.figure_clip_from_point * vec4f(point, 1.0),
-        vec4f(point, point.y - vertex.covered_below),
-        normal * inverseSqrt(max(dot(normal, normal), 1e-36)),
+        point,
+        normal,
         vec2f(dot(material.texture_u, uv), dot(material.texture_v, uv)),
         vertex.color * material.base_color,
         vec4f(vertex.uv, vertex.second_uv),
         vertex.from_sides,
+        vec4f(mix(frame.camera_back, -point, frame.is_perspective), point.y - vertex.covered_below),
+        vec4f(shadow.xyz, frame.shadow_from_point[1].z * frame.shadow_texel),
+        vec4f(dot(normal, frame.to_fill), dot(normal, frame.to_rim), frame.ambient, frame.exposure),
     );
 }
 
@@ -87,14 +98,14 @@ fn clip_of_shadow(point: vec3f) -> vec4f {
 @vertex
 fn shadow_vertex(vertex: Vertex) -> Surface {
     var surface = surface_of(vertex);
-    surface.clip = clip_of_shadow(surface.point.xyz);
+    surface.clip = clip_of_shadow(surface.point);
     return surface;
 }
 
 // An opaque caster needs nothing but its place, and a software rasteriser pays for every other output.
 @vertex
 fn solid_shadow_vertex(vertex: Vertex) -> @builtin(position) vec4f {
-    return clip_of_shadow(surface_of(vertex).point.xyz);
+    return clip_of_shadow(surface_of(vertex).point);
 }
 
 fn base_color(surface: Surface) -> vec4f {
@@ -118,9 +129,10 @@ fn shadow_cutout(surface: Surface) {
 
 // The share of the key light that reaches a point. Looking up from just off the surface keeps it from
 // shadowing itself (Holbert 2011), and four filtered taps soften the edge.
-fn key_visibility(point: vec3f, normal: vec3f) -> f32 {
-    let mapped = frame.shadow_from_point * vec4f(point + (normal * 3.0 + frame.to_key * 2.0) * frame.shadow_texel, 1.0);
-    let step = vec2f(1.1, 0.45) / f32(textureDimensions(shadow_map).x);
+fn key_visibility(surface: Surface, normal: vec3f) -> f32 {
+    let texel = 1.0 / f32(textureDimensions(shadow_map).x);
+    let mapped = surface.shadow.xyz + 3.0 * vec3f((normal.xz - frame.to_key.xz * (normal.y / frame.to_key.y)) * texel, normal.y * surface.shadow.w);
+    let step = vec2f(1.1, 0.45) * texel;
     let turned = vec2f(-step.y, step.x);
     return 0.25 * (textureSampleCompareLevel(shadow_map, shadow_sampler, mapped.xy + step, mapped.z)
         + textureSampleCompareLevel(shadow_map, shadow_sampler, mapped.xy - step, mapped.z)
@@ -144,14 +156,18 @@ fn openness(pixel: vec2f, point: vec3f, normal: vec3f) -> f32 {
     let reach = frame.occlusion_radius / mix(1.0, -here.z, frame.is_perspective) * size.x / (2.0 * frame.figure_window.x);
     let start = 6.2831853 * fract(52.98292 * fract(dot(pixel, vec2f(0.06711056, 0.00583715))));
     var along = vec2f(cos(start), sin(start));
+    // Read once, since lavapipe would fetch a uniform again for every tap.
+    let window = frame.figure_window;
+    let lens = vec3f(frame.near_and_far, frame.is_perspective);
+    let to_radii = 1.0 / frame.occlusion_radius;
     var closed = 0.0;
     for (var tap = 0u; tap < OCCLUSION_TAPS; tap++) {
         let texel = clamp(floor(pixel + along * (1.0 + reach * (f32(tap) + 0.5) / f32(OCCLUSION_TAPS))), vec2f(0.0), size - 1.0);
         along = mat2x2f(cos(GOLDEN_ANGLE), sin(GOLDEN_ANGLE), -sin(GOLDEN_ANGLE), cos(GOLDEN_ANGLE)) * along;
         let depth = textureLoad(nearest_surfaces, vec2i(texel), 0);
-        let ahead = metres_from_depth(depth);
-        let across = ((texel + 0.5) / size * 2.0 - 1.0) * vec2f(1.0, -1.0) * frame.figure_window.xy + frame.figure_window.zw;
-        let offset = (vec3f(across * mix(1.0, ahead, frame.is_perspective), -ahead) - here) / frame.occlusion_radius;
+        let ahead = metres_from_depth(depth, lens);
+        let across = ((texel + 0.5) / size * 2.0 - 1.0) * vec2f(1.0, -1.0) * window.xy + window.zw;
+        let offset = (vec3f(across * mix(1.0, ahead, lens.z), -ahead) - here) * to_radii;
         let squared = dot(offset, offset);
         // The bias keeps the facets of a smooth mesh from shading one another.
         closed += f32(depth > 0.0) * saturate(dot(offset, facing) * inverseSqrt(squared + 1e-4) - 0.16) * saturate(1.0 - 0.45 * squared);
@@ -179,6 +195,8 @@ struct Spot {
     to_camera: vec3f,
     albedo: vec3f,
     openness: f32,
+    // The cosines to the fill and the rim light.
+    facing_fill_and_rim: vec2f,
 }
 
 const WIRE_COLOR = vec3f(0.07, 0.08, 0.11);
@@ -196,18 +214,22 @@ fn wire_coverage(from_sides: vec3f) -> f32 {
 const UNDER_FLOOR = 0.16;
 
 fn shade(surface: Surface, color: vec4f, is_front: bool) -> vec4f {
-    let point = surface.point.xyz;
-    let to_camera = normalize(mix(frame.camera_back, -point, frame.is_perspective));
+    let point = surface.point;
+    let to_camera = normalize(surface.to_camera.xyz);
     var normal = surface.normal * select(-1.0, 1.0, is_front);
+    var facing = surface.levels.xy * select(-1.0, 1.0, is_front);
     if FLAT {
         normal = cross(normalize(dpdy(point)), normalize(dpdx(point)));
+        facing = vec2f(dot(normal, frame.to_fill), dot(normal, frame.to_rim));
     }
-    normal = normalize(normal + to_camera * 1e-5);
-    var shown = finished(surface, Spot(point, normal, to_camera, color.rgb, openness(surface.clip.xy, point, normal)));
+    normal += to_camera * 1e-5;
+    let to_unit = inverseSqrt(dot(normal, normal));
+    normal *= to_unit;
+    var shown = finished(surface, Spot(point, normal, to_camera, color.rgb, openness(surface.clip.xy, point, normal), facing * to_unit));
     if WIRED {
         shown = mix(shown, WIRE_COLOR, wire_coverage(surface.from_sides));
     }
-    let above_floor = saturate(surface.point.w / max(fwidth(point.y), 1e-12) + 0.5);
+    let above_floor = saturate(surface.to_camera.w / max(fwidth(surface.to_camera.w), 1e-12) + 0.5);
     let opacity = mix(UNDER_FLOOR, 1.0, above_floor) * select(1.0, saturate(color.a), BLENDED);
     return vec4f(shown, 1.0) * opacity;
 }

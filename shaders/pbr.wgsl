@@ -134,7 +134,7 @@ fn finished(surface: Surface, spot: Spot) -> vec3f {
     let f0 = mix(vec3f(DIELECTRIC), spot.albedo, factors.x);
     let diffuse = spot.albedo * (1.0 - factors.x);
     let n_dot_v = clamp(dot(normal, spot.to_camera), 1e-3, 1.0);
-    let unshadowed = key_visibility(spot.point, spot.normal) * saturate(dot(spot.normal, frame.to_key) * 5.0);
+    let unshadowed = key_visibility(surface, spot.normal) * saturate(dot(spot.normal, frame.to_key) * 5.0);
 
     // Light that bounces between the microfacets is given back as in Fdez-Agüera 2019, so that white stays white.
     let split = environment_brdf(n_dot_v, roughness);

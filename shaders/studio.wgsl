@@ -24,11 +24,11 @@ fn highlight(spot: Spot, to_light: vec3f) -> f32 {
     return 0.05 * lobe * lobe;
 }
 
-fn lit(spot: Spot, albedo: vec3f) -> vec3f {
+fn lit(surface: Surface, spot: Spot, albedo: vec3f) -> vec3f {
     let facing_key = dot(spot.normal, frame.to_key);
     // Easing the shadow in near the terminator hides the facets of a coarse mesh.
-    let unshadowed = key_visibility(spot.point, spot.normal) * saturate(facing_key * 4.0);
-    let ambient = mix(GROUND, SKY, spot.normal.y * 0.5 + 0.5) * frame.ambient;
+    let unshadowed = key_visibility(surface, spot.normal) * saturate(facing_key * 4.0);
+    let ambient = mix(GROUND, SKY, spot.normal.y * 0.5 + 0.5) * surface.levels.z;
     if LAMPS > 0u {
         var sum = albedo * ambient * spot.openness;
         for (var index = 0u; index < LAMPS; index++) {
@@ -39,9 +39,9 @@ fn lit(spot: Spot, albedo: vec3f) -> vec3f {
         return sum;
     }
     let key = saturate((facing_key + 0.15) / 1.15) * mix(SHADOW_FLOOR * spot.openness, mix(0.6, 1.0, spot.openness), unshadowed);
-    let soft = (FILL * saturate(dot(spot.normal, frame.to_fill)) + ambient) * spot.openness;
+    let soft = (FILL * saturate(spot.facing_fill_and_rim.x) + ambient) * spot.openness;
     let grazing = 1.0 - saturate(dot(spot.normal, spot.to_camera));
-    let rim = grazing * grazing * saturate(dot(spot.normal, frame.to_rim) + 0.25) * spot.openness;
+    let rim = grazing * grazing * saturate(spot.facing_fill_and_rim.y + 0.25) * spot.openness;
     return albedo * (KEY * key + soft) + RIM * rim * (0.3 + albedo) + highlight(spot, frame.to_key) * key;
 }
 
@@ -62,5 +62,5 @@ fn finished(surface: Surface, spot: Spot) -> vec3f {
     if FINISH == UNLIT {
         return srgb_from_linear(saturate(spot.albedo));
     }
-    return quick_srgb(saturate(lit(spot, select(spot.albedo, CLAY_COLOR, FINISH == CLAY)) * frame.exposure));
+    return quick_srgb(saturate(lit(surface, spot, select(spot.albedo, CLAY_COLOR, FINISH == CLAY)) * surface.levels.w));
 }

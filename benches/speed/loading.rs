@@ -20,6 +20,7 @@ pub fn column(folder: &Path, triangles: usize) -> PathBuf {
     };
     let joint = |at: usize| if at < JOINTS { json!({ "children": [at + 1] }) } else { json!({}) };
     let mut gltf = Gltf::new([json!({ "mesh": 0, "skin": 0 })].into_iter().chain((1..=JOINTS).map(joint)).collect());
+    gltf.push("scenes", json!({ "nodes": [0, 1] }));
     gltf.push("skins", json!({ "joints": (1..=JOINTS).collect::<Value>() }));
     let quad = |at: u32| {
         let next = at - at % side + (at + 1) % side;

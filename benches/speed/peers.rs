@@ -5,6 +5,18 @@ use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+#[derive(Clone, Copy)]
+pub struct Peer {
+    pub name: &'static str,
+    program: &'static str,
+    script: &'static str,
+}
+
+const PYTHON: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/target/python/peers/bin/python");
+const THREE: Peer = Peer { name: "three.js", program: "node", script: "benches/three/render.js" };
+pub const F3D: Peer = Peer { name: "F3D", program: PYTHON, script: "benches/peers/with_f3d.py" };
+pub const BLENDER: Peer = Peer { name: "Blender", program: PYTHON, script: "benches/peers/with_blender.py" };
+
 pub struct Race {
     pub model: PathBuf,
     /// The camera's first and last place, and its target.
@@ -21,8 +33,7 @@ pub struct Race {
 
 #[derive(Clone, Copy)]
 pub struct Lap {
-    pub first: Cost,
-    pub all: Cost,
+    peak_megabytes: f64,
     pub milliseconds: f64,
 }
 
@@ -52,17 +63,17 @@ impl Race {
         )
     }
 
-    fn theirs(&self, [program, script]: [&str; 2], folder: &Path, frames: usize) -> Command {
+    fn theirs(&self, peer: Peer, folder: &Path, frames: usize) -> Command {
         let (project, [from, to, target]) = (Path::new(env!("CARGO_MANIFEST_DIR")), self.camera);
         let shot: Value = json!({ "size": [1920, 1080], "position": [from, to], "target": target, "focalLength": 50, "frames": self.frames, "clip": self.clip, "hold": self.hold, "places": self.places });
-        let mut command = Command::new(if program == "node" { program.into() } else { project.join(program) });
-        command.arg(project.join(script)).arg(&self.model).arg(shot.to_string()).arg(frames.to_string());
+        let mut command = Command::new(peer.program);
+        command.arg(project.join(peer.script)).arg(&self.model).arg(shot.to_string()).arg(frames.to_string());
         command.arg(if self.is_movie { folder.join("theirs.mp4") } else { folder.to_owned() });
         command
     }
 
     fn lap([first, all]: [Cost; 2], frames: usize) -> Lap {
-        Lap { first, all, milliseconds: per_frame(first, all, frames) }
+        Lap { peak_megabytes: all.peak_megabytes, milliseconds: per_frame(first, all, frames) }
     }
 
     pub fn alone(&self, folder: &Path) -> Lap {
@@ -71,7 +82,7 @@ impl Race {
 
     /// Prints the result, and gives sweatbox's lap and three.js's.
     pub fn against_three(&self, folder: &Path, name: &str) -> [Lap; 2] {
-        let three = |frames| self.theirs(["node", "benches/three/render.js"], folder, frames);
+        let three = |frames| self.theirs(THREE, folder, frames);
         let [a, b, c, d] =
             medians([self.ours(folder, 1), self.ours(folder, self.frames), three(1), three(self.frames)]);
         let [ours, theirs] = [[a, b], [c, d]].map(|costs| Self::lap(costs, self.frames));
@@ -84,22 +95,26 @@ impl Race {
         [ours, theirs]
     }
 
-    /// These are slow, so they render only a few frames.
-    pub fn python_peer(&self, folder: &Path, script: &str) -> Lap {
+    /// Prints the time from each program's start to its first frame on disk.
+    pub fn to_first_frame(&self, folder: &Path) {
+        let peers = [THREE, F3D, BLENDER];
+        let [a, b, c] = peers.map(|peer| self.theirs(peer, folder, 1));
+        let [ours, theirs @ ..] = medians([self.ours(folder, 1), a, b, c]).map(|cost| cost.seconds);
+        println!("  the first frame: {ours:.2} s");
+        for (peer, seconds) in peers.iter().zip(theirs) {
+            println!("    {} {seconds:.2} s; ratio {:.2}", peer.name, ours / seconds);
+        }
+    }
+
+    /// It renders only a few frames.
+    pub fn slow_peer(&self, folder: &Path, peer: Peer) -> Lap {
         const FRAMES: usize = 6;
-        Self::lap(
-            medians([1, FRAMES].map(|frames| self.theirs(["target/python/peers/bin/python", script], folder, frames))),
-            FRAMES,
-        )
+        Self::lap(medians([1, FRAMES].map(|frames| self.theirs(peer, folder, frames))), FRAMES)
     }
 }
 
 impl std::fmt::Display for Lap {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(
-            f,
-            "{:.1} ms a frame, first in {:.2} s, {:.0} MB",
-            self.milliseconds, self.first.seconds, self.all.peak_megabytes
-        )
+        write!(f, "{:.1} ms a frame, {:.0} MB", self.milliseconds, self.peak_megabytes)
     }
 }

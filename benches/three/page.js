@@ -23,7 +23,8 @@ export async function prepare(shot) {
   floor.rotation.x = -Math.PI / 2;
   floor.receiveShadow = true;
   const model = await new GLTFLoader().loadAsync("/model.glb");
-  model.scene.traverse((node) => Object.assign(node, { castShadow: true, frustumCulled: false }));
+  // A clip finds a nameless node by its id, which a copy does not keep.
+  model.scene.traverse((node) => Object.assign(node, { castShadow: true, frustumCulled: false, name: node.name || node.uuid }));
   const scene = new THREE.Scene().add(key, floor, new THREE.HemisphereLight(0xffffff, 0x444444, 1));
   scene.background = new THREE.Color(0x3a3d42);
 

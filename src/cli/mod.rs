@@ -10,7 +10,7 @@ use clap::{CommandFactory, Parser};
 use flags::Rendering;
 use std::path::Path;
 use std::process::ExitCode;
-use sweatbox::{Analysis, Comparison, ErrorKind, FindingKind, FrameSet, Job, Report, Result, Scene, Shot};
+use sweatbox::{Analysis, Comparison, ErrorKind, FindingKind, FrameSet, Job, Renderer, Report, Result, Scene, Shot};
 
 pub fn main() -> ExitCode {
     let arguments = Arguments::parse();
@@ -36,15 +36,19 @@ fn run(arguments: &Arguments) -> Result<ExitCode> {
         Ok(shot)
     };
     let progress = console::Progress::new(arguments.progress);
-    let render = |shot: &Shot, input: &Input, outputs: &Outputs, rendering: &Rendering| {
+    let render = |shot: &Shot, opened: Option<Renderer>, input: &Input, outputs: &Outputs, rendering: &Rendering| {
         let job =
             job(shot, &input.frames, outputs, &progress)?.adapter(adapter.unwrap_or("auto")).resume(rendering.resume);
         let job = rendering.shard.into_iter().fold(job, |job, [index, count]| job.shard(index, count));
-        rendering.contact_sheet.iter().fold(job, Job::contact_sheet).render().map(|summary| progress.close(&summary))
+        let job = rendering.contact_sheet.iter().fold(job, Job::contact_sheet);
+        opened
+            .map_or_else(|| job.render(), |mut renderer| job.render_on(&mut renderer))
+            .map(|summary| progress.close(&summary))
     };
     match &arguments.command {
         Command::Render { input, outputs, rendering } | Command::Turntable { input, outputs, rendering, .. } => {
-            render(&bake(input, &input.input)?, input, outputs, rendering)?
+            let (shot, opened) = while_opening(adapter, || bake(input, &input.input));
+            render(&shot?, opened, input, outputs, rendering)?
         }
         Command::Export { input, outputs } => {
             job(&bake(input, &input.input)?, &input.frames, outputs, &progress)?.export()?
@@ -77,7 +81,7 @@ fn run(arguments: &Arguments) -> Result<ExitCode> {
                 console::print(comparison.report());
             }
             if report.is_empty() || !outputs.outputs.is_empty() {
-                render(&shot, input, outputs, rendering)?;
+                render(&shot, None, input, outputs, rendering)?;
             }
         }
         Command::Analyze { input, more, outputs, fail_on } => {
@@ -116,6 +120,19 @@ fn run(arguments: &Arguments) -> Result<ExitCode> {
         Command::Doctor { format } => show(&sweatbox::doctor(adapter)?, format),
     }
     Ok(ExitCode::SUCCESS)
+}
+
+/// Loading a driver takes as long as loading a small model, so a spare thread does it meanwhile. If it fails, the job
+/// tries again and says why, after any fault in the input.
+fn while_opening<T>(adapter: Option<&str>, work: impl FnOnce() -> T) -> (T, Option<Renderer>) {
+    let mut opened = None;
+    let result = rayon::in_place_scope(|scope| {
+        if rayon::current_num_threads() > 1 {
+            scope.spawn(|_| opened = Renderer::new(adapter).ok());
+        }
+        work()
+    });
+    (result, opened)
 }
 
 /// The file, then the command's preset, then the flags.

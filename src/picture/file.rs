@@ -1,6 +1,6 @@
 //! Pictures from files, and to PNG.
 
-use super::Picture;
+use super::{Picture, drop_alpha};
 use crate::color::Color;
 use crate::diagnostic::{Error, Result, ensure};
 use crate::{files, limits};
@@ -12,6 +12,8 @@ use std::path::Path;
 const START_OF_SCAN: u8 = 0xDA;
 const END_OF_IMAGE: u8 = 0xD9;
 const PNG_END: &[u8] = b"IEND\xAE\x42\x60\x82";
+const UP_FILTER: u8 = 2;
+const LARGEST_CHUNK: usize = 1 << 30;
 
 impl Picture {
     /// Reads a PNG, JPEG, OpenEXR, WebP, TGA, BMP or TIFF file, upright as its EXIF data says.
@@ -114,12 +116,22 @@ impl Picture {
         self.write_pixels(Self::png_encoder(out, self.size(), with_alpha), with_alpha)
     }
 
+    /// Filters and packs a row at a time, which stays in the cache. The encoder would need a whole copy without alpha.
     pub(crate) fn write_pixels(&self, encoder: png::Encoder<&mut dyn Write>, with_alpha: bool) -> io::Result<()> {
-        let mut writer = encoder.write_header()?;
-        match with_alpha {
-            true => writer.write_image_data(self.pixels.as_flattened())?,
-            false => writer.write_image_data(&self.rgb())?,
+        let row_bytes = 4 * self.width as usize;
+        let (mut differences, mut line) = (vec![0; row_bytes], vec![UP_FILTER; 1 + row_bytes]);
+        let (blank, rows) = (differences.clone(), self.pixels.as_flattened().chunks(row_bytes));
+        let mut compressor = fdeflate::Compressor::new(Vec::new())?;
+        for (row, above) in rows.clone().zip([blank.as_slice()].into_iter().chain(rows)) {
+            let filtered = if with_alpha { &mut line[1..] } else { &mut differences[..] };
+            for ((difference, byte), above) in filtered.iter_mut().zip(row).zip(above) {
+                *difference = byte.wrapping_sub(*above);
+            }
+            let length = if with_alpha { row_bytes } else { drop_alpha(differences.as_chunks().0, &mut line[1..]) };
+            compressor.write_data(&line[..=length])?;
         }
+        let mut writer = encoder.write_header()?;
+        compressor.finish()?.chunks(LARGEST_CHUNK).try_for_each(|data| writer.write_chunk(png::chunk::IDAT, data))?;
         Ok(writer.finish()?)
     }
 }

@@ -81,12 +81,8 @@ impl Picture {
     }
 
     pub(crate) fn rgb(&self) -> Vec<u8> {
-        let mut rgb = vec![0; self.pixels.len() * 3 + 1];
-        // Overlapping four-byte stores are much faster than three-byte ones; the next pixel covers the alpha.
-        for (index, pixel) in self.pixels.iter().enumerate() {
-            rgb[index * 3..][..4].copy_from_slice(pixel);
-        }
-        rgb.pop();
+        let mut rgb = vec![0; self.pixels.len() * 3];
+        drop_alpha(&self.pixels, &mut rgb);
         rgb
     }
 
@@ -109,4 +105,19 @@ impl Picture {
         }
         Ok(difference)
     }
+}
+
+/// Returns the number of bytes written.
+fn drop_alpha(pixels: &[[u8; 4]], rgb: &mut [u8]) -> usize {
+    let (fours, rest) = pixels.as_chunks::<4>();
+    // Three words from four are much faster than twelve single bytes.
+    for (four, packed) in fours.iter().zip(rgb.as_chunks_mut::<12>().0) {
+        let [a, b, c, d] = four.map(|pixel| u32::from_le_bytes(pixel) & 0xFF_FFFF);
+        let words = [a | b << 24, b >> 8 | c << 16, c >> 16 | d << 8];
+        packed.copy_from_slice(words.map(u32::to_le_bytes).as_flattened());
+    }
+    for (pixel, packed) in rest.iter().zip(rgb[12 * fours.len()..].chunks_mut(3)) {
+        packed.copy_from_slice(&pixel[..3]);
+    }
+    3 * pixels.len()
 }

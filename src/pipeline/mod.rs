@@ -186,6 +186,16 @@ impl<'a> Job<'a> {
 
     /// Renders to `.png`, `.jpg` and `.exr` frames and to `.mp4`, `.mov`, `.webm` and `.gif` movies, and says how it went.
     pub fn render(&self) -> Result<Report> {
+        self.render_through(None)
+    }
+
+    /// Renders as [`render`](Self::render) does, on a renderer that is open already, whatever the job's `adapter`.
+    pub fn render_on(&self, renderer: &mut Renderer) -> Result<Report> {
+        self.render_through(Some(renderer))
+    }
+
+    /// An adapter is opened only if there is a frame to draw.
+    fn render_through(&self, given: Option<&mut Renderer>) -> Result<Report> {
         let (shot, timings) = (self.shot, Timings::start());
         let deliverables = timings.measure(Stage::Prepare, || self.checked())?;
         if self.outputs.is_empty() && shot.plan.delivery.outputs.is_empty() && deliverables.contact_sheet.is_none() {
@@ -206,12 +216,15 @@ impl<'a> Job<'a> {
         let (frames, kept): (Vec<i32>, Vec<i32>) = all.iter().flat_map(FrameSet::as_slice).copied().partition(is_due);
         let (frame_done, mut adapter) = (self.counter(kept.len(), kept.len() + frames.len()), None);
         if !frames.is_empty() {
-            let mut renderer = timings.measure(Stage::Prepare, || Renderer::new(self.adapter.as_deref()))?;
+            let renderer = match given {
+                Some(renderer) => renderer,
+                None => &mut timings.measure(Stage::Prepare, || Renderer::new(self.adapter.as_deref()))?,
+            };
             let mut sinks = timings.measure(Stage::Prepare, || {
                 Sink::open_all(shot, &deliverables, shot.plan.size, |frame| renderer.render(shot, frame))
             })?;
             stages::Stages { shot, frames: &frames, stills: &stills, timings: &timings, frame_done: &frame_done }
-                .run(&mut renderer, &mut sinks)?;
+                .run(renderer, &mut sinks)?;
             timings.measure(Stage::Movies, || sinks.into_iter().try_for_each(Sink::finish))?;
             adapter = Some(renderer.adapter().to_owned());
         }
