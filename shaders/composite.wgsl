@@ -11,7 +11,7 @@ fn cover(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
 struct Run {
     @builtin(position) clip: vec4f,
     // In the figures' rectangle.
-    @location(0) @interpolate(linear) pixel: vec2f,
+    @location(0) pixel: vec2f,
 }
 
 @vertex

@@ -3,7 +3,7 @@
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
-const REPEATS: usize = 3;
+const ROUNDS: usize = 3;
 
 #[derive(Clone, Copy)]
 pub struct Cost {
@@ -28,13 +28,17 @@ fn run_once(command: &mut Command) -> Cost {
     Cost { seconds, peak_megabytes: kibibytes * 1024.0 / 1e6 }
 }
 
+pub fn medians<const COUNT: usize>(commands: [Command; COUNT]) -> [Cost; COUNT] {
+    medians_over(ROUNDS, commands)
+}
+
 /// The median cost of each command. They take turns, so that a noisy spell falls on all of them.
-pub fn medians<const COUNT: usize>(mut commands: [Command; COUNT]) -> [Cost; COUNT] {
-    let rounds: Vec<[Cost; COUNT]> = (0..REPEATS).map(|_| commands.each_mut().map(run_once)).collect();
+pub fn medians_over<const COUNT: usize>(rounds: usize, mut commands: [Command; COUNT]) -> [Cost; COUNT] {
+    let rounds: Vec<[Cost; COUNT]> = (0..rounds).map(|_| commands.each_mut().map(run_once)).collect();
     std::array::from_fn(|index| {
         let mut costs: Vec<Cost> = rounds.iter().map(|round| round[index]).collect();
         costs.sort_by(|a, b| a.seconds.total_cmp(&b.seconds));
-        costs[REPEATS / 2]
+        costs[costs.len() / 2]
     })
 }
 

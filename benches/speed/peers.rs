@@ -1,6 +1,6 @@
 //! One shot, as sweatbox and each of its peers is told to render it.
 
-use crate::measure::{Cost, medians, per_frame};
+use crate::measure::{Cost, medians, medians_over, per_frame};
 use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -99,7 +99,8 @@ impl Race {
     pub fn to_first_frame(&self, folder: &Path) {
         let peers = [THREE, F3D, BLENDER];
         let [a, b, c] = peers.map(|peer| self.theirs(peer, folder, 1));
-        let [ours, theirs @ ..] = medians([self.ours(folder, 1), a, b, c]).map(|cost| cost.seconds);
+        // So short a run needs more rounds.
+        let [ours, theirs @ ..] = medians_over(9, [self.ours(folder, 1), a, b, c]).map(|cost| cost.seconds);
         println!("  the first frame: {ours:.2} s");
         for (peer, seconds) in peers.iter().zip(theirs) {
             println!("    {} {seconds:.2} s; ratio {:.2}", peer.name, ours / seconds);

@@ -3,6 +3,8 @@
 use std::env;
 use std::path::Path;
 
+const SKIPPED_DRIVERS: &str = "VK_LOADER_DRIVERS_DISABLE";
+
 /// Call it before any other thread exists.
 pub fn prepare(threads: Option<usize>) {
     let available = std::thread::available_parallelism().map_or(1, usize::from);
@@ -19,6 +21,10 @@ pub fn prepare(threads: Option<usize>) {
         }
         // Mesa's device-selection layer looks for a display, and complains where there is none.
         env::set_var("NODEVICE_SELECT", "1");
+        // These drivers are slow to load, and find their GPUs only there.
+        if !Path::new("/dev/dri").exists() && cfg!(target_os = "linux") && env::var_os(SKIPPED_DRIVERS).is_none() {
+            env::set_var(SKIPPED_DRIVERS, "intel*,radeon*,nouveau*");
+        }
         if !has_cache_folder() {
             env::set_var("MESA_SHADER_CACHE_DISABLE", "true");
         }

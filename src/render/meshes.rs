@@ -184,6 +184,10 @@ impl Draw {
             == (next.style, &next.material, &next.physical, &next.attributes, &next.indices)
     }
 
+    pub fn triangles(&self) -> usize {
+        self.indices.size() as usize / size_of::<[u32; 3]>() * self.instances.len()
+    }
+
     pub fn record(&self, pass: &mut wgpu::RenderPass) {
         pass.set_bind_group(1, &self.material, &[]);
         pass.set_bind_group(3, self.physical.as_ref(), &[]);

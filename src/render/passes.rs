@@ -23,6 +23,9 @@ pub struct ShapeInstance {
 /// A line that lies on a surface counts as in front of it by this share of the subject's size.
 const SHAPE_BIAS: f32 = 0.004;
 
+/// Lavapipe keeps up to a pass's worth of triangles waiting for its workers, at some 500 bytes each.
+const TRIANGLES_A_PASS: usize = 500_000;
+
 impl ShapeInstance {
     fn new(shape: &Shape, layout: &Layout, subject_size: f32) -> Self {
         let scale = layout.supersampling as f32;
@@ -96,10 +99,12 @@ impl Recorder<'_> {
     }
 
     fn depths(&mut self, target: &wgpu::TextureView, program: fn(MeshStyle) -> Program, draws: &[Draw]) {
-        let mut pass = begin(self.encoder, &self.frame, None, Some(target));
-        for draw in draws.iter().filter(|draw| draw.style.coverage != Coverage::Blended) {
-            pass.set_pipeline(self.pipelines.get(self.gpu, program(draw.style.outline()), Medium::PLAIN));
-            draw.record(&mut pass);
+        for (index, batch) in batches(draws).into_iter().enumerate() {
+            let mut pass = begin(self.encoder, &self.frame, None, Some((target, index == 0)));
+            for draw in batch.iter().filter(|draw| draw.style.coverage != Coverage::Blended) {
+                pass.set_pipeline(self.pipelines.get(self.gpu, program(draw.style.outline()), Medium::PLAIN));
+                draw.record(&mut pass);
+            }
         }
     }
 
@@ -131,11 +136,15 @@ impl Recorder<'_> {
             Sampler(sampler),
         ];
         let figures = self.targets.figures(gpu, &self.pipelines.layouts, layout.figure_size, layout.medium);
-        let mut pass = begin(self.encoder, &self.frame, Some((&figures.color, Some(Vec4::ZERO))), Some(&figures.depth));
-        pass.set_bind_group(2, &gpu.bind(&self.pipelines.layouts.lighting, 0, &lighting), &[]);
-        for draw in self.draws {
-            pass.set_pipeline(self.pipelines.get(gpu, Program::Figure(draw.style), layout.medium));
-            draw.record(&mut pass);
+        let lighting = gpu.bind(&self.pipelines.layouts.lighting, 0, &lighting);
+        for (index, batch) in batches(self.draws).into_iter().enumerate() {
+            let color = (&figures.color, (index == 0).then_some(Vec4::ZERO));
+            let mut pass = begin(self.encoder, &self.frame, Some(color), Some((&figures.depth, index == 0)));
+            pass.set_bind_group(2, &lighting, &[]);
+            for draw in batch {
+                pass.set_pipeline(self.pipelines.get(gpu, Program::Figure(draw.style), layout.medium));
+                draw.record(&mut pass);
+            }
         }
         figures
     }
@@ -192,34 +201,39 @@ impl Recorder<'_> {
     }
 }
 
-/// A pass that clears its colour to any given value, and its depth to the far plane.
+/// The draws of each pass. There is always one, to clear the targets.
+fn batches(draws: &[Draw]) -> Vec<&[Draw]> {
+    let (mut batches, mut first, mut triangles) = (Vec::new(), 0, 0);
+    for (index, draw) in draws.iter().enumerate() {
+        if triangles >= TRIANGLES_A_PASS {
+            batches.push(&draws[first..index]);
+            (first, triangles) = (index, 0);
+        }
+        triangles += draw.triangles();
+    }
+    batches.push(&draws[first..]);
+    batches
+}
+
+/// A pass that clears its colour to any given value and, if told to, its depth to the far plane.
 fn begin<'a>(
     encoder: &'a mut wgpu::CommandEncoder,
     frame: &wgpu::BindGroup,
     color: Option<(&wgpu::TextureView, Option<Vec4>)>,
-    depth: Option<&wgpu::TextureView>,
+    depth: Option<(&wgpu::TextureView, bool)>,
 ) -> wgpu::RenderPass<'a> {
-    fn cleared<T>(value: T) -> wgpu::Operations<T> {
-        wgpu::Operations { load: wgpu::LoadOp::Clear(value), store: wgpu::StoreOp::Store }
+    fn operations<T>(clear: Option<T>) -> wgpu::Operations<T> {
+        wgpu::Operations { load: clear.map_or(wgpu::LoadOp::Load, wgpu::LoadOp::Clear), store: wgpu::StoreOp::Store }
     }
     let color = color.map(|(view, clear)| {
-        let [r, g, b, a] = clear.unwrap_or_default().as_dvec4().to_array();
-        Some(wgpu::RenderPassColorAttachment {
-            view,
-            depth_slice: None,
-            resolve_target: None,
-            ops: if clear.is_some() {
-                cleared(wgpu::Color { r, g, b, a })
-            } else {
-                wgpu::Operations { load: wgpu::LoadOp::Load, store: wgpu::StoreOp::Store }
-            },
-        })
+        let clear = clear.map(|clear| clear.as_dvec4().to_array()).map(|[r, g, b, a]| wgpu::Color { r, g, b, a });
+        Some(wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops: operations(clear) })
     });
     let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
         color_attachments: color.as_slice(),
-        depth_stencil_attachment: depth.map(|view| wgpu::RenderPassDepthStencilAttachment {
+        depth_stencil_attachment: depth.map(|(view, clears)| wgpu::RenderPassDepthStencilAttachment {
             view,
-            depth_ops: Some(cleared(0.0)),
+            depth_ops: Some(operations(clears.then_some(0.0))),
             stencil_ops: None,
         }),
         ..Default::default()

@@ -152,3 +152,41 @@ fn a_turntable_loops_without_a_repeated_frame_and_stays_in_the_picture() {
         assert!(pixels.all(|[x, y]| (0.0..1920.0).contains(&x) && (0.0..1080.0).contains(&y)));
     }
 }
+
+#[test]
+fn a_crowd_that_takes_several_passes_is_drawn_whole_and_in_depth() {
+    let folder = Folder::new();
+    let drawn = |count: usize| {
+        // Twenty mannequins are 600,000 triangles. Seen flat on, those between the first and the last are hidden.
+        let actor = |index: usize| {
+            let (x, z, color) = match index {
+                0 => (0, 0, "#ff0000"),
+                1 => (1, -30, "#00ff00"),
+                _ => (0, -(index as i32), "#0000ff"),
+            };
+            format!("actor.a{index} = {{ model = 'builtin:mannequin', position = [{x}, 0, {z}], color = '{color}' }}\n")
+        };
+        let camera = "camera = { orthographic = 'front', width = 3, target = [0.5, 1, 0] }\n";
+        let scene = folder.write("crowd.toml", (0..count).map(actor).collect::<String>() + camera);
+        let picture = render(&shot(scene, &["stage.floor=false", "stage.background=black", "output.size=96x96"]), 1);
+        let strongest = |pixel: &[u8; 4]| {
+            (0..3)
+                .find(|&channel| u32::from(pixel[channel]) * 2 > pixel[..3].iter().map(|&value| u32::from(value)).sum())
+        };
+        picture.pixels().iter().map(strongest).collect::<Vec<_>>()
+    };
+    let (pair, crowd) = (drawn(2), drawn(20));
+    assert!([0, 1].iter().all(|&channel| pair.iter().filter(|&&found| found == Some(channel)).count() > 200));
+    assert_eq!(pair, crowd);
+}
+
+#[test]
+fn a_png_of_any_width_holds_the_pixels_that_were_drawn() {
+    let folder = Folder::new();
+    for (width, background) in (61..=64).map(|width| (width, "black")).chain([(63, "transparent")]) {
+        let keys = [format!("output.size={width}x40"), format!("stage.background={background}")];
+        let picture = render(&shot("builtin:mannequin", &keys.each_ref().map(String::as_str)), 1);
+        picture.save_png(folder.path("a.png")).unwrap();
+        assert_eq!(image::open(folder.path("a.png")).unwrap().into_rgba8().as_raw(), picture.pixels().as_flattened());
+    }
+}
