@@ -1,6 +1,6 @@
 //! What long movies and burn-ins cost.
 
-use crate::measure::{medians, per_frame};
+use crate::measure::{MANY_ROUNDS, medians, medians_over, per_frame};
 use crate::sweatbox;
 use std::path::Path;
 
@@ -28,8 +28,10 @@ pub fn run(folder: &Path) {
         let orbit = "--set camera.azimuth={1=0,200=90,ease='linear'} --set shot.frames=1-200";
         sweatbox(folder, "render", model, &format!("{orbit} {flags} --frames 1-{last} -o a.####.png"))
     };
-    let [plain_first, plain_all, first, all] =
-        medians([frames("", 1), frames("", FRAMES), frames("--burn-in", 1), frames("--burn-in", FRAMES)]);
+    let [plain_first, plain_all, first, all] = medians_over(
+        MANY_ROUNDS,
+        [frames("", 1), frames("", FRAMES), frames("--burn-in", 1), frames("--burn-in", FRAMES)],
+    );
     let (plain, burnt) = (per_frame(plain_first, plain_all, FRAMES), per_frame(first, all, FRAMES));
     println!(
         "  a 1080p frame: {plain:.1} ms plain, {burnt:.1} ms with burn-ins, {:+.1}%",

@@ -3,7 +3,9 @@
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
-const ROUNDS: usize = 3;
+pub const ROUNDS: usize = 3;
+/// For a difference of a few per cent, or a run of under two seconds.
+pub const MANY_ROUNDS: usize = 9;
 
 #[derive(Clone, Copy)]
 pub struct Cost {

@@ -1,6 +1,6 @@
 //! One shot, as sweatbox and each of its peers is told to render it.
 
-use crate::measure::{Cost, medians, medians_over, per_frame};
+use crate::measure::{Cost, MANY_ROUNDS, medians, medians_over, per_frame};
 use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -81,10 +81,10 @@ impl Race {
     }
 
     /// Prints the result, and gives sweatbox's lap and three.js's.
-    pub fn against_three(&self, folder: &Path, name: &str) -> [Lap; 2] {
+    pub fn against_three(&self, folder: &Path, name: &str, rounds: usize) -> [Lap; 2] {
         let three = |frames| self.theirs(THREE, folder, frames);
         let [a, b, c, d] =
-            medians([self.ours(folder, 1), self.ours(folder, self.frames), three(1), three(self.frames)]);
+            medians_over(rounds, [self.ours(folder, 1), self.ours(folder, self.frames), three(1), three(self.frames)]);
         let [ours, theirs] = [[a, b], [c, d]].map(|costs| Self::lap(costs, self.frames));
         println!(
             "  {name}: {}; three.js {}; {:.1} times as fast",
@@ -99,8 +99,7 @@ impl Race {
     pub fn to_first_frame(&self, folder: &Path) {
         let peers = [THREE, F3D, BLENDER];
         let [a, b, c] = peers.map(|peer| self.theirs(peer, folder, 1));
-        // So short a run needs more rounds.
-        let [ours, theirs @ ..] = medians_over(9, [self.ours(folder, 1), a, b, c]).map(|cost| cost.seconds);
+        let [ours, theirs @ ..] = medians_over(MANY_ROUNDS, [self.ours(folder, 1), a, b, c]).map(|cost| cost.seconds);
         println!("  the first frame: {ours:.2} s");
         for (peer, seconds) in peers.iter().zip(theirs) {
             println!("    {} {seconds:.2} s; ratio {:.2}", peer.name, ours / seconds);

@@ -1,6 +1,6 @@
 //! What masses and the `physics` overlays cost.
 
-use crate::measure::{medians, per_frame};
+use crate::measure::{MANY_ROUNDS, medians, medians_over, per_frame};
 use crate::sweatbox;
 use std::path::Path;
 
@@ -33,8 +33,10 @@ pub fn run(folder: &Path) {
             &format!("--clip Backflip --overlay {overlay} --frames 1-{frames} -o a.####.png"),
         )
     };
-    let [plain_first, plain_all, first, all] =
-        medians([render("none", 1), render("none", FRAMES), render("physics", 1), render("physics", FRAMES)]);
+    let [plain_first, plain_all, first, all] = medians_over(
+        MANY_ROUNDS,
+        [render("none", 1), render("none", FRAMES), render("physics", 1), render("physics", FRAMES)],
+    );
     let (plain, overlaid) = (per_frame(plain_first, plain_all, FRAMES), per_frame(first, all, FRAMES));
     println!(
         "  a 1080p frame of the backflip: {plain:.1} ms plain, {overlaid:.1} ms with physics, {:+.0}%",

@@ -39,14 +39,15 @@ pub fn run(folder: &Path) {
 
     const FRAMES: usize = 60;
     let human = crate::corpus("characters/Mesh2Motion-human/human-addon-animations.glb");
-    let job = |command: &str, frames: usize| {
-        sweatbox(folder, command, &human, &format!("--clip Backflip --frames 1-{frames} -o a.####.png"))
+    let job = |(command, flags): (&str, &str), frames: usize| {
+        sweatbox(folder, command, &human, &format!("--clip Backflip {flags} --frames 1-{frames} -o a.####.png"))
     };
-    let [plain_first, plain_all, first, all] =
-        medians([job("render", 1), job("render", FRAMES), job("compare", 1), job("compare", FRAMES)]);
-    let (plain, panels) = (per_frame(plain_first, plain_all, FRAMES), per_frame(first, all, FRAMES));
-    println!(
-        "  a 1080p frame of the backflip: {plain:.1} ms plain, {panels:.1} ms in three panels, ratio {:.2}",
-        panels / plain
-    );
+    // A comparison's camera follows its actor, and a plain frame's does not unless it is told to.
+    let kinds = [("compare", ""), ("render", "--set camera.follow=main"), ("render", "")];
+    let costs: [_; 6] = medians(std::array::from_fn(|index| job(kinds[index / 2], [1, FRAMES][index % 2])));
+    let [panels, followed, locked] = [0, 2, 4].map(|index| per_frame(costs[index], costs[index + 1], FRAMES));
+    println!("  a 1080p frame of the backflip in three panels: {panels:.1} ms");
+    for (camera, plain) in [("following", followed), ("locked", locked)] {
+        println!("    plain, with a {camera} camera: {plain:.1} ms, ratio {:.2}", panels / plain);
+    }
 }

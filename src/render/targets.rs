@@ -18,7 +18,7 @@ impl<K, T> Default for Recent<K, T> {
 
 impl<K: PartialEq, T: Clone> Recent<K, T> {
     /// Beyond the newest, targets are kept up to this many pixels in all.
-    const KEPT_PIXELS: u32 = 2_500_000;
+    const KEPT_PIXELS: u32 = 1_000_000;
 
     fn get(&mut self, size: [u32; 2], kind: K, make: impl FnOnce() -> T) -> T {
         let found =
