@@ -25,45 +25,30 @@
 
 #![warn(missing_docs)]
 
-mod anim;
-mod builtin;
-mod color;
-mod deform;
-mod diagnostic;
-mod draw;
-mod escape;
+// docs/architecture.md lists these folders in the order of a frame's path.
+mod base;
+mod character;
+mod compose;
 mod eval;
 mod export;
-mod farm;
-mod files;
-mod ik;
 mod import;
-mod limits;
-mod math;
+mod job;
+mod media;
 mod model;
-mod output;
-mod overlay;
-mod pattern;
 mod physics;
-mod picture;
-mod pipeline;
-mod puppet;
 mod render;
 mod report;
-mod rigging;
 mod scene;
-mod shape;
-mod text;
-mod time;
+mod solve;
 
-pub use diagnostic::{Error, ErrorKind, Result, Warning};
+pub use base::diagnostic::{Error, ErrorKind, Result, Warning};
+pub use base::files::discard_unfinished_files;
+pub use base::time::{FrameSet, Rate};
 pub use eval::{Frame, Shot};
-pub use farm::{Farm, Scheduler};
-pub use files::discard_unfinished_files;
+pub use job::farm::{Farm, Scheduler};
+pub use job::{Diff, Event, Job, ShapeFit, doctor};
+pub use model::picture::{Difference, Picture};
 pub use physics::FindingKind;
-pub use picture::{Difference, Picture};
-pub use pipeline::{Diff, Event, Job, ShapeFit, doctor};
 pub use render::Renderer;
 pub use report::{Analysis, Comparison, Report};
 pub use scene::Scene;
-pub use time::{FrameSet, Rate};

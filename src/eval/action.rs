@@ -1,9 +1,9 @@
 //! Where the action is: the actors' outlines on a fixed, bounded sample of the shot's frames.
 
 use super::Motion;
-use crate::diagnostic::Result;
-use crate::limits;
-use crate::math::{Aabb, median, turn_about};
+use crate::base::diagnostic::Result;
+use crate::base::limits;
+use crate::base::math::{Aabb, median, turn_about};
 use crate::scene::Plan;
 use glam::{Quat, Vec3};
 use rayon::prelude::*;

@@ -5,12 +5,12 @@ use super::action::{Action, Sample};
 use super::framing::{Fit, best_angles};
 use super::physics::Scales;
 use super::tracking::{self, Track};
-use crate::anim::Keyed;
-use crate::diagnostic::Result;
-use crate::math::{Aabb, rotation_of};
+use crate::base::diagnostic::Result;
+use crate::base::math::{Aabb, rotation_of};
+use crate::base::time::FrameRange;
+use crate::character::anim::Keyed;
 use crate::model::{FilmFit, Lens, Projection, View};
 use crate::scene::{Camera, Plan};
-use crate::time::FrameRange;
 use glam::{Affine3A, BVec2, Quat, Vec2, Vec3};
 
 #[derive(Debug)]

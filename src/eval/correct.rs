@@ -2,14 +2,15 @@
 
 use super::Motion;
 use super::physics::{Scales, dynamics};
-use crate::builtin;
-use crate::color::Color;
-use crate::diagnostic::{Result, Warnings};
-use crate::math::Aabb;
+use crate::base::choice::name_of;
+use crate::base::color::Color;
+use crate::base::diagnostic::{Result, Warnings};
+use crate::base::math::Aabb;
+use crate::base::time::FrameRange;
+use crate::import::builtin;
 use crate::model::{Alpha, Material};
 use crate::physics::{Corrections, TimeWarp};
-use crate::scene::{Actor, Correction, PathCorrection, Plan, Reference, Role, name_of};
-use crate::time::FrameRange;
+use crate::scene::{Actor, Correction, PathCorrection, Plan, Reference, Role};
 use glam::Vec3;
 use std::sync::Arc;
 

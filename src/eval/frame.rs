@@ -1,10 +1,10 @@
 //! One evaluated frame. Pictures, exports and reports all read it.
 
 use super::{BakedActor, Posed, Shot};
-use crate::deform::DeformedPart;
-use crate::math::turn_about;
+use crate::base::math::turn_about;
+use crate::character::deform::DeformedPart;
+use crate::character::rigging::Rigging;
 use crate::model::{Model, View};
-use crate::rigging::Rigging;
 use glam::{Affine3A, Quat, Vec3};
 use rayon::prelude::*;
 use std::sync::Arc;

@@ -32,7 +32,7 @@ pub fn best_angles(action: &Action) -> [f32; 2] {
         () if travel.length() > 0.35 * action.subject_size => side,
         () => THREE_QUARTER,
     };
-    let flatness = 1.0 - crate::math::smoothstep(0.1, 0.6, size.y / size.x.min(size.z).max(1e-9));
+    let flatness = 1.0 - crate::base::math::smoothstep(0.1, 0.6, size.y / size.x.min(size.z).max(1e-9));
     [front + azimuth, 11.0 + 34.0 * flatness]
 }
 
@@ -51,7 +51,7 @@ impl Fit {
 
     /// For a camera without perspective: its offset, well clear of the action, and how many times as wide its window must be.
     pub fn orthographic(&self, slides: BVec2, least: f32) -> (Vec3, f32) {
-        let bounds = crate::math::Aabb::of(self.points.iter().map(|(point, _)| *point));
+        let bounds = crate::base::math::Aabb::of(self.points.iter().map(|(point, _)| *point));
         let center = Vec2::select(slides, bounds.center().xy(), Vec2::ZERO);
         let growth = self
             .points

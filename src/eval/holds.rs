@@ -2,10 +2,10 @@
 
 use super::Motion;
 use super::camera::Cameras;
-use crate::anim::PoseFrames;
-use crate::limits;
+use crate::base::limits;
+use crate::base::time::FrameRange;
+use crate::character::anim::PoseFrames;
 use crate::scene::{Plan, Poses};
-use crate::time::FrameRange;
 use glam::{Vec2, Vec3};
 
 /// A cut starts a new pose, so that no pose is dragged from one camera to another.
@@ -52,7 +52,7 @@ fn patterned(range: FrameRange, pattern: &[u32]) -> impl Iterator<Item = i32> {
 /// Holds a pose until a joint has moved `pixels` from it, as the pose's own camera sees it, or the motion reaches an extreme.
 fn automatic(plan: &Plan, cameras: &Cameras, motion: &Motion, longest: i32, pixels: f32) -> Vec<i32> {
     let (size, ends) = (glam::UVec2::from(plan.view_size()).as_vec2(), motion.ends());
-    let limit = pixels * crate::draw::picture_ratio(plan.size);
+    let limit = pixels * crate::render::draw::picture_ratio(plan.size);
     let places = |frame: i32| {
         let posed = motion.posed(frame.into());
         let anchor = motion.anchor(&posed);

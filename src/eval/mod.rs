@@ -21,11 +21,11 @@ pub(crate) use posing::Mark;
 pub(crate) use skin::Skin;
 pub(crate) use stage::Staging;
 
-use crate::anim::PoseFrames;
-use crate::diagnostic::{Error, Result, Warning, Warnings};
+use crate::base::diagnostic::{Error, Result, Warning, Warnings};
+use crate::base::time::{FrameRange, FrameSet, Rate};
+use crate::character::anim::PoseFrames;
 use crate::physics::{Balance, Dynamics, Masses};
 use crate::scene::{Plan, Scene, Stick, View};
-use crate::time::{FrameRange, FrameSet, Rate};
 use action::Action;
 use camera::Cameras;
 use physics::Scales;

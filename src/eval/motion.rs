@@ -1,14 +1,14 @@
 //! An actor's motion before holds and sticking.
 
 use super::posing::{Performance, Reaching};
-use crate::anim::{Humanoid, KeyedPose, Limb, Pose};
-use crate::deform::Hull;
-use crate::math::{Aabb, quat_from_degrees};
+use crate::base::math::{Aabb, quat_from_degrees};
+use crate::base::time::{FrameRange, Rate};
+use crate::character::anim::{Humanoid, KeyedPose, Limb, Pose};
+use crate::character::deform::Hull;
+use crate::character::rigging::Stage;
 use crate::model::Track;
 use crate::physics::{Corrections, TimeWarp};
-use crate::rigging::Stage;
 use crate::scene::{Actor, Loop};
-use crate::time::{FrameRange, Rate};
 use glam::{Affine3A, Vec3};
 use rayon::prelude::*;
 use std::sync::Arc;

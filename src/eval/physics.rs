@@ -1,10 +1,10 @@
 //! Masses and dynamics for an actor, with what must be said when they cannot be trusted.
 
 use super::Motion;
-use crate::diagnostic::{Error, Result, Warnings};
+use crate::base::diagnostic::{Error, Result, Warnings};
+use crate::base::time::FrameRange;
 use crate::physics::{Body, Dynamics, Masses};
 use crate::scene::{Actor, Plan};
-use crate::time::FrameRange;
 use std::sync::{Arc, Mutex, PoisonError};
 
 /// Metres. Outside this, a character was probably saved in the wrong unit.

@@ -1,8 +1,8 @@
 //! What measuring an actor's skin needs, with a colour range that is fixed for the whole shot.
 
 use super::{BakedActor, Figure, Shot};
-use crate::deform::DeformedPart;
-use crate::rigging::{Gauge, Section};
+use crate::character::deform::DeformedPart;
+use crate::character::rigging::{Gauge, Section};
 use crate::scene::Shading;
 use rayon::prelude::*;
 
@@ -56,7 +56,7 @@ impl BakedActor {
                 // An odd top gives a whole number in the middle.
                 _ => (most_influences.unwrap_or(1).max(2) | 1) as f32,
             });
-            let size = crate::math::Aabb::of(gauge.bones.parts.iter().flat_map(|part| {
+            let size = crate::base::math::Aabb::of(gauge.bones.parts.iter().flat_map(|part| {
                 part.vertices.bounds.corners().map(|corner| part.model_from_vertices.transform_point3(corner))
             }));
             let range = if look.shading == Shading::Influences { range.max(2.0) } else { range };

@@ -2,9 +2,9 @@
 
 use super::action::Action;
 use super::camera::Cameras;
-use crate::diagnostic::Warnings;
-use crate::draw::{Floor, Lamp, Lighting, Quality};
-use crate::math::{Aabb, median, turn_about};
+use crate::base::diagnostic::Warnings;
+use crate::base::math::{Aabb, median, turn_about};
+use crate::render::draw::{Floor, Lamp, Lighting, Quality};
 use crate::scene::{Light, LightKind, Look, Plan};
 use glam::{Quat, Vec3, Vec3Swizzles};
 

@@ -2,10 +2,10 @@
 
 use super::camera::Cameras;
 use super::{BakedActor, Motion, Posed, Shot};
-use crate::math::rotation_of;
+use crate::base::math::rotation_of;
+use crate::base::time::{FrameRange, FrameSet};
 use crate::model::View;
 use crate::scene::{Plan, Stick};
-use crate::time::{FrameRange, FrameSet};
 use glam::{Affine3A, Mat3A, Quat, Vec2, Vec3, Vec3A};
 
 /// A hand or foot that moves less than this, in body sizes a second, is planted.
@@ -84,7 +84,7 @@ impl BakedActor {
         }
         if holds.root_on_ones {
             let now = motion.posed(frame.into());
-            let placed = now.world_from_model * crate::math::inverse_or_identity(&posed.world_from_model);
+            let placed = now.world_from_model * crate::base::math::inverse_or_identity(&posed.world_from_model);
             return Some(
                 Affine3A::from_translation(motion.anchor(&now) - placed.transform_point3(motion.anchor(posed)))
                     * placed,
@@ -149,7 +149,7 @@ impl BakedActor {
     /// The runs of holds in which the actor slips by more than the scene's threshold.
     pub fn strobing(&self, shot: &Shot, as_displayed: bool) -> Vec<FrameRange> {
         let (plan, poses) = (&shot.plan, self.poses.as_slice());
-        let least = plan.physics.thresholds.strobe * crate::draw::picture_ratio(plan.size);
+        let least = plan.physics.thresholds.strobe * crate::render::draw::picture_ratio(plan.size);
         let holds =
             poses.iter().zip(poses[1..].iter().copied().chain([plan.frames.last + 1])).map(|(&pose, next)| pose..next);
         let frames = holds

@@ -2,8 +2,8 @@
 
 use super::Motion;
 use super::physics::Scales;
-use crate::math::Aabb;
-use crate::rigging::Bones;
+use crate::base::math::Aabb;
+use crate::character::rigging::Bones;
 use crate::scene::{Anchor, Plan, Tracking};
 use glam::Vec3;
 use rayon::prelude::*;

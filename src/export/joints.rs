@@ -1,6 +1,6 @@
 //! Joint positions as CSV.
 
-use crate::escape::csv_text;
+use crate::base::escape::csv_text;
 use crate::eval::Frame;
 use std::io::{self, Write};
 

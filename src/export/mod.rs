@@ -4,10 +4,10 @@ mod glb;
 mod joints;
 mod obj;
 
-use crate::diagnostic::{Error, Result, Warnings};
+use crate::base::diagnostic::{Error, Result, Warnings};
+use crate::base::files;
+use crate::base::pattern::Pattern;
 use crate::eval::{Evaluator, Shot};
-use crate::files;
-use crate::pattern::Pattern;
 use crate::scene::{Actor, Drag, print_track};
 
 pub use glb::write_model;

@@ -1,8 +1,8 @@
 //! One frame's meshes as Wavefront OBJ, an object for each part.
 
-use crate::escape::obj_name;
+use crate::base::escape::obj_name;
+use crate::base::math::normal_matrix;
 use crate::eval::Frame;
-use crate::math::normal_matrix;
 use crate::model::Topology;
 use glam::{Vec2, Vec3};
 use std::io::{self, Write};

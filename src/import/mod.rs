@@ -1,13 +1,14 @@
 //! Files to models. Everything is checked here, so that nothing later fails because of a file.
 
+pub mod builtin;
 mod bvh;
 mod fbx;
 mod gltf;
 mod texture;
 
-use crate::diagnostic::{Error, Result, Warnings, ensure};
+use crate::base::diagnostic::{Error, Result, Warnings, ensure};
+use crate::base::{files, limits};
 use crate::model::Model;
-use crate::{files, limits};
 use std::path::Path;
 
 pub const EXTENSIONS: [&str; 6] = ["glb", "gltf", "vrm", "fbx", "bvh", "obj"];

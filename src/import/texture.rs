@@ -1,9 +1,9 @@
 //! Finding and decoding the pictures that models name.
 
-use crate::diagnostic::{Error, Result, Warning, ensure};
+use crate::base::diagnostic::{Error, Result, Warning, ensure};
+use crate::base::{files, limits};
 use crate::model::Deferred;
-use crate::picture::Picture;
-use crate::{files, limits};
+use crate::model::picture::Picture;
 use std::path::{Path, PathBuf};
 
 const KTX2_SIGNATURE: &[u8] = b"\xABKTX 20\xBB";

@@ -1,5 +1,5 @@
-use crate::diagnostic::{Result, bail, ensure};
-use crate::math::unit_quat;
+use crate::base::diagnostic::{Result, bail, ensure};
+use crate::base::math::unit_quat;
 use glam::{Quat, Vec3};
 use std::ops::{Add, Mul};
 use std::sync::Arc;

@@ -1,5 +1,5 @@
-use crate::diagnostic::Warning;
-use crate::picture::Picture;
+use crate::base::diagnostic::Warning;
+use crate::model::picture::Picture;
 use glam::{Affine2, Vec3, Vec4};
 use std::sync::{Arc, LazyLock};
 

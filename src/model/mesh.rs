@@ -1,5 +1,5 @@
 use super::{Influences, Material};
-use crate::math::Aabb;
+use crate::base::math::Aabb;
 use glam::{Vec2, Vec3, Vec4};
 use std::sync::Arc;
 

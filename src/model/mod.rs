@@ -4,6 +4,7 @@ mod camera;
 mod clip;
 mod material;
 mod mesh;
+pub mod picture;
 mod shape;
 mod skeleton;
 mod skin;
@@ -16,7 +17,7 @@ pub use shape::{Measure, ShapeSpace};
 pub use skeleton::{Node, Skeleton};
 pub use skin::{Influence, Influences, Skin, Skinning};
 
-use crate::time::Rate;
+use crate::base::time::Rate;
 use glam::{Affine3A, Quat, Vec3};
 use std::path::PathBuf;
 use std::sync::Arc;

@@ -1,6 +1,6 @@
-use crate::diagnostic::{Error, Result, bail};
-use crate::limits;
-use crate::math::Transform;
+use crate::base::diagnostic::{Error, Result, bail};
+use crate::base::limits;
+use crate::base::math::Transform;
 
 /// A joint, or any other transform in the hierarchy.
 #[derive(Clone, Debug)]

@@ -2,7 +2,7 @@
 
 use super::Dynamics;
 use super::contact::TOUCH;
-use crate::deform::Hull;
+use crate::character::deform::Hull;
 use glam::{Affine3A, Vec2, Vec3Swizzles};
 
 /// All in X and Z, on the plane of the support.

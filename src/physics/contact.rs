@@ -242,7 +242,7 @@ impl Contacts {
     /// Whether the feet keep sliding, and none ever stands, under a body that stays where it is.
     pub fn is_treadmill(&self, track: &Track) -> bool {
         let ground_covered =
-            crate::math::Aabb::of(track.samples.iter().map(|sample| sample.center.with_y(0.0))).size().length();
+            crate::base::math::Aabb::of(track.samples.iter().map(|sample| sample.center.with_y(0.0))).size().length();
         let gross: f32 = self.slides(track).iter().map(|slide| slide.2).sum();
         // Without known feet every part counts as one, and a torso that keeps still stands on nothing.
         let has_stood = |foot: &Vec<usize>| {

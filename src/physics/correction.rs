@@ -2,8 +2,8 @@
 
 use super::track::{Track, rotation_vector};
 use super::{Dynamics, Flight};
-use crate::math::turn_about;
-use crate::time::FrameRange;
+use crate::base::math::turn_about;
+use crate::base::time::FrameRange;
 use glam::{Affine3A, Mat3, Quat, Vec3};
 use std::collections::BTreeMap;
 

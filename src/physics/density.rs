@@ -1,7 +1,7 @@
 //! From each joint's volume to its mass.
 
 use super::Masses;
-use crate::anim::Humanoid;
+use crate::character::anim::Humanoid;
 use crate::model::Skeleton;
 
 /// Water's, in kg/m³; people are within a few percent of it.

@@ -2,8 +2,8 @@
 
 use super::contact::runs;
 use super::{Balance, Dynamics, Flight};
-use crate::diagnostic::Error;
-use crate::time::FrameRange;
+use crate::base::diagnostic::Error;
+use crate::base::time::FrameRange;
 use rayon::prelude::*;
 use std::fmt;
 

@@ -1,7 +1,7 @@
 //! Flights: the path that was animated, against the one that gravity allows.
 
 use super::track::Track;
-use crate::time::FrameRange;
+use crate::base::time::FrameRange;
 use glam::{DMat3, DVec3, Vec3};
 use std::ops::Range;
 

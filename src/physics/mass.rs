@@ -3,9 +3,9 @@
 
 use super::solid;
 use super::triangle_tree::{Triangle, TriangleTree};
-use crate::anim::Pose;
-use crate::deform::{DeformedPart, Deformer};
-use crate::math::inverse_or_identity;
+use crate::base::math::inverse_or_identity;
+use crate::character::anim::Pose;
+use crate::character::deform::{DeformedPart, Deformer};
 use crate::model::Model;
 use glam::{Affine3A, DMat3, DVec3, Mat3A, Vec3, Vec3A};
 use rayon::prelude::*;
@@ -106,7 +106,7 @@ impl Masses {
     pub fn correlation(&self, poses: [&[Affine3A]; 2], centers: [Vec3; 2]) -> Mat3A {
         let terms = self.segments.iter().map(|segment| {
             let [from, to] = poses.map(|pose| pose[segment.node]);
-            let arms = crate::math::outer(
+            let arms = crate::base::math::outer(
                 to.transform_point3(segment.center) - centers[1],
                 from.transform_point3(segment.center) - centers[0],
             );

@@ -21,7 +21,7 @@ pub use mass::Masses;
 pub use series::{Graph, Series};
 pub use track::{Body, Track};
 
-use crate::time::FrameRange;
+use crate::base::time::FrameRange;
 use contact::Contacts;
 use std::sync::Arc;
 
@@ -91,6 +91,6 @@ impl Dynamics {
     /// The median over the flights that are long enough to judge.
     pub fn apparent_gravity(&self) -> Option<f32> {
         let judged = self.flights.iter().filter(|flight| flight.can_be_judged() && !self.is_in_place);
-        crate::math::median(judged.map(|flight| flight.gravity)).filter(|&gravity| gravity > 0.01)
+        crate::base::math::median(judged.map(|flight| flight.gravity)).filter(|&gravity| gravity > 0.01)
     }
 }

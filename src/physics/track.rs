@@ -1,9 +1,9 @@
 //! A body's state on each frame that has a pose of its own, and the rates of change between them.
 
 use super::Masses;
-use crate::deform::Hull;
-use crate::math::rotation_of;
-use crate::time::{FrameRange, Rate};
+use crate::base::math::rotation_of;
+use crate::base::time::{FrameRange, Rate};
+use crate::character::deform::Hull;
 use glam::{Affine3A, Mat3A, Quat, Vec3};
 use rayon::prelude::*;
 use std::ops::Range;
@@ -166,7 +166,7 @@ impl Sample {
     /// `poses` holds the nodes' matrices here and at the next sample.
     fn new(frame: i32, body: &Body, masses: &Masses, poses: [&[Affine3A]; 2], shown: &[bool]) -> Self {
         let centers = poses.map(|pose| masses.center(pose));
-        let sole = |group: &crate::deform::HullGroup| {
+        let sole = |group: &crate::character::deform::HullGroup| {
             let [now, next] = poses.map(|pose| pose[group.node]);
             let up = Vec3::from(now.matrix3.row(1));
             let point = group.points.iter().copied().min_by(|a, b| a.dot(up).total_cmp(&b.dot(up))).unwrap_or_default();

@@ -1,6 +1,6 @@
 //! A bounding-volume tree over triangles, for winding numbers and nearest points.
 
-use crate::math::Aabb;
+use crate::base::math::Aabb;
 use glam::{Vec3, Vec3A};
 use std::f32::consts::PI;
 

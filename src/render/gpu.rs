@@ -1,6 +1,6 @@
 //! Choosing an adapter, and turning its faults into errors.
 
-use crate::diagnostic::{Error, Result, listed};
+use crate::base::diagnostic::{Error, Result, listed};
 use std::sync::{Arc, OnceLock};
 use wgpu::DeviceType;
 use wgpu::util::DeviceExt;

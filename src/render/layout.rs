@@ -2,8 +2,8 @@
 
 use super::pipelines::{FloorStyle, Medium};
 use super::uniforms::Uniforms;
-use crate::draw::{DrawList, Environment, Finish, Quality};
 use crate::model::Projection;
+use crate::render::draw::{DrawList, Environment, Finish, Quality};
 use glam::{Mat4, Quat, UVec2, Vec2, Vec3, Vec4, vec2, vec4};
 use std::sync::Arc;
 
@@ -82,7 +82,7 @@ impl Layout {
             figure_window: Vec4::from((window.half_extent, window.center)),
             is_perspective: f32::from(!orthographic),
             camera_back: turn.z_axis.into(),
-            pixel_scale: crate::draw::pixel_scale(list.size) * supersampling as f32,
+            pixel_scale: crate::render::draw::pixel_scale(list.size) * supersampling as f32,
             background: list.background.encoded(),
             picture_size: size.as_vec2(),
             figure_rect: Vec4::from((origin.as_vec2(), figure_size.as_vec2())),

@@ -6,8 +6,8 @@ use super::gpu::Gpu;
 use super::layout::Layout;
 use super::material::Materials;
 use super::pipelines::{Coverage, MeshStyle, Pipelines};
-use crate::draw::{DrawList, Finish, MeshDraw, Paint};
 use crate::model::{Alpha, Mesh, Vertices, View};
+use crate::render::draw::{DrawList, Finish, MeshDraw, Paint};
 use glam::{Mat4, Vec3, Vec4};
 use wgpu::BufferUsages;
 

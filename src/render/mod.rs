@@ -8,6 +8,7 @@
 
 mod bindings;
 mod cache;
+pub mod draw;
 mod gpu;
 mod layout;
 mod material;
@@ -18,6 +19,7 @@ mod readback;
 mod recipe;
 mod sheet;
 mod targets;
+pub mod text;
 mod textures;
 mod tiles;
 mod uniforms;
@@ -25,10 +27,10 @@ mod uniforms;
 pub use gpu::adapter_names;
 pub(crate) use sheet::SheetInFlight;
 
-use crate::diagnostic::{Error, Result};
-use crate::draw::DrawList;
-use crate::picture::Raster;
-use crate::text::Typesetter;
+use crate::base::diagnostic::{Error, Result};
+use crate::model::picture::Raster;
+use crate::render::draw::DrawList;
+use crate::render::text::Typesetter;
 use gpu::Gpu;
 use layout::Layout;
 use meshes::Meshes;

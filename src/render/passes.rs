@@ -6,8 +6,8 @@ use super::meshes::Draw;
 use super::pipelines::{Coverage, DEPTH_FORMAT, DISTANCE_FORMAT, Medium, MeshStyle, Pipelines, Program};
 use super::targets::{FigureTargets, Layer, ShadowTargets, Targets};
 use super::textures::Sampled;
-use crate::draw::{DrawList, Marker, Shape, ShapeKind};
-use crate::picture::DeepPixel;
+use crate::model::picture::DeepPixel;
+use crate::render::draw::{DrawList, Marker, Shape, ShapeKind};
 use glam::Vec4;
 use wgpu::BindingResource::{Sampler, TextureView};
 

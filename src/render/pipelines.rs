@@ -3,7 +3,7 @@
 use super::bindings::Layouts;
 use super::gpu::Gpu;
 use super::recipe::Recipe;
-use crate::draw::Finish;
+use crate::render::draw::Finish;
 use std::collections::HashMap;
 
 pub const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;

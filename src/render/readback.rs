@@ -1,7 +1,7 @@
 //! Bringing a target's pixels back from the device.
 
 use super::gpu::Gpu;
-use crate::picture::{DeepPixel, Pixel};
+use crate::model::picture::{DeepPixel, Pixel};
 use half::f16;
 
 /// A pixel that the device can draw.

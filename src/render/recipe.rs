@@ -5,7 +5,7 @@ use super::gpu::Gpu;
 use super::meshes::Instance;
 use super::passes::ShapeInstance;
 use super::pipelines::{Coverage, DEPTH_FORMAT, DISTANCE_FORMAT, Medium, MeshStyle, Program};
-use crate::draw::Finish;
+use crate::render::draw::Finish;
 use wgpu::{VertexStepMode, vertex_attr_array};
 
 macro_rules! shader {

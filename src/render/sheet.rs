@@ -1,10 +1,10 @@
 //! A sheet's panels, drawn one by one and pasted together under its labels.
 
 use super::{Drawn, InFlight, Layout, Renderer};
-use crate::diagnostic::Result;
-use crate::draw::{DrawList, Panel, Sheet};
+use crate::base::diagnostic::Result;
 use crate::model::Alpha;
-use crate::picture::{Picture, Raster};
+use crate::model::picture::{Picture, Raster};
+use crate::render::draw::{DrawList, Panel, Sheet};
 use bytemuck::bytes_of;
 use glam::UVec2;
 use std::marker::PhantomData;

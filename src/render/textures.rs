@@ -2,10 +2,10 @@
 
 use super::cache::Cache;
 use super::gpu::Gpu;
-use crate::color::{linear_from_srgb, srgb_from_linear, to_byte};
-use crate::draw::Environment;
+use crate::base::color::{linear_from_srgb, srgb_from_linear, to_byte};
+use crate::model::picture::Picture;
 use crate::model::{Texture, Wrap};
-use crate::picture::Picture;
+use crate::render::draw::Environment;
 use glam::{Vec4, vec4};
 use rayon::prelude::*;
 use std::sync::Arc;

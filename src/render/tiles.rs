@@ -1,6 +1,6 @@
 //! Which parts of the figures' rectangle hold any figure. A body fills about half of its own.
 
-use crate::draw::DrawList;
+use crate::render::draw::DrawList;
 use glam::{UVec2, Vec2, Vec4};
 
 /// In pixels.

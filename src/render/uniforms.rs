@@ -1,8 +1,8 @@
 //! What the shaders are told of a frame's floor, shadow and lights.
 
 use super::layout::{DepthRange, clip_from_camera, each_outer_point};
-use crate::draw::{DrawList, Environment, Lamp, MOST_LAMPS, Quality};
-use crate::math::Aabb;
+use crate::base::math::Aabb;
+use crate::render::draw::{DrawList, Environment, Lamp, MOST_LAMPS, Quality};
 use glam::{Mat4, Vec2, Vec3, Vec3Swizzles, Vec4, vec2, vec4};
 
 /// Shadow-map texels along one side of a texel of the floor's mask.

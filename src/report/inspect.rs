@@ -1,15 +1,15 @@
 //! What a model's file holds.
 
 use super::{Report, columns};
-use crate::anim::Pose;
-use crate::deform::Hull;
-use crate::diagnostic::{Error, Result};
-use crate::escape::figure;
+use crate::base::choice::name_of;
+use crate::base::diagnostic::{Error, Result};
+use crate::base::escape::figure;
+use crate::base::math::Aabb;
+use crate::character::anim::Pose;
+use crate::character::deform::Hull;
 use crate::eval::Shot;
-use crate::math::Aabb;
 use crate::model::{Model, Part};
 use crate::physics::Masses;
-use crate::scene::name_of;
 use glam::Affine3A;
 use serde_json::{Value, json};
 

@@ -37,7 +37,7 @@ impl Report {
 
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        self.lines.iter().try_for_each(|line| writeln!(f, "{}", crate::diagnostic::printable(line).trim_end()))
+        self.lines.iter().try_for_each(|line| writeln!(f, "{}", crate::base::diagnostic::printable(line).trim_end()))
     }
 }
 

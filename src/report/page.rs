@@ -1,7 +1,7 @@
 //! One self-contained HTML page. All text passes through `escape` here, and the page may load and run nothing.
 
-use crate::escape::html as escape;
-use crate::picture::Picture;
+use crate::base::escape::html as escape;
+use crate::model::picture::Picture;
 use base64::Engine;
 
 pub struct Page(String);
@@ -90,8 +90,8 @@ impl Figure {
             svg += &format!("<polyline class=\"{class}\" points=\"{}\"/>", points.collect::<String>());
         }
         let ticks = [
-            (44, 18, "end", crate::escape::figure(most)),
-            (44, 150, "end", crate::escape::figure(least)),
+            (44, 18, "end", crate::base::escape::figure(most)),
+            (44, 150, "end", crate::base::escape::figure(least)),
             (48, 165, "start", first.to_string()),
             (370, 165, "end", last.to_string()),
         ];

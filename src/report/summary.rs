@@ -1,8 +1,8 @@
 //! What a sound scene will do.
 
 use super::{Report, columns};
+use crate::base::choice::name_of;
 use crate::eval::{BakedActor, Shot};
-use crate::scene::name_of;
 use serde_json::{Map, Value, json};
 
 impl Shot {

@@ -2,8 +2,8 @@
 //! `"dqs"`, one item for a list of one, and unquoted text after `--set`.
 
 use super::document::{Kind, Origin, Place, Value};
-use crate::diagnostic::Error;
-use crate::limits;
+use crate::base::diagnostic::Error;
+use crate::base::limits;
 use serde::de::{self, DeserializeOwned, DeserializeSeed, IntoDeserializer, Visitor};
 use std::fmt;
 

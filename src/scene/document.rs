@@ -1,6 +1,6 @@
 //! A scene as an untyped tree in which every value remembers where it came from.
 
-use crate::diagnostic::{Error, Result, Warning, bail, ensure};
+use crate::base::diagnostic::{Error, Result, Warning, bail, ensure};
 use std::path::Path;
 use std::sync::Arc;
 use toml::de::{DeTable, DeValue};

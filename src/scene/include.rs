@@ -2,8 +2,8 @@
 
 use super::document::Value;
 use super::spec::{self, List, ScenePath, items};
-use crate::diagnostic::Result;
-use crate::{files, limits};
+use crate::base::diagnostic::Result;
+use crate::base::{files, limits};
 use std::path::{Path, PathBuf};
 
 #[derive(serde::Deserialize)]

@@ -2,8 +2,8 @@
 
 use super::Place;
 use super::spec::{Arrangement, LayoutSpec};
-use crate::anim::Keyed;
-use crate::diagnostic::Result;
+use crate::base::diagnostic::Result;
+use crate::character::anim::Keyed;
 
 const MOST_VIEWS: usize = 16;
 

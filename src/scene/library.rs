@@ -1,9 +1,10 @@
 //! The models that a scene names, each loaded once however many actors share it.
 
 use super::spec::{ScenePath, Up};
-use crate::diagnostic::{Result, Warnings};
+use crate::base::diagnostic::{Result, Warnings};
+use crate::import;
+use crate::import::builtin;
 use crate::model::Model;
-use crate::{builtin, import};
 use glam::Quat;
 use std::collections::HashMap;
 use std::f32::consts::FRAC_PI_2;

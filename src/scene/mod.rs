@@ -16,18 +16,17 @@ mod track;
 pub(crate) use document::Place;
 pub(crate) use layout::Layout;
 pub(crate) use plan::*;
-pub(crate) use spec::{
-    Codec, Corner, LightKind, Look, Overlay, PathCorrection, Reference, ScenePath, Shading, Stick, Transfer, Turn,
-    name_of,
-};
+pub(crate) use spec::{Corner, LightKind, Look, Overlay, PathCorrection, Reference, ScenePath, Shading, Stick, Turn};
 pub(crate) use template::{Template, Token};
 pub(crate) use track::print_track;
 
-use crate::diagnostic::{Error, Result, Warnings};
-use crate::pattern::Pattern;
-use crate::picture::{Picture, Stamp};
-use crate::time::FrameSet;
-use crate::{builtin, files, import, limits};
+use crate::base::diagnostic::{Error, Result, Warnings};
+use crate::base::pattern::Pattern;
+use crate::base::time::FrameSet;
+use crate::base::{files, limits};
+use crate::import;
+use crate::import::builtin;
+use crate::model::picture::{Picture, Stamp};
 use document::{Kind, Origin, Value};
 use library::Library;
 use spec::SceneSpec;

@@ -4,14 +4,14 @@ use super::Scene;
 use super::check::find_clip;
 use super::document::{Kind, Value};
 use super::spec::ActorSpec;
-use crate::diagnostic::{Error, Result, Warnings, ensure};
+use crate::base::diagnostic::{Error, Result, Warnings, ensure};
+use crate::character::rigging::Method;
 use crate::model::Model;
-use crate::rigging::Method;
 
 impl Scene {
     /// Chooses a clip by name, index or file, as `--clip` does: for `actor`, or for every actor that has such a clip.
     pub fn set_clip(&mut self, actor: Option<&str>, clip: &str) -> Result<()> {
-        if crate::import::EXTENSIONS.contains(&crate::files::extension(clip.as_ref()).as_str()) {
+        if crate::import::EXTENSIONS.contains(&crate::base::files::extension(clip.as_ref()).as_str()) {
             let names = self.actors_where_or_all(actor, |_, model| model.skeleton.joints().next().is_some())?;
             return names.iter().try_for_each(|name| {
                 self.document.remove(&["actor", name, "clip", "name"]);

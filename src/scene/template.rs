@@ -1,7 +1,8 @@
 //! Text with `{tokens}`. It is parsed once, so nothing that a token stands for is ever read as a token.
 
-use super::spec::{Named, name_of};
-use crate::diagnostic::{Error, Result, bail};
+use super::spec::Named;
+use crate::base::choice::name_of;
+use crate::base::diagnostic::{Error, Result, bail};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "snake_case")]

@@ -2,7 +2,7 @@
 
 use super::spec::{self, DragSpec, Named, Target, TrackSpec, TrackedActorSpec, Written};
 use super::{Actor, Drag, Point};
-use crate::diagnostic::Result;
+use crate::base::diagnostic::Result;
 
 /// Each actor comes with its drags as they were performed.
 pub fn print_track<'a>(actors: impl Iterator<Item = (&'a Actor, &'a [Drag])>) -> Result<String> {

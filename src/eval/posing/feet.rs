@@ -1,10 +1,10 @@
 //! Where the handles that concern the ground want things: feet that do not slide, and weight over the feet.
 
 use super::Setting;
-use crate::anim::Humanoid;
-use crate::diagnostic::{Result, Warnings};
+use crate::base::diagnostic::{Result, Warnings};
+use crate::base::math::smoothstep;
+use crate::character::anim::Humanoid;
 use crate::eval::{Motion, physics, tracking};
-use crate::math::smoothstep;
 use crate::physics::{Balance, Dynamics, Masses};
 use crate::scene::{Place, Plan};
 use glam::{Vec3, Vec3Swizzles};

@@ -11,11 +11,11 @@ use super::Motion;
 use super::action::Action;
 use super::camera::Cameras;
 use super::physics::Scales;
-use crate::anim::Pose;
-use crate::diagnostic::{Result, Warnings};
-use crate::math::rotation_of;
+use crate::base::diagnostic::{Result, Warnings};
+use crate::base::math::rotation_of;
+use crate::base::time::FrameRange;
+use crate::character::anim::Pose;
 use crate::scene::{Anchor, Camera, Plan, Point, Tracking};
-use crate::time::FrameRange;
 use glam::Vec3;
 use std::sync::Arc;
 

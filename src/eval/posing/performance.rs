@@ -1,14 +1,14 @@
 //! An actor's puppet, simulated over the shot.
 
 use super::Setting;
-use crate::anim::{Ease, Keyed, Keys, PoseTrack};
-use crate::deform::Hull;
-use crate::diagnostic::{Result, Warnings};
+use crate::base::diagnostic::{Result, Warnings};
+use crate::character::anim::{Ease, Keyed, Keys, PoseTrack};
+use crate::character::deform::Hull;
+use crate::character::rigging::JointRule;
 use crate::eval::Motion;
 use crate::eval::camera::Cameras;
-use crate::puppet::{self, Floor, Forces, Puppet};
-use crate::rigging::JointRule;
 use crate::scene::{Drag, Point, Puppetry};
+use crate::solve::puppet::{self, Floor, Forces, Puppet};
 use glam::{Vec2, Vec3};
 
 /// In body sizes: how far skin may bulge between the points that meet the floor.

@@ -1,14 +1,14 @@
 //! An actor's handles turned into terms of the energy, and solved over the shot.
 
 use super::{Setting, feet};
-use crate::anim::{Pose, PoseTrack};
-use crate::diagnostic::{Result, Warnings};
+use crate::base::diagnostic::{Result, Warnings};
+use crate::base::math::{arc, inverse_or_identity, quat_from_degrees, rotation_of};
+use crate::base::time::{FrameRange, FrameSet};
+use crate::character::anim::{Pose, PoseTrack};
 use crate::eval::{Motion, Posed};
-use crate::ik::{Miss, Rig, Solver, Term, WeightedPoint};
-use crate::math::{arc, inverse_or_identity, quat_from_degrees, rotation_of};
 use crate::physics::Masses;
 use crate::scene::{Goal, Handle, Posing, Reach};
-use crate::time::{FrameRange, FrameSet};
+use crate::solve::ik::{Miss, Rig, Solver, Term, WeightedPoint};
 use glam::{Affine3A, DVec3, Quat, Vec3};
 use std::sync::Arc;
 
@@ -321,7 +321,7 @@ impl Reaching {
 impl Outcome {
     pub fn miss_in_words(&self) -> String {
         let (length, angle) =
-            (format!("{} cm", crate::escape::figure(100.0 * self.metres)), format!("{:.0}°", self.degrees));
+            (format!("{} cm", crate::base::escape::figure(100.0 * self.metres)), format!("{:.0}°", self.degrees));
         match (self.degrees > UNREACHED[1], self.metres > 1e-3) {
             (true, true) => format!("{length} and {angle}"),
             (true, false) => angle,

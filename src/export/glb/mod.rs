@@ -9,10 +9,10 @@ mod writer;
 
 pub use model::write_model;
 
-use crate::anim::Pose;
-use crate::diagnostic::{Warning, Warnings};
+use crate::base::diagnostic::{Warning, Warnings};
+use crate::base::math::Transform;
+use crate::character::anim::Pose;
 use crate::eval::{BakedActor, Posed, Shot};
-use crate::math::Transform;
 use crate::model::{Part, Skin};
 use glam::{Affine3A, Mat4, Quat, Vec3};
 use serde_json::{Value, json};

@@ -2,7 +2,7 @@
 
 use super::writer::Writer;
 use super::{Baker, mesh};
-use crate::math::Transform;
+use crate::base::math::Transform;
 use crate::model::{Clip, Interpolation, Model, ShapeSpace, Track};
 use glam::{Quat, Vec3};
 use serde_json::{Map, Value, json};
@@ -52,7 +52,7 @@ fn add_clip(baker: &mut Baker, clip: &Clip, nodes: &[usize]) {
                     if interpolation == Interpolation::Cubic && index % 3 != 1 {
                         key
                     } else {
-                        crate::math::unit_quat(key)
+                        crate::base::math::unit_quat(key)
                     }
                 };
                 (

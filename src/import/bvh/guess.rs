@@ -1,7 +1,7 @@
 //! What BVH leaves unsaid: its unit, its up axis, and whether its first sample is motion at all.
 
-use crate::anim::{Humanoid, Pose};
-use crate::math::{Aabb, Transform, arc, median};
+use crate::base::math::{Aabb, Transform, arc, median};
+use crate::character::anim::{Humanoid, Pose};
 use crate::model::{Basis, Model, Skeleton};
 use glam::Vec3;
 

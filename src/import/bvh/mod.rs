@@ -3,11 +3,11 @@
 mod guess;
 mod parse;
 
-use crate::diagnostic::{Result, Warning, Warnings};
-use crate::files;
-use crate::math::Transform;
+use crate::base::diagnostic::{Result, Warning, Warnings};
+use crate::base::files;
+use crate::base::math::Transform;
+use crate::base::time::Rate;
 use crate::model::{Channel, Clip, Curve, Model, Node, Skeleton, Track};
-use crate::time::Rate;
 use glam::{Quat, Vec3};
 use parse::{Channel as Column, Joint};
 use std::path::Path;

@@ -1,7 +1,7 @@
 //! BVH text to joints and numbers, with no interpretation.
 
-use crate::diagnostic::{Error, Result, bail, ensure};
-use crate::limits;
+use crate::base::diagnostic::{Error, Result, bail, ensure};
+use crate::base::limits;
 use glam::Vec3;
 
 pub struct Bvh {

@@ -2,10 +2,10 @@
 //! two keys a millisecond apart.
 
 use super::{failure, quaternion, vector};
-use crate::diagnostic::{Result, ensure};
-use crate::limits::{self, check_numbers};
+use crate::base::diagnostic::{Result, ensure};
+use crate::base::limits::{self, check_numbers};
+use crate::base::time::Rate;
 use crate::model::{Channel, Clip, Curve, Interpolation, Model, Track};
-use crate::time::Rate;
 use glam::Vec3;
 use std::sync::Arc;
 

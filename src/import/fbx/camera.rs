@@ -1,6 +1,6 @@
 //! Cameras, with their film backs.
 
-use crate::diagnostic::{Result, ensure};
+use crate::base::diagnostic::{Result, ensure};
 use crate::model::{FilmFit, Lens, ModelCamera};
 use glam::{Quat, Vec2};
 

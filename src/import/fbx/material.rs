@@ -1,6 +1,6 @@
 //! Materials, with embedded or neighbouring textures.
 
-use crate::diagnostic::{Error, Result, Warnings};
+use crate::base::diagnostic::{Error, Result, Warnings};
 use crate::import::texture::{self, Stored};
 use crate::model::{Alpha, Deferred, Material, Physical, Texture, Wrap};
 use glam::{Affine2, Vec2, Vec3, Vec4};

@@ -2,8 +2,8 @@
 
 use super::material::Materials;
 use super::{affine, vector};
-use crate::diagnostic::Result;
-use crate::limits::{self, check_numbers};
+use crate::base::diagnostic::Result;
+use crate::base::limits::{self, check_numbers};
 use crate::model::{Influence, Influences, Material, Mesh, MorphDelta, MorphTarget, Ramp, Skin, Skinning, Vertices};
 use glam::{Affine3A, Vec2, Vec3, Vec4};
 use std::collections::HashMap;

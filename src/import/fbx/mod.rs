@@ -6,13 +6,14 @@ mod camera;
 mod material;
 mod mesh;
 
-use crate::diagnostic::{Error, Result, Warning, Warnings, ensure};
+use crate::base::diagnostic::{Error, Result, Warning, Warnings, ensure};
+use crate::base::files;
+use crate::base::limits::{self, check_numbers};
+use crate::base::math::{Transform, unit_quat};
+use crate::base::time::Rate;
 use crate::import::Purpose;
-use crate::limits::{self, check_numbers};
-use crate::math::{Transform, unit_quat};
+use crate::import::texture;
 use crate::model::{Basis, Model, Morph, Node, Part, Skeleton};
-use crate::time::Rate;
-use crate::{files, import::texture};
 use glam::{Affine3A, Mat3, Quat, Vec3};
 use std::path::Path;
 

@@ -2,8 +2,8 @@
 
 use super::compression;
 use super::document::{Document, Uri, item};
-use crate::diagnostic::{Error, Result, bail, ensure};
-use crate::{files, limits};
+use crate::base::diagnostic::{Error, Result, bail, ensure};
+use crate::base::{files, limits};
 use gltf::json::accessor::ComponentType;
 use gltf::json::validation::Checked;
 use gltf::json::{self, Accessor, Index};

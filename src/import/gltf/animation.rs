@@ -2,8 +2,8 @@
 
 use super::accessor::{Accessors, Count};
 use super::document::item;
-use crate::diagnostic::{Result, bail, ensure};
-use crate::limits;
+use crate::base::diagnostic::{Result, bail, ensure};
+use crate::base::limits;
 use crate::model::{Channel, Clip, Curve, Interpolation, Track};
 use glam::{Quat, Vec3};
 use gltf::json::animation::{Interpolation as SourceInterpolation, Property};

@@ -2,8 +2,8 @@
 
 use super::accessor::{Accessors, Values, slice};
 use super::document::index_in;
-use crate::diagnostic::{Error, Result, bail, ensure};
-use crate::limits;
+use crate::base::diagnostic::{Error, Result, bail, ensure};
+use crate::base::limits;
 use serde_json::Value;
 use std::borrow::Cow;
 

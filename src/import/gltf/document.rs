@@ -1,7 +1,7 @@
 //! The container, the JSON and the URIs.
 
-use crate::diagnostic::{Error, Result, Warning, Warnings, bail, ensure, listed};
-use crate::files;
+use crate::base::diagnostic::{Error, Result, Warning, Warnings, bail, ensure, listed};
+use crate::base::files;
 use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use gltf::json;

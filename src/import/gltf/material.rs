@@ -2,7 +2,7 @@
 
 use super::accessor::Accessors;
 use super::document::{Document, Uri, index_in, item};
-use crate::diagnostic::{Error, Result, Warnings, bail};
+use crate::base::diagnostic::{Error, Result, Warnings, bail};
 use crate::import::texture::{self, Stored};
 use crate::model::{Alpha, Deferred, Material, Physical, Texture, Wrap};
 use glam::{Affine2, Vec2, Vec3, Vec4};

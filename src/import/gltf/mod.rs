@@ -9,9 +9,9 @@ mod material;
 mod mesh;
 mod shape;
 
-use crate::diagnostic::{Result, Warnings, bail, ensure};
-use crate::limits::{self, check_numbers};
-use crate::math::{Transform, unit_quat};
+use crate::base::diagnostic::{Result, Warnings, bail, ensure};
+use crate::base::limits::{self, check_numbers};
+use crate::base::math::{Transform, unit_quat};
 use crate::model::{FilmFit, Lens, Mesh, Model, ModelCamera, Morph, Node, Part, Skeleton, Skin, Skinning};
 use accessor::{Accessors, Count};
 use document::{Document, item};

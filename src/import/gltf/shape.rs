@@ -1,7 +1,7 @@
 //! The `extras` that make a file a shape space. `docs/shapes.md` gives the format.
 
-use crate::diagnostic::{Error, Result, ensure};
-use crate::limits::check_numbers;
+use crate::base::diagnostic::{Error, Result, ensure};
+use crate::base::limits::check_numbers;
 use crate::model::{Measure, Model, ShapeSpace};
 use glam::Vec3;
 use serde::Deserialize;

@@ -1,9 +1,9 @@
 //! The analysis as a page: findings, thumbnails, plots and flights.
 
 use super::{AnalysedActor, AnalysedShot, Analysis, table};
-use crate::escape::figure;
+use crate::base::escape::figure;
+use crate::model::picture::Picture;
 use crate::physics::Graph;
-use crate::picture::Picture;
 use crate::report::page::{Figure, Page};
 use serde_json::Value;
 use std::io;

@@ -5,10 +5,10 @@ mod json;
 mod table;
 
 use super::{Report, columns};
-use crate::diagnostic::{Error, Result, Warning, Warnings};
+use crate::base::diagnostic::{Error, Result, Warning, Warnings};
+use crate::base::time::{FrameRange, FrameSet};
 use crate::eval::{BakedActor, Shot};
 use crate::physics::{Dynamics, Finding, FindingKind, Flight};
-use crate::time::{FrameRange, FrameSet};
 
 /// The masses, flights and findings of every actor that has a volume. Nothing in a shot is changed by it.
 ///

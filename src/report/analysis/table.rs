@@ -1,7 +1,7 @@
 //! The analysis as rows: a frame each for one shot, and an actor each across several.
 
 use super::{Analysis, json};
-use crate::escape::csv_text;
+use crate::base::escape::csv_text;
 use crate::report::shorten_numbers;
 use serde_json::{Value, json};
 use std::io::{self, Write};

@@ -2,8 +2,8 @@
 
 use super::{Comparison, Spot};
 use crate::eval::Frame;
+use crate::model::picture::Picture;
 use crate::model::{Lens, View};
-use crate::picture::Picture;
 use crate::report::page::{Figure, Page};
 use glam::{Affine3A, Vec3};
 use std::io;

@@ -3,12 +3,12 @@
 mod html;
 
 use super::{Report, columns};
-use crate::deform::DeformedPart;
-use crate::diagnostic::{Error, Result};
+use crate::base::diagnostic::{Error, Result};
+use crate::base::time::FrameSet;
+use crate::character::deform::DeformedPart;
+use crate::character::rigging::{Gauge, StrayInfluence};
 use crate::eval::{BakedActor, Shot};
-use crate::rigging::{Gauge, StrayInfluence};
 use crate::scene::Shading;
-use crate::time::FrameSet;
 use glam::Vec3;
 use rayon::prelude::*;
 use serde_json::{Map, Value, json};

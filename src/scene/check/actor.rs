@@ -1,11 +1,11 @@
 use super::{Context, clip, holds, physics, shape, skinning};
-use crate::anim::{Keyed, Play, Playback};
-use crate::builtin;
-use crate::diagnostic::{Result, nearest};
+use crate::base::diagnostic::{Result, nearest};
+use crate::base::time::Rate;
+use crate::character::anim::{Keyed, Play, Playback};
+use crate::import::builtin;
 use crate::model::{Material, Model};
 use crate::scene::spec::{ActorSpec, SceneSpec, items};
 use crate::scene::{Actor, Overlay, Place};
-use crate::time::Rate;
 use glam::Vec3;
 use std::sync::Arc;
 

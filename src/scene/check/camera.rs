@@ -1,10 +1,10 @@
 use super::Context;
-use crate::anim::{Keyed, Play, Playback};
-use crate::diagnostic::{Error, Result};
+use crate::base::diagnostic::{Error, Result};
+use crate::base::time::FrameRange;
+use crate::character::anim::{Keyed, Play, Playback};
 use crate::model::{Lens, Model, Track};
 use crate::scene::spec::{CameraSpec, Orthographic, SceneSpec};
 use crate::scene::{Actor, Anchor, Camera, FileCamera, Place, Tracking};
-use crate::time::FrameRange;
 use glam::{Vec2, Vec3};
 
 /// `(frame, camera)` by rising frame.

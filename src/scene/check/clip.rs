@@ -1,10 +1,10 @@
 use super::Context;
-use crate::anim::{Play, Playback, retarget};
-use crate::diagnostic::{Error, Result, listed};
+use crate::base::diagnostic::{Error, Result, listed};
+use crate::base::time::Rate;
+use crate::character::anim::{Play, Playback, retarget};
 use crate::model::{Clip, Model};
 use crate::scene::Place;
 use crate::scene::spec::{ActorSpec, ClipChoice, ClipSpec, Repeat, items};
-use crate::time::Rate;
 use std::sync::Arc;
 
 /// By name, then by index, then by name without case or a rig's prefix (`Armature|Walk`).
@@ -64,7 +64,7 @@ fn load_clip(
     };
     let clip = match &spec.name {
         Some(name) => find_clip(&source, name).map_err(|error| {
-            let is_file = crate::import::EXTENSIONS.contains(&crate::files::extension(name.as_ref()).as_str());
+            let is_file = crate::import::EXTENSIONS.contains(&crate::base::files::extension(name.as_ref()).as_str());
             place.key("name").locate(if is_file {
                 error.help(format!("for a clip in another file, write clip = {{ file = {name:?} }}"))
             } else {

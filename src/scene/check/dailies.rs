@@ -1,12 +1,12 @@
 use super::Context;
-use crate::color::Color;
-use crate::diagnostic::Result;
-use crate::files;
-use crate::pattern::Pattern;
-use crate::picture::Picture;
+use crate::base::color::Color;
+use crate::base::diagnostic::Result;
+use crate::base::files;
+use crate::base::pattern::Pattern;
+use crate::base::time::{FrameRange, Timecode};
+use crate::model::picture::Picture;
 use crate::scene::spec::{BurnInSpec, SceneSpec, SlateSpec, items, switched_on};
 use crate::scene::{Audio, BurnIn, Corner, Dailies, Place, Plate, Slate, Template, Token};
-use crate::time::{FrameRange, Timecode};
 use cosmic_text::fontdb;
 use jiff::tz::TimeZone;
 use std::sync::Arc;

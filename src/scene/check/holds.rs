@@ -1,9 +1,9 @@
-use crate::anim::Keyed;
-use crate::diagnostic::Result;
+use crate::base::diagnostic::Result;
+use crate::base::time::{FrameRange, Rate};
+use crate::character::anim::Keyed;
 use crate::model::{Model, Track};
 use crate::scene::spec::{ActorSpec, HoldsSpec, List, Space, items};
 use crate::scene::{Actor, Holds, Place, Poses, Stick, Trails};
-use crate::time::{FrameRange, Rate};
 
 const MOST_ONION_SKINS: u32 = 8;
 

@@ -1,9 +1,9 @@
 use super::camera::find_anchor;
-use crate::anim::{Humanoid, Keyed};
-use crate::diagnostic::Result;
-use crate::math::inverse_or_identity;
+use crate::base::diagnostic::Result;
+use crate::base::math::inverse_or_identity;
+use crate::character::anim::{Humanoid, Keyed};
+use crate::character::rigging::{Bones, JointKind, JointRule, UNLIMITED, usual_rules};
 use crate::model::Model;
-use crate::rigging::{Bones, JointKind, JointRule, UNLIMITED, usual_rules};
 use crate::scene::spec::{ActorSpec, HandleSpec, Target};
 use crate::scene::{Actor, Goal, Handle, Place, Point, Reach};
 use glam::Vec3;
@@ -72,7 +72,9 @@ impl Anatomy<'_> {
             for (key, [least, most], axis, applies) in
                 limits.into_iter().filter_map(|(key, ends, axis, applies)| Some((key, ends?, axis, applies)))
             {
-                place.key(key).require(applies, format!("a {} joint has no `{key}`", crate::scene::name_of(kind)))?;
+                place
+                    .key(key)
+                    .require(applies, format!("a {} joint has no `{key}`", crate::base::choice::name_of(kind)))?;
                 place.key(key).require(
                     least <= most && (!turns || least >= -180.0 && most <= 180.0),
                     "write the least and then the most, and angles within 180 degrees of 0",

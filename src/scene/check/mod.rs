@@ -19,11 +19,11 @@ pub use dailies::artist_and_date;
 use super::library::{Library, rebased};
 use super::spec::{ActorSpec, ScenePath, SceneSpec, Up, switched_on};
 use super::{Actor, Camera, Layout, Look, Place, Plan, Posing};
-use crate::anim::Humanoid;
-use crate::diagnostic::{Result, Warnings, listed};
+use crate::base::diagnostic::{Result, Warnings, listed};
+use crate::base::time::{FrameRange, Rate};
+use crate::character::anim::Humanoid;
+use crate::character::rigging::Bones;
 use crate::model::Model;
-use crate::rigging::Bones;
-use crate::time::{FrameRange, Rate};
 use std::path::Path;
 use std::sync::Arc;
 

@@ -1,7 +1,8 @@
-use crate::diagnostic::Result;
-use crate::pattern::Pattern;
+use crate::base::diagnostic::Result;
+use crate::base::pattern::Pattern;
+use crate::media::{Encoding, Transfer};
 use crate::scene::spec::{OutputSpec, SceneSpec, items};
-use crate::scene::{ContactSheet, Delivery, Encoding, Output, Place, ScenePath, Transfer};
+use crate::scene::{ContactSheet, Delivery, Output, Place, ScenePath};
 
 const USUAL: Encoding = Encoding {
     codec: None,

@@ -1,11 +1,11 @@
-use crate::anim::Humanoid;
-use crate::diagnostic::{Error, Result};
-use crate::limits;
+use crate::base::diagnostic::{Error, Result};
+use crate::base::limits;
+use crate::base::time::{FrameRange, Rate};
+use crate::character::anim::Humanoid;
 use crate::model::Model;
 use crate::physics::{Densities, EARTH_GRAVITY, Parabola, Thresholds};
 use crate::scene::spec::{ActorSpec, ArcSpec, CorrectSpec, MassSpec, PhysicsSpec, items};
 use crate::scene::{Correction, Physics, Place, PlannedArc, Weighing};
-use crate::time::{FrameRange, Rate};
 use glam::Vec3;
 
 fn positive(value: Option<f32>, place: Place, what: &str) -> Result<Option<f32>> {

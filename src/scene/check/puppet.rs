@@ -1,12 +1,12 @@
 use super::Context;
 use super::ik::Anatomy;
-use crate::anim::Keyed;
-use crate::diagnostic::{Error, Result};
-use crate::puppet::Impulse;
+use crate::base::diagnostic::{Error, Result};
+use crate::base::time::FrameRange;
+use crate::base::{files, limits};
+use crate::character::anim::Keyed;
 use crate::scene::spec::{self, DragSpec, PuppetSpec, Target, TrackSpec};
 use crate::scene::{Drag, Place, Puppetry, ScenePath, deserialize, include};
-use crate::time::FrameRange;
-use crate::{files, limits};
+use crate::solve::puppet::Impulse;
 use glam::{Vec2, Vec3};
 
 pub fn check(

@@ -1,10 +1,10 @@
 use super::Context;
-use crate::anim::{Keyed, Keys};
-use crate::diagnostic::{Error, Result};
+use crate::base::diagnostic::{Error, Result};
+use crate::character::anim::{Keyed, Keys};
 use crate::model::Model;
 use crate::scene::spec::{ActorSpec, Coefficients, ShapeSpec};
 use crate::scene::{Place, Shape};
-use crate::shape::{Points, Reshaping, Space};
+use crate::solve::shape::{Points, Reshaping, Space};
 use std::sync::Arc;
 
 /// Metres. A measurement or a mesh that is missed by more is outside the space.

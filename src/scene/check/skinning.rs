@@ -1,8 +1,8 @@
-use crate::anim::{JointKeys, Keyed, KeyedPose, Pose};
-use crate::diagnostic::{Error, Result};
-use crate::math::inverse_or_identity;
+use crate::base::diagnostic::{Error, Result};
+use crate::base::math::inverse_or_identity;
+use crate::character::anim::{JointKeys, Keyed, KeyedPose, Pose};
+use crate::character::rigging::{Bones, Cures, Method, RangeOfMotion, Rigging, default_twist_bones};
 use crate::model::{Model, Skinning};
-use crate::rigging::{Bones, Cures, Method, RangeOfMotion, Rigging, default_twist_bones};
 use crate::scene::spec::{ActorSpec, Shading, TwistSpec, items};
 use crate::scene::{Place, SkinLook};
 use glam::Vec3;

@@ -1,11 +1,11 @@
 use super::Context;
-use crate::anim::Keyed;
-use crate::color::Color;
-use crate::diagnostic::{Result, Warnings};
-use crate::draw::{Environment, MOST_LAMPS};
+use crate::base::color::Color;
+use crate::base::diagnostic::{Result, Warnings};
+use crate::base::time::FrameRange;
+use crate::character::anim::Keyed;
+use crate::render::draw::{Environment, MOST_LAMPS};
 use crate::scene::spec::{LightSpec, SceneSpec, TurntableSpec, items};
 use crate::scene::{Actor, Light, LightKind, Look, Loop, Place, Stage, Turn, Turntable};
-use crate::time::FrameRange;
 use glam::Vec3;
 use rayon::prelude::*;
 use std::sync::Arc;
@@ -38,7 +38,7 @@ pub fn check(scene: &SceneSpec, root: &Place, context: &mut Context) -> Result<S
         look: spec.look.unwrap_or(Look::Shaded),
         has_floor: spec.floor,
         floor_height: spec.floor_height.or((spec.floor.is_some() || spec.floor_slope.is_some()).then_some(0.0)),
-        floor_tilt: crate::math::arc(Vec3::Y, Vec3::new(-slope[0], 1.0, -slope[1])),
+        floor_tilt: crate::base::math::arc(Vec3::Y, Vec3::new(-slope[0], 1.0, -slope[1])),
         has_grid: spec.grid.unwrap_or(background.is_none_or(Color::is_opaque) && scene.plate.path.is_none()),
         background: background.unwrap_or(BACKGROUND),
         light_background: background.unwrap_or(LIGHT_BACKGROUND),

@@ -1,10 +1,10 @@
-use crate::anim::{Keyed, KeyedPose, Playback};
+use crate::base::time::{FrameRange, FrameSet, Rate};
+use crate::character::anim::{Keyed, KeyedPose, Playback};
+use crate::character::rigging::{Cures, RangeOfMotion, Rigging};
 use crate::model::{Material, Model};
 use crate::physics::Densities;
-use crate::rigging::{Cures, RangeOfMotion, Rigging};
 use crate::scene::{Overlay, PathCorrection, Place, Reference, Shading, Stick};
-use crate::shape::Reshaping;
-use crate::time::{FrameRange, FrameSet, Rate};
+use crate::solve::shape::Reshaping;
 use glam::Vec3;
 use std::sync::Arc;
 

@@ -1,5 +1,5 @@
 use super::Actor;
-use crate::anim::Keyed;
+use crate::character::anim::Keyed;
 use crate::model::{Curve, Lens, ModelCamera};
 use crate::scene::Place;
 use glam::{Vec2, Vec3};

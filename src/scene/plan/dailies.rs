@@ -1,8 +1,9 @@
-use crate::color::Color;
-use crate::pattern::Pattern;
-use crate::picture::Picture;
-use crate::scene::{Codec, Corner, Place, ScenePath, Template, Transfer};
-use crate::time::{FrameSet, Timecode};
+use crate::base::color::Color;
+use crate::base::pattern::Pattern;
+use crate::base::time::{FrameSet, Timecode};
+use crate::media::Encoding;
+use crate::model::picture::Picture;
+use crate::scene::{Corner, Place, ScenePath, Template};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -21,19 +22,6 @@ pub struct Output {
     pub pattern: Pattern,
     pub place: Place,
     pub encoding: Encoding,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct Encoding {
-    pub codec: Option<Codec>,
-    pub crf: Option<u32>,
-    pub all_keyframes: bool,
-    pub transfer: Transfer,
-    pub is_16_bit: bool,
-    pub jpeg_quality: u8,
-    pub has_depth: bool,
-    pub has_handles: bool,
-    pub has_slate: bool,
 }
 
 #[derive(Clone, Debug)]

@@ -13,9 +13,9 @@ pub use posing::*;
 pub use stage::*;
 
 use super::{Layout, Look, Place};
-use crate::draw::Quality;
+use crate::base::time::{FrameRange, Rate};
 use crate::physics::{Graph, Thresholds};
-use crate::time::{FrameRange, Rate};
+use crate::render::draw::Quality;
 use glam::Vec3;
 use std::path::PathBuf;
 

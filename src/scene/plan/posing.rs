@@ -1,9 +1,9 @@
 use super::Anchor;
-use crate::anim::Keyed;
-use crate::puppet::Impulse;
-use crate::rigging::JointRule;
+use crate::base::time::FrameRange;
+use crate::character::anim::Keyed;
+use crate::character::rigging::JointRule;
 use crate::scene::Place;
-use crate::time::FrameRange;
+use crate::solve::puppet::Impulse;
 use glam::{Vec2, Vec3};
 
 /// What the solvers do to an actor, over its clip.

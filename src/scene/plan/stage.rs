@@ -1,8 +1,8 @@
-use crate::anim::Keyed;
-use crate::color::Color;
-use crate::draw::Environment;
+use crate::base::color::Color;
+use crate::base::time::FrameRange;
+use crate::character::anim::Keyed;
+use crate::render::draw::Environment;
 use crate::scene::{LightKind, Look, Turn};
-use crate::time::FrameRange;
 use glam::Vec3;
 use std::sync::Arc;
 

@@ -3,11 +3,11 @@ use super::{
     PuppetSpec, Reference, Scale, ScenePath, Shading, ShapeSpec, Switch, TrailsSpec, TwistSpec, Up, Written, choice,
     table,
 };
-use crate::anim::Keyed;
-use crate::color::Color;
+use crate::base::color::Color;
+use crate::base::time::{FrameRange, Rate};
+use crate::character::anim::Keyed;
+use crate::character::rigging::Method;
 use crate::model::Skinning;
-use crate::rigging::Method;
-use crate::time::{FrameRange, Rate};
 
 table! {
     /// A character, prop or set.

@@ -1,5 +1,5 @@
 use super::{ScenePath, choice, table};
-use crate::anim::Keyed;
+use crate::character::anim::Keyed;
 use crate::model::FilmFit;
 
 table! {

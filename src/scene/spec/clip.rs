@@ -1,6 +1,6 @@
 use super::values::schema;
 use super::{Named, ScenePath, Up, Written, table};
-use crate::time::{FrameRange, Rate};
+use crate::base::time::{FrameRange, Rate};
 use schemars::json_schema;
 use serde::de::{self, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};

@@ -1,5 +1,5 @@
 use super::{List, Named, ScenePath, Written, choice, table};
-use crate::color::Color;
+use crate::base::color::Color;
 
 table! {
     /// Text and guides over the picture. In a slot, `{frame}` and other tokens are filled in; `{{` is a brace.

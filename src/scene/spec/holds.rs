@@ -1,6 +1,6 @@
 use super::{List, Named, Written, choice, table};
-use crate::anim::Keyed;
-use crate::time::FrameSet;
+use crate::base::time::FrameSet;
+use crate::character::anim::Keyed;
 
 table! {
     /// Poses that are held for several frames while the camera stays on 1s. Only one key may say where they fall.

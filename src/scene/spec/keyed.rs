@@ -1,9 +1,9 @@
 //! `Keyed` in TOML: a constant, or a table of `frame = value` with an optional `ease`.
 
 use super::values::schema;
-use crate::anim::{Ease, Keyed, Keys};
-use crate::diagnostic::Error;
-use crate::limits;
+use crate::base::diagnostic::Error;
+use crate::base::limits;
+use crate::character::anim::{Ease, Keyed, Keys};
 use schemars::json_schema;
 use serde::de::{self, IntoDeserializer, MapAccess, SeqAccess, Visitor};
 use serde::ser::SerializeMap;

@@ -35,8 +35,8 @@ pub use values::{List, Named, Scale, Size, Switch, Written, items, switched_on};
 pub use view::*;
 
 use super::document::{Kind, Value};
-use crate::diagnostic::Result;
-use crate::time::{FrameRange, Rate};
+use crate::base::diagnostic::Result;
+use crate::base::time::{FrameRange, Rate};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -52,16 +52,9 @@ macro_rules! table {
     )*};
 }
 
-/// Declares a key's named choices.
-macro_rules! choice {
-    ($($(#[$meta:meta])* pub enum $name:ident { $($variants:tt)* })*) => {$(
-        $(#[$meta])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
-        #[serde(rename_all = "snake_case")]
-        pub enum $name { $($variants)* }
-    )*};
-}
-pub(crate) use {choice, table};
+pub(crate) use table;
+
+use crate::base::choice::choice;
 
 table! {
     /// A sweatbox scene.
@@ -138,11 +131,6 @@ pub fn read(document: &Value) -> Result<SceneSpec> {
         .key("version")
         .require(spec.version.is_none_or(|version| version == VERSION), format!("the version must be {VERSION}"))?;
     Ok(SceneSpec { version: Some(VERSION), ..spec })
-}
-
-/// A choice as the scene writes it.
-pub fn name_of(choice: impl Serialize) -> String {
-    serde_json::to_value(choice).ok().and_then(|name| name.as_str().map(str::to_owned)).unwrap_or_default()
 }
 
 /// The axis that points up in a file.

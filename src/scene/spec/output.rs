@@ -1,6 +1,7 @@
-use super::{List, ScenePath, Size, Written, choice, table};
-use crate::draw::Quality;
-use crate::time::FrameSet;
+use super::{List, ScenePath, Size, Written, table};
+use crate::base::time::FrameSet;
+use crate::media::{Codec, Transfer};
+use crate::render::draw::Quality;
 
 table! {
     pub struct OutputSpec {
@@ -38,38 +39,5 @@ table! {
         pub frames: Option<Written<FrameSet>>,
         /// Default: as square as can be.
         pub columns: Option<u32>,
-    }
-}
-
-choice! {
-    pub enum Codec {
-        H264,
-        #[serde(alias = "hevc")]
-        H265,
-        /// ProRes 422 HQ.
-        #[serde(alias = "prores_hq")]
-        Prores,
-        ProresProxy,
-        ProresLt,
-        #[serde(rename = "prores_422", alias = "prores422")]
-        Prores422,
-        /// With alpha, where the background is transparent.
-        #[serde(rename = "prores_4444", alias = "prores4444")]
-        Prores4444,
-        /// DNxHR HQ.
-        #[serde(alias = "dnxhr_hq")]
-        Dnxhr,
-        DnxhrLb,
-        DnxhrSq,
-        DnxhrHqx,
-        Vp9,
-        Gif,
-    }
-
-    pub enum Transfer {
-        Srgb,
-        Bt709,
-        Gamma22,
-        Unspecified,
     }
 }

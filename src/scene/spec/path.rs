@@ -1,6 +1,6 @@
 //! Paths in a scene: relative to the file that names them, with `${VARIABLE}` filled in.
 
-use crate::diagnostic::Error;
+use crate::base::diagnostic::Error;
 use crate::scene::deserialize::PATH_MARK;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::de::{self, SeqAccess, Visitor};
@@ -19,7 +19,7 @@ pub struct ScenePath {
 
 impl ScenePath {
     pub fn builtin(&self) -> Option<&str> {
-        self.text.strip_prefix(crate::builtin::PREFIX)
+        self.text.strip_prefix(crate::import::builtin::PREFIX)
     }
 
     /// How to write a path so that nothing in it is taken for a variable.

@@ -1,8 +1,8 @@
 use super::values::schema;
 use super::{Named, ScenePath, Written, table};
-use crate::anim::Keyed;
-use crate::rigging::JointKind;
-use crate::time::FrameRange;
+use crate::base::time::FrameRange;
+use crate::character::anim::Keyed;
+use crate::character::rigging::JointKind;
 use schemars::json_schema;
 use serde::de::{self, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};

@@ -1,6 +1,6 @@
 //! Prints a scene as people write one: short numbers, keys on one line, no empty tables.
 
-use crate::diagnostic::{Error, Result};
+use crate::base::diagnostic::{Error, Result};
 use toml::{Table, Value};
 
 /// Tables that mean something even when they are empty, and groups of such tables.

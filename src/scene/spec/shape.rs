@@ -1,5 +1,5 @@
 use super::{Named, ScenePath, table};
-use crate::anim::Keyed;
+use crate::character::anim::Keyed;
 
 table! {
     /// A body from the model's shape space.

@@ -1,7 +1,7 @@
 use super::values::schema;
 use super::{Named, Scale, Written, choice, table};
-use crate::anim::Keyed;
-use crate::rigging::Method;
+use crate::character::anim::Keyed;
+use crate::character::rigging::Method;
 use schemars::json_schema;
 use serde::de::{self, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};

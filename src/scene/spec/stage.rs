@@ -1,6 +1,6 @@
 use super::{List, ScenePath, Written, choice, table};
-use crate::anim::Keyed;
-use crate::color::Color;
+use crate::base::color::Color;
+use crate::character::anim::Keyed;
 
 table! {
     pub struct StageSpec {

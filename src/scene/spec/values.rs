@@ -1,9 +1,9 @@
 //! How the scene's value types are read, printed and described in the schema.
 
-use crate::color::Color;
-use crate::diagnostic::Error;
-use crate::limits;
-use crate::time::{FrameRange, FrameSet, Rate};
+use crate::base::color::Color;
+use crate::base::diagnostic::Error;
+use crate::base::limits;
+use crate::base::time::{FrameRange, FrameSet, Rate};
 use schemars::json_schema;
 use serde::de::{self, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};

@@ -1,5 +1,5 @@
 use super::{ActorSpec, CameraSpec, Named, StageSpec, choice, table};
-use crate::anim::Keyed;
+use crate::character::anim::Keyed;
 
 table! {
     /// One panel: the scene again, with these keys changed.

@@ -1,0 +1,47 @@
+//! Limits on input, far above real work. They are checked before anything is allocated.
+
+use crate::base::diagnostic::{Result, ensure};
+
+/// A ceiling, with the name of what it counts.
+#[derive(Clone, Copy)]
+pub struct Limit {
+    pub most: usize,
+    what: &'static str,
+}
+
+pub const FILE_BYTES: Limit = Limit { most: 2 << 30, what: "bytes in a file or buffer" };
+pub const SCENE_BYTES: Limit = Limit { most: 16 << 20, what: "bytes in a scene file" };
+pub const INCLUDES: Limit = Limit { most: 200, what: "included files" };
+pub const VERTICES: Limit = Limit { most: 50_000_000, what: "vertices" };
+pub const INDICES: Limit = Limit { most: 300_000_000, what: "vertex indices" };
+pub const NODES: Limit = Limit { most: 1_000_000, what: "nodes or instances" };
+pub const JOINTS: Limit = Limit { most: 65_535, what: "joints" };
+pub const NESTING: Limit = Limit { most: 1024, what: "levels of nesting" };
+pub const KEYS: Limit = Limit { most: 200_000_000, what: "animation keys" };
+pub const TEXTURE_SIDE: Limit = Limit { most: 16_384, what: "pixels along a texture's side" };
+pub const PICTURE_SIDE: Limit = Limit { most: 8192, what: "pixels along a picture's side" };
+pub const FRAMES: Limit = Limit { most: 1_000_000, what: "frames" };
+
+/// Frame numbers lie within this of zero, so that arithmetic on them cannot overflow.
+pub const FRAME_NUMBER: i32 = 100_000_000;
+/// Lengths, scales and weights lie within this of zero, so that their products stay finite.
+pub const MAGNITUDE: f32 = 1e9;
+
+impl Limit {
+    pub fn check(self, count: impl TryInto<usize> + Copy + std::fmt::Display) -> Result<usize> {
+        let fitted = count.try_into().unwrap_or(usize::MAX);
+        ensure!(fitted <= self.most, "{count} {} is over the limit of {}", self.what, self.most);
+        Ok(fitted)
+    }
+}
+
+/// Refuses NaN, infinity and numbers too large to compute with.
+pub fn check_numbers(values: &[f32]) -> Result<()> {
+    match values.iter().find(|value| value.is_nan() || value.abs() > MAGNITUDE) {
+        Some(value) if value.is_finite() => {
+            crate::base::diagnostic::bail!("the number {value:e} is over the limit of {MAGNITUDE:e}")
+        }
+        Some(value) => crate::base::diagnostic::bail!("{value} is not a finite number"),
+        None => Ok(()),
+    }
+}

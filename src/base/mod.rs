@@ -1,0 +1,13 @@
+//! What every other folder builds on: maths, time, colour, errors, input limits and file access.
+//!
+//! Nothing here knows of models, scenes or pictures.
+
+pub mod choice;
+pub mod color;
+pub mod diagnostic;
+pub mod escape;
+pub mod files;
+pub mod limits;
+pub mod math;
+pub mod pattern;
+pub mod time;

@@ -1,0 +1,181 @@
+//! Output paths with a place for the frame number.
+
+use crate::base::diagnostic::{Error, Result, ensure};
+use crate::base::time::FrameSet;
+use crate::base::{files, limits};
+use std::path::{Path, PathBuf};
+
+/// A path whose file name may hold `####` or `%04d`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Pattern {
+    folder: PathBuf,
+    before: String,
+    /// The least number of characters in the frame number; `None` for a single file.
+    digits: Option<usize>,
+    after: String,
+}
+
+impl Pattern {
+    /// `written` is relative to `folder`, and `{shot}` in it stands for `shot`.
+    pub fn new(folder: &Path, written: &str, shot: &str) -> Result<Self> {
+        let (subfolder, name) = written
+            .rsplit_once(std::path::is_separator)
+            .map_or(("", written), |(_, name)| written.split_at(written.len() - name.len()));
+        let (before, digits, after) = split_number(name);
+        ensure!(split_number(after).1.is_none(), "`{name}` has more than one place for the frame number");
+        ensure!(digits.is_none_or(|digits| digits <= 12), "`{name}` pads the frame number to more than 12 digits");
+        // The name goes in last, so that a `#` in it stays text.
+        let [subfolder, before, after] = [subfolder, before, after].map(|text| fill(text, shot));
+        Ok(Self { folder: folder.join(subfolder?), before: before?, digits, after: after? })
+    }
+
+    /// For a path that is read. A file that exists is one file, whatever its name holds.
+    pub fn of_input(folder: &Path, written: &str, shot: &str) -> Result<Self> {
+        match folder.join(written).is_file() {
+            true => {
+                Ok(Self { folder: folder.to_owned(), before: written.to_owned(), digits: None, after: String::new() })
+            }
+            false => Self::new(folder, written, shot),
+        }
+    }
+
+    /// For a path that is relative to the working directory.
+    pub fn of_path(path: &Path, shot: &str) -> Result<Self> {
+        Self::new(
+            Path::new(""),
+            path.to_str().ok_or_else(|| Error::input("an output's path must be valid Unicode").in_file(path))?,
+            shot,
+        )
+    }
+
+    /// For one file, in one of `formats`.
+    pub fn single(path: &Path, shot: &str, formats: &[&str]) -> Result<Self> {
+        let pattern = Self::of_path(path, shot)?;
+        pattern.require_single_file()?;
+        if formats.contains(&pattern.extension().as_str()) { Ok(pattern) } else { Err(pattern.unknown_format(formats)) }
+    }
+
+    pub fn is_sequence(&self) -> bool {
+        self.digits.is_some()
+    }
+
+    pub fn extension(&self) -> String {
+        files::extension(&self.path(0))
+    }
+
+    /// A minus sign counts towards the width, as in Nuke and Maya: `-002`.
+    pub fn path(&self, frame: i32) -> PathBuf {
+        let number = self.digits.map(|width| format!("{frame:0width$}")).unwrap_or_default();
+        self.folder.join(format!("{}{number}{}", self.before, self.after))
+    }
+
+    /// Whether both name the same files, however they are spelt.
+    pub fn is_same(&self, other: &Self) -> bool {
+        let whole = |pattern: &Self| std::path::absolute(pattern.path(0)).ok();
+        self.digits == other.digits && whole(self) == whole(other)
+    }
+
+    /// The frame that a file's name stands for.
+    pub fn frame_of(&self, name: &str) -> Option<i32> {
+        let frame = name.strip_prefix(&self.before)?.strip_suffix(&self.after)?.parse::<i32>().ok()?;
+        (frame.unsigned_abs() <= limits::FRAME_NUMBER.unsigned_abs() && self.path(frame).file_name()? == name)
+            .then_some(frame)
+    }
+
+    pub fn frames_on_disk(&self) -> Result<FrameSet> {
+        if !self.is_sequence() {
+            return Err(Error::input("this names no sequence").help("write the frame number as #### or %04d").at(self));
+        }
+        let names = files::names_in(files::folder_of(&self.path(0)));
+        FrameSet::collect(names.iter().filter_map(|name| self.frame_of(name))).ok_or_else(|| {
+            let alike = names.iter().find(|name| name.starts_with(&self.before) && name.ends_with(&self.after));
+            let error = Error::input("there are no such frames").at(self);
+            alike
+                .into_iter()
+                .fold(error, |error, name| error.help(format!("there is `{name}`: write one # for each digit")))
+        })
+    }
+
+    /// Refuses to write several frames over one another.
+    pub fn require_room_for(&self, frames: usize) -> Result<()> {
+        if self.is_sequence() || frames == 1 {
+            return Ok(());
+        }
+        let numbered = self.path(0).with_extension(format!("####.{}", self.extension()));
+        Err(Error::input(format!("`{self}` is one file, but there are {frames} frames"))
+            .help(format!("write `{}`, or pick one frame with --frames", numbered.display())))
+    }
+
+    pub fn require_single_file(&self) -> Result<()> {
+        ensure!(!self.is_sequence(), "`{self}` holds all frames in one file, so its name takes no frame number");
+        Ok(())
+    }
+
+    /// The error for an extension that is not among `known`.
+    pub fn unknown_format(&self, known: &[&str]) -> Error {
+        Error::unknown("output format", &self.extension(), known).at(self)
+    }
+}
+
+impl std::fmt::Display for Pattern {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let name = format!("{}{}{}", self.before, "#".repeat(self.digits.unwrap_or(0)), self.after);
+        self.folder.join(name).display().fmt(f)
+    }
+}
+
+fn split_number(name: &str) -> (&str, Option<usize>, &str) {
+    if let Some(start) = name.find('#') {
+        let after = name[start..].trim_start_matches('#');
+        return (&name[..start], Some(name.len() - start - after.len()), after);
+    }
+    let printf = name.match_indices('%').find_map(|(start, _)| {
+        let (width, after) = name[start + 1..].split_once('d')?;
+        let digits = if width.is_empty() { 1 } else { width.parse().ok()? };
+        Some((&name[..start], Some(digits), after))
+    });
+    printf.unwrap_or((name, None, ""))
+}
+
+fn fill(text: &str, shot: &str) -> Result<String> {
+    let tokens = text.split('{').skip(1).filter_map(|rest| rest.split_once('}')).map(|(token, _)| token);
+    for token in tokens.filter(|token| token.chars().all(|letter| letter.is_ascii_alphabetic())) {
+        if token != "shot" {
+            return Err(Error::unknown("path token", token, ["shot"]));
+        }
+        ensure!(
+            !shot.contains(['/', '\\', '\0']) && !shot.trim_matches('.').is_empty(),
+            "the shot's name `{shot}` cannot be part of a file's name"
+        );
+    }
+    Ok(text.replace("{shot}", shot))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn path(written: &str, shot: &str, frame: i32) -> Result<String> {
+        Ok(Pattern::new(Path::new("take#1"), written, shot)?.path(frame).display().to_string())
+    }
+
+    #[test]
+    fn frame_numbers_pad_past_zero_and_outgrow_their_width() {
+        for (frame, number) in [(-2, "-002"), (-1, "-001"), (0, "0000"), (1, "0001"), (9999, "9999"), (10000, "10000")]
+        {
+            for written in ["a.####.png", "a.%04d.png"] {
+                assert_eq!(path(written, "", frame).unwrap(), format!("take#1/a.{number}.png"));
+            }
+        }
+    }
+
+    #[test]
+    fn the_shot_name_stays_text() {
+        assert_eq!(path("{shot}/{shot}.##.png", "a#%d", 7).unwrap(), "take#1/a#%d/a#%d.07.png");
+        assert!(
+            path("{shot}.#.png", "../up", 1).is_err()
+                && path("{shto}.#.png", "a", 1).is_err()
+                && path("#.#.png", "a", 1).is_err()
+        );
+    }
+}

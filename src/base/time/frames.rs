@@ -1,0 +1,212 @@
+use crate::base::diagnostic::{Error, Result, ensure};
+use crate::base::limits;
+use std::fmt;
+use std::ops::RangeInclusive;
+use std::str::FromStr;
+
+/// Consecutive frames, both ends included. Never empty.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct FrameRange {
+    pub first: i32,
+    pub last: i32,
+}
+
+impl FrameRange {
+    pub fn new(first: i64, last: i64) -> Result<Self> {
+        let most = i64::from(limits::FRAME_NUMBER);
+        for frame in [first, last] {
+            ensure!((-most..=most).contains(&frame), "frame {frame} is over the limit of ±{most}");
+        }
+        ensure!(first <= last, "the range {first}-{last} runs backwards");
+        limits::FRAMES.check(last - first + 1)?;
+        Ok(Self { first: first as i32, last: last as i32 })
+    }
+
+    pub fn count(self) -> usize {
+        (self.last - self.first) as usize + 1
+    }
+
+    pub fn iter(self) -> RangeInclusive<i32> {
+        self.first..=self.last
+    }
+
+    pub fn contains(self, frame: i32) -> bool {
+        self.iter().contains(&frame)
+    }
+
+    pub fn middle(self) -> i32 {
+        self.first + (self.last - self.first) / 2
+    }
+
+    /// With `frames` more at each end.
+    pub fn widened(self, frames: u32) -> Result<Self> {
+        Self::new(i64::from(self.first) - i64::from(frames), i64::from(self.last) + i64::from(frames))
+    }
+
+    /// A frame's place in an array over the range, clamped to it.
+    pub fn index(self, frame: i32) -> usize {
+        (frame.clamp(self.first, self.last) - self.first) as usize
+    }
+
+    /// At most `most` evenly spread frames, the ends among them.
+    pub fn sample(self, most: usize) -> Vec<i32> {
+        let count = self.count().min(most);
+        (0..count).map(|step| self.first + (step * (self.count() - 1) / (count - 1).max(1)) as i32).collect()
+    }
+}
+
+impl FromStr for FrameRange {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let unreadable =
+            || Error::input(format!("`{text}` is not a range of frames")).help("write it as \"1001-1048\"");
+        // Word processors turn the hyphen into a dash.
+        let plain = text.trim().replace(['–', '—', '−'], "-");
+        let dash = plain.char_indices().skip(1).find(|&(_, character)| character == '-');
+        let (first, last) = dash.map_or((&*plain, &*plain), |(at, _)| (&plain[..at], &plain[at + 1..]));
+        Self::new(first.trim().parse().map_err(|_| unreadable())?, last.trim().parse().map_err(|_| unreadable())?)
+    }
+}
+
+impl fmt::Display for FrameRange {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        if self.first == self.last { write!(f, "{}", self.first) } else { write!(f, "{}-{}", self.first, self.last) }
+    }
+}
+
+/// Frames in rising order, each once. Never empty.
+///
+/// Parsed from a comma-separated list of frames and ranges. `1-10x2` and `1-10:2` take every second
+/// frame, and `1-10y3` takes the frames that `1-10x3` leaves out.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct FrameSet(Vec<i32>);
+
+impl FrameSet {
+    /// The frames, in rising order.
+    pub fn as_slice(&self) -> &[i32] {
+        &self.0
+    }
+
+    /// The `index`th, from 1, of `count` consecutive shares. `None` if there are too few frames for it to get one.
+    pub(crate) fn shard(&self, index: usize, count: usize) -> Option<Self> {
+        let end =
+            |index: usize| (self.0.len() as u128 * index.min(count) as u128).div_ceil(count.max(1) as u128) as usize;
+        Self::collect(self.0[end(index.saturating_sub(1))..end(index)].iter().copied())
+    }
+
+    /// `None` if there are no frames.
+    pub(crate) fn collect(frames: impl IntoIterator<Item = i32>) -> Option<Self> {
+        let mut frames: Vec<i32> = frames.into_iter().collect();
+        frames.sort_unstable();
+        frames.dedup();
+        (!frames.is_empty()).then_some(Self(frames))
+    }
+
+    pub(crate) fn contains(&self, frame: i32) -> bool {
+        self.0.binary_search(&frame).is_ok()
+    }
+
+    pub(crate) fn span(&self) -> FrameRange {
+        FrameRange { first: self.0[0], last: self.0[self.0.len() - 1] }
+    }
+
+    /// At most `most` evenly spread frames, the ends among them.
+    pub(crate) fn sample(&self, most: usize) -> Self {
+        let indices = FrameRange { first: 0, last: self.0.len() as i32 - 1 }.sample(most.max(1));
+        Self(indices.into_iter().map(|index| self.0[index as usize]).collect())
+    }
+
+    /// As a list of ranges, with `mark` before the step of four or more evenly spaced frames.
+    pub(crate) fn stepped(&self, mark: char) -> String {
+        let (mut items, mut rest) = (Vec::new(), &self.0[..]);
+        while let [first, after @ ..] = rest {
+            let step = after.first().map_or(1, |second| second - first);
+            let count = 1 + rest.windows(2).take_while(|pair| pair[1] - pair[0] == step).count();
+            let count = if step == 1 || count >= 4 { count } else { 1 };
+            let range = FrameRange { first: *first, last: rest[count - 1] };
+            items.push(if step == 1 || count == 1 { range.to_string() } else { format!("{range}{mark}{step}") });
+            rest = &rest[count..];
+        }
+        items.join(",")
+    }
+
+    /// The runs of consecutive frames.
+    pub(crate) fn runs(&self) -> impl Iterator<Item = FrameRange> {
+        self.0.chunk_by(|a, b| a + 1 == *b).map(|run| FrameRange { first: run[0], last: run[run.len() - 1] })
+    }
+}
+
+impl From<FrameRange> for FrameSet {
+    fn from(range: FrameRange) -> Self {
+        Self(range.iter().collect())
+    }
+}
+
+impl FromStr for FrameSet {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let mut frames = Vec::new();
+        let mut spanned = 0;
+        for item in text.to_lowercase().split(',') {
+            let (range, step) = item.split_once(['x', ':', 'y']).unwrap_or((item, "1"));
+            let range: FrameRange =
+                range.parse().map_err(|error: Error| error.help("write frames as 1001-1048, 1-10x2 or 2-4,10,12"))?;
+            let step = step.trim().parse::<usize>().unwrap_or(0);
+            ensure!(step > 0, "the step in `{item}` must be a whole number above 0");
+            spanned += range.count();
+            limits::FRAMES.check(spanned)?;
+            let wants_steps = !item.contains('y');
+            frames.extend(range.iter().filter(|&frame| range.index(frame).is_multiple_of(step) == wants_steps));
+        }
+        Self::collect(frames).ok_or_else(|| Error::input(format!("`{text}` holds no frames")))
+    }
+}
+
+impl fmt::Display for FrameSet {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.stepped('x'))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn farm_spellings_are_understood() {
+        let cases: [(&str, &[i32]); 7] = [
+            ("-3-1", &[-3, -2, -1, 0, 1]),
+            ("-3--2", &[-3, -2]),
+            ("2-4,10,12", &[2, 3, 4, 10, 12]),
+            ("14-20:2", &[14, 16, 18, 20]),
+            ("1-10x2", &[1, 3, 5, 7, 9]),
+            ("1-10y3", &[2, 3, 5, 6, 8, 9]),
+            (" 7, 3 - 4,7", &[3, 4, 7]),
+        ];
+        for (text, frames) in cases {
+            let set: FrameSet = text.parse().unwrap();
+            assert_eq!(set.as_slice(), frames);
+            assert_eq!(set.to_string().parse::<FrameSet>().unwrap(), set);
+        }
+    }
+
+    #[test]
+    fn empty_backward_and_huge_sets_are_refused() {
+        for text in [
+            "",
+            "-",
+            "5-1",
+            "1-10x0",
+            "1-3y1",
+            "1-2000000",
+            "-9223372036854775808-0",
+            "1,,2",
+            "é-é",
+            "1-900000,1-900000",
+        ] {
+            assert!(text.parse::<FrameSet>().is_err(), "{text}");
+        }
+    }
+}

@@ -1,0 +1,35 @@
+//! Holds, as a remapping of time.
+
+use crate::base::time::FrameRange;
+
+/// The frames on which an actor takes a new pose. The shot's first frame is always one.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct PoseFrames(Vec<i32>);
+
+impl PoseFrames {
+    pub fn new(shot: FrameRange, poses: impl IntoIterator<Item = i32>) -> Self {
+        let mut poses: Vec<i32> = poses.into_iter().filter(|&frame| shot.contains(frame)).chain([shot.first]).collect();
+        poses.sort_unstable();
+        poses.dedup();
+        Self(poses)
+    }
+
+    /// The frame whose pose `frame` shows.
+    pub fn pose_frame(&self, frame: i32) -> i32 {
+        self.0[self.0.partition_point(|&pose| pose <= frame).saturating_sub(1)]
+    }
+
+    /// The poses after a frame, nearest first.
+    pub fn after(&self, frame: i32) -> impl Iterator<Item = i32> {
+        self.0[self.0.partition_point(|&pose| pose <= frame)..].iter().copied()
+    }
+
+    /// The poses before a frame, nearest first.
+    pub fn before(&self, frame: i32) -> impl Iterator<Item = i32> {
+        self.0[..self.0.partition_point(|&pose| pose < frame)].iter().rev().copied()
+    }
+
+    pub fn as_slice(&self) -> &[i32] {
+        &self.0
+    }
+}

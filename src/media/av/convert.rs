@@ -1,0 +1,84 @@
+//! Between RGB and Y'CbCr, with the matrix always stated: swscale would use BT.601 unless told.
+
+use crate::model::picture::Picture;
+use ffmpeg::format::Pixel;
+use ffmpeg::software::scaling::{Context, Flags};
+use ffmpeg::{ffi, frame};
+use ffmpeg_next as ffmpeg;
+use std::borrow::Cow;
+
+pub struct Scaler(Context);
+
+// SAFETY: a swscale context belongs to no thread, and `&mut` keeps it to one at a time.
+unsafe impl Send for Scaler {}
+
+impl Scaler {
+    /// `matrix` is an `SWS_CS_` constant. It and the range describe whichever side is Y'CbCr.
+    pub fn new(
+        from: &frame::Video,
+        to: &frame::Video,
+        matrix: i32,
+        is_full_range: bool,
+    ) -> Result<Self, ffmpeg::Error> {
+        let flags = Flags::BICUBIC | Flags::ACCURATE_RND | Flags::FULL_CHR_H_INT | Flags::FULL_CHR_H_INP;
+        let mut context =
+            Context::get(from.format(), from.width(), from.height(), to.format(), to.width(), to.height(), flags)?;
+        let (range, one) = (i32::from(is_full_range), 1 << 16);
+        // SAFETY: the context is live, and the table is static.
+        unsafe {
+            let table = ffi::sws_getCoefficients(matrix);
+            ffi::sws_setColorspaceDetails(context.as_mut_ptr(), table, range, table, range, 0, one, one);
+        }
+        Ok(Self(context))
+    }
+
+    pub fn run(&mut self, from: &frame::Video, to: &mut frame::Video) -> Result<(), ffmpeg::Error> {
+        self.0.run(from, to)
+    }
+}
+
+/// Fills `frame` in BT.709 and limited range. Where it is larger, the last row and column repeat.
+pub fn fill(frame: &mut frame::Video, picture: &Picture, scaler: &mut Option<Scaler>) -> Result<(), ffmpeg::Error> {
+    let (width, height) = (frame.width(), frame.height());
+    let pixel = |x: u32, y: u32| {
+        picture.pixels[(y.min(picture.height - 1) * picture.width + x.min(picture.width - 1)) as usize]
+    };
+    let pixels: Cow<[[u8; 4]]> = match picture.size() == [width, height] {
+        true => Cow::Borrowed(&picture.pixels),
+        false => (0..height).flat_map(|y| (0..width).map(move |x| pixel(x, y))).collect(),
+    };
+    if frame.format() == Pixel::YUV420P {
+        return fill_420(frame, &pixels).map_err(|_| ffmpeg::Error::InvalidData);
+    }
+    let mut source = frame::Video::new(Pixel::RGBA, width, height);
+    copy_plane(&mut source, 0, pixels.as_flattened(), width * 4);
+    match scaler {
+        Some(scaler) => scaler.run(&source, frame),
+        None => scaler.insert(Scaler::new(&source, frame, ffi::SWS_CS_ITU709, false)?).run(&source, frame),
+    }
+}
+
+/// The usual case, several times faster than by swscale.
+fn fill_420(frame: &mut frame::Video, pixels: &[[u8; 4]]) -> Result<(), yuv::YuvError> {
+    let mut planes = yuv::YuvPlanarImageMut::alloc(frame.width(), frame.height(), yuv::YuvChromaSubsampling::Yuv420);
+    let (range, matrix) = (yuv::YuvRange::Limited, yuv::YuvStandardMatrix::Bt709);
+    yuv::rgba_to_yuv420(
+        &mut planes,
+        pixels.as_flattened(),
+        frame.width() * 4,
+        range,
+        matrix,
+        yuv::YuvConversionMode::Balanced,
+    )?;
+    copy_plane(frame, 0, planes.y_plane.borrow(), planes.y_stride);
+    copy_plane(frame, 1, planes.u_plane.borrow(), planes.u_stride);
+    copy_plane(frame, 2, planes.v_plane.borrow(), planes.v_stride);
+    Ok(())
+}
+
+fn copy_plane(frame: &mut frame::Video, index: usize, bytes: &[u8], row_bytes: u32) {
+    let stride = frame.stride(index);
+    for (row, source) in frame.data_mut(index).chunks_mut(stride).zip(bytes.chunks(row_bytes as usize)) {
+        row[..source.len()].copy_from_slice(source);
+    }
+}

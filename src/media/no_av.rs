@@ -1,0 +1,44 @@
+//! Stands in for `av` in a build without the `video` feature.
+
+use super::{Movie, MovieSettings};
+use crate::base::diagnostic::{Error, Result};
+use crate::model::picture::Picture;
+use std::path::Path;
+
+fn unavailable<T>(path: &Path) -> Result<T> {
+    Err(Error::machine("this sweatbox was built without movies and sound")
+        .help("build it with the `video` feature")
+        .in_file(path))
+}
+
+pub fn has_encoder(_: &str) -> bool {
+    false
+}
+
+pub fn create_movie(settings: &MovieSettings) -> Result<Box<dyn Movie>> {
+    unavailable(&settings.path)
+}
+
+pub fn check_sound(path: &Path) -> Result<()> {
+    unavailable(path)
+}
+
+pub enum Footage {}
+
+impl Footage {
+    pub fn open(path: &Path) -> Result<Self> {
+        unavailable(path)
+    }
+
+    pub fn frames_and_fps(&self) -> (usize, f64) {
+        match *self {}
+    }
+
+    pub fn advance_to(&mut self, _: usize) -> Result<()> {
+        match *self {}
+    }
+
+    pub fn picture(&mut self, _: u32) -> Result<Picture> {
+        match *self {}
+    }
+}
