@@ -1,6 +1,7 @@
 //! Pixels in memory, and how two pictures are compared.
 
-mod file;
+mod decode;
+mod encode;
 mod raster;
 mod stamp;
 
@@ -80,12 +81,6 @@ impl Picture {
         self.pixels.iter().any(|pixel| pixel[3] < 255)
     }
 
-    pub(crate) fn rgb(&self) -> Vec<u8> {
-        let mut rgb = vec![0; self.pixels.len() * 3];
-        drop_alpha(&self.pixels, &mut rgb);
-        rgb
-    }
-
     /// Compares channel by channel, allowing `tolerance` of 255 in each. Pictures of two sizes are an error.
     pub fn compare(&self, other: &Self, tolerance: u8) -> Result<Difference> {
         ensure!(
@@ -105,19 +100,4 @@ impl Picture {
         }
         Ok(difference)
     }
-}
-
-/// Returns the number of bytes written.
-fn drop_alpha(pixels: &[[u8; 4]], rgb: &mut [u8]) -> usize {
-    let (fours, rest) = pixels.as_chunks::<4>();
-    // Three words from four are much faster than twelve single bytes.
-    for (four, packed) in fours.iter().zip(rgb.as_chunks_mut::<12>().0) {
-        let [a, b, c, d] = four.map(|pixel| u32::from_le_bytes(pixel) & 0xFF_FFFF);
-        let words = [a | b << 24, b >> 8 | c << 16, c >> 16 | d << 8];
-        packed.copy_from_slice(words.map(u32::to_le_bytes).as_flattened());
-    }
-    for (pixel, packed) in rest.iter().zip(rgb[12 * fours.len()..].chunks_mut(3)) {
-        packed.copy_from_slice(&pixel[..3]);
-    }
-    3 * pixels.len()
 }

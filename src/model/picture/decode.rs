@@ -1,19 +1,17 @@
-//! Pictures from files, and to PNG.
+//! Decodes picture files.
 
-use super::{Picture, drop_alpha};
+use super::Picture;
 use crate::base::color::Color;
 use crate::base::diagnostic::{Error, Result, ensure};
 use crate::base::{files, limits};
 use image::ImageDecoder;
 use image::metadata::Orientation;
-use std::io::{self, Cursor, Write};
+use std::io::Cursor;
 use std::path::Path;
 
 const START_OF_SCAN: u8 = 0xDA;
 const END_OF_IMAGE: u8 = 0xD9;
 const PNG_END: &[u8] = b"IEND\xAE\x42\x60\x82";
-const UP_FILTER: u8 = 2;
-const LARGEST_CHUNK: usize = 1 << 30;
 
 impl Picture {
     /// Reads a PNG, JPEG, OpenEXR, WebP, TGA, BMP or TIFF file, upright as its EXIF data says.
@@ -92,46 +90,5 @@ impl Picture {
         room.max_alloc = Some(limits::FILE_BYTES.most as u64);
         reader.limits(room);
         reader.decode().map_err(unreadable)
-    }
-
-    /// Writes a PNG file, which appears whole or not at all.
-    pub fn save_png(&self, path: impl AsRef<Path>) -> Result<()> {
-        files::write_whole(path.as_ref(), |out| self.write_png(out, self.has_alpha()))
-    }
-
-    pub(crate) fn png_encoder(
-        out: &mut dyn Write,
-        [width, height]: [u32; 2],
-        with_alpha: bool,
-    ) -> png::Encoder<'static, &mut dyn Write> {
-        let mut encoder = png::Encoder::new(out, width, height);
-        encoder.set_color(if with_alpha { png::ColorType::Rgba } else { png::ColorType::Rgb });
-        encoder.set_source_srgb(png::SrgbRenderingIntent::Perceptual);
-        encoder.set_compression(png::Compression::Fast);
-        encoder.set_filter(png::Filter::Up);
-        encoder
-    }
-
-    pub(crate) fn write_png(&self, out: &mut dyn Write, with_alpha: bool) -> io::Result<()> {
-        self.write_pixels(Self::png_encoder(out, self.size(), with_alpha), with_alpha)
-    }
-
-    /// Filters and packs a row at a time, which stays in the cache. The encoder would need a whole copy without alpha.
-    pub(crate) fn write_pixels(&self, encoder: png::Encoder<&mut dyn Write>, with_alpha: bool) -> io::Result<()> {
-        let row_bytes = 4 * self.width as usize;
-        let (mut differences, mut line) = (vec![0; row_bytes], vec![UP_FILTER; 1 + row_bytes]);
-        let (blank, rows) = (differences.clone(), self.pixels.as_flattened().chunks(row_bytes));
-        let mut compressor = fdeflate::Compressor::new(Vec::new())?;
-        for (row, above) in rows.clone().zip([blank.as_slice()].into_iter().chain(rows)) {
-            let filtered = if with_alpha { &mut line[1..] } else { &mut differences[..] };
-            for ((difference, byte), above) in filtered.iter_mut().zip(row).zip(above) {
-                *difference = byte.wrapping_sub(*above);
-            }
-            let length = if with_alpha { row_bytes } else { drop_alpha(differences.as_chunks().0, &mut line[1..]) };
-            compressor.write_data(&line[..=length])?;
-        }
-        let mut writer = encoder.write_header()?;
-        compressor.finish()?.chunks(LARGEST_CHUNK).try_for_each(|data| writer.write_chunk(png::chunk::IDAT, data))?;
-        Ok(writer.finish()?)
     }
 }
