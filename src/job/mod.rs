@@ -19,8 +19,7 @@ pub use shape_fit::ShapeFit;
 use crate::base::diagnostic::{Error, Result, Warning, Warnings};
 use crate::base::pattern::Pattern;
 use crate::base::time::FrameSet;
-use crate::compose::overlay;
-use crate::compose::{Composer, Plates};
+use crate::compose::{self, BurnIns, Composer, Plates};
 use crate::eval::Shot;
 use crate::model::picture::Picture;
 use crate::render::Renderer;
@@ -165,9 +164,9 @@ impl<'a> Job<'a> {
     fn warn_of_missing_letters(&self, warnings: &mut Warnings) {
         let (plan, mut typesetter) = (&self.shot.plan, Typesetter::default());
         let mut sheet = plan.dailies.slate.as_ref().map_or(Sheet::blank([1; 2], plan.stage.background), |slate| {
-            overlay::slate(self.shot, slate, &Picture::from_rgba(1, 1, &[0; 4]))
+            compose::slate(self.shot, slate, &Picture::from_rgba(1, 1, &[0; 4]))
         });
-        overlay::BurnIns::new(self.shot).iter().for_each(|burn_ins| burn_ins.draw(plan.cut().first, &mut sheet));
+        BurnIns::new(self.shot).iter().for_each(|burn_ins| burn_ins.draw(plan.cut().first, &mut sheet));
         let foreign = sheet.labels.iter().filter(|label| !label.text.is_ascii());
         let missing: String =
             foreign.map(|label| typesetter.missing_letters(&label.text, &plan.dailies.fonts)).collect();

@@ -3,7 +3,7 @@
 use super::deliverables::{Deliverables, MovieFile, Stills};
 use crate::base::diagnostic::Result;
 use crate::base::files;
-use crate::compose::overlay::{self, ContactSheet};
+use crate::compose::{self, ContactSheetBuilder};
 use crate::eval::Shot;
 use crate::media::Movie;
 use crate::model::picture::Picture;
@@ -11,7 +11,7 @@ use crate::render::text::Typesetter;
 
 pub enum Sink<'a> {
     Movie(&'a MovieFile, Box<dyn Movie>, &'a Shot),
-    ContactSheet(&'a Stills, ContactSheet),
+    ContactSheet(&'a Stills, ContactSheetBuilder),
 }
 
 impl<'a> Sink<'a> {
@@ -27,13 +27,13 @@ impl<'a> Sink<'a> {
             clear_leftovers_of(&file.settings.path);
             let mut movie = file.settings.create()?;
             if let Some((slate, thumbnail)) = shot.plan.dailies.slate.as_ref().zip(file.thumbnail) {
-                movie.push(&Typesetter::default().picture(&overlay::slate(shot, slate, &frame(thumbnail)?)), None)?;
+                movie.push(&Typesetter::default().picture(&compose::slate(shot, slate, &frame(thumbnail)?)), None)?;
             }
             sinks.push(Self::Movie(file, movie, shot));
         }
         if let Some(file) = &deliverables.contact_sheet {
             clear_leftovers_of(&file.pattern.path(0));
-            sinks.push(Self::ContactSheet(file, ContactSheet::new(shot, file.frames.as_slice().len(), size)));
+            sinks.push(Self::ContactSheet(file, ContactSheetBuilder::new(shot, file.frames.as_slice().len(), size)));
         }
         Ok(sinks)
     }

@@ -69,14 +69,14 @@ pub fn slate(shot: &Shot, spec: &Slate, thumbnail: &Picture) -> Sheet {
 }
 
 /// Frames in a grid, gathered one by one and kept small.
-pub struct ContactSheet {
+pub struct ContactSheetBuilder {
     pub sheet: Sheet,
     columns: usize,
     cell: [u32; 2],
     added: usize,
 }
 
-impl ContactSheet {
+impl ContactSheetBuilder {
     const WIDTH: u32 = 2400;
     const GAP: u32 = 12;
     const HEAD: u32 = 64;

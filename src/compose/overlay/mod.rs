@@ -16,7 +16,7 @@ mod tokens;
 mod turntable;
 
 pub use burn_in::BurnIns;
-pub use cards::{ContactSheet, slate};
+pub use cards::{ContactSheetBuilder, slate};
 pub use graph::Graphs;
 pub use turntable::reference_balls;
 
