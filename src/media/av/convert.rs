@@ -1,5 +1,6 @@
 //! Between RGB and Y'CbCr, with the matrix always stated: swscale would use BT.601 unless told.
 
+use super::yuv420;
 use crate::model::picture::Picture;
 use ffmpeg::format::Pixel;
 use ffmpeg::software::scaling::{Context, Flags};
@@ -48,7 +49,10 @@ pub fn fill(frame: &mut frame::Video, picture: &Picture, scaler: &mut Option<Sca
         false => (0..height).flat_map(|y| (0..width).map(move |x| pixel(x, y))).collect(),
     };
     if frame.format() == Pixel::YUV420P {
-        return fill_420(frame, &pixels).map_err(|_| ffmpeg::Error::InvalidData);
+        for (index, plane) in yuv420::planes(&pixels, width as usize).iter().enumerate() {
+            copy_plane(frame, index, plane, frame.plane_width(index));
+        }
+        return Ok(());
     }
     let mut source = frame::Video::new(Pixel::RGBA, width, height);
     copy_plane(&mut source, 0, pixels.as_flattened(), width * 4);
@@ -56,24 +60,6 @@ pub fn fill(frame: &mut frame::Video, picture: &Picture, scaler: &mut Option<Sca
         Some(scaler) => scaler.run(&source, frame),
         None => scaler.insert(Scaler::new(&source, frame, ffi::SWS_CS_ITU709, false)?).run(&source, frame),
     }
-}
-
-/// The usual case, several times faster than by swscale.
-fn fill_420(frame: &mut frame::Video, pixels: &[[u8; 4]]) -> Result<(), yuv::YuvError> {
-    let mut planes = yuv::YuvPlanarImageMut::alloc(frame.width(), frame.height(), yuv::YuvChromaSubsampling::Yuv420);
-    let (range, matrix) = (yuv::YuvRange::Limited, yuv::YuvStandardMatrix::Bt709);
-    yuv::rgba_to_yuv420(
-        &mut planes,
-        pixels.as_flattened(),
-        frame.width() * 4,
-        range,
-        matrix,
-        yuv::YuvConversionMode::Balanced,
-    )?;
-    copy_plane(frame, 0, planes.y_plane.borrow(), planes.y_stride);
-    copy_plane(frame, 1, planes.u_plane.borrow(), planes.u_stride);
-    copy_plane(frame, 2, planes.v_plane.borrow(), planes.v_stride);
-    Ok(())
 }
 
 fn copy_plane(frame: &mut frame::Video, index: usize, bytes: &[u8], row_bytes: u32) {

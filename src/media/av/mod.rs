@@ -5,6 +5,7 @@ mod footage;
 mod movie;
 mod sound;
 mod soundtrack;
+mod yuv420;
 
 pub use footage::Footage;
 pub use movie::create_movie;
