@@ -28,10 +28,8 @@ pub fn check(shot: &Shot, frames: &[i32], pattern: &Pattern, warnings: &mut Warn
 }
 
 fn drags(shot: &Shot) -> impl Iterator<Item = (&Actor, &[Drag])> {
-    let performed = shot
-        .cast()
-        .iter()
-        .filter_map(|baked| Some((&baked.motion.actor, &baked.motion.performance.as_ref()?.drags[..])));
+    let performed =
+        shot.cast().iter().filter_map(|baked| Some((&baked.motion.actor, &baked.motion.puppet.as_ref()?.drags[..])));
     performed.filter(|(_, drags)| !drags.is_empty())
 }
 

@@ -11,7 +11,8 @@ pub fn write(frame: &Frame, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "# sweatbox, frame {}: metres, Y up", frame.number)?;
     // OBJ counts positions, texture coordinates and normals separately, each from 1.
     let mut firsts = [1_usize; 3];
-    for (actor, part) in frame.cast().iter().flat_map(|actor| actor.figure.parts.iter().map(move |part| (actor, part)))
+    for (actor, part) in
+        frame.cast().iter().flat_map(|actor| actor.deformed.parts.iter().map(move |part| (actor, part)))
     {
         let (mesh, vertices) = (&part.mesh, &part.vertices);
         let world_from_vertices = actor.world_from_model() * part.model_from_vertices;

@@ -1,9 +1,10 @@
-//! Baked glTF exports: valid, and the same when they are read back.
+//! Baked glTF exports are valid, and give the same vertices when they are read back.
 
 use crate::support::*;
 use std::path::Path;
 use sweatbox::{Job, Shot};
 
+/// Runs Khronos's glTF validator.
 #[track_caller]
 pub fn assert_valid(glb: &Path) {
     let output = std::process::Command::new("node")
@@ -19,7 +20,7 @@ pub fn assert_valid(glb: &Path) {
     );
 }
 
-/// For a shot whose one actor is `main`, and shows all its parts.
+/// Exports a shot and compares what is read back. Its only actor must be `main`, with all its parts visible.
 #[track_caller]
 pub fn assert_round_trip(original: &Shot) {
     let folder = Folder::new();
@@ -28,14 +29,17 @@ pub fn assert_round_trip(original: &Shot) {
     let read_back = shot(folder.path("a.glb"), &[]);
     assert_eq!((read_back.frames(), read_back.rate()), (original.frames(), original.rate()));
     for &frame in original.frames().as_slice().iter().step_by(7) {
-        let (ours, theirs) = (vertices(original, frame), vertices(&read_back, frame));
+        let ours = vertices(original, frame);
+        let theirs = vertices(&read_back, frame);
         assert_eq!(ours.len(), theirs.len());
-        ours.into_iter().zip(theirs).for_each(|(ours, theirs)| assert_near(theirs, ours, 1e-4 * (1.0 + ours.length())));
+        for (ours, theirs) in ours.into_iter().zip(theirs) {
+            assert_near(theirs, ours, 1e-4 * (1.0 + ours.length()));
+        }
     }
 }
 
 #[test]
-fn holds_sticking_loops_and_placing_all_survive() {
+fn holds_sticking_loops_and_placement_all_survive() {
     let keys = [
         "shot={ frames = '1001-1040', fps = 23.976 }",
         "camera.azimuth={ 1001 = 0, 1040 = 90 }",
@@ -48,7 +52,7 @@ fn holds_sticking_loops_and_placing_all_survive() {
 }
 
 #[test]
-fn what_gltf_cannot_hold_is_said() {
+fn what_gltf_cannot_store_gets_a_warning() {
     let (_, log) = Folder::new().exits(0, "export builtin:arm --skinning dqs --set shot.frames=-2-5 -o a.glb");
     assert_contains(&log, &["linear skinning only", "frame -2 becomes frame 0"]);
 }

@@ -6,6 +6,7 @@ use proptest::test_runner::{Config, RngSeed, TestRunner};
 use std::process::{Child, Stdio};
 use std::time::Duration;
 
+/// A property test runner that draws the same cases every time.
 fn runner(cases: u32) -> TestRunner {
     TestRunner::new(Config {
         cases,
@@ -29,7 +30,7 @@ fn random_chunks_in_random_order_on_any_threads_give_the_same_bytes() {
     folder.run("render scene.toml -o whole/a.####.png");
     let names = folder.names("whole");
     assert_eq!(names.len(), 48);
-    // Chunks are runs of frames, or frames picked from anywhere.
+    // Each frame gets one of five chunks. A chunk is either a run of frames, or frames scattered over the shot.
     let owners = prop::collection::vec(0..5_usize, 48).prop_flat_map(|mut scattered| {
         let anywhere = scattered.clone();
         scattered.sort_unstable();
@@ -80,8 +81,8 @@ fn a_frame_alone_equals_that_frame_of_a_full_run() {
 /// Starts a run, and returns once it has written a frame.
 fn start(folder: &Folder, arguments: &str) -> Child {
     let count = || folder.names("out").iter().filter(|name| !name.starts_with('.')).count();
-    let (before, mut command) = (count(), std::process::Command::new(env!("CARGO_BIN_EXE_sweatbox")));
-    let mut child = command
+    let before = count();
+    let mut child = std::process::Command::new(env!("CARGO_BIN_EXE_sweatbox"))
         .current_dir(folder.path(""))
         .args(arguments.split(' '))
         .stdout(Stdio::null())

@@ -47,7 +47,8 @@ fn holds_count_from_the_shots_first_frame_and_a_cut_starts_a_new_pose() {
 
 #[test]
 fn a_stuck_pose_keeps_its_pixels_and_an_unstuck_one_its_place_in_the_world() {
-    let (stuck, loose) = (held(&[]), held(&["actor.main.holds.stick=none"]));
+    let stuck = held(&[]);
+    let loose = held(&["actor.main.holds.stick=none"]);
     assert!(slip(&stuck, [5, 7]) < 0.01 && slip(&loose, [5, 7]) > 5.0);
     assert_eq!(vertices(&loose, 7), vertices(&held(&["actor.main.holds.on=1"]), 5));
     assert_eq!(vertices(&stuck, 8), vertices(&loose, 8));
@@ -84,7 +85,7 @@ fn moving_camera() -> impl Strategy<Value = Vec<String>> {
     })
 }
 
-/// With poses on frames 1, 4 and 7.
+/// The arm, with poses on frames 1, 4 and 7.
 fn on_threes(camera: &[String], stick: &str) -> Shot {
     on_threes_of("builtin:arm", camera, stick)
 }
@@ -111,7 +112,8 @@ proptest! {
     fn under_translation_the_anchor_keeps_its_pixel_and_the_body_its_facing(camera in moving_camera()) {
         let shot = on_threes_of("builtin:mannequin", &camera, "translation");
         let [posed, held] = [4, 6].map(|number| {
-            let (frame, anchor) = (shot.frame(number).unwrap(), joint(&shot, number, "pelvis"));
+            let frame = shot.frame(number).unwrap();
+            let anchor = joint(&shot, number, "pelvis");
             (Vec2::from(frame.project(anchor.into()).unwrap()), ["head", "hand_l"].map(|name| (joint(&shot, number, name) - anchor).normalize()))
         });
         prop_assert!(posed.0.distance(held.0) < 0.01, "{posed:?} {held:?}");
@@ -129,7 +131,7 @@ proptest! {
 }
 
 #[test]
-fn a_keyed_strength_lets_go() {
+fn sticking_stops_where_its_keyed_strength_is_zero() {
     let shot = held(&["actor.main.holds.stick_strength={ 7 = 1, 8 = 0 }"]);
     assert!(slip(&shot, [5, 7]) < 0.01);
     assert_near(joint(&shot, 10, "hand"), joint(&shot, 8, "hand"), 1e-6);
@@ -178,7 +180,8 @@ fn the_automatic_rate_mixes_lengths_up_to_its_limit() {
 #[test]
 fn root_motion_can_stay_on_ones() {
     let run = |keys: &[&str]| shot("builtin:mannequin", &[&["actor.main.clip=run"], keys].concat());
-    let (ones, held) = (run(&[]), run(&["actor.main.holds.on=3", "actor.main.holds.root_on_ones=true"]));
+    let ones = run(&[]);
+    let held = run(&["actor.main.holds.on=3", "actor.main.holds.root_on_ones=true"]);
     assert_near(joint(&held, 3, "pelvis"), joint(&ones, 3, "pelvis"), 1e-5);
     let reach = |shot: &Shot, frame: i32| joint(shot, frame, "hand_l") - joint(shot, frame, "pelvis");
     assert_near(reach(&held, 3), reach(&ones, 1), 1e-5);
@@ -193,13 +196,15 @@ fn strobe_is_several_pixels_when_held_and_none_when_stuck() {
         let report: serde_json::Value = serde_json::from_slice(&folder.read("a.json")).unwrap();
         ["ones", "held", "stuck"].map(|view| report["views"][view]["actors"]["runner"].clone())
     };
-    let most = |actor: &serde_json::Value, field: &str| {
+    let largest = |actor: &serde_json::Value, field: &str| {
         list(&actor["frames"]).iter().map(|frame| number(&frame[field])).fold(0.0, f32::max)
     };
     let [ones, held, stuck] = views("");
-    assert!(most(&ones, "strobe_px") == 0.0 && most(&held, "strobe_px") > 5.0 && most(&stuck, "strobe_px") < 0.1);
+    assert!(
+        largest(&ones, "strobe_px") == 0.0 && largest(&held, "strobe_px") > 5.0 && largest(&stuck, "strobe_px") < 0.1
+    );
     assert!(kinds(&held).contains(&"strobe") && !kinds(&stuck).contains(&"strobe"));
-    assert!(most(&held, "slip_m") == 0.0 && most(&stuck, "slip_m") > 0.05);
+    assert!(largest(&held, "slip_m") == 0.0 && largest(&stuck, "slip_m") > 0.05);
     assert_eq!(held["frames"][3]["pose_frame"], 3);
     assert!(!kinds(&views("--set view.held.actor.runner.holds.stick=auto")[1]).contains(&"strobe"));
 }

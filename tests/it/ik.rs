@@ -12,6 +12,7 @@ fn at_rest(overrides: &[&str]) -> Shot {
     shot(MANNEQUIN, &[&["actor.main.clip=false"], overrides].concat())
 }
 
+/// A keyed value with one point on each frame, from frame 1.
 fn keys(points: &[Vec3], ease: &str) -> String {
     format!(
         "{{{}ease='{ease}'}}",
@@ -19,7 +20,7 @@ fn keys(points: &[Vec3], ease: &str) -> String {
     )
 }
 
-/// A chain of unit bones up Y, without a mesh.
+/// A chain of joints `j0`, `j1` and so on up the Y axis, without a mesh. `offsets` are the bones' lengths.
 fn chain(folder: &Folder, offsets: &[f32], overrides: &[&str]) -> Shot {
     let mut text = "HIERARCHY\nROOT j0 { OFFSET 0 0 0 CHANNELS 3 Zrotation Xrotation Yrotation\n".to_owned();
     for (length, index) in offsets.iter().zip(1..) {
@@ -38,13 +39,15 @@ fn chain(folder: &Folder, offsets: &[f32], overrides: &[&str]) -> Shot {
 
 #[test]
 fn a_thousand_reachable_targets_are_met_within_a_millimetre_and_within_limits() {
-    let (rest, mut random) = (at_rest(&[]), seeded(1));
-    // Targets come from poses: the limb's top swung and twisted within its limits, and its hinge bent.
+    let rest = at_rest(&[]);
+    let mut random = seeded(1);
+    // Each target comes from a pose: the limb's top joint is swung and twisted within its limits, and its hinge is bent.
     for (limb, neutral, cone, bends_towards) in
         [(ARM, Vec3::new(0.8, -0.35, 0.5), 95.0, Vec3::Z), (LEG, Vec3::new(-0.2, -0.7, 0.7), 40.0, Vec3::NEG_Z)]
     {
         let [top, middle, end] = limb.map(|name| joint(&rest, 1, name));
-        let (upper, neutral) = ((middle - top).normalize(), neutral.normalize());
+        let upper = (middle - top).normalize();
+        let neutral = neutral.normalize();
         let target = |_| {
             let bent =
                 Quat::from_axis_angle(upper.cross(bends_towards).normalize(), (75.0 + 70.0 * random()).to_radians())
@@ -57,7 +60,7 @@ fn a_thousand_reachable_targets_are_met_within_a_millimetre_and_within_limits() 
                 * Quat::from_rotation_arc(upper, neutral)
                 * (middle - top + bent)
         };
-        // A frame apart and far apart, each is solved from the clip's pose.
+        // The weight is 0 on every other frame, so each target is solved from the clip's pose.
         let targets: Vec<Vec3> = (0..500).map(target).collect();
         let spaced: Vec<Vec3> = targets.iter().flat_map(|&target| [target; 2]).collect();
         let weights: String = (1..=1000).map(|frame| format!("{frame}={},", 1 - frame % 2)).collect();
@@ -123,7 +126,8 @@ fn pins_and_slides_keep_to_their_axis_and_limits() {
 #[test]
 fn orientation_pointing_and_poles_are_met() {
     let foot = |more: &str| at_rest(&[&format!("actor.main.ik.a={{joint='foot_r',target=[-0.15,0.3,0.1],{more}}}")]);
-    let (rest, turned) = (at_rest(&[]), foot("orientation=[20,-15,0]"));
+    let rest = at_rest(&[]);
+    let turned = foot("orientation=[20,-15,0]");
     let sole = |shot: &Shot| joint(shot, 1, "ball_r") - joint(shot, 1, "foot_r");
     assert_near(
         sole(&turned),
@@ -144,8 +148,9 @@ fn orientation_pointing_and_poles_are_met() {
 }
 
 #[test]
-fn weights_fade_from_the_clip_and_settle_contradictions() {
-    let (plain, target) = (shot(MANNEQUIN, &[]), Vec3::new(0.3, 1.3, 0.5));
+fn weights_blend_with_the_clip_and_between_conflicting_targets() {
+    let plain = shot(MANNEQUIN, &[]);
+    let target = Vec3::new(0.3, 1.3, 0.5);
     let faded = shot(
         MANNEQUIN,
         &[&format!("actor.main.ik.a={{joint='hand_l',target={target},weight={{3=0,11=1,19=0,ease='linear'}}}}")],
@@ -154,11 +159,11 @@ fn weights_fade_from_the_clip_and_settle_contradictions() {
     for frame in [3, 19] {
         assert_near(joint(&faded, frame, "lowerarm_l"), joint(&plain, frame, "lowerarm_l"), 1e-6);
     }
-    let torn = at_rest(&[
+    let conflicting = at_rest(&[
         "actor.main.ik.a={joint='hand_l',target=[0.2,1.2,0.3]}",
         "actor.main.ik.b={joint='hand_l',target=[0.4,1.2,0.3],weight=3}",
     ]);
-    assert_near(joint(&torn, 1, "hand_l"), [0.35, 1.2, 0.3], 1e-3);
+    assert_near(joint(&conflicting, 1, "hand_l"), [0.35, 1.2, 0.3], 1e-3);
 }
 
 #[test]
@@ -172,7 +177,7 @@ fn a_target_that_circles_in_and_out_of_reach_gives_no_pop() {
         .collect();
     let shot = at_rest(&[&format!("actor.main.ik.a={{joint='hand_l',target={}}}", keys(&path, "linear"))]);
     for name in ["lowerarm_l", "hand_l"] {
-        // It passes behind the back, where the arm must let go and come round the other way.
+        // The target passes behind the back, where the arm must flip to reach it from the other side.
         let places: Vec<Vec3> = (1..=240).map(|frame| joint(&shot, frame, name)).collect();
         let jolt = places.windows(3).map(|three| (three[0] - 2.0 * three[1] + three[2]).length()).fold(0.0, f32::max);
         assert!(jolt < 0.12, "the step of {name} changes by {jolt} m in a frame");
@@ -203,10 +208,9 @@ fn balance_brings_the_centre_of_mass_over_the_standing_foot_or_a_point() {
     let lifted = format!("{MANNEQUIN} --clip false --set actor.main.ik.lift={{joint='foot_l',target=[0.25,0.4,0.1]}}");
     assert!(number(&folder.analyze(&lifted)["frames"][0]["overhang_m"]) > 0.05);
     let frame = &folder.analyze(&format!("{lifted} --set actor.main.ik.stand.balance=true"))["frames"][0];
-    assert_eq!(
-        (number(&frame["overhang_m"]), &frame["ik"]["lift"]["reached"], &frame["ik"]["stand"]["reached"]),
-        (0.0, &true.into(), &true.into())
-    );
+    assert_eq!(number(&frame["overhang_m"]), 0.0);
+    assert_eq!(frame["ik"]["lift"]["reached"], true);
+    assert_eq!(frame["ik"]["stand"]["reached"], true);
     let frame = &folder.analyze(&format!("{lifted} --set actor.main.ik.stand.support=-0.1,0,0.06"))["frames"][0];
     assert_near(vector(&frame["center_of_mass"]).with_y(0.0), [-0.1, 0.0, 0.06], 1e-3);
 }
@@ -221,7 +225,7 @@ fn pinned_feet_stop_sliding() {
 }
 
 #[test]
-fn pinned_feet_do_not_let_another_handle_haul_the_hips() {
+fn pinned_feet_do_not_let_another_handle_pull_the_hips() {
     let plain = ["actor.main.clip=walk"];
     let pulled =
         shot(MANNEQUIN, &[plain[0], "actor.main.ik={feet={pin_feet=true},grip={joint='hand_l',target=[1,1.2,-1]}}"]);
@@ -230,7 +234,7 @@ fn pinned_feet_do_not_let_another_handle_haul_the_hips() {
 }
 
 #[test]
-fn a_hand_follows_another_actor_under_any_placing_and_an_export_takes_it_home() {
+fn a_hand_follows_another_actor_under_any_placement_and_an_export_keeps_the_pose() {
     let folder = Folder::new();
     let scene = "[actor.main]\nmodel = 'builtin:mannequin'\nclip = false\nposition = [0.2, 0, 0.9]\nrotation = [0, 170, 0]\nscale = [-1.1, 1.1, 1.1]\n\
                  ik.a = { joint = 'hand_l', target = 'other.hand_l' }\n[actor.other]\nmodel = 'builtin:mannequin'\nclip = false\n\
@@ -257,7 +261,7 @@ fn bones_without_length_stay_finite() {
     assert_near(joint(&shot, 1, "j4"), [0.3, 0.4, 0.0], 0.1);
 }
 
-/// A file, a clip, and its left arm's and leg's joints.
+/// Each row has a file, one of its clips, and the joints of its left arm and left leg.
 pub const RIGS: [(&str, &str, [[&str; 3]; 2]); 3] = [
     (
         "characters/Mesh2Motion-human/human-addon-animations.glb",
@@ -279,7 +283,7 @@ fn real_rigs_reach_what_their_own_clips_reach() {
         let clip = format!("actor.main.clip={clip}");
         let played = shot(corpus(file), &[&clip, "shot.fps=24", "shot.frames=2-24"]);
         for limb in limbs {
-            // Each frame's target is where the limb's end will be, from its top, a few frames later.
+            // Each frame's target is where the limb's end will be four frames later, relative to the limb's top.
             let target = |frame: i32| {
                 joint(&played, frame.max(2), limb[0])
                     + 0.9 * (joint(&played, frame + 4, limb[2]) - joint(&played, frame + 4, limb[0]))
@@ -287,7 +291,9 @@ fn real_rigs_reach_what_their_own_clips_reach() {
             let targets: Vec<Vec3> = (1..=20).map(target).collect();
             let handle = format!("actor.main.ik.a={{joint='{}',target={}}}", limb[2], keys(&targets, "linear"));
             let solved = shot(corpus(file), &[&clip, "shot.fps=24", "shot.frames=2-20", &handle]);
-            (2..=20).for_each(|frame| assert_near(joint(&solved, frame, limb[2]), target(frame), 1e-3));
+            for frame in 2..=20 {
+                assert_near(joint(&solved, frame, limb[2]), target(frame), 1e-3);
+            }
         }
     }
 }

@@ -1,4 +1,4 @@
-//! The puppet against physics that is known, and on real rigs.
+//! The puppet against closed-form physics, and on real rigs.
 
 use crate::support::*;
 use glam::Vec3;
@@ -8,11 +8,13 @@ use sweatbox::Shot;
 const MANNEQUIN: &str = "builtin:mannequin";
 const LIMBS: [[&str; 3]; 2] = [["upperarm_l", "lowerarm_l", "hand_l"], ["thigh_l", "calf_l", "foot_l"]];
 
+/// The largest distance between corresponding vertices, which must all be finite.
 fn farthest(a: &[Vec3], b: &[Vec3]) -> f32 {
     assert!(a.iter().chain(b).all(|vertex| vertex.is_finite()));
     a.iter().zip(b).map(|(a, b)| a.distance(*b)).fold(0.0, f32::max)
 }
 
+/// Checks that a puppet on which no force acts plays its clip unchanged.
 fn assert_undisturbed(model: &Path, clip: &str, limbs: [[&str; 3]; 2]) {
     let [plain, puppet] = ["false", "true"].map(|is_on| {
         shot(
@@ -36,7 +38,7 @@ fn assert_undisturbed(model: &Path, clip: &str, limbs: [[&str; 3]; 2]) {
     }
 }
 
-/// Drops it from a metre up, tilted, and holds it to its promises.
+/// Drops a ragdoll from a metre up. It must come to rest on the floor, keep its bones' lengths, and respect its limits.
 fn assert_comes_to_rest(model: &Path, clip: &str, rotation: Vec3, limbs: [[&str; 3]; 2]) {
     let keys = [
         &format!("actor.main.clip={clip}"),
@@ -48,10 +50,8 @@ fn assert_comes_to_rest(model: &Path, clip: &str, rotation: Vec3, limbs: [[&str;
     ];
     let lowest = |shot: &Shot, frame| vertices(shot, frame).iter().map(|vertex| vertex.y).fold(f32::MAX, f32::min);
     let lift = 1.0 - lowest(&shot(model, &[&keys[..], &["shot.frames=2"]].concat()), 2);
-    let (shot, case) = (
-        shot(model, &[&keys[..], &[&format!("actor.main.position=0,{lift},0")]].concat()),
-        format!("{model:?} at {rotation}"),
-    );
+    let shot = shot(model, &[&keys[..], &[&format!("actor.main.position=0,{lift},0")]].concat());
+    let case = format!("{model:?} at {rotation}");
     assert!(farthest(&vertices(&shot, 98), &vertices(&shot, 110)) < 1e-5, "{case} still moves");
     assert!(lowest(&shot, 110).abs() < 0.03, "{case} rests at {}", lowest(&shot, 110));
     assert!(joint(&shot, 110, limbs[1][0]).y < 0.7, "{case} still stands");
@@ -97,7 +97,8 @@ fn knees_never_bend_backwards() {
             ],
         );
         // The skin in front of the knee tells which way it faces, whatever the joints' axes are.
-        let (rest, front) = (vertices(&shot, 1), joint(&shot, 1, "calf_l") + Vec3::new(0.0, 0.15, 0.1));
+        let rest = vertices(&shot, 1);
+        let front = joint(&shot, 1, "calf_l") + Vec3::new(0.0, 0.15, 0.1);
         let kneecap =
             (0..rest.len()).min_by(|&a, &b| rest[a].distance(front).total_cmp(&rest[b].distance(front))).unwrap();
         for frame in 1..=60 {
@@ -114,7 +115,8 @@ fn in_free_fall_it_takes_the_clips_velocity_and_follows_gravity() {
     let report = folder.analyze(&format!("{MANNEQUIN} --clip backflip --set actor.main.position=0,20,0 --set actor.main.puppet.ragdoll=26 --set shot.frames=26-62"));
     assert_within(number(&report["flights"][0]["gravity"]), 9.81, 0.02);
     let centers = |more: &str| folder.analyze(&format!("{MANNEQUIN} --clip jump {more}"))["frames"].clone();
-    let (clip, limp) = (centers(""), centers("--set actor.main.puppet.ragdoll=24"));
+    let clip = centers("");
+    let limp = centers("--set actor.main.puppet.ragdoll=24");
     assert_near(vector(&limp[29]["center_of_mass"]), vector(&clip[29]["center_of_mass"]), 0.015);
 }
 
@@ -137,13 +139,14 @@ fn impulses_wind_and_slopes_move_it_as_physics_says() {
     assert_within(velocity(&struck, 40).x * number(&struck["mass_kg"]), 40.0, 0.05);
     assert!(velocity(&report("--set actor.main.position=0,90,0 --set actor.main.puppet.wind=20,0,0"), 24).x > 1.0);
 
-    // It slides down a slope at g (sin θ − μ cos θ), and stays on one that friction can hold it on.
+    // A body accelerates down a slope at g (sin θ − μ cos θ), and stays still if friction is high enough.
     let slope = |friction: f32| {
         report(&format!(
             "--set actor.main.position=0,0.1,0 --set stage.floor_slope=20,0 --set actor.main.puppet.friction={friction}"
         ))
     };
-    let (sliding, angle) = (slope(0.1), 20_f32.to_radians());
+    let sliding = slope(0.1);
+    let angle = 20_f32.to_radians();
     assert_within(
         (velocity(&sliding, 66).length() - velocity(&sliding, 42).length()).abs(),
         9.81 * (angle.sin() - 0.1 * angle.cos()),
@@ -174,7 +177,7 @@ fn without_gravity_it_follows_a_drag_as_far_as_its_leash_and_blends_back() {
 }
 
 #[test]
-fn a_screen_drag_rides_the_cameras_ray_and_its_track_replays_identically() {
+fn a_screen_drag_follows_the_cameras_ray_and_its_track_replays_identically() {
     let folder = Folder::new();
     let actor = "[shot]\nframes = '1-40'\n[actor.main]\nmodel = 'builtin:mannequin'\nclip = 'walk'\n[actor.main.puppet]\nragdoll = 30\n";
     let drags = "drag.a = { joint = 'hand_r', screen = { 3 = [0.45, 0.5], 20 = [0.35, 0.2], 28 = [0.35, 0.2] } }\ndrag.b = { joint = 'foot_l', frames = '33-40' }\n";
@@ -182,7 +185,8 @@ fn a_screen_drag_rides_the_cameras_ray_and_its_track_replays_identically() {
         folder.write("live.toml", format!("{actor}{drags}[camera]\nposition = [-4, 1.5, 3]\ntarget = [0, 1, 0.5]")),
         &[],
     );
-    let (hand, camera) = (joint(&live, 28, "hand_r"), Vec3::new(-4.0, 1.5, 3.0));
+    let hand = joint(&live, 28, "hand_r");
+    let camera = Vec3::new(-4.0, 1.5, 3.0);
     let [x, y] = live.frame(28).unwrap().project(hand.into()).unwrap();
     assert!((x - 0.35 * 1920.0).hypot(y - 0.2 * 1080.0) < 4.0, "{x} {y}");
     assert_within(hand.distance(camera), joint(&live, 3, "hand_r").distance(camera), 0.002);
@@ -197,7 +201,7 @@ fn a_screen_drag_rides_the_cameras_ray_and_its_track_replays_identically() {
 }
 
 #[test]
-fn huge_forces_and_torn_drags_stay_finite_and_whole() {
+fn huge_forces_and_opposite_drags_do_not_tear_the_body_apart() {
     let cases = [
         "impulse.a={frame=2,joint='hand_l',impulse=[1e9,-1e9,1e8]}",
         "wind=[1e9,0,0]",
@@ -220,7 +224,7 @@ fn real_rigs_return_their_clips_and_come_to_rest() {
             assert_comes_to_rest(&corpus(file), clip, rotation, limbs);
         }
     }
-    // Legs that hang from the spine, and a fox that is a hundred metres long.
+    // The first rig's legs are parented to its spine, and the fox is a hundred metres long.
     for (file, hips) in [("fbx/ozz-pab/arnaud.fbx", "Pelvis"), ("khronos/Fox/Fox.glb", "b_Hip_01")] {
         let fallen = shot(corpus(file), &["shot.fps=24", "shot.frames=1-300", "actor.main.puppet.ragdoll=2"]);
         assert!(joint(&fallen, 300, hips).y < 0.6 * joint(&fallen, 1, hips).y, "{file}");

@@ -39,7 +39,7 @@ pub fn draw_path(subject: &Subject, dynamics: &Dynamics, canvas: &mut Canvas) {
 pub fn draw_inertia(subject: &Subject, dynamics: &Dynamics, canvas: &mut Canvas) {
     let nodes: Vec<_> = subject
         .shown
-        .figure
+        .deformed
         .posed
         .model_from_nodes
         .iter()

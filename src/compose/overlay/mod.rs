@@ -53,7 +53,7 @@ impl Subject<'_> {
     fn center_of_mass(&self, dynamics: &Dynamics) -> Vec3 {
         self.shown
             .world_from_model()
-            .transform_point3(dynamics.masses.center(&self.shown.figure.posed.model_from_nodes))
+            .transform_point3(dynamics.masses.center(&self.shown.deformed.posed.model_from_nodes))
     }
 }
 
@@ -135,11 +135,9 @@ fn mesh_draw(part: &DeformedPart, world_from_model: Affine3A) -> MeshDraw {
 
 fn actor_meshes(subject: &Subject, canvas: &mut Canvas) -> Vec<MeshDraw> {
     let mut draws = Vec::new();
-    for part in &subject.shown.figure.parts {
-        let mut draw = MeshDraw {
-            sinks_into_floor: !subject.shown.is_dragged,
-            ..mesh_draw(part, subject.shown.world_from_model())
-        };
+    for part in &subject.shown.deformed.parts {
+        let mut draw =
+            MeshDraw { sinks_into_floor: !subject.shown.is_stuck, ..mesh_draw(part, subject.shown.world_from_model()) };
         draw.material = subject.baked.motion.actor.material.clone().unwrap_or(draw.material);
         match part.mesh.topology {
             Topology::Triangles => draws.push((part, draw)),
@@ -183,7 +181,7 @@ fn draw_ground_line(shot: &Shot, frame: i32, canvas: &mut Canvas) {
 
 fn draw_height(subject: &Subject, canvas: &mut Canvas) {
     let (motion, first) = (&subject.baked.motion, subject.shot.plan.frames.first);
-    let bounds = crate::base::math::Aabb::of(motion.outline(&subject.shown.figure.posed));
+    let bounds = crate::base::math::Aabb::of(motion.outline(&subject.shown.deformed.posed));
     let height = if motion.actor.role == Role::Reference { bounds.size().y } else { motion.size(first) };
     let top = subject.shown.shown_from_posed.transform_point3(bounds.center().with_y(bounds.max.y));
     canvas.callout(format!("{} {height:.2} m", motion.actor.name), TEXT, top, Vec2::NEG_Y);

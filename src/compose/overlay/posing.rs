@@ -2,7 +2,7 @@
 
 use super::{ANIMATED, PHYSICAL, Subject, TEXT};
 use crate::base::color::Color;
-use crate::eval::Mark;
+use crate::eval::HandleMarker;
 use crate::render::draw::{Canvas, Marker, Pen};
 use crate::scene::Point;
 use crate::solve::puppet::BallKind;
@@ -17,7 +17,7 @@ fn solved_frame(subject: &Subject) -> i32 {
 
 pub fn draw_handles(subject: &Subject, canvas: &mut Canvas) {
     let (motion, shown) = (&subject.baked.motion, subject.shown);
-    let Some((posing, reaching)) = motion.actor.posing.as_ref().zip(motion.reaching.as_ref()) else { return };
+    let Some((posing, reaching)) = motion.actor.posing.as_ref().zip(motion.ik.as_ref()) else { return };
     canvas.legend("○ target", TARGET);
     canvas.legend("◆ missed", PHYSICAL);
     let carried = |point: Vec3| shown.shown_from_posed.transform_point3(point);
@@ -34,13 +34,15 @@ pub fn draw_handles(subject: &Subject, canvas: &mut Canvas) {
         let (color, mut named) = (if outcome.is_missed { PHYSICAL } else { TARGET }, None);
         for mark in &outcome.marks {
             let (from, point) = match *mark {
-                Mark::Target(node, point) | Mark::Guide(node, point) => (shown.node_position(node), carried(point)),
-                Mark::Support(point) => (
-                    carried(point).with_y(motion.anchor(&shown.figure.posed).y),
+                HandleMarker::Target(node, point) | HandleMarker::Guide(node, point) => {
+                    (shown.node_position(node), carried(point))
+                }
+                HandleMarker::Support(point) => (
+                    carried(point).with_y(motion.anchor(&shown.deformed.posed).y),
                     carried(point).with_y(subject.shot.staging.floor_height),
                 ),
             };
-            if matches!(mark, Mark::Guide(..)) {
+            if matches!(mark, HandleMarker::Guide(..)) {
                 canvas.dashed(Pen::new(GUIDE, 2.0), from, point);
                 canvas.markers(Pen::new(GUIDE, 0.0), Marker::Disc, 11.0, [point]);
                 named = named.or(Some(point));
@@ -55,7 +57,7 @@ pub fn draw_handles(subject: &Subject, canvas: &mut Canvas) {
             );
             named = Some(point);
         }
-        let miss = if outcome.is_missed { format!(": {}", outcome.miss_in_words()) } else { String::new() };
+        let miss = if outcome.is_missed { format!(": {}", outcome.describe_miss()) } else { String::new() };
         named.into_iter().for_each(|point| {
             canvas.callout(
                 format!("{}{miss}", handle.name),
@@ -68,10 +70,10 @@ pub fn draw_handles(subject: &Subject, canvas: &mut Canvas) {
 }
 
 pub fn draw_puppet(subject: &Subject, canvas: &mut Canvas) {
-    let (Some(performance), shown) = (&subject.baked.motion.performance, subject.shown) else { return };
+    let (Some(performance), shown) = (&subject.baked.motion.puppet, subject.shown) else { return };
     canvas.legend("● balls and springs", TEXT);
     canvas.legend("– braces", ANIMATED);
-    let (frame, matrices) = (&performance.frame, &shown.figure.posed.model_from_nodes);
+    let (frame, matrices) = (&performance.rig, &shown.deformed.posed.model_from_nodes);
     let places: Vec<Vec3> = frame
         .balls
         .iter()

@@ -3,7 +3,7 @@
 use super::{Subject, TEXT};
 use crate::base::color::Color;
 use crate::character::deform::DeformedPart;
-use crate::eval::Skin;
+use crate::eval::SkinAnalysis;
 use crate::model::picture::Picture;
 use crate::model::{Material, Texture, Wrap};
 use crate::render::draw::{Canvas, Finish, MeshDraw, Paint, Pen, Setting};
@@ -65,7 +65,7 @@ fn joint_color(joint: usize) -> Color {
 /// A ramp's index, the values at its ends, its title, and its unit.
 struct Scale(usize, [f32; 2], String, &'static str);
 
-fn scale(subject: &Subject, skin: &Skin) -> Option<Scale> {
+fn scale(subject: &Subject, skin: &SkinAnalysis) -> Option<Scale> {
     let (actor, range) = (&subject.baked.motion.actor, skin.range);
     let rivals: Vec<&str> = actor.look.rivals.iter().map(|rival| rival.name.as_str()).collect();
     Some(match actor.look.shading {
@@ -88,7 +88,7 @@ fn scale(subject: &Subject, skin: &Skin) -> Option<Scale> {
 /// Repaints an actor's meshes, given with their parts, and draws what goes over them.
 pub fn dress(subject: &Subject, draws: &mut [(&DeformedPart, MeshDraw)], canvas: &mut Canvas) {
     let Some(skin) = subject.baked.skin(subject.shot) else { return };
-    let (look, figure) = (&subject.baked.motion.actor.look, &subject.shown.figure);
+    let (look, figure) = (&subject.baked.motion.actor.look, &subject.shown.deformed);
     let scale = scale(subject, skin);
     for (part, draw) in draws.iter_mut().filter(|_| look.shading != Shading::Material) {
         let paint = match &scale {
@@ -123,7 +123,7 @@ pub fn dress(subject: &Subject, draws: &mut [(&DeformedPart, MeshDraw)], canvas:
     if let Some(section) = &skin.section {
         let methods = [(&subject.baked.motion.actor.rigging, &figure.parts)]
             .into_iter()
-            .chain(look.rivals.iter().zip(&figure.rival_parts));
+            .chain(look.rivals.iter().zip(&figure.compared_parts));
         // A method keeps its colour from panel to panel.
         let mut methods: Vec<_> = methods.collect();
         methods.sort_by_key(|(rigging, _)| &rigging.name);
@@ -160,8 +160,8 @@ fn per_vertex<T>(
 }
 
 /// In the legend's unit.
-fn values(subject: &Subject, skin: &Skin, part: &DeformedPart) -> Vec<f32> {
-    let (look, figure) = (&subject.baked.motion.actor.look, &subject.shown.figure);
+fn values(subject: &Subject, skin: &SkinAnalysis, part: &DeformedPart) -> Vec<f32> {
+    let (look, figure) = (&subject.baked.motion.actor.look, &subject.shown.deformed);
     let percent = |ratios: Vec<f32>| ratios.into_iter().map(|ratio| 100.0 * (ratio - 1.0)).collect();
     match look.shading {
         Shading::Difference => figure.differences(part).into_iter().map(|metres| 1000.0 * metres).collect(),

@@ -65,7 +65,7 @@ pub fn onion_skins(subject: &Subject, canvas: &mut Canvas) -> Vec<MeshDraw> {
         sides.iter().zip(&*TINTS).zip(["■ before", "■ after"].into_iter().zip(ONION_COLORS))
     {
         canvas.legend(word, color);
-        for (figure, tint) in frames.iter().map(|&frame| baked.figure(frame)).zip(tints) {
+        for (figure, tint) in frames.iter().map(|&frame| baked.motion.deformed(frame)).zip(tints) {
             let solid = figure.parts.iter().filter(|part| part.mesh.topology == Topology::Triangles);
             draws.extend(solid.map(|part| MeshDraw {
                 material: tint.clone(),
@@ -151,7 +151,7 @@ pub fn draw_witnessed(shot: &Shot, frame: &crate::eval::Frame, canvas: &mut Canv
     canvas.path(CAMERA, &near);
     canvas.legend("▣ the shot's camera", CAMERA.color);
     for (baked, shown) in shot.actors.iter().zip(&frame.actors).filter(|(baked, _)| baked.motion.actor.moves()) {
-        let struck = baked.motion.anchor(&shown.figure.posed);
+        let struck = baked.motion.anchor(&shown.deformed.posed);
         let (dragged, faint) =
             (shown.shown_from_posed.transform_point3(struck), Pen::new(CAMERA.color.with_opacity(0.45), 1.4).plain());
         let far = gate(view.depth(dragged).max(0.3 * size));

@@ -59,8 +59,7 @@ fn flight(actor: &AnalysedActor, flight: &Flight) -> Value {
 
 fn handles(actor: &AnalysedActor, frame: i32) -> Map<String, Value> {
     let motion = &actor.baked.motion;
-    let outcomes =
-        motion.reaching.iter().flat_map(|reaching| reaching.at(motion.unwarped(frame.into()).round() as i32));
+    let outcomes = motion.ik.iter().flat_map(|reaching| reaching.at(motion.unwarped(frame.into()).round() as i32));
     let handles = motion.actor.posing.iter().flat_map(|posing| &posing.handles).zip(outcomes);
     handles.map(|(handle, outcome)| (handle.name.clone(), json!({ "weight": outcome.weight, "residual_m": outcome.metres, "residual_rad": outcome.degrees.to_radians(), "reached": !outcome.is_missed }))).collect()
 }

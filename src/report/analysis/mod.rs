@@ -110,7 +110,7 @@ impl<'a> AnalysedShot<'a> {
         let is_wanted = |range: FrameRange| range.iter().any(|frame| frames.contains(frame));
         let mut actors = Vec::new();
         for baked in shot.cast() {
-            baked.vet_dynamics(shot, warnings);
+            baked.check_dynamics(shot, warnings);
             let Ok(dynamics) = baked.dynamics(shot) else { continue };
             // A set that stands on one leg is no fault of the animation.
             let mut findings = Vec::new();
@@ -155,7 +155,7 @@ impl<'a> AnalysedShot<'a> {
 
 fn unreached_findings(shot: &Shot, baked: &BakedActor) -> Vec<Finding> {
     let (motion, mut findings) = (&baked.motion, Vec::new());
-    let Some((posing, reaching)) = motion.actor.posing.as_ref().zip(motion.reaching.as_ref()) else { return findings };
+    let Some((posing, reaching)) = motion.actor.posing.as_ref().zip(motion.ik.as_ref()) else { return findings };
     let solved = |frame: i32| motion.unwarped(frame.into()).round() as i32;
     for (index, handle) in posing.handles.iter().enumerate() {
         let missed =
@@ -164,7 +164,7 @@ fn unreached_findings(shot: &Shot, baked: &BakedActor) -> Vec<Finding> {
             let message = format!(
                 "The handle `{}` cannot be met: {}.",
                 handle.name,
-                reaching.worst(index, frames.iter().map(solved))
+                reaching.describe_worst_miss(index, frames.iter().map(solved))
             );
             findings.push(Finding { kind: FindingKind::Unreached, frames, message });
         }
@@ -174,7 +174,7 @@ fn unreached_findings(shot: &Shot, baked: &BakedActor) -> Vec<Finding> {
 
 fn strobe_finding(shot: &Shot, baked: &BakedActor, frames: FrameRange) -> Finding {
     let most = frames.iter().map(|frame| baked.strobe(shot, frame, true).pixels).fold(0.0, f32::max);
-    let price = frames.iter().map(|frame| baked.price_of_sticking(shot, frame)).fold(0.0, f32::max);
+    let price = frames.iter().map(|frame| baked.slip_if_stuck(shot, frame)).fold(0.0, f32::max);
     let message = format!(
         "Held poses slip back by up to {most:.0} pixels a frame under the moving camera. Sticking these frames cures that, and slides planted hands and feet by up to {:.1} cm.",
         100.0 * price,

@@ -1,277 +1,329 @@
-//! One time step. Balls fly freely, are then moved to satisfy springs, limits and contacts, and take their velocity from
-//! how far they went (Müller et al. 2007). Many small steps of one pass each converge better than few large ones (Macklin et al. 2019).
+//! The state of the balls, and the constraints that move them: springs, drags, joint limits, other limbs and the floor.
 
-use super::Floor;
-use super::frame::{Frame, Segment};
-use super::reference::{Body, Reference};
+use super::forces::FloorPlane;
+use super::reference::{ReferencePose, ReferenceSegment};
+use super::rig::{PuppetRig, PuppetSegment, time_scale};
+use super::rigid::{NEGLIGIBLE, RigidBody};
 use crate::character::rigging::{angles_from_rotation, rotation_from_angles};
-use glam::{DMat3, DQuat, DVec3};
+use glam::{DQuat, DVec3};
 use std::f64::consts::{PI, TAU};
 
-/// The share of an overlap between two limbs that a step removes.
-const SOFTNESS: f64 = 0.02;
-/// A limp joint still resists turning: with this share of the torque that would hold its load level, and as syrup would, at this rate a second.
+/// The share of an overlap between two limbs that one step removes. It is small, so that limbs collide softly.
+const COLLISION_STIFFNESS: f64 = 0.02;
+/// Two limbs collide at this share of the sum of their radii, since flesh gives way.
+const COLLISION_RADIUS_SHARE: f64 = 0.85;
+/// Limbs that the animation has closer than that may come this close, as a share of their distance in it.
+const ANIMATED_DISTANCE_SHARE: f64 = 0.9;
+/// The search for limbs that may collide has this margin, in body sizes, for changes of velocity.
+const SEARCH_MARGIN: f64 = 0.005;
+/// A limp joint has dry friction of this share of the torque that would hold its load level.
 const JOINT_FRICTION: f64 = 0.025;
+/// It also has viscous friction, which slows its rotation at this rate per second.
 const JOINT_VISCOSITY: f64 = 3.0;
+/// One correction rotates a segment by at most this many radians, since it is applied as a small-angle rotation.
+const MAX_CORRECTION_ANGLE: f64 = 0.2;
 
+/// The state of a simulation, in world space.
 pub struct Balls<'a> {
-    pub frame: &'a Frame,
-    pub reference: Reference,
-    pub places: Vec<DVec3>,
+    rig: &'a PuppetRig,
+    pub reference: ReferencePose,
+    pub positions: Vec<DVec3>,
     pub velocities: Vec<DVec3>,
-    pub earlier: Vec<DVec3>,
-    /// For each segment, at the end of the last step: its turn and centre, and its joint's rotation.
-    settled: Vec<(DQuat, DVec3, DQuat)>,
-    /// Segments that may meet, with the least distance between their bones.
-    pairs: Vec<([usize; 2], f64)>,
+    /// The positions at the start of the current step.
+    pub previous_positions: Vec<DVec3>,
+    /// Each segment at the end of the last step. Friction resists motion away from this.
+    previous_segments: Vec<SegmentState>,
+    collision_pairs: Vec<CollisionPair>,
 }
 
-/// A segment taken as a rigid body, while pushes on it are gathered.
-struct Rigid {
-    turn: DQuat,
+#[derive(Clone, Copy)]
+struct SegmentState {
+    rotation: DQuat,
     center: DVec3,
-    inverse_mass: f64,
-    inverse_inertia: DMat3,
-    shift: DVec3,
-    spin: DVec3,
+    joint_rotation: DQuat,
 }
 
-impl Rigid {
-    fn new(body: &Body, turn: DQuat, center: DVec3) -> Self {
-        let axes = DMat3::from_quat(turn);
-        let inverse_inertia = axes * body.inverse_inertia * axes.transpose();
-        Self { turn, center, inverse_mass: body.mass.recip(), inverse_inertia, shift: DVec3::ZERO, spin: DVec3::ZERO }
-    }
-
-    /// How far a point at `arm` from the centre has been moved so far.
-    fn moved(&self, arm: DVec3) -> DVec3 {
-        self.shift + self.spin.cross(arm)
-    }
-
-    /// Moves that point by `change`, with a push of at most `most`. Gives the push.
-    fn push(&mut self, arm: DVec3, change: DVec3, most: f64) -> f64 {
-        let (length, lever) = (change.length(), arm.cross(change));
-        if length < 1e-30 {
-            return 0.0;
-        }
-        let spin = self.inverse_inertia * lever;
-        let share = (length * length / (self.inverse_mass * length * length + spin.dot(lever))).min(most / length);
-        (self.shift, self.spin) = (self.shift + change * (share * self.inverse_mass), self.spin + spin * share);
-        share * length
-    }
+/// Two segments that collide when their bones are nearer than `min_distance`.
+#[derive(Clone, Copy)]
+pub struct CollisionPair {
+    segments: [usize; 2],
+    min_distance: f64,
 }
 
-/// The shares along two line segments of their nearest points (Ericson 2005, 5.1.9).
-fn nearest([a, b]: [DVec3; 2], [c, d]: [DVec3; 2]) -> [f64; 2] {
-    let (u, v, gap) = (b - a, d - c, a - c);
-    let (uu, vv, uv) = (u.length_squared().max(1e-18), v.length_squared().max(1e-18), u.dot(v));
-    let first = ((uv * v.dot(gap) - vv * u.dot(gap)) / (uu * vv - uv * uv).max(1e-6 * uu * vv)).clamp(0.0, 1.0);
-    let second = ((uv * first + v.dot(gap)) / vv).clamp(0.0, 1.0);
-    [((uv * second - u.dot(gap)) / uu).clamp(0.0, 1.0), second]
+/// A sphere around a moving bone.
+struct BoneBounds {
+    center: DVec3,
+    radius: f64,
+    velocity: DVec3,
+    /// The speed of the bone's ends relative to its middle.
+    end_speed: f64,
 }
 
 impl<'a> Balls<'a> {
-    pub fn new(frame: &'a Frame, reference: Reference, places: Vec<DVec3>, velocities: Vec<DVec3>) -> Self {
+    pub fn new(rig: &'a PuppetRig, reference: ReferencePose, positions: Vec<DVec3>, velocities: Vec<DVec3>) -> Self {
         let mut balls = Self {
-            frame,
+            rig,
+            collision_pairs: collision_pairs(rig, &reference),
             reference,
-            earlier: places.clone(),
-            places,
+            previous_positions: positions.clone(),
+            positions,
             velocities,
-            settled: Vec::new(),
-            pairs: Vec::new(),
+            previous_segments: Vec::new(),
         };
-        let segments = &frame.segments;
-        for pair in (0..segments.len())
-            .flat_map(|a| (0..a).map(move |b| [a, b]))
-            .filter(|&[a, b]| segments[a].parent != Some(b))
-        {
-            // Limbs that the animation has overlapping may stay so.
-            let (_, apart) = balls.gap(&balls.reference.places, pair);
-            balls.pairs.push((
-                pair,
-                (0.9 * apart.length())
-                    .min(0.85 * balls.reference.scale * (segments[pair[0]].radius + segments[pair[1]].radius)),
-            ));
-        }
-        balls.settle();
+        balls.remember_segments();
         balls
     }
 
-    fn gap(&self, places: &[DVec3], [ours, theirs]: [usize; 2]) -> ([f64; 2], DVec3) {
-        let bone = |balls: &[usize]| [places[balls[0]], places[balls[1]]];
-        let (ours, theirs) = (bone(&self.frame.segments[ours].balls), bone(&self.frame.segments[theirs].balls));
-        let shares = nearest(ours, theirs);
-        (shares, ours[0].lerp(ours[1], shares[0]) - theirs[0].lerp(theirs[1], shares[1]))
+    /// The body's size in metres of the world.
+    pub fn size(&self) -> f64 {
+        self.rig.size * self.reference.scale
     }
 
-    pub fn turn(&self, segment: usize) -> DQuat {
-        self.reference.bodies[segment].turn(&self.places, &self.frame.segments[segment].balls)
+    /// A segment's rotation from the reference pose.
+    pub fn rotation(&self, segment: usize) -> DQuat {
+        self.reference.segments[segment].rotation(&self.positions, &self.rig.segments[segment].balls)
     }
 
     fn center(&self, segment: usize) -> DVec3 {
-        self.frame.segments[segment]
-            .balls
-            .iter()
-            .map(|&ball| self.places[ball] * self.frame.balls[ball].mass)
-            .sum::<DVec3>()
-            / self.reference.bodies[segment].mass
+        let weighted =
+            self.rig.segments[segment].balls.iter().map(|&ball| self.positions[ball] * self.rig.balls[ball].mass);
+        weighted.sum::<DVec3>() / self.reference.segments[segment].mass
     }
 
-    /// A segment's joint, between its socket and its plug.
-    pub fn joint_rotation(&self, segment: usize, [parent, own]: [DQuat; 2]) -> DQuat {
-        let body = &self.reference.bodies[segment];
-        (parent * body.socket).inverse() * own * body.plug
+    /// The rotation of a segment's joint in the joint's own axes, from the rotations of the parent and of the segment.
+    pub fn joint_rotation(&self, segment: usize, parent_rotation: DQuat, rotation: DQuat) -> DQuat {
+        let reference = &self.reference.segments[segment];
+        (parent_rotation * reference.parent_axes).inverse() * rotation * reference.child_axes
     }
 
-    /// Notes where everything ended up, which the next step's friction holds it to.
-    pub fn settle(&mut self) {
-        self.settled.clear();
-        for (index, segment) in self.frame.segments.iter().enumerate() {
-            let turn = self.turn(index);
-            let joint = segment
-                .parent
-                .map_or(DQuat::IDENTITY, |parent| self.joint_rotation(index, [self.settled[parent].0, turn]));
-            self.settled.push((turn, self.center(index), joint));
+    /// Records where each segment is, for the next step's friction.
+    pub fn remember_segments(&mut self) {
+        self.previous_segments.clear();
+        for (index, segment) in self.rig.segments.iter().enumerate() {
+            let rotation = self.rotation(index);
+            let joint_rotation = match segment.parent {
+                Some(parent) => self.joint_rotation(index, self.previous_segments[parent].rotation, rotation),
+                None => DQuat::IDENTITY,
+            };
+            self.previous_segments.push(SegmentState { rotation, center: self.center(index), joint_rotation });
         }
     }
 
-    fn rigid(&self, segment: usize) -> Rigid {
-        Rigid::new(&self.reference.bodies[segment], self.turn(segment), self.center(segment))
+    fn rigid_body(&self, segment: usize) -> RigidBody {
+        RigidBody::new(&self.reference.segments[segment], self.rotation(segment), self.center(segment))
     }
 
-    /// Each ball takes its part of a rigid motion, so momentum and angular momentum are exactly those of the pushes.
-    fn apply(&mut self, segment: usize, rigid: &Rigid) {
-        let spin = rigid.spin.clamp_length_max(0.2);
-        for &ball in &self.frame.segments[segment].balls {
-            let arm = self.places[ball] - rigid.center;
-            self.places[ball] += rigid.shift + spin.cross(arm);
+    /// Moves a segment's balls rigidly, so that their momentum and angular momentum change exactly as the body's did.
+    fn apply(&mut self, segment: usize, body: &RigidBody) {
+        let spin = body.spin.clamp_length_max(MAX_CORRECTION_ANGLE);
+        for &ball in &self.rig.segments[segment].balls {
+            let arm = self.positions[ball] - body.center;
+            self.positions[ball] += body.shift + spin.cross(arm);
         }
     }
 
-    /// Where a point of the reference pose is now, carried by a segment.
-    pub fn carried(&self, segment: usize, point: DVec3) -> DVec3 {
-        self.center(segment) + self.turn(segment) * (point - self.reference.bodies[segment].center)
+    /// A node's offset from the centre of its segment, in the reference pose.
+    fn reference_arm(&self, node: usize) -> DVec3 {
+        let center = self.reference.segments[self.rig.owners[node]].center;
+        self.reference.world_from_nodes[node].translation.as_dvec3() - center
     }
 
-    /// Moves a point that a segment carries towards `target`, with a push of at most `most`.
-    pub fn pull(&mut self, segment: usize, point: DVec3, target: DVec3, most: f64) {
-        let mut rigid = self.rigid(segment);
-        let arm = rigid.turn * (point - self.reference.bodies[segment].center);
-        let change = target - rigid.center - arm;
-        rigid.push(arm, change, most);
-        self.apply(segment, &rigid);
+    pub fn node_position(&self, node: usize) -> DVec3 {
+        let segment = self.rig.owners[node];
+        self.center(segment) + self.rotation(segment) * self.reference_arm(node)
     }
 
-    /// Near its rest length, the slack needs no square root (Jakobsen 2001).
+    /// Moves a node towards `target`, as far as `max_impulse` allows.
+    pub fn pull(&mut self, node: usize, target: DVec3, max_impulse: f64) {
+        let segment = self.rig.owners[node];
+        let mut body = self.rigid_body(segment);
+        let arm = body.rotation * self.reference_arm(node);
+        body.push(arm, target - body.center - arm, max_impulse);
+        self.apply(segment, &body);
+    }
+
+    /// Makes one pass over the springs. Near the rest length, the stretch needs no square root (Jakobsen 2001).
     pub fn relax_springs(&mut self) {
-        for (spring, rest) in self.frame.springs.iter().zip(&self.reference.squared_lengths) {
-            let ([a, b], span) = (spring.balls, self.places[spring.balls[1]] - self.places[spring.balls[0]]);
-            let slack = (span.length_squared() - rest) / (span.length_squared() + rest + 1e-30);
-            self.places[a] += span * spring.shares[0] * slack;
-            self.places[b] -= span * spring.shares[1] * slack;
+        for (spring, rest) in self.rig.springs.iter().zip(&self.reference.squared_lengths) {
+            let [a, b] = spring.balls;
+            let span = self.positions[b] - self.positions[a];
+            let stretch = (span.length_squared() - rest) / (span.length_squared() + rest + NEGLIGIBLE);
+            self.positions[a] += span * spring.shares[0] * stretch;
+            self.positions[b] -= span * spring.shares[1] * stretch;
         }
     }
 
-    /// Joint friction, then limits, as equal and opposite torques on the two segments.
-    pub fn restrain_joints(&mut self, seconds: f64, gravity: f64) {
-        let viscosity = JOINT_VISCOSITY * super::pace(self.frame.size * self.reference.scale);
-        for (index, segment) in self.frame.segments.iter().enumerate() {
+    /// Applies each joint's friction and then its limits, as equal and opposite torques on its two segments.
+    pub fn constrain_joints(&mut self, seconds: f64, gravity: f64) {
+        let viscosity = JOINT_VISCOSITY * time_scale(self.size());
+        for (index, segment) in self.rig.segments.iter().enumerate() {
             let Some(parent) = segment.parent else { continue };
-            let (mut above, mut own, body) = (self.rigid(parent), self.rigid(index), &self.reference.bodies[index]);
-            let (socket, now) = (above.turn * body.socket, self.joint_rotation(index, [above.turn, own.turn]));
-            let (mass, reach) = (segment.load.0, segment.load.1 * self.reference.scale);
-            let mut twist_to = |from: DQuat, wanted: DQuat, most: &dyn Fn(f64) -> f64| {
+            let reference = &self.reference.segments[index];
+            let is_hinge = segment.hinge_ball.is_some();
+            let mut parent_body = self.rigid_body(parent);
+            let mut body = self.rigid_body(index);
+            let axes = parent_body.rotation * reference.parent_axes;
+            let rotation = self.joint_rotation(index, parent_body.rotation, body.rotation);
+
+            // Rotates the joint towards `wanted`, and returns how far it got. `max_torque` takes the angle to go.
+            let mut rotate_joint = |from: DQuat, wanted: DQuat, max_torque: &dyn Fn(f64) -> f64| {
                 let change = wanted * from.inverse();
                 let change = change.xyz() * 2.0 * change.w.signum();
                 // The springs already hold a hinge to its axis.
-                let change = if segment.hinge_ball.is_some() { DVec3::X * change.x } else { change };
-                let (angle, along) = (change.length(), socket * change);
-                if angle < 1e-30 {
+                let change = if is_hinge { DVec3::X * change.x } else { change };
+                let angle = change.length();
+                if angle < NEGLIGIBLE {
                     return from;
                 }
-                let spins = [above.inverse_inertia * along, own.inverse_inertia * along];
-                let torque = (angle * angle / along.dot(spins[0] + spins[1])).min(most(angle) / angle);
-                (above.spin, own.spin) = (above.spin - spins[0] * torque, own.spin + spins[1] * torque);
-                DQuat::from_vec4((socket.inverse() * (spins[0] + spins[1]) * (torque / 2.0)).extend(1.0)) * from
+                let world_change = axes * change;
+                let parent_spin = parent_body.inverse_inertia * world_change;
+                let spin = body.inverse_inertia * world_change;
+                let torque = (angle * angle / world_change.dot(parent_spin + spin)).min(max_torque(angle) / angle);
+                parent_body.spin -= parent_spin * torque;
+                body.spin += spin * torque;
+                DQuat::from_vec4((axes.inverse() * (parent_spin + spin) * (torque / 2.0)).extend(1.0)) * from
             };
-            let resistance =
-                |angle: f64| mass * reach * seconds * (JOINT_FRICTION * gravity * seconds + viscosity * reach * angle);
-            let now = twist_to(now, self.settled[index].2, &resistance).normalize();
-            let [low, high] = body.range;
-            let angles = match segment.hinge_ball {
-                Some(_) => body.angles.with_x(2.0 * (now.x / now.w).atan()),
-                None => angles_from_rotation(now),
+            let lever = segment.load_distance * self.reference.scale;
+            let friction = |angle: f64| {
+                segment.load_mass * lever * seconds * (JOINT_FRICTION * gravity * seconds + viscosity * lever * angle)
             };
-            // A knee that is folded past half a turn is not bent backwards.
-            let is_folded = segment.hinge_ball.is_some() && angles.x < (low.x + high.x) / 2.0 - PI;
-            let angles = if is_folded { angles + DVec3::X * TAU } else { angles };
-            let allowed = angles.clamp(low, high);
+            let rotation = rotate_joint(rotation, self.previous_segments[index].joint_rotation, &friction).normalize();
+
+            let angles = if is_hinge { hinge_angles(reference, rotation) } else { angles_from_rotation(rotation) };
+            let allowed = angles.clamp(reference.range[0], reference.range[1]);
             if allowed != angles {
-                twist_to(now, rotation_from_angles(allowed), &|_| f64::MAX);
+                rotate_joint(rotation, rotation_from_angles(allowed), &|_| f64::MAX);
             }
-            self.apply(parent, &above);
-            self.apply(index, &own);
+            self.apply(parent, &parent_body);
+            self.apply(index, &body);
         }
     }
 
-    /// The pairs that are near enough to meet within that many seconds.
-    pub fn near_pairs(&self, seconds: f64) -> Vec<([usize; 2], f64)> {
-        let slop = 0.005 * self.frame.size * self.reference.scale;
-        // Each bone's middle and its velocity, then how far its ends lie from those.
-        let bone = |segment: &Segment| {
-            let ends = |values: &[DVec3]| (values[segment.balls[0]], values[segment.balls[1]]);
-            let ((from, to), (one, other)) = (ends(&self.places), ends(&self.velocities));
-            (from.midpoint(to), one.midpoint(other), from.distance(to) / 2.0, one.distance(other) / 2.0)
+    /// The pairs of segments that are near enough to collide within that many seconds.
+    pub fn near_pairs(&self, seconds: f64) -> Vec<CollisionPair> {
+        let margin = SEARCH_MARGIN * self.rig.size * self.reference.scale;
+        let bounds_of = |segment: &PuppetSegment| {
+            let [start, end] = bone_ends(segment, &self.positions);
+            let [start_velocity, end_velocity] = bone_ends(segment, &self.velocities);
+            BoneBounds {
+                center: start.midpoint(end),
+                radius: start.distance(end) / 2.0,
+                velocity: start_velocity.midpoint(end_velocity),
+                end_speed: start_velocity.distance(end_velocity) / 2.0,
+            }
         };
-        let bones: Vec<_> = self.frame.segments.iter().map(bone).collect();
-        let is_near = |&([a, b], least): &([usize; 2], f64)| {
-            let (ours, theirs) = (bones[a], bones[b]);
-            let reach = least + slop + seconds * (ours.1.distance(theirs.1) + ours.3 + theirs.3);
-            ours.0.distance_squared(theirs.0) < (reach + ours.2 + theirs.2).powi(2)
-                && self.gap(&self.places, [a, b]).1.length_squared() < reach * reach
+        let bounds: Vec<BoneBounds> = self.rig.segments.iter().map(bounds_of).collect();
+        let is_near = |pair: &CollisionPair| {
+            let [a, b] = pair.segments.map(|segment| &bounds[segment]);
+            let closing_speed = a.velocity.distance(b.velocity) + a.end_speed + b.end_speed;
+            let reach = pair.min_distance + margin + seconds * closing_speed;
+            a.center.distance_squared(b.center) < (reach + a.radius + b.radius).powi(2)
+                && bone_gap(self.rig, &self.positions, pair.segments).1.length_squared() < reach * reach
         };
-        self.pairs.iter().copied().filter(is_near).collect()
+        self.collision_pairs.iter().copied().filter(is_near).collect()
     }
 
-    /// Each bone is a row of soft balls.
-    pub fn part_limbs(&mut self, pairs: &[([usize; 2], f64)]) {
-        for &(pair, least) in pairs {
-            let ([s, t], gap) = self.gap(&self.places, pair);
-            if gap.length_squared() < least * least {
-                let ends = pair.map(|segment| &self.frame.segments[segment].balls);
-                let balls = [(ends[0][0], 1.0 - s), (ends[0][1], s), (ends[1][0], t - 1.0), (ends[1][1], -t)]
-                    .map(|(ball, share)| (ball, share, share / self.frame.balls[ball].mass));
-                let push = gap.normalize_or_zero() * SOFTNESS * (least - gap.length())
-                    / balls.iter().map(|ball| ball.1 * ball.2).sum::<f64>();
-                balls.iter().for_each(|&(ball, _, yielding)| self.places[ball] += push * yielding);
-            }
-        }
-    }
-
-    /// The floor meets each segment's own outline, with Coulomb's friction. Gives whether anything touches it.
-    pub fn meet_floor(&mut self, floor: Floor, friction: f64) -> bool {
-        let mut touches = false;
-        for index in 0..self.frame.segments.len() {
-            let (body, center) = (&self.reference.bodies[index], self.center(index));
-            if floor.height_of(center) > body.reach {
-                continue;
-            }
-            let (turn, (turn_before, center_before, _)) = (self.turn(index), self.settled[index]);
-            let (up, height) = (turn.inverse() * floor.normal, floor.height_of(center) + body.sunk);
-            let mut touched = None;
-            for &pad in body.pads.iter().filter(|pad| pad.dot(up) + height < 0.0) {
-                let (rigid, arm) = (touched.get_or_insert_with(|| Rigid::new(body, turn, center)), turn * pad);
-                let depth = -(pad.dot(up) + height + rigid.moved(arm).dot(floor.normal));
-                if depth > 0.0 {
-                    let pressure = rigid.push(arm, floor.normal * depth, f64::MAX);
-                    let slid = center + arm + rigid.moved(arm) - (center_before + turn_before * pad);
-                    rigid.push(arm, -slid.reject_from_normalized(floor.normal), friction * pressure);
+    /// Pushes overlapping limbs apart. Each bone is a soft capsule.
+    pub fn collide_limbs(&mut self, pairs: &[CollisionPair]) {
+        for &CollisionPair { segments, min_distance } in pairs {
+            let ([s, t], gap) = bone_gap(self.rig, &self.positions, segments);
+            if gap.length_squared() < min_distance * min_distance {
+                let [a, b] = segments.map(|segment| &self.rig.segments[segment].balls);
+                // Each end of the two bones, with the share of its motion that goes into the gap.
+                let ends = [(a[0], 1.0 - s), (a[1], s), (b[0], t - 1.0), (b[1], -t)];
+                let responses = ends.map(|(ball, share)| share / self.rig.balls[ball].mass);
+                let inverse_mass: f64 = ends.iter().zip(responses).map(|((_, share), response)| share * response).sum();
+                let impulse =
+                    gap.normalize_or_zero() * COLLISION_STIFFNESS * (min_distance - gap.length()) / inverse_mass;
+                for ((ball, _), response) in ends.into_iter().zip(responses) {
+                    self.positions[ball] += impulse * response;
                 }
             }
-            touches |= touched.is_some();
-            touched.iter().for_each(|rigid| self.apply(index, rigid));
         }
-        touches
     }
+
+    /// Pushes each segment's contact points out of the floor, with Coulomb friction. Returns whether any touches it.
+    pub fn collide_floor(&mut self, floor: FloorPlane, friction: f64) -> bool {
+        let mut touches_floor = false;
+        for index in 0..self.rig.segments.len() {
+            let reference = &self.reference.segments[index];
+            let center = self.center(index);
+            if floor.height_of(center) > reference.bounding_radius {
+                continue;
+            }
+            let rotation = self.rotation(index);
+            let previous = self.previous_segments[index];
+            let local_up = rotation.inverse() * floor.normal;
+            let height = floor.height_of(center) + reference.allowed_penetration;
+            let mut touching_body = None;
+            for &point in reference.contact_points.iter().filter(|point| point.dot(local_up) + height < 0.0) {
+                let body = touching_body.get_or_insert_with(|| RigidBody::new(reference, rotation, center));
+                let arm = rotation * point;
+                let depth = -(point.dot(local_up) + height + body.displacement(arm).dot(floor.normal));
+                if depth > 0.0 {
+                    let normal_impulse = body.push(arm, floor.normal * depth, f64::MAX);
+                    let slip = center + arm + body.displacement(arm) - (previous.center + previous.rotation * point);
+                    body.push(arm, -slip.reject_from_normalized(floor.normal), friction * normal_impulse);
+                }
+            }
+            if let Some(body) = &touching_body {
+                self.apply(index, body);
+                touches_floor = true;
+            }
+        }
+        touches_floor
+    }
+}
+
+/// Every two segments that are not parent and child.
+fn collision_pairs(rig: &PuppetRig, reference: &ReferencePose) -> Vec<CollisionPair> {
+    let mut pairs = Vec::new();
+    for (a, segment) in rig.segments.iter().enumerate() {
+        for b in (0..a).filter(|&b| segment.parent != Some(b)) {
+            let (_, gap) = bone_gap(rig, &reference.positions, [a, b]);
+            let touching = COLLISION_RADIUS_SHARE * reference.scale * (segment.radius + rig.segments[b].radius);
+            let min_distance = (ANIMATED_DISTANCE_SHARE * gap.length()).min(touching);
+            pairs.push(CollisionPair { segments: [a, b], min_distance });
+        }
+    }
+    pairs
+}
+
+/// A hinge's angles. Only the one about X differs from the reference pose.
+fn hinge_angles(reference: &ReferenceSegment, rotation: DQuat) -> DVec3 {
+    let angles = reference.angles.with_x(2.0 * (rotation.x / rotation.w).atan());
+    let [low, high] = reference.range;
+    // A knee that is folded past half a turn would otherwise read as bent backwards.
+    let has_wrapped = angles.x < (low.x + high.x) / 2.0 - PI;
+    if has_wrapped { angles + DVec3::X * TAU } else { angles }
+}
+
+/// Picks the values at the two ends of a segment's bone from one value for each ball.
+fn bone_ends(segment: &PuppetSegment, values: &[DVec3]) -> [DVec3; 2] {
+    [values[segment.balls[0]], values[segment.balls[1]]]
+}
+
+/// Where along two bones their closest points are, from 0 to 1, and the vector from the second point to the first.
+fn bone_gap(rig: &PuppetRig, positions: &[DVec3], [a, b]: [usize; 2]) -> ([f64; 2], DVec3) {
+    let a = bone_ends(&rig.segments[a], positions);
+    let b = bone_ends(&rig.segments[b], positions);
+    let [s, t] = closest_points(a, b);
+    ([s, t], a[0].lerp(a[1], s) - b[0].lerp(b[1], t))
+}
+
+/// Where along two line segments their closest points are, from 0 to 1 (Ericson 2005, 5.1.9).
+fn closest_points([a, b]: [DVec3; 2], [c, d]: [DVec3; 2]) -> [f64; 2] {
+    // These keep the divisions finite for segments that have no length, or are parallel.
+    const MIN_SQUARED_LENGTH: f64 = 1e-18;
+    const MIN_SQUARED_SINE: f64 = 1e-6;
+    let u = b - a;
+    let v = d - c;
+    let gap = a - c;
+    let uu = u.length_squared().max(MIN_SQUARED_LENGTH);
+    let vv = v.length_squared().max(MIN_SQUARED_LENGTH);
+    let uv = u.dot(v);
+    let denominator = (uu * vv - uv * uv).max(MIN_SQUARED_SINE * uu * vv);
+    let s = ((uv * v.dot(gap) - vv * u.dot(gap)) / denominator).clamp(0.0, 1.0);
+    let t = ((uv * s + v.dot(gap)) / vv).clamp(0.0, 1.0);
+    [((uv * t - u.dot(gap)) / uu).clamp(0.0, 1.0), t]
 }

@@ -1,0 +1,89 @@
+//! All of a shot's cameras, and the witness camera that shows them from outside.
+
+use super::action::{Action, ActionSample};
+use super::camera_rig::CameraRig;
+use super::framing::FrustumFit;
+use super::masses::MassCache;
+use crate::base::diagnostic::Result;
+use crate::base::math::Aabb;
+use crate::eval::motion::Motion;
+use crate::model::{Lens, View};
+use crate::scene::Plan;
+use glam::{Affine3A, BVec2, Quat, Vec3};
+
+/// The witness camera frames the shot camera's position on this many frames.
+const WITNESS_SAMPLES: usize = 24;
+/// It looks this many radians to one side of the line of sight, and down at this slope, to show camera and action apart.
+const WITNESS_YAW: f32 = 0.85;
+const WITNESS_SLOPE: f32 = 0.55;
+/// It leaves this many subject sizes around the shot camera, for the symbol that is drawn there.
+const WITNESS_MARGIN: f32 = 0.2;
+
+#[derive(Debug)]
+pub struct Cameras {
+    /// One for each of the plan's cameras.
+    rigs: Vec<CameraRig>,
+    /// A still view from outside, if any camera asks for one.
+    witness: Option<View>,
+}
+
+impl Cameras {
+    pub fn bake(plan: &Plan, motions: &[Motion], mass_cache: &MassCache, action: &Action) -> Result<Self> {
+        let mut cameras = Self { rigs: Vec::new(), witness: None };
+        for (index, camera) in plan.cameras.iter().enumerate() {
+            let samples = samples_of_camera(plan, action, index);
+            cameras.rigs.push(CameraRig::bake(camera, plan, motions, mass_cache, action, &samples)?);
+        }
+        if plan.cameras.iter().any(|camera| camera.is_witnessed) {
+            cameras.witness = Some(cameras.frame_witness(plan, action));
+        }
+        Ok(cameras)
+    }
+
+    /// The view through the shot's own camera, which is the one that poses stick to.
+    pub fn view(&self, plan: &Plan, frame: i32) -> View {
+        self.rigs[plan.camera_at(frame.into())].view(frame.into())
+    }
+
+    /// The view from outside, on the frames that are shown from there.
+    pub fn witness_view(&self, plan: &Plan, frame: i32) -> Option<View> {
+        if plan.cameras[plan.camera_at(frame.into())].is_witnessed { self.witness } else { None }
+    }
+
+    /// The view that the picture shows.
+    pub fn displayed_view(&self, plan: &Plan, frame: i32) -> View {
+        self.witness_view(plan, frame).unwrap_or_else(|| self.view(plan, frame))
+    }
+
+    /// The focal length in millimetres. It is `None` for an orthographic camera.
+    pub fn focal_length(&self, plan: &Plan, frame: i32) -> Option<f32> {
+        let lens = self.rigs[plan.camera_at(frame.into())].lens(frame.into());
+        (!lens.orthographic).then_some(lens.focal_length)
+    }
+
+    /// A view from above and to one side that shows the action and the camera's whole path.
+    fn frame_witness(&self, plan: &Plan, action: &Action) -> View {
+        let frames = plan.frames.sample(WITNESS_SAMPLES);
+        let views: Vec<View> = frames.into_iter().map(|frame| self.view(plan, frame)).collect();
+        let line_of_sight = views[views.len() / 2].forward().with_y(0.0).normalize_or(Vec3::NEG_Z);
+        let orientation = View::facing(Quat::from_rotation_y(WITNESS_YAW) * line_of_sight - Vec3::Y * WITNESS_SLOPE);
+
+        let margin = Vec3::splat(WITNESS_MARGIN * action.subject_size);
+        let camera_corners = views
+            .iter()
+            .flat_map(|view| Aabb { min: view.position() - margin, max: view.position() + margin }.corners());
+        let points = action.bounds.corners().chain(camera_corners);
+        let center = action.bounds.center();
+        let projection = Lens::default().projection(plan.aspect());
+        let mut fit = FrustumFit::default();
+        fit.add(points.map(|point| orientation.inverse() * (point - center)), projection);
+        let position = center + orientation * fit.perspective(BVec2::TRUE, action.subject_size);
+        View { world_from_camera: Affine3A::from_rotation_translation(orientation, position), projection }
+    }
+}
+
+/// The samples on the frames that a camera shows, or all of them if it shows none.
+fn samples_of_camera<'a>(plan: &Plan, action: &'a Action, camera: usize) -> Vec<&'a ActionSample> {
+    let own: Vec<_> = action.samples.iter().filter(|sample| plan.camera_at(sample.frame) == camera).collect();
+    if own.is_empty() { action.samples.iter().collect() } else { own }
+}

@@ -1,0 +1,218 @@
+//! One camera as a function of the frame. Framing fills in whatever the scene does not set.
+
+use super::action::{Action, ActionSample, bounds_of};
+use super::framing::{FrustumFit, default_azimuth, default_elevation};
+use super::masses::MassCache;
+use super::tracking::{self, TrackedPath};
+use crate::base::diagnostic::Result;
+use crate::base::math::rotation_of;
+use crate::base::time::FrameRange;
+use crate::character::anim::Keyed;
+use crate::eval::motion::Motion;
+use crate::model::{FilmFit, Lens, Projection, View};
+use crate::scene::{Camera, Plan};
+use glam::{Affine3A, BVec2, Quat, Vec2, Vec3};
+
+/// An orthographic close-up stands where a lens with this half extent would, which is well outside the body.
+const ORTHOGRAPHIC_CLOSE_UP_EXTENT: f32 = 0.2;
+
+#[derive(Debug)]
+pub struct CameraRig {
+    camera: Camera,
+    frames: FrameRange,
+    aspect: f32,
+    /// For a camera from a file, the animation of that file.
+    file_motion: Option<Motion>,
+    /// What the camera follows. It is empty for a camera that follows nothing.
+    tracked: TrackedPath,
+    /// The point to aim at on each frame. It is empty for a camera without `aim`.
+    aim_points: Vec<Vec3>,
+    target: Keyed<Vec3>,
+    azimuth: Keyed<f32>,
+    elevation: Keyed<f32>,
+    /// The offset from the target, in the camera's axes, that is used if the scene gives no position or distance.
+    framed_offset: Vec3,
+    /// The width of an orthographic picture, in metres, that is used if the scene gives none.
+    framed_width: f32,
+}
+
+impl CameraRig {
+    /// `samples` are the part of `action` that this camera must frame.
+    pub fn bake(
+        camera: &Camera,
+        plan: &Plan,
+        motions: &[Motion],
+        mass_cache: &MassCache,
+        action: &Action,
+        samples: &[&ActionSample],
+    ) -> Result<Self> {
+        let smoothing = camera.smoothing;
+        let tracked = camera.tracking.map(|tracking| TrackedPath::new(plan, motions, mass_cache, tracking, smoothing));
+        let aim_points = camera.aim.map(|anchor| tracking::anchor_path(plan, motions, mass_cache, anchor, smoothing));
+        // A tracking camera's target is relative to the tracked point.
+        let default_target = if tracked.is_some() { Vec3::ZERO } else { bounds_of(samples.iter().copied()).center() };
+        let mut rig = Self {
+            camera: camera.clone(),
+            frames: plan.frames,
+            aspect: plan.aspect(),
+            file_motion: camera.source.as_ref().map(|source| Motion::new(source.carrier.clone(), plan.rate, motions)),
+            tracked: tracked.unwrap_or_default(),
+            aim_points: aim_points.unwrap_or_default(),
+            target: camera.target.clone().unwrap_or(Keyed::Constant(default_target)),
+            azimuth: camera.azimuth.clone().unwrap_or(Keyed::Constant(default_azimuth(action))),
+            elevation: camera.elevation.clone().unwrap_or(Keyed::Constant(default_elevation(action))),
+            framed_offset: Vec3::ZERO,
+            framed_width: 1.0,
+        };
+        rig.require_direction()?;
+        rig.fit(samples, action.subject_size);
+        Ok(rig)
+    }
+
+    /// Fails if the camera is at its target on any keyed frame.
+    fn require_direction(&self) -> Result<()> {
+        let Some(position) = &self.camera.position else { return Ok(()) };
+        if !self.aim_points.is_empty() {
+            return Ok(());
+        }
+        let mut frames = position.frames().chain(self.target.frames()).chain([self.frames.first]);
+        let Some(frame) = frames.find(|&frame| position.at(frame) == self.target.at(frame)) else { return Ok(()) };
+        let message = format!("on frame {frame} the camera stands on its target, so it has no direction to look in");
+        Err(self.camera.place.key("position").error(message))
+    }
+
+    /// Finds the offset, and the orthographic width, at which the samples fill the picture.
+    fn fit(&mut self, samples: &[&ActionSample], subject_size: f32) {
+        let mut fit = FrustumFit::default();
+        for sample in samples {
+            let camera_from_world = (self.orientation(sample.frame) * self.roll(sample.frame)).inverse();
+            let target = self.target(sample.frame);
+            let points = sample.points.iter().map(|&point| camera_from_world * (point - target));
+            fit.add(points, self.projection(sample.frame));
+        }
+        // A target that the scene gives stays in the middle of the picture, and an orbit stays centred on its axis.
+        let is_free = self.camera.target.is_none() && self.camera.position.is_none();
+        let may_pan = BVec2::new(is_free && self.azimuth.keys().is_empty(), is_free);
+        if self.camera.lens.orthographic {
+            (self.framed_offset, self.framed_width) = fit.orthographic(may_pan, subject_size);
+        } else {
+            self.framed_offset = fit.perspective(may_pan, subject_size);
+        }
+    }
+
+    pub fn view(&self, frame: f64) -> View {
+        let projection = self.projection(frame);
+        let (mut orientation, position) =
+            self.placement_from_file(frame).unwrap_or_else(|| self.placement_from_scene(frame, projection));
+        if let Some(point) = self.value_on(&self.aim_points, frame) {
+            orientation = View::facing(point - position);
+        }
+        let rotation = (orientation * self.roll(frame)).normalize();
+        View { world_from_camera: Affine3A::from_rotation_translation(rotation, position), projection }
+    }
+
+    /// The orientation and position of a camera from a file.
+    fn placement_from_file(&self, frame: f64) -> Option<(Quat, Vec3)> {
+        let camera = &self.camera.source.as_ref()?.camera;
+        let world_from_node = self.file_motion.as_ref()?.posed(frame).world_from_node(camera.node);
+        Some((rotation_of(&world_from_node.matrix3) * camera.node_from_camera, world_from_node.translation.into()))
+    }
+
+    /// The orientation and position that the scene's keys and the framing give.
+    fn placement_from_scene(&self, frame: f64, projection: Projection) -> (Quat, Vec3) {
+        let orientation = self.orientation(frame);
+        let position = match &self.camera.position {
+            Some(position) => self.origin(frame) + position.at(frame),
+            None => self.target(frame) + orientation * self.roll(frame) * self.offset(frame, projection),
+        };
+        (orientation, position)
+    }
+
+    /// The offset from the target, in the camera's axes.
+    fn offset(&self, frame: f64, projection: Projection) -> Vec3 {
+        if let Some(distance) = &self.camera.distance {
+            return Vec3::Z * distance.at(frame);
+        }
+        let Some(radius) = self.value_on(&self.tracked.radii, frame) else { return self.framed_offset };
+        let half_extent =
+            if projection.orthographic { ORTHOGRAPHIC_CLOSE_UP_EXTENT } else { projection.half_extent.min_element() };
+        Vec3::Z * (radius / half_extent)
+    }
+
+    /// Looks a frame up in a list that has one value for each frame of the shot, or is empty.
+    fn value_on<T: Copy>(&self, values: &[T], frame: f64) -> Option<T> {
+        values.get(self.frames.index(frame.round() as i32)).copied()
+    }
+
+    /// The point that the scene's `position` and `target` are measured from.
+    fn origin(&self, frame: f64) -> Vec3 {
+        self.value_on(&self.tracked.points, frame).unwrap_or_default()
+    }
+
+    fn target(&self, frame: f64) -> Vec3 {
+        self.origin(frame) + self.target.at(frame)
+    }
+
+    /// The orientation before roll and aim.
+    fn orientation(&self, frame: f64) -> Quat {
+        if let Some(position) = &self.camera.position {
+            return View::facing(self.target.at(frame) - position.at(frame));
+        }
+        let has_angles = self.camera.azimuth.is_some() || self.camera.elevation.is_some();
+        if !has_angles && let Some(to_camera) = self.value_on(&self.tracked.to_camera, frame) {
+            return View::facing(-to_camera);
+        }
+        Quat::from_rotation_y(self.azimuth.at(frame).to_radians())
+            * Quat::from_rotation_x(-self.elevation.at(frame).to_radians())
+    }
+
+    fn roll(&self, frame: f64) -> Quat {
+        self.camera.roll.as_ref().map_or(Quat::IDENTITY, |roll| Quat::from_rotation_z(roll.at(frame).to_radians()))
+    }
+
+    fn projection(&self, frame: f64) -> Projection {
+        self.lens(frame).projection(self.aspect)
+    }
+
+    pub fn lens(&self, frame: f64) -> Lens {
+        let mut lens = self.camera.lens;
+        if let Some(focal_length) = self.animated_focal_length(frame) {
+            lens.focal_length = focal_length;
+        }
+        // An orthographic lens's film back is the size of its picture in the world.
+        if lens.orthographic {
+            if let Some(source) = &self.camera.source {
+                lens.film_back *= source.carrier.model.basis.unit;
+            } else {
+                lens.film_back = Vec2::splat(self.orthographic_width(frame));
+                lens.fit = FilmFit::Horizontal;
+            }
+        }
+        // As in Blender, a shift is a share of the side of the film that is fitted to the picture.
+        let gate = lens.gate(self.aspect);
+        let fitted_side = match lens.fit {
+            FilmFit::Auto => gate.max_element(),
+            FilmFit::Vertical => gate.y,
+            _ => gate.x,
+        };
+        lens.film_offset += self.camera.shift * fitted_side;
+        lens
+    }
+
+    /// The focal length that the scene keys, or else the one that the camera's file animates.
+    fn animated_focal_length(&self, frame: f64) -> Option<f32> {
+        if let Some(focal_length) = &self.camera.focal_length {
+            return Some(focal_length.at(frame));
+        }
+        let zoom = self.camera.source.as_ref()?.zoom.as_ref()?;
+        Some(zoom.sample(self.file_motion.as_ref()?.clip_seconds(frame)))
+    }
+
+    fn orthographic_width(&self, frame: f64) -> f32 {
+        if let Some(width) = &self.camera.width {
+            return width.at(frame);
+        }
+        self.value_on(&self.tracked.radii, frame)
+            .map_or(self.framed_width, |radius| 2.0 * radius * self.aspect.max(1.0))
+    }
+}

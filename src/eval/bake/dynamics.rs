@@ -1,0 +1,113 @@
+//! Runs the physics analysis on an actor's motion, and warns of results that point to a wrong unit or frame rate.
+
+use super::masses::MassCache;
+use crate::base::diagnostic::{Result, Warnings};
+use crate::base::time::FrameRange;
+use crate::eval::motion::Motion;
+use crate::physics::{Body, Dynamics};
+use crate::scene::{Actor, Plan};
+use std::ops::Range;
+use std::sync::Arc;
+
+/// A character whose size is outside these metres was probably saved in another unit.
+const LIKELY_SIZES: Range<f32> = 0.025..50.0;
+/// A parabola needs this many poses.
+const MIN_FLIGHT_POSES: usize = 3;
+/// A flight shows its gravity reliably if it has this many poses, and rises by this share of the body's size.
+const MIN_RELIABLE_POSES: usize = 6;
+const MIN_RELIABLE_RISE: f32 = 0.08;
+/// If a capture's gravity is off by more than this factor, its stated frame rate is wrong.
+const MAX_GRAVITY_RATIO: f32 = 2.0;
+
+/// Computes contacts, flights and momentum over the plan's frames. With `flights`, those are used and none are detected.
+pub fn analyse(
+    plan: &Plan,
+    motion: &Motion,
+    mass_cache: &MassCache,
+    flights: Option<&[FrameRange]>,
+) -> Result<Dynamics> {
+    let masses = Arc::new(mass_cache.masses(plan, &motion.actor)?);
+    let place = |frame: i32| {
+        let posed = motion.posed(frame.into());
+        (posed.world_from_nodes(), posed.shown)
+    };
+    let body = Body {
+        frames: &motion.unheld_frames(plan.frames),
+        rate: plan.rate,
+        hull: &motion.hull,
+        feet: feet(motion),
+        size: motion.size(plan.frames.first),
+        place: &place,
+    };
+    Ok(Dynamics::new(&body, masses, plan.stage.floor_height.unwrap_or(0.0), flights))
+}
+
+/// The hull groups of each foot. Another creature's whole body is one foot. A prop has none, so it may slide or roll.
+fn feet(motion: &Motion) -> Vec<Vec<usize>> {
+    let skeleton = &motion.actor.model.skeleton;
+    let groups = &motion.hull.groups;
+    let groups_under =
+        |ankle: usize| (0..groups.len()).filter(|&group| skeleton.is_within(groups[group].node, ankle)).collect();
+    match &motion.humanoid {
+        Some(human) => human.legs.iter().map(|leg| groups_under(leg.chain[2])).collect(),
+        None if skeleton.joints().next().is_some() => vec![(0..groups.len()).collect()],
+        None => Vec::new(),
+    }
+}
+
+pub fn warn_if_implausible(plan: &Plan, motion: &Motion, dynamics: &Dynamics, warnings: &mut Warnings) {
+    warn_of_wrong_unit(&motion.actor, dynamics, warnings);
+    warn_of_short_flights(motion, dynamics, warnings);
+    warn_of_wrong_rate(&motion.actor, dynamics, plan.physics.gravity, warnings);
+}
+
+fn warn_of_wrong_unit(actor: &Actor, dynamics: &Dynamics, warnings: &mut Warnings) {
+    let Actor { place, name, model, .. } = actor;
+    let size = dynamics.track.size;
+    if LIKELY_SIZES.contains(&size) || !actor.moves() {
+        return;
+    }
+    // The usual mistake is between metres and centimetres.
+    let likely_unit = model.basis.unit * if size > 1.0 { 0.01 } else { 100.0 };
+    let mass = dynamics.track.mass;
+    let message =
+        format!("`{name}` is {size:.3} m across and weighs {mass:.3e} kg, so its file may be in another unit");
+    let help = format!("if so, set `{}`, perhaps to {likely_unit}", place.key("unit").name());
+    warnings.push(place.warning(message).help(help));
+}
+
+fn warn_of_short_flights(motion: &Motion, dynamics: &Dynamics, warnings: &mut Warnings) {
+    let key = motion.actor.place.key("flights");
+    for &range in motion.flights.as_deref().unwrap_or_default() {
+        if dynamics.track.samples_within(range).len() < MIN_FLIGHT_POSES {
+            let message = format!(
+                "the flight {range} of `{}` is too short to fit: fewer than {MIN_FLIGHT_POSES} of its poses are in the shot",
+                motion.actor.name
+            );
+            warnings.push(key.warning(message).help(format!("change `{}`", key.name())));
+        }
+    }
+}
+
+fn warn_of_wrong_rate(actor: &Actor, dynamics: &Dynamics, gravity: f32, warnings: &mut Warnings) {
+    let Some(stated) = actor.captured_at else { return };
+    let Some(implied) = gravity_of_highest_flight(dynamics) else { return };
+    let ratio = implied / gravity;
+    if ratio.max(ratio.recip()) > MAX_GRAVITY_RATIO {
+        let Actor { place, name, .. } = actor;
+        let message =
+            format!("at its stated {stated} fps, the capture of `{name}` implies gravity of {implied:.0} m/s²");
+        let right_fps = stated.fps() / f64::from(ratio).sqrt();
+        let help = format!("about {right_fps:.0} fps would be right: set `{}`", place.key("fps").name());
+        warnings.push(place.warning(message).help(help));
+    }
+}
+
+/// The highest flight is the one that noise affects least. Returns `None` if no flight is reliable.
+fn gravity_of_highest_flight(dynamics: &Dynamics) -> Option<f32> {
+    let flights = dynamics.flights.iter().filter(|flight| flight.samples.len() >= MIN_RELIABLE_POSES);
+    // A flight of t seconds rises by g t² / 8.
+    let rises = flights.map(|flight| (flight.gravity * flight.seconds.powi(2) / 8.0, flight.gravity));
+    let reliable = rises.filter(|&(rise, _)| rise > MIN_RELIABLE_RISE * dynamics.track.size);
+    reliable.max_by(|(a, _), (b, _)| a.total_cmp(b)).map(|(_, gravity)| gravity)
+}

@@ -1,0 +1,29 @@
+//! The work that is done once a shot. `steps` runs it in this order, and the result is a `shot::Shot`:
+//!
+//! 1. `posing` solves inverse kinematics and puppets.
+//! 2. `correct` makes flights physically right, and `references` adds objects of known size.
+//! 3. `action` samples where the actors go, and `camera` and `stage` fit the cameras, floor and lights to that.
+//! 4. `holds` chooses the pose frames, and `strobe` finds the holds that need `sticking`.
+//!
+//! `dynamics` and `skin` are costly, so they are computed on first use.
+
+mod action;
+mod camera;
+mod camera_rig;
+mod correct;
+mod dynamics;
+mod framing;
+mod holds;
+mod masses;
+mod posing;
+mod references;
+mod shot;
+mod skin;
+mod stage;
+mod steps;
+mod sticking;
+mod strobe;
+mod tracking;
+
+pub use shot::{BakedActor, Shot};
+pub use skin::SkinAnalysis;

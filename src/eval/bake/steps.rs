@@ -1,0 +1,104 @@
+//! Runs the steps that bake a scene into a shot.
+
+use super::action::{self, Action};
+use super::camera::Cameras;
+use super::masses::MassCache;
+use super::shot::{BakedActor, Shot};
+use super::stage::Staging;
+use super::{correct, holds, posing, references};
+use crate::base::diagnostic::{Result, Warnings};
+use crate::eval::motion::Motion;
+use crate::scene::{Actor, Plan, Scene, Stick, View};
+use std::sync::Arc;
+use std::time::Instant;
+
+impl Shot {
+    /// Checks the scene, loads its files, and computes whatever needs the whole shot, such as framing.
+    pub fn new(scene: &Scene) -> Result<Self> {
+        let started = Instant::now();
+        let mut warnings = Warnings::default();
+        let mass_cache = Arc::new(MassCache::default());
+        let (plan, views) = scene.check(&mut warnings)?;
+
+        let main = AnimatedPlan::new(plan, &mass_cache, &mut warnings)?;
+        let views = map_views(views, |plan| {
+            // A retime may have lengthened the shot.
+            AnimatedPlan::new(Plan { frames: main.plan.frames, ..plan }, &mass_cache, &mut warnings)
+        })?;
+
+        // All views are framed on the same action, so that they share a camera unless they ask for another.
+        let view_motions = views.iter().flat_map(|view| &view.content.motions);
+        let action = Action::sample(&main.plan, main.motions.iter().chain(view_motions));
+        let mut shot = main.into_shot(&action, &mass_cache, &mut warnings)?;
+        shot.views = map_views(views, |view| view.into_shot(&action, &mass_cache, &mut warnings))?;
+        shot.warnings = warnings;
+        shot.loading_seconds = started.elapsed().as_secs_f64();
+        Ok(shot)
+    }
+}
+
+fn map_views<A, B>(views: Vec<View<A>>, mut map: impl FnMut(A) -> Result<B>) -> Result<Vec<View<B>>> {
+    views.into_iter().map(|View { name, label, content }| Ok(View { name, label, content: map(content)? })).collect()
+}
+
+/// A plan with its actors' final motions, before the cameras and the stage are fitted to them.
+struct AnimatedPlan {
+    plan: Plan,
+    motions: Vec<Motion>,
+    /// The action that the cameras have already been fitted to, if a screen drag needed them early.
+    framed_action: Option<Action>,
+}
+
+impl AnimatedPlan {
+    fn new(mut plan: Plan, mass_cache: &MassCache, warnings: &mut Warnings) -> Result<Self> {
+        let mut motions = Vec::new();
+        for actor in &plan.actors {
+            motions.push(Motion::new(actor.clone(), plan.rate, &motions));
+        }
+        action::require_finite(&plan, &motions)?;
+        let framed_action = posing::solve(&mut plan, &mut motions, mass_cache, warnings)?;
+        if let Some(repeat) = plan.turntable.as_ref().and_then(|turntable| turntable.animation) {
+            motions = motions.into_iter().map(|motion| motion.looped(repeat)).collect();
+        }
+        action::require_finite(&plan, &motions)?;
+        correct::apply(&mut plan, &mut motions, mass_cache, warnings)?;
+        references::add(&plan, &mut motions)?;
+        Ok(Self { plan, motions, framed_action })
+    }
+
+    fn into_shot(self, action: &Action, mass_cache: &Arc<MassCache>, warnings: &mut Warnings) -> Result<Shot> {
+        let Self { plan, motions, framed_action } = self;
+        let action = framed_action.as_ref().unwrap_or(action);
+        let cameras = Cameras::bake(&plan, &motions, mass_cache, action)?;
+        let staging = Staging::bake(&plan, action, &cameras, warnings);
+        let actors = motions.into_iter().map(|motion| {
+            let poses = holds::pose_frames(&plan, &cameras, &motion);
+            BakedActor::new(motion, poses)
+        });
+        let mut shot = Shot {
+            actors: actors.collect(),
+            plan,
+            staging,
+            cameras,
+            views: Vec::new(),
+            loading_seconds: 0.0,
+            mass_cache: mass_cache.clone(),
+            warnings: Warnings::default(),
+        };
+        for index in 0..shot.actors.len() {
+            if shot.actors[index].motion.actor.holds.stick == Stick::Auto {
+                shot.actors[index].auto_stick_frames = shot.actors[index].strobing(&shot, false);
+            }
+        }
+        for baked in shot.cast().iter().filter(|baked| needs_dynamics(&shot.plan, &baked.motion.actor)) {
+            baked.check_dynamics(&shot, warnings);
+        }
+        Ok(shot)
+    }
+}
+
+/// Whether a graph or an overlay shows the actor's dynamics, or its capture rate is to be checked against gravity.
+fn needs_dynamics(plan: &Plan, actor: &Actor) -> bool {
+    let is_graphed = !plan.physics.graphs.is_empty() && actor.moves();
+    is_graphed || actor.captured_at.is_some() || actor.overlays.iter().any(|overlay| overlay.needs_masses())
+}

@@ -1,0 +1,50 @@
+//! An actor's pose with its meshes morphed and skinned.
+
+use super::motion::{Motion, Posed};
+use crate::character::deform::DeformedPart;
+use crate::character::rigging::Rigging;
+
+/// A pose with its meshes deformed. All the frames that hold the pose share it.
+#[derive(Debug)]
+pub struct DeformedPose {
+    pub posed: Posed,
+    pub parts: Vec<DeformedPart>,
+    /// The same parts under each skinning method that the actor is compared with.
+    pub compared_parts: Vec<Vec<DeformedPart>>,
+}
+
+impl Motion {
+    /// The pose on a frame, with the twist joints that the actor's rigging adds.
+    pub(super) fn posed_with_twist_joints(&self, frame: i32) -> Posed {
+        let mut posed = self.posed(frame.into());
+        self.actor.rigging.extend(&mut posed.pose, &mut posed.model_from_nodes, &mut posed.shown);
+        posed
+    }
+
+    pub fn deformed(&self, frame: i32) -> DeformedPose {
+        let actor = &self.actor;
+        let posed = self.posed_with_twist_joints(frame);
+        // An animated body shape moves the joints, and so changes the bind pose.
+        let rebound =
+            actor.reshaping().map(|reshaping| reshaping.rebound(&posed.model_from_nodes, self.unwarped(frame.into())));
+        let model_from_nodes = rebound.as_ref().unwrap_or(&posed.model_from_nodes);
+        let deform = |rigging: &Rigging| rigging.deform(&posed.pose, model_from_nodes, &posed.shown);
+        let parts = deform(&actor.rigging);
+        let compared_parts = actor.look.rivals.iter().map(|rigging| deform(rigging)).collect();
+        DeformedPose { posed, parts, compared_parts }
+    }
+}
+
+impl DeformedPose {
+    /// For each vertex of one of `parts`, how far the farthest compared method moves it, in metres of the world.
+    pub fn differences(&self, part: &DeformedPart) -> Vec<f32> {
+        let mut differences = vec![0.0_f32; part.vertices.positions.len()];
+        for compared in self.compared_parts.iter().flatten().filter(|compared| compared.part == part.part) {
+            let pairs = part.vertices.positions.iter().zip(&compared.vertices.positions);
+            for (difference, (ours, theirs)) in differences.iter_mut().zip(pairs) {
+                *difference = difference.max(self.posed.world_from_model.transform_vector3(*theirs - *ours).length());
+            }
+        }
+        differences
+    }
+}
