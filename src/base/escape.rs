@@ -35,3 +35,10 @@ pub fn figure(value: f32) -> String {
         size => format!("{value:.*}", (2.0 - size.log10().floor()) as usize),
     }
 }
+
+/// Returns the number that prints as the shortest text of an `f32` that was widened, such as 0.1 for 0.10000000149.
+/// A number that no `f32` holds exactly is returned as it is.
+pub fn shortest_float(wide: f64) -> f64 {
+    let narrow = wide as f32;
+    if f64::from(narrow) == wide { narrow.to_string().parse().unwrap_or(wide) } else { wide }
+}

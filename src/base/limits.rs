@@ -5,22 +5,22 @@ use crate::base::diagnostic::{Result, ensure};
 /// A ceiling, with the name of what it counts.
 #[derive(Clone, Copy)]
 pub struct Limit {
-    pub most: usize,
+    pub max: usize,
     what: &'static str,
 }
 
-pub const FILE_BYTES: Limit = Limit { most: 2 << 30, what: "bytes in a file or buffer" };
-pub const SCENE_BYTES: Limit = Limit { most: 16 << 20, what: "bytes in a scene file" };
-pub const INCLUDES: Limit = Limit { most: 200, what: "included files" };
-pub const VERTICES: Limit = Limit { most: 50_000_000, what: "vertices" };
-pub const INDICES: Limit = Limit { most: 300_000_000, what: "vertex indices" };
-pub const NODES: Limit = Limit { most: 1_000_000, what: "nodes or instances" };
-pub const JOINTS: Limit = Limit { most: 65_535, what: "joints" };
-pub const NESTING: Limit = Limit { most: 1024, what: "levels of nesting" };
-pub const KEYS: Limit = Limit { most: 200_000_000, what: "animation keys" };
-pub const TEXTURE_SIDE: Limit = Limit { most: 16_384, what: "pixels along a texture's side" };
-pub const PICTURE_SIDE: Limit = Limit { most: 8192, what: "pixels along a picture's side" };
-pub const FRAMES: Limit = Limit { most: 1_000_000, what: "frames" };
+pub const FILE_BYTES: Limit = Limit { max: 2 << 30, what: "bytes in a file or buffer" };
+pub const SCENE_BYTES: Limit = Limit { max: 16 << 20, what: "bytes in a scene file" };
+pub const INCLUDES: Limit = Limit { max: 200, what: "included files" };
+pub const VERTICES: Limit = Limit { max: 50_000_000, what: "vertices" };
+pub const INDICES: Limit = Limit { max: 300_000_000, what: "vertex indices" };
+pub const NODES: Limit = Limit { max: 1_000_000, what: "nodes or instances" };
+pub const JOINTS: Limit = Limit { max: 65_535, what: "joints" };
+pub const NESTING: Limit = Limit { max: 1024, what: "levels of nesting" };
+pub const KEYS: Limit = Limit { max: 200_000_000, what: "animation keys" };
+pub const TEXTURE_SIDE: Limit = Limit { max: 16_384, what: "pixels along a texture's side" };
+pub const PICTURE_SIDE: Limit = Limit { max: 8192, what: "pixels along a picture's side" };
+pub const FRAMES: Limit = Limit { max: 1_000_000, what: "frames" };
 
 /// Frame numbers lie within this of zero, so that arithmetic on them cannot overflow.
 pub const FRAME_NUMBER: i32 = 100_000_000;
@@ -30,7 +30,7 @@ pub const MAGNITUDE: f32 = 1e9;
 impl Limit {
     pub fn check(self, count: impl TryInto<usize> + Copy + std::fmt::Display) -> Result<usize> {
         let fitted = count.try_into().unwrap_or(usize::MAX);
-        ensure!(fitted <= self.most, "{count} {} is over the limit of {}", self.what, self.most);
+        ensure!(fitted <= self.max, "{count} {} is over the limit of {}", self.what, self.max);
         Ok(fitted)
     }
 }

@@ -1,6 +1,7 @@
 //! Small geometric types that `glam` lacks.
 
 use glam::{Affine3A, Mat3A, Quat, Vec3, Vec3A};
+use std::ops::{Add, Mul, Sub};
 
 /// Scale, then rotation, then translation.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -86,6 +87,11 @@ pub fn normal_matrix(matrix: &Mat3A) -> Mat3A {
     if matrix.x_axis.dot(cofactor.x_axis) < 0.0 { -cofactor } else { cofactor }
 }
 
+/// The geometric mean of a matrix's three scales. It is never negative, even for a mirror.
+pub fn mean_scale(matrix: &Mat3A) -> f32 {
+    matrix.determinant().abs().cbrt()
+}
+
 /// The inverse, or the identity for a transform that has none.
 pub fn inverse_or_identity(affine: &Affine3A) -> Affine3A {
     let inverse = affine.as_daffine3().inverse().as_affine3a();
@@ -119,6 +125,18 @@ pub fn turn_about(pivot: Vec3, turn: Quat) -> Affine3A {
 pub fn smoothstep(from: f32, to: f32, value: f32) -> f32 {
     let share = ((value - from) / (to - from)).clamp(0.0, 1.0);
     share * share * (3.0 - 2.0 * share)
+}
+
+/// The cubic Hermite curve between two values, at `t` from 0 to 1.
+///
+/// A tangent is the change over the whole segment, so a velocity must be multiplied by the segment's duration.
+/// Equal values with zero tangents give that value exactly, which keeps a held key bit-identical.
+pub fn hermite<T>([from, to]: [T; 2], [out_tangent, in_tangent]: [T; 2], t: f32) -> T
+where
+    T: Copy + Add<Output = T> + Sub<Output = T> + Mul<f32, Output = T>,
+{
+    let eased = from + (to - from) * t * t * (3.0 - 2.0 * t);
+    eased + (out_tangent * (1.0 - t) - in_tangent * t) * (t * (1.0 - t))
 }
 
 /// A standard normal number, by Box and Muller's transform of a hash. Scenes store seeds, so it must never change.

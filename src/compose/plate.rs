@@ -99,7 +99,7 @@ impl<'a> Plates<'a> {
 
 fn open_at_width(path: &std::path::Path, width: u32) -> Result<Picture> {
     let picture = Picture::open(path)?;
-    let size = picture.size_within(glam::vec2(width as f32, crate::base::limits::TEXTURE_SIDE.most as f32));
+    let size = picture.size_within(glam::vec2(width as f32, crate::base::limits::TEXTURE_SIDE.max as f32));
     Ok(if size == picture.size() { picture } else { picture.resized(size) })
 }
 
@@ -108,7 +108,7 @@ fn centred(picture: Picture, size: [u32; 2], background: Color) -> Picture {
         return picture;
     }
     let mut whole = Raster::filled(size, background);
-    whole.lay(
+    whole.composite(
         (UVec2::from(size).as_ivec2() - UVec2::from(picture.size()).as_ivec2()) / 2,
         picture.size(),
         &picture.pixels,

@@ -7,7 +7,7 @@ use super::timings::{Stage, Timings};
 use crate::base::diagnostic::Result;
 use crate::compose::Composer;
 use crate::eval::Shot;
-use crate::model::picture::{DeepPixel, Picture, Raster};
+use crate::model::picture::{FloatPixel, Picture, Raster};
 use crate::render::draw::Sheet;
 use crate::render::{Renderer, SheetInFlight};
 use std::collections::VecDeque;
@@ -28,7 +28,7 @@ pub fn take_turns() -> bool {
 pub struct Rendered {
     pub number: i32,
     pub picture: Option<Picture>,
-    pub deep: Option<Raster<DeepPixel>>,
+    pub deep: Option<Raster<FloatPixel>>,
     pub plate_hash: u128,
 }
 
@@ -36,7 +36,7 @@ struct Drawing {
     number: i32,
     sheet: Sheet,
     picture: Option<SheetInFlight<[u8; 4]>>,
-    deep: Option<SheetInFlight<DeepPixel>>,
+    deep: Option<SheetInFlight<FloatPixel>>,
 }
 
 pub struct Stages<'a> {

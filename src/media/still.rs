@@ -2,7 +2,7 @@
 
 use super::encoding::Encoding;
 use crate::base::color::linear_from_srgb;
-use crate::model::picture::{DeepPixel, Picture, Pixel, Raster, Stamp};
+use crate::model::picture::{FloatPixel, Picture, Pixel, Raster, Stamp};
 use exr::prelude::{AnyChannel, AnyChannels, FlatSamples, Image, Layer, LayerAttributes, Text, WritableImage};
 use half::f16;
 use std::borrow::Cow;
@@ -62,7 +62,7 @@ impl StillFormat {
 
     pub fn write_deep(
         self,
-        picture: &Raster<DeepPixel>,
+        picture: &Raster<FloatPixel>,
         has_alpha: bool,
         stamp: Stamp,
         out: &mut dyn Write,
@@ -95,7 +95,7 @@ fn png_encoder(
 
 /// Linear and premultiplied, as the format has it.
 fn write_exr(
-    picture: &Raster<DeepPixel>,
+    picture: &Raster<FloatPixel>,
     channels: usize,
     has_depth: bool,
     stamp: Stamp,
@@ -103,7 +103,7 @@ fn write_exr(
 ) -> io::Result<()> {
     let color = |(index, name): (usize, &str)| {
         let value =
-            |pixel: &DeepPixel| pixel.color().w * if index < 3 { linear_from_srgb(pixel.color[index]) } else { 1.0 };
+            |pixel: &FloatPixel| pixel.color().w * if index < 3 { linear_from_srgb(pixel.color[index]) } else { 1.0 };
         AnyChannel::new(
             name,
             FlatSamples::F16(picture.pixels.iter().map(|pixel| f16::from_f32(value(pixel))).collect()),

@@ -71,13 +71,13 @@ pub struct Projection {
 
 /// A camera on one frame. It looks down its own -Z, with Y up.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct View {
+pub struct CameraView {
     /// Rigid.
     pub world_from_camera: Affine3A,
     pub projection: Projection,
 }
 
-impl View {
+impl CameraView {
     /// The orientation that looks along `forward` with the horizon level. Straight down, -Z is up the picture.
     pub fn facing(forward: Vec3) -> Quat {
         let back = Vec3A::from(-forward).normalize_or(Vec3A::Z);
@@ -152,7 +152,7 @@ mod tests {
         assert!((vertical_field(lens, 16.0 / 9.0) - 0.39960).abs() < 1e-5);
         assert!((vertical_field(lens, 9.0 / 16.0) - 1.1386).abs() < 1e-4);
         assert!((vertical_field(Lens { fit: FilmFit::Auto, ..lens }, 9.0 / 16.0) - 0.6911).abs() < 1e-4);
-        let view = View { world_from_camera: Affine3A::IDENTITY, projection: lens.projection(16.0 / 9.0) };
+        let view = CameraView { world_from_camera: Affine3A::IDENTITY, projection: lens.projection(16.0 / 9.0) };
         assert!(view.project(Vec3::new(3.6, 0.0, -10.0)).abs_diff_eq(Vec2::X, 1e-6));
     }
 }

@@ -1,7 +1,7 @@
 use crate::base::diagnostic::{Result, bail, ensure};
-use crate::base::math::unit_quat;
+use crate::base::math::{hermite, unit_quat};
 use glam::{Quat, Vec3};
-use std::ops::{Add, Mul};
+use std::ops::{Add, Mul, Sub};
 use std::sync::Arc;
 
 /// A named animation of one model.
@@ -69,7 +69,7 @@ pub enum Interpolation {
 }
 
 /// Something that can be keyed.
-pub trait KeyValue: Copy + Add<Output = Self> + Mul<f32, Output = Self> {
+pub trait KeyValue: Copy + Add<Output = Self> + Sub<Output = Self> + Mul<f32, Output = Self> {
     fn mix(self, other: Self, share: f32) -> Self {
         self * (1.0 - share) + other * share
     }
@@ -171,10 +171,9 @@ impl<T: KeyValue> Curve<T> {
             Interpolation::Step => self.value(key).normalized(),
             Interpolation::Linear => self.value(key).mix(self.value(next), t),
             Interpolation::Cubic => {
-                let (leaving, arriving) = (self.values[key * 3 + 2], self.values[next * 3]);
-                let ease = t * t * (3.0 - 2.0 * t);
-                let tangents = (leaving * (1.0 - t) + arriving * -t) * (t * (1.0 - t) * span as f32);
-                (self.value(key) * (1.0 - ease) + self.value(next) * ease + tangents).normalized()
+                let out_tangent = self.values[key * 3 + 2] * span as f32;
+                let in_tangent = self.values[next * 3] * span as f32;
+                hermite([self.value(key), self.value(next)], [out_tangent, in_tangent], t).normalized()
             }
         }
     }

@@ -9,7 +9,7 @@ mod shape;
 mod skeleton;
 mod skin;
 
-pub use camera::{FilmFit, Lens, ModelCamera, Projection, View};
+pub use camera::{CameraView, FilmFit, Lens, ModelCamera, Projection};
 pub use clip::{Channel, Clip, Curve, Interpolation, Track};
 pub use material::{Alpha, Deferred, Material, Physical, Texture, Wrap};
 pub use mesh::{Mesh, MorphDelta, MorphTarget, Ramp, Topology, Vertices};

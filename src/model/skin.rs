@@ -89,7 +89,7 @@ impl Influences {
         &self.entries[self.starts[vertex] as usize..self.starts[vertex + 1] as usize]
     }
 
-    pub fn most_per_vertex(&self) -> usize {
+    pub fn max_per_vertex(&self) -> usize {
         self.starts.windows(2).map(|pair| (pair[1] - pair[0]) as usize).max().unwrap_or(0)
     }
 

@@ -6,7 +6,7 @@ use super::gpu::Gpu;
 use super::layout::Layout;
 use super::material::Materials;
 use super::pipelines::{Coverage, MeshStyle, Pipelines};
-use crate::model::{Alpha, Mesh, Vertices, View};
+use crate::model::{Alpha, CameraView, Mesh, Vertices};
 use crate::render::draw::{DrawList, Finish, MeshDraw, Paint};
 use glam::{Mat4, Vec3, Vec4};
 use wgpu::BufferUsages;
@@ -215,7 +215,7 @@ fn instance(mesh: &MeshDraw, list: &DrawList, layout: &Layout) -> Instance {
     ]
 }
 
-fn far_to_near(draw: &MeshDraw, view: &View) -> Vec<[u32; 3]> {
+fn far_to_near(draw: &MeshDraw, view: &CameraView) -> Vec<[u32; 3]> {
     let forward = draw.world_from_vertices.matrix3.transpose() * view.forward();
     let depth = |triangle: &[u32; 3]| {
         triangle.iter().map(|&vertex| draw.vertices.positions[vertex as usize]).sum::<Vec3>().dot(forward)

@@ -6,7 +6,7 @@ use super::meshes::Draw;
 use super::pipelines::{Coverage, DEPTH_FORMAT, DISTANCE_FORMAT, Medium, MeshStyle, Pipelines, Program};
 use super::targets::{FigureTargets, Layer, ShadowTargets, Targets};
 use super::textures::Sampled;
-use crate::model::picture::DeepPixel;
+use crate::model::picture::FloatPixel;
 use crate::render::draw::{DrawList, Marker, Shape, ShapeKind};
 use glam::Vec4;
 use wgpu::BindingResource::{Sampler, TextureView};
@@ -196,7 +196,7 @@ impl Recorder<'_> {
         let floor = (layout.shows_floor && list.background.is_opaque()).then_some((Program::FloorDistance, None));
         let steps =
             floor.into_iter().chain([(Program::FigureDistance(layout.supersampling as u8), Some(&figures.source))]);
-        self.quads(&target, Some(Vec4::splat(DeepPixel::FAR)), layout.medium, steps);
+        self.quads(&target, Some(Vec4::splat(FloatPixel::FAR)), layout.medium, steps);
         target
     }
 }

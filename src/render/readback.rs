@@ -1,7 +1,7 @@
 //! Bringing a target's pixels back from the device.
 
 use super::gpu::Gpu;
-use crate::model::picture::{DeepPixel, Pixel};
+use crate::model::picture::{FloatPixel, Pixel};
 use half::f16;
 
 /// A pixel that the device can draw.
@@ -20,7 +20,7 @@ impl Drawn for [u8; 4] {
     }
 }
 
-impl Drawn for DeepPixel {
+impl Drawn for FloatPixel {
     const IS_DEEP: bool = true;
 
     fn extend(pixels: &mut Vec<Self>, colors: &[u8], distances: &[u8]) {

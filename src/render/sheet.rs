@@ -44,12 +44,12 @@ impl Renderer {
         let mut whole: Option<Raster<P>> = None;
         for (index, in_flight) in in_flight.0 {
             let (panel, mut drawn) = (&sheet.panels[index], self.finish_panel::<P>(in_flight)?);
-            sheet.plate.iter().filter(|_| panel.shows_plate).for_each(|plate| drawn.back_with(plate));
+            sheet.plate.iter().filter(|_| panel.shows_plate).for_each(|plate| drawn.composite_under(plate));
             let (corner, skipped) = (UVec2::from(panel.corner).as_ivec2(), panel.first_column as usize);
             if whole.is_none() && drawn.size == sheet.size {
                 whole = Some(drawn);
             } else if panel.is_inset {
-                whole.get_or_insert_with(blank).lay(corner, drawn.size, &drawn.pixels);
+                whole.get_or_insert_with(blank).composite(corner, drawn.size, &drawn.pixels);
             } else {
                 for (row, start) in whole.get_or_insert_with(blank).rows(corner, drawn.size) {
                     row.iter_mut().zip(&drawn.pixels[start..]).skip(skipped).for_each(|(pixel, new)| *pixel = *new);

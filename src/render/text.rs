@@ -44,7 +44,7 @@ impl Typesetter {
                 &Mark::Block { corner, size, color } => {
                     picture.rows(corner, size).flat_map(|(row, _)| row).for_each(|pixel| pixel.tint(color, 255))
                 }
-                Mark::Picture { corner, picture: top } => picture.lay(*corner, top.size(), &top.pixels),
+                Mark::Picture { corner, picture: top } => picture.composite(*corner, top.size(), &top.pixels),
             }
         }
         self.use_fonts(&sheet.fonts);

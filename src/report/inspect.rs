@@ -118,7 +118,7 @@ fn mass_table(model: &Model, masses: &Masses, placed: &[Affine3A], fields: &mut 
 
 fn part_row(part: &Part) -> Vec<String> {
     let binding = part.skinned().map_or("rigid".into(), |(skin, influences)| {
-        format!("{}, up to {} influences", name_of(skin.method), influences.most_per_vertex())
+        format!("{}, up to {} influences", name_of(skin.method), influences.max_per_vertex())
     });
     let texture = part
         .mesh
@@ -137,7 +137,7 @@ fn model_json(model: &Model, size: [f32; 3]) -> Value {
             "vertices": part.mesh.vertices.positions.len(),
             "triangles": part.mesh.triangles().len(),
             "skinning": part.skinned().map(|(skin, _)| skin.method),
-            "max_influences": part.skinned().map_or(0, |(_, influences)| influences.most_per_vertex()),
+            "max_influences": part.skinned().map_or(0, |(_, influences)| influences.max_per_vertex()),
         })
     };
     let joint = |joint: usize| json!({ "name": nodes[joint].name, "parent": skeleton.parent_joint(joint).map(|parent| &nodes[parent].name) });

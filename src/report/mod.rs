@@ -9,6 +9,7 @@ mod summary;
 pub use analysis::Analysis;
 pub use comparison::Comparison;
 
+use crate::base::escape::shortest_float;
 use serde_json::{Value, json};
 use std::fmt;
 
@@ -44,12 +45,7 @@ impl fmt::Display for Report {
 /// An f32 widened to f64 prints as 0.10000000149; its own shortest form is 0.1.
 fn shorten_numbers(value: &mut Value) {
     match value {
-        Value::Number(number) if number.is_f64() => {
-            let narrow = number.as_f64().filter(|&wide| f64::from(wide as f32) == wide);
-            if let Some(short) = narrow.and_then(|wide| (wide as f32).to_string().parse::<f64>().ok()) {
-                *value = short.into();
-            }
-        }
+        Value::Number(number) if number.is_f64() => *value = number.as_f64().map(shortest_float).into(),
         Value::Array(items) => items.iter_mut().for_each(shorten_numbers),
         Value::Object(fields) => fields.values_mut().for_each(shorten_numbers),
         _ => {}

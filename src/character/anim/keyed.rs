@@ -1,5 +1,6 @@
 //! Values that a scene keys by frame.
 
+use crate::base::math::hermite;
 use glam::{Vec2, Vec3};
 use std::ops::{Index, IndexMut};
 
@@ -126,7 +127,7 @@ impl<T: Components> Keyed<T> {
             }
             let leaving = slope([from - before, rise], [spans[0], spans[1]]) * spans[1];
             let arriving = slope([rise, after - to], [spans[1], spans[2]]) * spans[1];
-            from + rise * t * t * (3.0 - 2.0 * t) + t * (1.0 - t) * (leaving * (1.0 - t) - arriving * t)
+            hermite([from, to], [leaving, arriving], t)
         })
     }
 }

@@ -3,7 +3,7 @@
 use super::{ANIMATED, Subject, TEXT};
 use crate::base::color::Color;
 use crate::eval::Shot;
-use crate::model::{Alpha, Material, Topology, View};
+use crate::model::{Alpha, CameraView, Material, Topology};
 use crate::render::draw::{Canvas, Marker, MeshDraw, Pen, Setting};
 use glam::{Vec2, Vec3};
 use std::sync::{Arc, LazyLock};
@@ -137,7 +137,7 @@ pub fn draw_exposure_sheet(subject: &Subject, row: usize, canvas: &mut Canvas) {
 /// The shot's camera with its path and its field of view, and a line along which each stuck pose is dragged.
 pub fn draw_witnessed(shot: &Shot, frame: &crate::eval::Frame, canvas: &mut Canvas) {
     const CAMERA: Pen = Pen::new(Color::hex(0xFF_D23F), 2.5);
-    let view: View = shot.cameras.view(&shot.plan, frame.number);
+    let view: CameraView = shot.cameras.view(&shot.plan, frame.number);
     let size = shot.staging.subject_size;
     let gate = |depth: f32| {
         [(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0), (-1.0, -1.0)]

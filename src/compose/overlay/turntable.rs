@@ -4,7 +4,7 @@ use super::TEXT;
 use crate::base::color::Color;
 use crate::eval::Shot;
 use crate::import::builtin;
-use crate::model::{Material, Mesh, Physical, Projection, View};
+use crate::model::{CameraView, Material, Mesh, Physical, Projection};
 use crate::render::draw::{Canvas, DrawList, Finish, Lighting, MeshDraw, Pen, Setting};
 use glam::{Affine3A, Vec2, Vec3, Vec3Swizzles};
 use std::sync::{Arc, LazyLock};
@@ -85,7 +85,7 @@ pub fn reference_balls(shot: &Shot, main: &DrawList) -> DrawList {
     let side = (main.size[0].min(main.size[1]) / 7).max(1);
     DrawList {
         size: [2 * side, side],
-        view: View {
+        view: CameraView {
             world_from_camera: Affine3A {
                 matrix3: turn,
                 translation: glam::Vec3A::from(center) + turn.z_axis * 4.0 * radius,

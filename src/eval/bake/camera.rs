@@ -7,7 +7,7 @@ use super::masses::MassCache;
 use crate::base::diagnostic::Result;
 use crate::base::math::Aabb;
 use crate::eval::motion::Motion;
-use crate::model::{Lens, View};
+use crate::model::{CameraView, Lens};
 use crate::scene::Plan;
 use glam::{Affine3A, BVec2, Quat, Vec3};
 
@@ -24,7 +24,7 @@ pub struct Cameras {
     /// One for each of the plan's cameras.
     rigs: Vec<CameraRig>,
     /// A still view from outside, if any camera asks for one.
-    witness: Option<View>,
+    witness: Option<CameraView>,
 }
 
 impl Cameras {
@@ -41,17 +41,17 @@ impl Cameras {
     }
 
     /// The view through the shot's own camera, which is the one that poses stick to.
-    pub fn view(&self, plan: &Plan, frame: i32) -> View {
+    pub fn view(&self, plan: &Plan, frame: i32) -> CameraView {
         self.rigs[plan.camera_at(frame.into())].view(frame.into())
     }
 
     /// The view from outside, on the frames that are shown from there.
-    pub fn witness_view(&self, plan: &Plan, frame: i32) -> Option<View> {
+    pub fn witness_view(&self, plan: &Plan, frame: i32) -> Option<CameraView> {
         if plan.cameras[plan.camera_at(frame.into())].is_witnessed { self.witness } else { None }
     }
 
     /// The view that the picture shows.
-    pub fn displayed_view(&self, plan: &Plan, frame: i32) -> View {
+    pub fn displayed_view(&self, plan: &Plan, frame: i32) -> CameraView {
         self.witness_view(plan, frame).unwrap_or_else(|| self.view(plan, frame))
     }
 
@@ -62,11 +62,12 @@ impl Cameras {
     }
 
     /// A view from above and to one side that shows the action and the camera's whole path.
-    fn frame_witness(&self, plan: &Plan, action: &Action) -> View {
+    fn frame_witness(&self, plan: &Plan, action: &Action) -> CameraView {
         let frames = plan.frames.sample(WITNESS_SAMPLES);
-        let views: Vec<View> = frames.into_iter().map(|frame| self.view(plan, frame)).collect();
+        let views: Vec<CameraView> = frames.into_iter().map(|frame| self.view(plan, frame)).collect();
         let line_of_sight = views[views.len() / 2].forward().with_y(0.0).normalize_or(Vec3::NEG_Z);
-        let orientation = View::facing(Quat::from_rotation_y(WITNESS_YAW) * line_of_sight - Vec3::Y * WITNESS_SLOPE);
+        let orientation =
+            CameraView::facing(Quat::from_rotation_y(WITNESS_YAW) * line_of_sight - Vec3::Y * WITNESS_SLOPE);
 
         let margin = Vec3::splat(WITNESS_MARGIN * action.subject_size);
         let camera_corners = views
@@ -78,7 +79,7 @@ impl Cameras {
         let mut fit = FrustumFit::default();
         fit.add(points.map(|point| orientation.inverse() * (point - center)), projection);
         let position = center + orientation * fit.perspective(BVec2::TRUE, action.subject_size);
-        View { world_from_camera: Affine3A::from_rotation_translation(orientation, position), projection }
+        CameraView { world_from_camera: Affine3A::from_rotation_translation(orientation, position), projection }
     }
 }
 

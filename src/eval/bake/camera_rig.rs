@@ -9,7 +9,7 @@ use crate::base::math::rotation_of;
 use crate::base::time::FrameRange;
 use crate::character::anim::Keyed;
 use crate::eval::motion::Motion;
-use crate::model::{FilmFit, Lens, Projection, View};
+use crate::model::{CameraView, FilmFit, Lens, Projection};
 use crate::scene::{Camera, Plan};
 use glam::{Affine3A, BVec2, Quat, Vec2, Vec3};
 
@@ -100,15 +100,15 @@ impl CameraRig {
         }
     }
 
-    pub fn view(&self, frame: f64) -> View {
+    pub fn view(&self, frame: f64) -> CameraView {
         let projection = self.projection(frame);
         let (mut orientation, position) =
             self.placement_from_file(frame).unwrap_or_else(|| self.placement_from_scene(frame, projection));
         if let Some(point) = self.value_on(&self.aim_points, frame) {
-            orientation = View::facing(point - position);
+            orientation = CameraView::facing(point - position);
         }
         let rotation = (orientation * self.roll(frame)).normalize();
-        View { world_from_camera: Affine3A::from_rotation_translation(rotation, position), projection }
+        CameraView { world_from_camera: Affine3A::from_rotation_translation(rotation, position), projection }
     }
 
     /// The orientation and position of a camera from a file.
@@ -156,11 +156,11 @@ impl CameraRig {
     /// The orientation before roll and aim.
     fn orientation(&self, frame: f64) -> Quat {
         if let Some(position) = &self.camera.position {
-            return View::facing(self.target.at(frame) - position.at(frame));
+            return CameraView::facing(self.target.at(frame) - position.at(frame));
         }
         let has_angles = self.camera.azimuth.is_some() || self.camera.elevation.is_some();
         if !has_angles && let Some(to_camera) = self.value_on(&self.tracked.to_camera, frame) {
-            return View::facing(-to_camera);
+            return CameraView::facing(-to_camera);
         }
         Quat::from_rotation_y(self.azimuth.at(frame).to_radians())
             * Quat::from_rotation_x(-self.elevation.at(frame).to_radians())

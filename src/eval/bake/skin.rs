@@ -62,7 +62,7 @@ fn legend_range(plan: &Plan, motion: &Motion) -> f32 {
 
 fn max_influences(actor: &Actor) -> usize {
     let skinned = actor.rigging.model.parts.iter().filter_map(|part| part.skinned());
-    skinned.map(|(_, influences)| influences.most_per_vertex()).max().unwrap_or(1)
+    skinned.map(|(_, influences)| influences.max_per_vertex()).max().unwrap_or(1)
 }
 
 /// The shot's largest difference between skinning methods, without outliers, in metres.

@@ -3,7 +3,7 @@
 use super::shot::{BakedActor, Shot};
 use crate::base::math::{inverse_or_identity, rotation_of};
 use crate::eval::motion::Posed;
-use crate::model::View;
+use crate::model::CameraView;
 use crate::scene::Stick;
 use glam::{Affine3A, Mat3A, Quat, Vec3, Vec3A};
 
@@ -57,7 +57,7 @@ impl BakedActor {
 
 /// Moves every point so that `now` shows it at the pixel and depth at which `then` showed it. Without a change of lens,
 /// this is `world_from_camera(now) × camera_from_world(then)`.
-pub fn stick_to_camera(then: &View, now: &View) -> Affine3A {
+pub fn stick_to_camera(then: &CameraView, now: &CameraView) -> Affine3A {
     let zoom = now.projection.half_extent / then.projection.half_extent;
     let shift = Vec3A::from((now.projection.center - zoom * then.projection.center).extend(0.0));
     let mut lens_change = Affine3A::from_scale(zoom.extend(1.0));
@@ -70,7 +70,7 @@ pub fn stick_to_camera(then: &View, now: &View) -> Affine3A {
 }
 
 /// The translation that keeps `anchor` on its pixel.
-fn stick_translation(then: &View, now: &View, anchor: Vec3) -> Vec3 {
+fn stick_translation(then: &CameraView, now: &CameraView, anchor: Vec3) -> Vec3 {
     // Moving away as the lens zooms in keeps the actor's size on screen too.
     let zoom =
         if now.projection.orthographic { 1.0 } else { then.projection.half_extent.x / now.projection.half_extent.x };

@@ -1,7 +1,7 @@
 //! One evaluated frame. Pictures, exports and reports all read it.
 
 use crate::eval::deformed::DeformedPose;
-use crate::model::{Model, View};
+use crate::model::{CameraView, Model};
 use glam::{Affine3A, UVec2, Vec3};
 use std::sync::Arc;
 
@@ -9,7 +9,7 @@ use std::sync::Arc;
 #[derive(Clone, Debug)]
 pub struct Frame {
     pub(crate) number: i32,
-    pub(crate) view: View,
+    pub(crate) view: CameraView,
     /// The scene's own actors, and after them the ghosts and references.
     pub(crate) actors: Vec<ActorFrame>,
     /// How many of `actors` are the scene's own.

@@ -52,7 +52,7 @@ impl Written {
                 writer.floats(&mesh.colors.iter().map(|color| color.saturate()).collect::<Vec<_>>(), VERTICES).into();
         }
         if let Some(influences) = mesh.influences.as_ref().filter(|_| is_skinned) {
-            for set in 0..influences.most_per_vertex().div_ceil(4) {
+            for set in 0..influences.max_per_vertex().div_ceil(4) {
                 let slots =
                     (0..count).flat_map(|vertex| (0..4).map(move |slot| influences.of(vertex).get(4 * set + slot)));
                 let (joints, weights): (Vec<u16>, Vec<f32>) = slots

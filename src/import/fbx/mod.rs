@@ -37,7 +37,7 @@ fn load(purpose: Purpose, bytes: &[u8], file_format: ufbx::FileFormat, materials
         index_error_handling: ufbx::IndexErrorHandling::AbortLoading,
         generate_missing_normals: purpose == Purpose::Showing,
         use_blender_pbr_material: true,
-        node_depth_limit: limits::NESTING.most as u32,
+        node_depth_limit: limits::NESTING.max as u32,
         obj_mtl_data: if materials.is_empty() { Default::default() } else { materials.into() },
         ..Default::default()
     };
@@ -48,7 +48,7 @@ fn failure(error: &ufbx::Error) -> Error {
     let cause = match error.type_ {
         ufbx::ErrorType::TruncatedFile => "the file is cut off".to_owned(),
         ufbx::ErrorType::MemoryLimit => "the file claims far more data than it holds".to_owned(),
-        ufbx::ErrorType::NodeDepthLimit => format!("its nodes nest deeper than the limit of {}", limits::NESTING.most),
+        ufbx::ErrorType::NodeDepthLimit => format!("its nodes nest deeper than the limit of {}", limits::NESTING.max),
         _ => format!("the file is damaged or cut off ({})", format!("{} {}", error.description, error.info()).trim()),
     };
     Error::input(cause)

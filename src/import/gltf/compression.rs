@@ -74,9 +74,9 @@ impl<'a> Draco<'a> {
         let Some(extension) = raw_primitive["extensions"].get("KHR_draco_mesh_compression") else { return Ok(None) };
         let Some(view) = index_in(&extension["bufferView"]) else { bail!("its Draco data has no buffer view") };
         let mut allowed = draco_core::DecodeLimits::default();
-        allowed.max_points = limits::VERTICES.most as u64;
-        allowed.max_faces = limits::INDICES.most as u64 / 3;
-        allowed.max_decoded_bytes = limits::FILE_BYTES.most as u64;
+        allowed.max_points = limits::VERTICES.max as u64;
+        allowed.max_faces = limits::INDICES.max as u64 / 3;
+        allowed.max_decoded_bytes = limits::FILE_BYTES.max as u64;
         let mut source = draco_core::DecoderBuffer::new(accessors.view(view)?).with_limits(allowed);
         let mut mesh = draco_core::Mesh::new();
         let decoded = draco_core::MeshDecoder::new().decode(&mut source, &mut mesh);

@@ -87,7 +87,7 @@ impl Picture {
         limits::TEXTURE_SIDE.check(width.max(height))?;
         ensure!(width.min(height) > 0, "the picture has no pixels");
         let (mut reader, mut room) = (reader(), image::Limits::default());
-        room.max_alloc = Some(limits::FILE_BYTES.most as u64);
+        room.max_alloc = Some(limits::FILE_BYTES.max as u64);
         reader.limits(room);
         reader.decode().map_err(unreadable)
     }

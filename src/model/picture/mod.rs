@@ -5,7 +5,7 @@ mod encode;
 mod raster;
 mod stamp;
 
-pub(crate) use raster::{DeepPixel, Pixel, Raster};
+pub(crate) use raster::{FloatPixel, Pixel, Raster};
 pub(crate) use stamp::Stamp;
 
 use crate::base::diagnostic::{Result, ensure};

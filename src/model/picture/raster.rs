@@ -10,7 +10,7 @@ pub trait Pixel: Copy + Send + Sync + 'static {
     fn with_color(self, color: Vec4) -> Self;
 
     /// Porter and Duff's "over".
-    fn lay(&mut self, top: Vec4) {
+    fn composite(&mut self, top: Vec4) {
         if top.w > 0.0 {
             let under = self.color();
             let alpha = top.w + under.w * (1.0 - top.w);
@@ -21,7 +21,7 @@ pub trait Pixel: Copy + Send + Sync + 'static {
     /// Lays on `coverage` of 255 of a colour.
     fn tint(&mut self, color: Color, coverage: u8) {
         let top = color.encoded();
-        self.lay(top.with_w(top.w * f32::from(coverage) / 255.0));
+        self.composite(top.with_w(top.w * f32::from(coverage) / 255.0));
     }
 
     fn premultiplied(self) -> Self {
@@ -58,7 +58,7 @@ impl Pixel for [u8; 4] {
         let scaled = |value: u16| ((value + 128) + ((value + 128) >> 8)) >> 8;
         let opacity = scaled(u16::from(top[3]) * u16::from(coverage));
         if self[3] < 255 {
-            return self.lay(Color(top).encoded().with_w(f32::from(opacity) / 255.0));
+            return self.composite(Color(top).encoded().with_w(f32::from(opacity) / 255.0));
         }
         for (channel, top) in self[..3].iter_mut().zip(top) {
             *channel = scaled(u16::from(*channel) * (255 - opacity) + u16::from(top) * opacity) as u8;
@@ -68,18 +68,18 @@ impl Pixel for [u8; 4] {
 
 /// For files of more than 8 bits.
 #[derive(Clone, Copy)]
-pub struct DeepPixel {
+pub struct FloatPixel {
     pub color: [f32; 4],
     /// Metres ahead of the camera.
     pub depth: f32,
 }
 
-impl DeepPixel {
+impl FloatPixel {
     /// The depth where there is nothing, as Blender writes it.
     pub const FAR: f32 = 1e10;
 }
 
-impl Pixel for DeepPixel {
+impl Pixel for FloatPixel {
     fn of(color: Color) -> Self {
         Self { color: color.encoded().into(), depth: Self::FAR }
     }
@@ -122,19 +122,19 @@ impl<P: Pixel> Raster<P> {
     }
 
     /// Lays `pixels`, the rows of a rectangle, over this picture.
-    pub fn lay<Q: Pixel>(&mut self, corner: IVec2, size: [u32; 2], pixels: &[Q]) {
+    pub fn composite<Q: Pixel>(&mut self, corner: IVec2, size: [u32; 2], pixels: &[Q]) {
         for (row, start) in self.rows(corner, size) {
-            row.iter_mut().zip(&pixels[start..]).for_each(|(pixel, top)| pixel.lay(top.color()));
+            row.iter_mut().zip(&pixels[start..]).for_each(|(pixel, top)| pixel.composite(top.color()));
         }
     }
 
     /// Puts a picture of the same size behind this one.
-    pub fn back_with(&mut self, behind: &Picture) {
+    pub fn composite_under(&mut self, behind: &Picture) {
         for (pixel, &behind) in self.pixels.iter_mut().zip(&behind.pixels) {
             let top = pixel.color();
             if top.w < 1.0 {
                 *pixel = pixel.with_color(behind.color());
-                pixel.lay(top);
+                pixel.composite(top);
             }
         }
     }

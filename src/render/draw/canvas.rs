@@ -2,7 +2,7 @@
 
 use super::{Label, Setting};
 use crate::base::color::Color;
-use crate::model::{Projection, View};
+use crate::model::{CameraView, Projection};
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -70,7 +70,7 @@ const OUTLINE_WIDTH: f32 = 1.3;
 const NEAREST: f32 = 1e-3;
 
 pub struct Canvas {
-    pub view: View,
+    pub view: CameraView,
     pub size: Vec2,
     /// Pixels of this picture for one of a 1080p picture.
     pub scale: f32,
@@ -86,7 +86,7 @@ pub struct Canvas {
 }
 
 impl Canvas {
-    pub fn new(view: View, size: [u32; 2], scale: f32) -> Self {
+    pub fn new(view: CameraView, size: [u32; 2], scale: f32) -> Self {
         Self {
             view,
             size: glam::UVec2::from(size).as_vec2(),
@@ -108,7 +108,10 @@ impl Canvas {
             half_extent.extend(0.0),
         );
         Self::new(
-            View { world_from_camera, projection: Projection { half_extent, center: Vec2::ZERO, orthographic: true } },
+            CameraView {
+                world_from_camera,
+                projection: Projection { half_extent, center: Vec2::ZERO, orthographic: true },
+            },
             size,
             scale,
         )

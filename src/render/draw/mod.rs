@@ -12,13 +12,13 @@ pub use lighting::{Lamp, Lighting, MOST_LAMPS};
 pub use sheet::{Label, Mark, Panel, Setting, Sheet};
 
 use crate::base::color::Color;
-use crate::model::{Material, Mesh, Vertices, View};
+use crate::model::{CameraView, Material, Mesh, Vertices};
 use glam::{Affine3A, Vec2, Vec3, Vec4};
 use std::sync::Arc;
 
 pub struct DrawList {
     pub size: [u32; 2],
-    pub view: View,
+    pub view: CameraView,
     pub background: Color,
     pub floor: Option<Floor>,
     pub lighting: Lighting,

@@ -1,28 +1,32 @@
 //! The comparison as a page: the worst spots, each with a close-up under every method.
 
 use super::{Comparison, Spot};
+use crate::base::math::mean_scale;
 use crate::eval::Frame;
 use crate::model::picture::Picture;
-use crate::model::{Lens, View};
+use crate::model::{CameraView, Lens};
 use crate::report::page::{Figure, Page};
 use glam::{Affine3A, Vec3};
 use std::io;
 
 impl Comparison<'_> {
     /// A square view of a spot on its frame, from outside the skin there.
-    pub(crate) fn close_up(&self, spot: &Spot, frame: &Frame) -> View {
+    pub(crate) fn close_up(&self, spot: &Spot, frame: &Frame) -> CameraView {
         let (extreme, baked) = (&spot.extreme, self.methods[0].baked);
         let posed = baked.displayed(self.methods[0].shot, extreme.frame);
         let radius = 0.75
             * self.gauge.bones.surroundings(&self.gauge.model.skeleton, extreme.joint)
-            * posed.world_from_model.matrix3.determinant().abs().cbrt();
+            * mean_scale(&posed.world_from_model.matrix3);
         // Away from the body's middle too, so that the trunk does not get in the way.
         let outward = (extreme.place - baked.motion.anchor(&posed)).with_y(0.0).normalize_or_zero();
         let to_camera =
             (0.6 * extreme.normal.normalize_or_zero() + 0.5 * outward - frame.view.forward()).normalize_or(Vec3::Z);
         let projection = Lens::default().projection(1.0);
         let position = extreme.place + to_camera * radius / projection.half_extent.x;
-        View { world_from_camera: Affine3A::from_rotation_translation(View::facing(-to_camera), position), projection }
+        CameraView {
+            world_from_camera: Affine3A::from_rotation_translation(CameraView::facing(-to_camera), position),
+            projection,
+        }
     }
 
     /// `spots` comes with a picture for each method.

@@ -1,5 +1,5 @@
 use crate::base::diagnostic::{Error, Result};
-use crate::base::math::inverse_or_identity;
+use crate::base::math::{inverse_or_identity, mean_scale};
 use crate::character::anim::{JointKeys, Keyed, KeyedPose, Pose};
 use crate::character::rigging::{Bones, Cures, Method, RangeOfMotion, Rigging, default_twist_bones};
 use crate::model::{Model, Skinning};
@@ -121,7 +121,7 @@ pub fn check_keyed_pose(spec: &ActorSpec, place: &Place, model: &Model) -> Resul
         let parent = model.skeleton.nodes()[node]
             .parent
             .map_or(model.basis.model_from_file(), |parent| bones.model_from_nodes[parent]);
-        let metres_a_unit = parent.matrix3.determinant().abs().cbrt().max(1e-12);
+        let metres_a_unit = mean_scale(&parent.matrix3).max(1e-12);
         let vector = |keyed: &Option<Keyed<[f32; 3]>>, scale: f32| {
             keyed.as_ref().map_or(Keyed::Constant(Vec3::ZERO), |keyed| keyed.map(|value| Vec3::from(value) * scale))
         };

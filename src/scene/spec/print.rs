@@ -1,6 +1,7 @@
 //! Prints a scene as people write one: short numbers, keys on one line, no empty tables.
 
 use crate::base::diagnostic::{Error, Result};
+use crate::base::escape::shortest_float;
 use toml::{Table, Value};
 
 /// Tables that mean something even when they are empty, and groups of such tables.
@@ -49,7 +50,7 @@ fn quoted(key: &str) -> String {
 fn inline(value: &Value) -> String {
     match value {
         // Most numbers are f32, whose shortest form is the one that was typed.
-        Value::Float(number) if f64::from(*number as f32) == *number => (*number as f32).to_string(),
+        Value::Float(number) => shortest_float(*number).to_string(),
         // JSON's escapes are TOML's too, and never spread over lines as TOML's own choice of quotes may.
         Value::String(text) => serde_json::Value::from(text.as_str()).to_string().replace('\u{7F}', "\\u007F"),
         Value::Array(items) => format!("[{}]", items.iter().map(inline).collect::<Vec<_>>().join(", ")),

@@ -2,7 +2,7 @@
 
 use super::forces::FloorPlane;
 use super::rig::{PuppetRig, PuppetSegment};
-use crate::base::math::{inverse_or_identity, rotation_of};
+use crate::base::math::{inverse_or_identity, mean_scale, rotation_of};
 use crate::character::anim::Pose;
 use crate::character::deform::Hull;
 use crate::character::rigging::{Articulation, JointRule, Range, rotation_from_angles};
@@ -95,7 +95,7 @@ impl Puppet<'_> {
         let world_from_nodes: Vec<Affine3A> =
             pose.model_from_nodes(self.model).into_iter().map(|matrix| world_from_model * matrix).collect();
         let world_from_root = world_from_model * pose.travel * self.model.basis.model_from_file();
-        let scale = f64::from(world_from_model.matrix3.determinant().abs().cbrt()).max(MIN_SCALE);
+        let scale = f64::from(mean_scale(&world_from_model.matrix3)).max(MIN_SCALE);
 
         let posed_joint = |segment: &PuppetSegment| {
             let articulation = self.rules[segment.node].articulate(pose.locals[segment.node].rotation);

@@ -4,6 +4,7 @@ use super::context::SolveContext;
 use super::feet;
 use super::terms::HandleTerms;
 use crate::base::diagnostic::{Result, Warnings};
+use crate::base::math::mean_scale;
 use crate::base::time::FrameSet;
 use crate::character::anim::{Pose, PoseTrack};
 use crate::eval::motion::{Motion, Posed};
@@ -136,7 +137,7 @@ impl ActorHandles<'_> {
             results.push(HandleResult { weight, marks: markers, ..HandleResult::default() });
         }
 
-        let scale = posed.world_from_model.matrix3.determinant().abs().cbrt();
+        let scale = mean_scale(&posed.world_from_model.matrix3);
         let max_hips_shift = limits_hips.then(|| f64::from(self.largest_pin_offset(frame) / scale.max(MIN_SCALE)));
         let joint_weight = |node: usize| self.joint_weight(node, frame);
         let (pose, misses) = solver.solve(&posed.pose, weighted_terms, joint_weight, max_hips_shift);

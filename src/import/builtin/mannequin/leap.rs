@@ -3,6 +3,7 @@
 
 use super::rig::SIDES;
 use super::stance::{Arm, Foot, GRAVITY, Rig, Stance, about_x, curve};
+use crate::base::math::hermite;
 use crate::import::builtin::KEYS_PER_FRAME;
 use crate::model::Clip;
 use glam::{Vec3, vec3};
@@ -97,11 +98,6 @@ pub fn backflip(rig: &Rig) -> Arc<Clip> {
     rig.clip("backflip", &leap.stances(rig))
 }
 
-/// The cubic from one place and velocity to another; `span` is in the velocities' unit of time.
-fn hermite(from: (Vec3, Vec3), to: (Vec3, Vec3), span: f32, t: f32) -> Vec3 {
-    from.0.lerp(to.0, t * t * (3.0 - 2.0 * t)) + (from.1 * (1.0 - t) - to.1 * t) * t * (1.0 - t) * span
-}
-
 impl Leap {
     fn center(&self, frame: f32) -> Vec3 {
         let gravity = Vec3::NEG_Y * GRAVITY / (24.0 * 24.0);
@@ -118,7 +114,8 @@ impl Leap {
         ];
         let next = keys.partition_point(|key| key.0 < frame).clamp(1, keys.len() - 1);
         let (from, to) = (keys[next - 1], keys[next]);
-        hermite((from.1, from.2), (to.1, to.2), to.0 - from.0, ((frame - from.0) / (to.0 - from.0)).clamp(0.0, 1.0))
+        let span = to.0 - from.0;
+        hermite([from.1, to.1], [from.2 * span, to.2 * span], ((frame - from.0) / span).clamp(0.0, 1.0))
     }
 
     fn upper_body(&self, frame: f32) -> Stance {

@@ -107,6 +107,6 @@ mod tests {
         assert_eq!(euler, 2, "a sphere's topology: one piece, no handles");
         let bounds = mesh.vertices.bounds;
         assert!(bounds.min.y.abs() < 0.002 && (bounds.max.y - 1.78).abs() < 0.005, "{bounds:?}");
-        assert!(influences.most_per_vertex() <= 4);
+        assert!(influences.max_per_vertex() <= 4);
     }
 }
