@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-/// Declares a key's named choices.
+/// Declares enums that are read from a scene, written to it, and listed in its schema.
 macro_rules! choice {
     ($($(#[$meta:meta])* pub enum $name:ident { $($variants:tt)* })*) => {$(
         $(#[$meta])*
@@ -13,7 +13,7 @@ macro_rules! choice {
 }
 pub(crate) use choice;
 
-/// A choice as the scene writes it.
+/// Returns a variant's name as a scene writes it.
 pub fn name_of(choice: impl Serialize) -> String {
     serde_json::to_value(choice).ok().and_then(|name| name.as_str().map(str::to_owned)).unwrap_or_default()
 }

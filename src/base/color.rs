@@ -1,4 +1,4 @@
-//! sRGB and linear colour.
+//! Colours: conversion between sRGB and linear light, and the text form that scenes use.
 
 use crate::base::diagnostic::Error;
 use std::fmt;
@@ -11,7 +11,7 @@ pub struct Color(pub [u8; 4]);
 impl Color {
     pub const TRANSPARENT: Self = Self([0; 4]);
 
-    /// From `0xRRGGBB`.
+    /// Makes an opaque colour from `0xRRGGBB`.
     pub const fn hex(rgb: u32) -> Self {
         let [_, red, green, blue] = rgb.to_be_bytes();
         Self([red, green, blue, 255])
@@ -26,11 +26,12 @@ impl Color {
         self.0[3] == 255
     }
 
-    /// Each channel from 0 to 1, still sRGB-encoded.
+    /// Returns each channel from 0 to 1, still sRGB-encoded.
     pub fn encoded(self) -> glam::Vec4 {
         self.0.map(|channel| f32::from(channel) / 255.0).into()
     }
 
+    /// Returns the colour in linear light, with straight alpha.
     pub fn linear(self) -> glam::Vec4 {
         let encoded = self.encoded();
         encoded.truncate().map(linear_from_srgb).extend(encoded.w)
@@ -41,15 +42,17 @@ impl Color {
     }
 }
 
+/// Rounds a value from 0 to 1 to the nearest byte. Values outside that range are clamped.
 pub fn to_byte(value: f32) -> u8 {
     (value * 255.0 + 0.5) as u8
 }
 
-/// IEC 61966-2-1.
+/// Decodes one channel by the sRGB transfer function (IEC 61966-2-1).
 pub fn linear_from_srgb(value: f32) -> f32 {
     if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) }
 }
 
+/// Encodes one channel by the sRGB transfer function (IEC 61966-2-1).
 pub fn srgb_from_linear(value: f32) -> f32 {
     if value <= 0.003_130_8 { value * 12.92 } else { 1.055 * value.powf(1.0 / 2.4) - 0.055 }
 }

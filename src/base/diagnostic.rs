@@ -1,4 +1,4 @@
-//! Errors and warnings, located as `FILE:LINE` and kept to plain lines for farm logs.
+//! Errors and warnings. Each has a place such as `FILE:LINE`, and prints as plain lines that suit a farm's log.
 
 use std::fmt;
 use std::path::Path;
@@ -28,6 +28,7 @@ pub struct Error {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Warning(Note);
 
+/// The text that errors and warnings have in common.
 #[derive(Clone, Debug, PartialEq, Eq)]
 struct Note {
     place: Option<String>,
@@ -73,7 +74,7 @@ impl Error {
         self
     }
 
-    /// Sets the place, unless a more exact one is known already.
+    /// Sets the place, unless the error already has one, which is then the more exact.
     pub(crate) fn at(mut self, place: impl fmt::Display) -> Self {
         self.note.place.get_or_insert_with(|| place.to_string());
         self
@@ -83,7 +84,7 @@ impl Error {
         self.at(path.display())
     }
 
-    /// Adds an outer place, such as the scene line that names a broken model.
+    /// Sets an outer place, such as the scene line that names a broken model. The old place moves into the message.
     pub(crate) fn within(mut self, outer: impl fmt::Display) -> Self {
         if let Some(inner) = self.note.place.replace(outer.to_string()) {
             self.note.message = format!("{inner}: {}", self.note.message);
@@ -96,19 +97,19 @@ impl Error {
         self
     }
 
-    /// Says which part of a file was being read.
+    /// Starts the message with the part of the file that was being read.
     pub(crate) fn context(mut self, part: impl fmt::Display) -> Self {
         self.note.message = format!("{part}: {}", self.note.message);
         self
     }
 
-    /// An unknown name, with the nearest known one or the list of them.
+    /// Makes the error for an unknown name. Its help suggests the nearest known name, or lists them.
     pub(crate) fn unknown<S: AsRef<str>>(what: &str, name: &str, known: impl IntoIterator<Item = S>) -> Self {
         let known: Vec<String> = known.into_iter().map(|name| name.as_ref().to_owned()).collect();
         let choices =
             if known.is_empty() { "there are none".into() } else { format!("choose from {}", listed(&known)) };
         let help = match nearest(name, &known) {
-            Some(close) if known.len() > LISTED_NAMES => format!("did you mean `{close}`?"),
+            Some(close) if known.len() > MAX_LISTED_NAMES => format!("did you mean `{close}`?"),
             Some(close) => format!("did you mean `{close}`? Otherwise {choices}"),
             None => choices,
         };
@@ -144,7 +145,7 @@ impl fmt::Display for Warning {
     }
 }
 
-/// Warnings in the order met, each once.
+/// Warnings in the order in which they came up, without repeats.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Warnings(Vec<Warning>);
 
@@ -155,7 +156,7 @@ impl Warnings {
         }
     }
 
-    /// Takes over `others`, placing those that have no place yet.
+    /// Appends `others`. Those that have no place get `place`.
     pub fn absorb(&mut self, others: Warnings, place: impl fmt::Display) {
         for warning in others.0 {
             self.push(warning.at(&place));
@@ -180,36 +181,47 @@ macro_rules! ensure {
 }
 pub(crate) use {bail, ensure};
 
-const LISTED_NAMES: usize = 24;
+/// A longer list of names would hide the message that it belongs to.
+const MAX_LISTED_NAMES: usize = 24;
+/// Names with a lower similarity, on a scale from 0 to 1, are too different to be a typing mistake.
+const MIN_SIMILARITY: f64 = 0.55;
+/// The similarity that a name starts from when it contains the other. It is enough to be suggested.
+const SUBSTRING_SIMILARITY: f64 = 0.6;
+/// Shorter text is part of too many names to mean anything.
+const MIN_SUBSTRING_LENGTH: usize = 3;
 
-/// Names in backticks, cut short when there are many.
+/// Joins names in backticks. A long list ends with the number of names that are left out.
 pub(crate) fn listed<S: AsRef<str>>(names: &[S]) -> String {
-    let shown: Vec<_> = names.iter().take(LISTED_NAMES).map(|name| format!("`{}`", name.as_ref())).collect();
+    let shown: Vec<_> = names.iter().take(MAX_LISTED_NAMES).map(|name| format!("`{}`", name.as_ref())).collect();
     match names.len() - shown.len() {
         0 => shown.join(", "),
         more => format!("{} and {more} more", shown.join(", ")),
     }
 }
 
+/// Returns the known name that `name` is most likely a misspelling of, by Damerau-Levenshtein distance.
 pub(crate) fn nearest<'a, S: AsRef<str>>(name: &str, known: &'a [S]) -> Option<&'a str> {
     let name = name.to_lowercase();
-    let likeness = |other: &str| {
+    let similarity = |other: &str| {
         let other = other.to_lowercase();
         let edits = strsim::normalized_damerau_levenshtein(&name, &other);
-        let contained = name.len().min(other.len()) >= 3 && (other.contains(&name) || name.contains(&other));
-        if contained { 0.6 + 0.4 * edits } else { edits }
+        let is_substring =
+            name.len().min(other.len()) >= MIN_SUBSTRING_LENGTH && (other.contains(&name) || name.contains(&other));
+        if is_substring { SUBSTRING_SIMILARITY + (1.0 - SUBSTRING_SIMILARITY) * edits } else { edits }
     };
-    let scored = known.iter().rev().map(|other| (likeness(other.as_ref()), other.as_ref()));
-    scored.filter(|(score, _)| *score >= 0.55).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, other)| other)
+    // `max_by` keeps the last of equal scores, so reversing prefers the earlier name.
+    let scored = known.iter().rev().map(|other| (similarity(other.as_ref()), other.as_ref()));
+    scored.filter(|(score, _)| *score >= MIN_SIMILARITY).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, other)| other)
 }
 
 /// Escapes control characters, so that a name from a file cannot forge a line or drive the terminal.
 pub(crate) fn printable(text: &str) -> String {
     let mut escaped = String::with_capacity(text.len());
     for character in text.chars() {
-        match character.is_control() {
-            true => escaped.extend(character.escape_default()),
-            false => escaped.push(character),
+        if character.is_control() {
+            escaped.extend(character.escape_default());
+        } else {
+            escaped.push(character);
         }
     }
     escaped

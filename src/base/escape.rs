@@ -1,6 +1,6 @@
-//! Values as text: numbers that read well, and users' names that stay text wherever they are written.
+//! Values as text: formats numbers for reading, and escapes users' names for each output format.
 
-/// A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first.
+/// Escapes a CSV cell. A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first.
 pub fn csv_text(text: &str) -> String {
     if text.trim_start_matches(' ').starts_with(['=', '+', '-', '@', '\t', '\r']) {
         format!("'{text}")
@@ -9,7 +9,7 @@ pub fn csv_text(text: &str) -> String {
     }
 }
 
-/// One word of an OBJ file, where white space ends a name, `#` starts a comment and `\` joins lines.
+/// Makes a name into one word of an OBJ file, where white space ends a name, `#` starts a comment and `\` joins lines.
 pub fn obj_name(text: &str) -> String {
     text.replace(
         |character: char| character.is_whitespace() || character.is_control() || "#\\".contains(character),
@@ -22,12 +22,12 @@ pub fn html(text: &str) -> String {
     text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;").replace('\'', "&#39;")
 }
 
-/// With a comma between thousands.
+/// Formats a count with a comma between thousands.
 pub fn grouped(count: usize) -> String {
     if count < 1000 { count.to_string() } else { format!("{},{:03}", grouped(count / 1000), count % 1000) }
 }
 
-/// Three figures or so, without an exponent where that can be avoided.
+/// Formats a number to about three significant digits. Only very large and very small numbers get an exponent.
 pub fn figure(value: f32) -> String {
     match value.abs() {
         size if size >= 1e6 || size > 0.0 && size < 1e-3 => format!("{value:.2e}"),

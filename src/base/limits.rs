@@ -1,11 +1,12 @@
-//! Limits on input, far above real work. They are checked before anything is allocated.
+//! Limits on input, set far above what real work needs. They are checked before memory is allocated.
 
-use crate::base::diagnostic::{Result, ensure};
+use crate::base::diagnostic::{Result, bail, ensure};
 
-/// A ceiling, with the name of what it counts.
+/// The largest count that is allowed.
 #[derive(Clone, Copy)]
 pub struct Limit {
     pub max: usize,
+    /// What is counted, for the error message.
     what: &'static str,
 }
 
@@ -28,20 +29,19 @@ pub const FRAME_NUMBER: i32 = 100_000_000;
 pub const MAGNITUDE: f32 = 1e9;
 
 impl Limit {
+    /// Returns the count as a `usize`, or an error if it is over the limit.
     pub fn check(self, count: impl TryInto<usize> + Copy + std::fmt::Display) -> Result<usize> {
-        let fitted = count.try_into().unwrap_or(usize::MAX);
-        ensure!(fitted <= self.max, "{count} {} is over the limit of {}", self.what, self.max);
-        Ok(fitted)
+        let size = count.try_into().unwrap_or(usize::MAX);
+        ensure!(size <= self.max, "{count} {} is over the limit of {}", self.what, self.max);
+        Ok(size)
     }
 }
 
 /// Refuses NaN, infinity and numbers too large to compute with.
 pub fn check_numbers(values: &[f32]) -> Result<()> {
     match values.iter().find(|value| value.is_nan() || value.abs() > MAGNITUDE) {
-        Some(value) if value.is_finite() => {
-            crate::base::diagnostic::bail!("the number {value:e} is over the limit of {MAGNITUDE:e}")
-        }
-        Some(value) => crate::base::diagnostic::bail!("{value} is not a finite number"),
+        Some(value) if value.is_finite() => bail!("the number {value:e} is over the limit of {MAGNITUDE:e}"),
+        Some(value) => bail!("{value} is not a finite number"),
         None => Ok(()),
     }
 }

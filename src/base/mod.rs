@@ -1,6 +1,6 @@
 //! What every other folder builds on: maths, time, colour, errors, input limits and file access.
 //!
-//! Nothing here knows of models, scenes or pictures.
+//! This folder does not depend on models, scenes or pictures.
 
 pub mod choice;
 pub mod color;

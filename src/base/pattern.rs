@@ -1,54 +1,62 @@
-//! Output paths with a place for the frame number.
+//! Paths of frame sequences, which have a placeholder for the frame number.
 
 use crate::base::diagnostic::{Error, Result, ensure};
 use crate::base::time::FrameSet;
 use crate::base::{files, limits};
 use std::path::{Path, PathBuf};
 
+/// Wider padding is a typing mistake, since a frame number has at most ten characters.
+const MAX_DIGITS: usize = 12;
+
 /// A path whose file name may hold `####` or `%04d`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Pattern {
     folder: PathBuf,
+    /// The file name up to the frame number.
     before: String,
-    /// The least number of characters in the frame number; `None` for a single file.
+    /// The width that the frame number is padded to, or `None` for a single file.
     digits: Option<usize>,
+    /// The file name after the frame number.
     after: String,
 }
 
 impl Pattern {
-    /// `written` is relative to `folder`, and `{shot}` in it stands for `shot`.
+    /// Parses the path `written`, which is relative to `folder`. The token `{shot}` in it stands for `shot`.
     pub fn new(folder: &Path, written: &str, shot: &str) -> Result<Self> {
-        let (subfolder, name) = written
-            .rsplit_once(std::path::is_separator)
-            .map_or(("", written), |(_, name)| written.split_at(written.len() - name.len()));
+        let name = written.rsplit(std::path::is_separator).next().unwrap_or(written);
+        let subfolder = &written[..written.len() - name.len()];
         let (before, digits, after) = split_number(name);
         ensure!(split_number(after).1.is_none(), "`{name}` has more than one place for the frame number");
-        ensure!(digits.is_none_or(|digits| digits <= 12), "`{name}` pads the frame number to more than 12 digits");
-        // The name goes in last, so that a `#` in it stays text.
-        let [subfolder, before, after] = [subfolder, before, after].map(|text| fill(text, shot));
+        ensure!(
+            digits.is_none_or(|digits| digits <= MAX_DIGITS),
+            "`{name}` pads the frame number to more than {MAX_DIGITS} digits"
+        );
+        // The shot's name is filled in last, so that a `#` in it is not taken for a frame number.
+        let [subfolder, before, after] = [subfolder, before, after].map(|text| expand_tokens(text, shot));
         Ok(Self { folder: folder.join(subfolder?), before: before?, digits, after: after? })
     }
 
-    /// For a path that is read. A file that exists is one file, whatever its name holds.
+    /// Parses a path that will be read. If a file has exactly this name, `#` and `%` in it are plain text.
     pub fn of_input(folder: &Path, written: &str, shot: &str) -> Result<Self> {
-        match folder.join(written).is_file() {
-            true => {
-                Ok(Self { folder: folder.to_owned(), before: written.to_owned(), digits: None, after: String::new() })
-            }
-            false => Self::new(folder, written, shot),
+        if folder.join(written).is_file() {
+            return Ok(Self {
+                folder: folder.to_owned(),
+                before: written.to_owned(),
+                digits: None,
+                after: String::new(),
+            });
         }
+        Self::new(folder, written, shot)
     }
 
-    /// For a path that is relative to the working directory.
+    /// Parses a path that is relative to the working directory.
     pub fn of_path(path: &Path, shot: &str) -> Result<Self> {
-        Self::new(
-            Path::new(""),
-            path.to_str().ok_or_else(|| Error::input("an output's path must be valid Unicode").in_file(path))?,
-            shot,
-        )
+        let written =
+            path.to_str().ok_or_else(|| Error::input("an output's path must be valid Unicode").in_file(path))?;
+        Self::new(Path::new(""), written, shot)
     }
 
-    /// For one file, in one of `formats`.
+    /// Parses the path of one file, whose extension must be among `formats`.
     pub fn single(path: &Path, shot: &str, formats: &[&str]) -> Result<Self> {
         let pattern = Self::of_path(path, shot)?;
         pattern.require_single_file()?;
@@ -63,23 +71,24 @@ impl Pattern {
         files::extension(&self.path(0))
     }
 
-    /// A minus sign counts towards the width, as in Nuke and Maya: `-002`.
+    /// Returns one frame's path. A minus sign counts towards the padding, as in Nuke and Maya: `-002`.
     pub fn path(&self, frame: i32) -> PathBuf {
         let number = self.digits.map(|width| format!("{frame:0width$}")).unwrap_or_default();
         self.folder.join(format!("{}{number}{}", self.before, self.after))
     }
 
-    /// Whether both name the same files, however they are spelt.
+    /// Whether both patterns name the same files, even if one is relative and the other absolute.
     pub fn is_same(&self, other: &Self) -> bool {
-        let whole = |pattern: &Self| std::path::absolute(pattern.path(0)).ok();
-        self.digits == other.digits && whole(self) == whole(other)
+        let absolute = |pattern: &Self| std::path::absolute(pattern.path(0)).ok();
+        self.digits == other.digits && absolute(self) == absolute(other)
     }
 
-    /// The frame that a file's name stands for.
+    /// Returns the frame number in a file's name, if the file belongs to this sequence.
     pub fn frame_of(&self, name: &str) -> Option<i32> {
         let frame = name.strip_prefix(&self.before)?.strip_suffix(&self.after)?.parse::<i32>().ok()?;
-        (frame.unsigned_abs() <= limits::FRAME_NUMBER.unsigned_abs() && self.path(frame).file_name()? == name)
-            .then_some(frame)
+        let is_in_range = frame.unsigned_abs() <= limits::FRAME_NUMBER.unsigned_abs();
+        let has_same_padding = self.path(frame).file_name()? == name;
+        (is_in_range && has_same_padding).then_some(frame)
     }
 
     pub fn frames_on_disk(&self) -> Result<FrameSet> {
@@ -88,15 +97,16 @@ impl Pattern {
         }
         let names = files::names_in(files::folder_of(&self.path(0)));
         FrameSet::collect(names.iter().filter_map(|name| self.frame_of(name))).ok_or_else(|| {
-            let alike = names.iter().find(|name| name.starts_with(&self.before) && name.ends_with(&self.after));
+            let similar = names.iter().find(|name| name.starts_with(&self.before) && name.ends_with(&self.after));
             let error = Error::input("there are no such frames").at(self);
-            alike
-                .into_iter()
-                .fold(error, |error, name| error.help(format!("there is `{name}`: write one # for each digit")))
+            match similar {
+                Some(name) => error.help(format!("there is `{name}`: write one # for each digit")),
+                None => error,
+            }
         })
     }
 
-    /// Refuses to write several frames over one another.
+    /// Returns an error if several frames would overwrite one another in a single file.
     pub fn require_room_for(&self, frames: usize) -> Result<()> {
         if self.is_sequence() || frames == 1 {
             return Ok(());
@@ -111,7 +121,7 @@ impl Pattern {
         Ok(())
     }
 
-    /// The error for an extension that is not among `known`.
+    /// Makes the error for an extension that is not among `known`.
     pub fn unknown_format(&self, known: &[&str]) -> Error {
         Error::unknown("output format", &self.extension(), known).at(self)
     }
@@ -124,6 +134,7 @@ impl std::fmt::Display for Pattern {
     }
 }
 
+/// Splits a file name into the text before the first placeholder, the placeholder's width, and the text after it.
 fn split_number(name: &str) -> (&str, Option<usize>, &str) {
     if let Some(start) = name.find('#') {
         let after = name[start..].trim_start_matches('#');
@@ -137,7 +148,8 @@ fn split_number(name: &str) -> (&str, Option<usize>, &str) {
     printf.unwrap_or((name, None, ""))
 }
 
-fn fill(text: &str, shot: &str) -> Result<String> {
+/// Replaces `{shot}`, and refuses any other token.
+fn expand_tokens(text: &str, shot: &str) -> Result<String> {
     let tokens = text.split('{').skip(1).filter_map(|rest| rest.split_once('}')).map(|(token, _)| token);
     for token in tokens.filter(|token| token.chars().all(|letter| letter.is_ascii_alphabetic())) {
         if token != "shot" {

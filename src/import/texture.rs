@@ -1,4 +1,4 @@
-//! Finding and decoding the pictures that models name.
+//! Finds and decodes the texture files that models refer to.
 
 use crate::base::diagnostic::{Error, Result, Warning, ensure};
 use crate::base::{files, limits};
@@ -7,6 +7,10 @@ use crate::model::picture::Picture;
 use std::path::{Path, PathBuf};
 
 const KTX2_SIGNATURE: &[u8] = b"\xABKTX 20\xBB";
+/// The folders where exporters and Maya projects keep textures, relative to the model.
+const TEXTURE_FOLDERS: [&str; 6] = ["textures", "images", "maps", "sourceimages", "../textures", "../sourceimages"];
+/// No more than this many components at the end of a stored path are tried, which bounds the search.
+const MAX_PATH_COMPONENTS: usize = 6;
 
 /// Decodes by content, since names and media types are often wrong.
 fn decode(bytes: &[u8]) -> Result<Picture> {
@@ -25,22 +29,22 @@ fn decode(bytes: &[u8]) -> Result<Picture> {
     Ok(Picture::from_rgba(width, height, &rgba))
 }
 
-/// A picture as a model holds or names it.
-pub enum Stored {
+/// Where a texture's encoded bytes are.
+pub enum ImageSource {
     Embedded(Vec<u8>),
     File(PathBuf),
 }
 
-impl Stored {
-    /// Notes a file among those that the model reads.
-    pub fn noted(self, files_read: &mut Vec<PathBuf>) -> Self {
-        if let Self::File(path) = &self {
-            files_read.push(path.clone());
+impl ImageSource {
+    /// Returns the path of the file, unless the picture is embedded in the model.
+    fn file(&self) -> Option<PathBuf> {
+        match self {
+            Self::Embedded(_) => None,
+            Self::File(path) => Some(path.clone()),
         }
-        self
     }
 
-    pub fn decode(&self) -> Result<Picture> {
+    fn decode(&self) -> Result<Picture> {
         match self {
             Self::Embedded(bytes) => decode(bytes),
             Self::File(path) => decode(&files::read_bytes(path)?),
@@ -48,17 +52,22 @@ impl Stored {
     }
 }
 
-/// What is wrong with the picture is told only if it comes to be used.
-pub fn deferred(name: String, stored: Result<Stored>) -> Deferred {
-    Deferred::new(move || stored.and_then(|stored| stored.decode()).map_err(|error| missing(&name, error)))
+/// Makes a picture that is decoded on first use, and adds its file to `files_read`.
+///
+/// An error becomes a warning, which is shown only if the picture is used.
+pub fn deferred(name: String, source: Result<ImageSource>, files_read: &mut Vec<PathBuf>) -> Deferred {
+    files_read.extend(source.as_ref().ok().and_then(ImageSource::file));
+    Deferred::new(move || source.and_then(|source| source.decode()).map_err(|error| left_out(&name, error)))
 }
 
-pub fn missing(name: &str, error: Error) -> Warning {
+fn left_out(name: &str, error: Error) -> Warning {
     Warning::from(error.without_place().context(format!("the texture `{name}` is left out")))
 }
 
-/// Finds a file that a model in `folder` names, perhaps by a path from another machine: as it is
-/// written, then by ever shorter tails of that path, beside the model and in the usual texture folders.
+/// Finds a file that `model` refers to, perhaps by a path from another machine.
+///
+/// The path is tried as it is written. Then its leading folders are dropped one by one, and the rest is tried beside
+/// the model and in the usual texture folders.
 pub fn locate(model: &Path, stored: &str) -> Option<PathBuf> {
     let folder = files::folder_of(model);
     let stored = stored.replace('\\', "/");
@@ -67,24 +76,29 @@ pub fn locate(model: &Path, stored: &str) -> Option<PathBuf> {
         return Some(as_written);
     }
     let embedded_folder = format!("{}.fbm", model.file_stem()?.to_string_lossy());
-    let homes = [".", &embedded_folder, "textures", "images", "maps", "sourceimages", "../textures", "../sourceimages"];
-    let steps: Vec<&str> = stored.split('/').filter(|step| !step.is_empty()).collect();
-    let tails = (steps.len().saturating_sub(6)..steps.len()).map(|skipped| &steps[skipped..]);
-    tails.flat_map(|tail| homes.map(|home| (home, tail))).find_map(|(home, tail)| {
-        let found = home.split('/').chain(tail.iter().copied()).try_fold(folder.to_owned(), step_ignoring_case)?;
-        found.is_file().then_some(found)
-    })
+    let components: Vec<&str> = stored.split('/').filter(|component| !component.is_empty()).collect();
+    for skipped in components.len().saturating_sub(MAX_PATH_COMPONENTS)..components.len() {
+        for subfolder in [".", &embedded_folder].into_iter().chain(TEXTURE_FOLDERS) {
+            let mut relative = subfolder.split('/').chain(components[skipped..].iter().copied());
+            if let Some(found) = relative.try_fold(folder.to_owned(), join_ignoring_case)
+                && found.is_file()
+            {
+                return Some(found);
+            }
+        }
+    }
+    None
 }
 
-/// Files from Windows and macOS often differ in case from the names stored for them.
-fn step_ignoring_case(folder: PathBuf, step: &str) -> Option<PathBuf> {
-    if step == "." {
+/// Finds an entry of a folder in any letter case. Paths that were stored on Windows or macOS often have the wrong case.
+fn join_ignoring_case(folder: PathBuf, component: &str) -> Option<PathBuf> {
+    if component == "." {
         return Some(folder);
     }
-    let exact = folder.join(step);
+    let exact = folder.join(component);
     if exact.exists() {
         return Some(exact);
     }
-    let step = step.to_lowercase();
-    files::names_in(&folder).into_iter().find(|name| name.to_lowercase() == step).map(|name| folder.join(name))
+    let component = component.to_lowercase();
+    files::names_in(&folder).into_iter().find(|name| name.to_lowercase() == component).map(|name| folder.join(name))
 }

@@ -1,4 +1,12 @@
+//! Lenses, film backs, and the projection between the world and the picture.
+
+use super::Curve;
 use glam::{Affine3A, Mat3A, Quat, Vec2, Vec3, Vec3A};
+
+/// A direction is straight up or down when its horizontal part is shorter than this.
+const MIN_HORIZONTAL_LENGTH: f32 = 1e-6;
+/// A point that is fewer metres than this in front of a perspective camera cannot be projected.
+const MIN_DEPTH: f32 = 1e-6;
 
 /// How the film back meets a picture of another shape.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
@@ -20,9 +28,9 @@ pub enum FilmFit {
 /// A camera's optics, before the picture's shape is known.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Lens {
-    /// Millimetres.
+    /// The focal length in millimetres.
     pub focal_length: f32,
-    /// Width and height: millimetres, or metres of the world for an orthographic lens.
+    /// The width and height in millimetres. For an orthographic lens they are metres in the world.
     pub film_back: Vec2,
     pub fit: FilmFit,
     /// Moves the picture's centre right and up, in the film back's unit.
@@ -38,7 +46,8 @@ impl Default for Lens {
 }
 
 impl Lens {
-    /// The part of the film plane that a picture of this width over height covers, in the film back's unit.
+    /// Returns the size of the picture on the film plane, in the film back's unit. `aspect` is its width over its
+    /// height.
     pub fn gate(&self, aspect: f32) -> Vec2 {
         let by_width = Vec2::new(self.film_back.x, self.film_back.x / aspect);
         let by_height = Vec2::new(self.film_back.y * aspect, self.film_back.y);
@@ -61,7 +70,7 @@ impl Lens {
     }
 }
 
-/// The window that the picture shows: on the plane 1 m ahead, or on every plane if orthographic.
+/// The rectangle that the picture shows, in metres on the plane 1 m ahead. An orthographic one holds at every depth.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Projection {
     pub half_extent: Vec2,
@@ -72,17 +81,18 @@ pub struct Projection {
 /// A camera on one frame. It looks down its own -Z, with Y up.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct CameraView {
-    /// Rigid.
+    /// The camera's rotation and position. It has no scale.
     pub world_from_camera: Affine3A,
     pub projection: Projection,
 }
 
 impl CameraView {
-    /// The orientation that looks along `forward` with the horizon level. Straight down, -Z is up the picture.
+    /// Returns the orientation that looks along `forward` with the horizon level. Looking straight down, -Z is up in
+    /// the picture.
     pub fn facing(forward: Vec3) -> Quat {
         let back = Vec3A::from(-forward).normalize_or(Vec3A::Z);
         let level = Vec3A::Y.cross(back);
-        let right = if level.length() > 1e-6 { level.normalize() } else { Vec3A::X };
+        let right = if level.length() > MIN_HORIZONTAL_LENGTH { level.normalize() } else { Vec3A::X };
         Quat::from_mat3a(&Mat3A::from_cols(right, back.cross(right), back)).normalize()
     }
 
@@ -95,32 +105,33 @@ impl CameraView {
     }
 
     pub fn camera_from_world(&self) -> Affine3A {
-        let turn = self.world_from_camera.matrix3.transpose();
-        Affine3A { matrix3: turn, translation: -(turn * self.world_from_camera.translation) }
+        let rotation = self.world_from_camera.matrix3.transpose();
+        Affine3A { matrix3: rotation, translation: -(rotation * self.world_from_camera.translation) }
     }
 
-    /// Metres ahead of the camera.
+    /// Returns how many metres a point lies in front of the camera.
     pub fn depth(&self, point: Vec3) -> f32 {
         (point - self.position()).dot(self.forward())
     }
 
     pub fn is_ahead(&self, point: Vec3) -> bool {
-        self.projection.orthographic || self.depth(point) > 1e-6
+        self.projection.orthographic || self.depth(point) > MIN_DEPTH
     }
 
-    /// Where a point falls, from -1 to 1 across the picture and up it. Meaningless behind a perspective camera.
+    /// Returns a point's position in the picture, from -1 to 1 rightwards and upwards. The point must pass `is_ahead`.
     pub fn project(&self, point: Vec3) -> Vec2 {
-        let seen = self.world_from_camera.matrix3.transpose_mul_vec3(point - self.position());
-        let on_plane = if self.projection.orthographic { seen.truncate() } else { seen.truncate() / -seen.z };
+        let in_camera = self.world_from_camera.matrix3.transpose_mul_vec3(point - self.position());
+        let on_plane =
+            if self.projection.orthographic { in_camera.truncate() } else { in_camera.truncate() / -in_camera.z };
         (on_plane - self.projection.center) / self.projection.half_extent
     }
 
-    /// Pixels from the top left of a picture of `size`.
+    /// Returns a point's position in pixels from the top left of a picture of `size`.
     pub fn pixel(&self, point: Vec3, size: Vec2) -> Vec2 {
         (self.project(point) * Vec2::new(0.5, -0.5) + 0.5) * size
     }
 
-    /// The point at `depth` that `project` puts at `screen`.
+    /// Returns the point at `depth` that `project` puts at `screen`.
     pub fn unproject(&self, screen: Vec2, depth: f32) -> Vec3 {
         let on_plane = screen * self.projection.half_extent + self.projection.center;
         let across = if self.projection.orthographic { on_plane } else { on_plane * depth };
@@ -133,12 +144,12 @@ impl CameraView {
 pub struct ModelCamera {
     pub name: String,
     pub node: usize,
-    /// Formats disagree on which way a camera's node looks.
+    /// Turns the camera within its node, since formats disagree on the axis that a camera looks along.
     pub node_from_camera: Quat,
-    /// An orthographic film back is in file units.
+    /// The lens where no clip zooms it. An orthographic film back is in file units.
     pub lens: Lens,
-    /// Millimetres over the file's seconds, by the clip's index, for a lens that zooms.
-    pub zooms: Vec<(usize, super::Curve<f32>)>,
+    /// For each clip that zooms, its index and the focal length in millimetres over the file's seconds.
+    pub zooms: Vec<(usize, Curve<f32>)>,
 }
 
 #[cfg(test)]

@@ -1,22 +1,33 @@
+//! Animation clips: curves of keys, and how they are sampled.
+
 use crate::base::diagnostic::{Result, bail, ensure};
 use crate::base::math::{hermite, unit_quat};
 use glam::{Quat, Vec3};
 use std::ops::{Add, Mul, Sub};
 use std::sync::Arc;
 
+/// Files store times as `f32` or with few decimals, so a key that is meant for a frame may lie just after it.
+/// A key within this many seconds of a sample counts as reached.
+const KEY_TOLERANCE: f64 = 2e-5;
+/// The tolerance grows by this share of the time, which is twice the precision of an `f32`.
+const RELATIVE_KEY_TOLERANCE: f64 = 2.4e-7;
+/// The tolerance stops growing at this time in seconds, so that it stays far below one frame.
+const MAX_TOLERANCE_TIME: f64 = 1000.0;
+
 /// A named animation of one model.
 #[derive(Clone, Debug)]
 pub struct Clip {
     pub name: String,
-    /// Seconds, in the file's own timing.
+    /// The clip's range in seconds, in the file's own timing.
     pub start: f64,
     pub end: f64,
     pub channels: Vec<Channel>,
 }
 
+/// One animated property of a node or a morph.
 #[derive(Clone, Debug)]
 pub struct Channel {
-    /// A node's index, or a morph's for `Track::Morph`.
+    /// The index of a node, or of a morph for `Track::Morph`.
     pub target: usize,
     pub track: Track,
 }
@@ -27,7 +38,7 @@ pub enum Track {
     Rotation(Curve<Quat>),
     Scale(Curve<Vec3>),
     Morph(Curve<f32>),
-    /// Visible above one half.
+    /// The node is visible where the value is above one half.
     Visibility(Curve<f32>),
 }
 
@@ -41,17 +52,17 @@ impl Track {
     }
 
     pub fn is_stepped(&self) -> bool {
-        Interpolation::Step
-            == match self {
-                Self::Translation(curve) | Self::Scale(curve) => curve.interpolation,
-                Self::Rotation(curve) => curve.interpolation,
-                Self::Morph(curve) | Self::Visibility(curve) => curve.interpolation,
-            }
+        let interpolation = match self {
+            Self::Translation(curve) | Self::Scale(curve) => curve.interpolation,
+            Self::Rotation(curve) => curve.interpolation,
+            Self::Morph(curve) | Self::Visibility(curve) => curve.interpolation,
+        };
+        interpolation == Interpolation::Step
     }
 }
 
 impl Clip {
-    /// A clip from its first key to its last.
+    /// Makes a clip whose range runs from its first key to its last.
     pub fn new(name: impl Into<String>, channels: Vec<Channel>) -> Self {
         let times = || channels.iter().map(|channel| channel.track.times());
         let start = times().map(|times| times[0]).reduce(f64::min).unwrap_or(0.0);
@@ -64,14 +75,15 @@ impl Clip {
 pub enum Interpolation {
     Step,
     Linear,
-    /// Hermite, with each key stored as in-tangent, value, out-tangent (glTF 2.0, appendix C).
+    /// A cubic Hermite spline. Each key is stored as in-tangent, value, out-tangent (glTF 2.0, appendix C).
     Cubic,
 }
 
-/// Something that can be keyed.
+/// A value that can be interpolated between keys.
 pub trait KeyValue: Copy + Add<Output = Self> + Sub<Output = Self> + Mul<f32, Output = Self> {
+    /// Interpolates linearly. This form is exact between equal keys, so that a held value is bit-identical.
     fn mix(self, other: Self, share: f32) -> Self {
-        self * (1.0 - share) + other * share
+        self + (other - self) * share
     }
 
     fn normalized(self) -> Self {
@@ -79,18 +91,9 @@ pub trait KeyValue: Copy + Add<Output = Self> + Sub<Output = Self> + Mul<f32, Ou
     }
 }
 
-impl KeyValue for f32 {
-    fn mix(self, other: Self, share: f32) -> Self {
-        self + (other - self) * share
-    }
-}
+impl KeyValue for f32 {}
 
-impl KeyValue for Vec3 {
-    // This form is exact between equal keys, so that a held value is bit-identical.
-    fn mix(self, other: Self, share: f32) -> Self {
-        self + (other - self) * share
-    }
-}
+impl KeyValue for Vec3 {}
 
 impl KeyValue for Quat {
     fn mix(self, other: Self, share: f32) -> Self {
@@ -102,7 +105,7 @@ impl KeyValue for Quat {
     }
 }
 
-/// One or more keys in order of time. It holds still before the first and after the last.
+/// One or more keys in order of time. The value is constant before the first key and after the last.
 #[derive(Clone, Debug)]
 pub struct Curve<T> {
     times: Arc<[f64]>,
@@ -111,13 +114,14 @@ pub struct Curve<T> {
 }
 
 impl<T> Curve<T> {
-    /// The values as they are stored, tangents included, and how they are read.
+    /// Returns the values as they are stored, tangents included, and their interpolation.
     pub fn stored(&self) -> (&[T], Interpolation) {
         (&self.values, self.interpolation)
     }
 }
 
 impl Curve<Vec3> {
+    /// Scales every value and then adds `offset`. Tangents are only scaled.
     pub fn scaled_and_moved(&self, scale: f32, offset: Vec3) -> Self {
         let is_tangent = |index: usize| self.interpolation == Interpolation::Cubic && index % 3 != 1;
         let values = self
@@ -141,7 +145,7 @@ impl<T: KeyValue> Curve<T> {
         Ok(Self { times, values, interpolation })
     }
 
-    /// Linear keys at `times`, which must be rising and not empty.
+    /// Makes linear keys at `times`, which must be rising and not empty.
     pub fn sampled(times: &Arc<[f64]>, values: impl IntoIterator<Item = T>) -> Self {
         let values: Vec<T> = values.into_iter().collect();
         debug_assert!(!times.is_empty() && times.len() == values.len());
@@ -157,12 +161,11 @@ impl<T: KeyValue> Curve<T> {
     }
 
     pub fn sample(&self, time: f64) -> T {
-        // Files hold times as f32 or as a few decimals, so a key meant for a frame may lie just after it.
-        let slack = 2e-5 + 2.4e-7 * time.abs().min(1000.0);
-        let next = self.times.partition_point(|&key| key <= time + slack);
+        let tolerance = KEY_TOLERANCE + RELATIVE_KEY_TOLERANCE * time.abs().min(MAX_TOLERANCE_TIME);
+        let next = self.times.partition_point(|&key| key <= time + tolerance);
         let key = next.saturating_sub(1);
         let elapsed = time - self.times[key];
-        if next == self.times.len() || elapsed <= slack {
+        if next == self.times.len() || elapsed <= tolerance {
             return self.value(key).normalized();
         }
         let span = self.times[next] - self.times[key];

@@ -1,3 +1,5 @@
+//! Materials and textures, after glTF's metallic-roughness model.
+
 use crate::base::diagnostic::Warning;
 use crate::model::picture::Picture;
 use glam::{Affine2, Vec3, Vec4};
@@ -5,7 +7,7 @@ use std::sync::{Arc, LazyLock};
 
 #[derive(Clone, Debug)]
 pub struct Material {
-    /// Linear, with alpha. Multiplies the texture and the vertex colours.
+    /// A linear colour with alpha, which multiplies the texture and the vertex colours.
     pub base_color: Vec4,
     pub base_texture: Option<Texture>,
     pub alpha: Alpha,
@@ -14,16 +16,16 @@ pub struct Material {
     pub physical: Physical,
 }
 
-/// What only the `pbr` look reads: the rest of glTF's metallic-roughness model.
+/// The parameters that only the `pbr` look reads.
 #[derive(Clone, Debug)]
 pub struct Physical {
     pub metallic: f32,
     pub roughness: f32,
-    /// Linear.
+    /// The emitted light, as a linear colour.
     pub emissive: Vec3,
     pub normal_scale: f32,
     pub occlusion_strength: f32,
-    /// Metallic-roughness (in blue and green), normal, occlusion and emissive.
+    /// The maps in this order: metallic-roughness (metallic in blue, roughness in green), normal, occlusion, emissive.
     pub maps: [Option<Texture<Deferred>>; 4],
 }
 
@@ -33,7 +35,7 @@ impl Physical {
 }
 
 impl Default for Physical {
-    /// Satin plastic.
+    /// The default looks like satin plastic.
     fn default() -> Self {
         Self {
             metallic: 0.0,
@@ -76,7 +78,7 @@ impl Material {
 }
 
 impl Default for Material {
-    /// A light grey that shows form: white would burn out under the key light.
+    /// The default is a light grey that shows form. White would clip under the key light.
     fn default() -> Self {
         Self::plain(Vec4::new(0.6, 0.6, 0.6, 1.0))
     }
@@ -85,20 +87,20 @@ impl Default for Material {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Alpha {
     Opaque,
-    /// Cut out where alpha is below this.
+    /// The surface is cut out where its alpha is below this cutoff.
     Mask(f32),
     Blend,
 }
 
-/// A picture, and how it is laid on a mesh.
+/// A picture, and how it is mapped onto a mesh.
 #[derive(Clone, Debug)]
 pub struct Texture<P = Arc<Picture>> {
     pub picture: P,
     pub wrap: [Wrap; 2],
-    /// Magnify without smoothing, as pixel art and palettes want.
+    /// Whether to magnify without smoothing, as pixel art and palettes need.
     pub nearest: bool,
     pub texture_from_uv: Affine2,
-    /// It reads `Mesh::second_uvs`.
+    /// Whether it is mapped by `Mesh::second_uvs`.
     pub is_on_second_uvs: bool,
 }
 
@@ -122,6 +124,7 @@ pub enum Wrap {
 }
 
 impl Texture<Deferred> {
+    /// Decodes the picture, or returns the warning that says why it is left out.
     pub fn decoded(&self) -> Result<Texture, Warning> {
         let Self { wrap, nearest, texture_from_uv, is_on_second_uvs, .. } = *self;
         let picture = self.picture.get().map_err(Warning::clone)?.clone();

@@ -1,3 +1,5 @@
+//! Meshes and their morph targets (blend shapes).
+
 use super::{Influences, Material};
 use crate::base::math::Aabb;
 use glam::{Vec2, Vec3, Vec4};
@@ -7,18 +9,20 @@ use std::sync::Arc;
 #[derive(Clone, Debug, Default)]
 pub struct Mesh {
     pub topology: Topology,
-    /// Three a triangle (anticlockwise from outside), two a line, one a point. All in range.
+    /// Three indices for each triangle (anticlockwise from outside), two for each line, or one for each point. All are
+    /// in range.
     pub indices: Vec<u32>,
     pub vertices: Arc<Vertices>,
-    /// Origin at a texture's top left. Empty, or one a vertex.
+    /// Texture coordinates, with the origin at the texture's top left. The list is empty, or has one for each vertex.
     pub uvs: Vec<Vec2>,
-    /// For maps that are laid out apart from the base colour's. Empty, or one a vertex.
+    /// The UV set of maps that do not share the base colour's. The list is empty, or has one for each vertex.
     pub second_uvs: Vec<Vec2>,
-    /// For each triangle, bit n says that the side facing corner n lies inside a polygon. Empty if none does.
+    /// For each triangle, bit n is set if the edge opposite corner n was added by triangulating a polygon. The list is
+    /// empty if the file has only triangles.
     pub diagonals: Vec<u8>,
-    /// For each vertex, the file's own point, in formats whose points are split to make vertices. Else empty.
+    /// For each vertex, its control point's number in the file. The list is empty in formats that store split vertices.
     pub points: Vec<u32>,
-    /// Linear, with alpha. Empty, or one a vertex.
+    /// Linear vertex colours with alpha. The list is empty, or has one for each vertex.
     pub colors: Vec<Vec4>,
     pub influences: Option<Influences>,
     pub morph_targets: Vec<MorphTarget>,
@@ -37,7 +41,7 @@ pub enum Topology {
 #[derive(Clone, Debug)]
 pub struct Vertices {
     pub positions: Vec<Vec3>,
-    /// Outward, of any length. Empty for a mesh that is shaded flat.
+    /// Outward normals, of any length. The list is empty for a mesh that is shaded flat.
     pub normals: Vec<Vec3>,
     pub bounds: Aabb,
 }
@@ -57,10 +61,10 @@ impl Default for Vertices {
 /// One shape of a morph channel. A channel has several where it has in-betweens.
 #[derive(Clone, Debug)]
 pub struct MorphTarget {
-    /// Counted from the part's `first_morph`.
+    /// The morph's index, counted from the part's `first_morph`.
     pub channel: usize,
     pub ramp: Ramp,
-    /// Only the vertices that change.
+    /// The offsets of the vertices that this shape changes. Other vertices are left out.
     pub deltas: Vec<MorphDelta>,
 }
 
@@ -71,7 +75,7 @@ pub struct MorphDelta {
     pub normal: Vec3,
 }
 
-/// How much of a shape a channel's weight gives: linear between knots, and on past the outer ones.
+/// Maps a channel's weight to one shape's weight. It is linear between its knots, and is extrapolated beyond them.
 #[derive(Clone, Debug)]
 pub struct Ramp(Vec<(f32, f32)>);
 
@@ -80,7 +84,7 @@ impl Ramp {
         Self(vec![(0.0, 0.0), (1.0, 1.0)])
     }
 
-    /// For the shape that is full at `peak`, among a channel's shapes that are full at `peaks`.
+    /// Makes the ramp of the in-between that is full at the weight `peak`. `peaks` lists all of the channel's shapes.
     pub fn in_between(peak: f32, peaks: &[f32]) -> Self {
         let mut weights: Vec<f32> = peaks.iter().copied().chain([0.0]).collect();
         weights.sort_by(f32::total_cmp);
@@ -91,31 +95,36 @@ impl Ramp {
         Self(weights.into_iter().map(|weight| (weight, f32::from(weight == peak))).collect())
     }
 
+    /// Returns how much of the shape is applied at a channel's weight.
     pub fn share(&self, weight: f32) -> f32 {
         let next = self.0.partition_point(|knot| knot.0 < weight).clamp(1, self.0.len() - 1);
-        let ((from, low), (to, high)) = (self.0[next - 1], self.0[next]);
+        let (from, low) = self.0[next - 1];
+        let (to, high) = self.0[next];
         low + (high - low) * (weight - from) / (to - from)
     }
 }
 
 impl Mesh {
-    /// None for lines and points.
+    /// Returns the triangles. A mesh of lines or points has none.
     pub fn triangles(&self) -> &[[u32; 3]] {
         if self.topology == Topology::Triangles { self.indices.as_chunks().0 } else { &[] }
     }
 
-    /// A mesh with normals averaged from its triangles by area.
+    /// Makes a mesh that is shaded smooth.
     pub fn smooth(positions: Vec<Vec3>, indices: Vec<u32>, material: Arc<Material>) -> Self {
         let normals = Self::smooth_normals(&positions, indices.as_chunks().0);
         Self { vertices: Arc::new(Vertices::new(positions, normals)), indices, material, ..Self::default() }
     }
 
+    /// Returns unit vertex normals, averaged from the triangles and weighted by their areas.
     pub fn smooth_normals(positions: &[Vec3], triangles: &[[u32; 3]]) -> Vec<Vec3> {
         let mut normals = vec![Vec3::ZERO; positions.len()];
         for triangle in triangles {
             let [a, b, c] = triangle.map(|index| positions[index as usize]);
             let area = (b - a).cross(c - a);
-            triangle.iter().for_each(|&index| normals[index as usize] += area);
+            for &index in triangle {
+                normals[index as usize] += area;
+            }
         }
         normals.into_iter().map(Vec3::normalize_or_zero).collect()
     }

@@ -1,4 +1,7 @@
-//! A character, prop or set, the same whatever file it came from. Immutable once built.
+//! What a file holds, as immutable data: a skeleton, meshes, skins, materials, clips, cameras and pictures.
+//!
+//! Every importer produces the same [`Model`], so no later folder knows which format a character, prop or set came
+//! from.
 
 mod camera;
 mod clip;
@@ -26,7 +29,7 @@ use std::sync::Arc;
 #[derive(Clone, Debug, Default)]
 pub struct Model {
     pub skeleton: Skeleton,
-    /// How the skeleton's roots stand in model space, which is in metres with Y up.
+    /// The unit and axes that take the skeleton's roots to model space, which is in metres with Y up.
     pub basis: Basis,
     pub parts: Vec<Part>,
     pub morphs: Vec<Morph>,
@@ -35,27 +38,27 @@ pub struct Model {
     pub shape_space: Option<Arc<ShapeSpace>>,
     /// The file's own frame rate, in formats that have one.
     pub rate: Option<Rate>,
-    /// A converter has put a T-pose before the first key of the motion.
+    /// Whether a converter has put a T-pose before the first key of the motion.
     pub has_added_pose: bool,
-    /// Every file that was read.
+    /// Every file that was read to make the model.
     pub files: Vec<PathBuf>,
 }
 
-/// A mesh at a node. Several parts may share one mesh.
+/// A mesh that is attached to a node. Several parts may share one mesh.
 #[derive(Clone, Debug)]
 pub struct Part {
     pub name: String,
     pub node: usize,
     pub mesh: Arc<Mesh>,
-    /// With a skin, only the joints move the mesh; `node` then decides visibility alone.
+    /// With a skin, only the joints move the mesh, and `node` decides nothing but its visibility.
     pub skin: Option<Arc<Skin>>,
-    /// An instance's or a pivot's offset, for a part without a skin.
+    /// The offset of an instance or a pivot. A part with a skin ignores it.
     pub node_from_mesh: Affine3A,
     /// The index in `Model::morphs` of the mesh's channel 0.
     pub first_morph: usize,
 }
 
-/// One animatable morph weight.
+/// The animatable weight of one blend shape.
 #[derive(Clone, Debug)]
 pub struct Morph {
     pub name: String,
@@ -66,11 +69,11 @@ pub struct Morph {
 /// A file's unit and axes.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Basis {
-    /// Metres a file unit.
+    /// The length of one file unit in metres.
     pub unit: f32,
-    /// Turns the file's up axis to Y.
+    /// The rotation that takes the file's up axis to Y.
     pub upright: Quat,
-    /// The format does not state these, so they come from the skeleton's proportions.
+    /// Whether the unit and up axis were guessed from the skeleton, because the format does not state them.
     pub guessed: bool,
 }
 
@@ -85,7 +88,7 @@ impl Basis {
         Affine3A::from_scale_rotation_translation(Vec3::splat(self.unit), self.upright, Vec3::ZERO)
     }
 
-    /// The file's up axis, such as `y` or `-z`.
+    /// Returns the name of the file's up axis, such as `y` or `-z`.
     pub fn up_name(self) -> String {
         let up = self.upright.inverse() * Vec3::Y;
         let axis = up.abs().max_position();
@@ -98,7 +101,7 @@ impl Part {
         Self { name: name.into(), node, mesh, skin: None, node_from_mesh: Affine3A::IDENTITY, first_morph: 0 }
     }
 
-    /// The skin with the mesh's weights, if the part has both.
+    /// Returns the skin and the mesh's weights, if the part has both.
     pub fn skinned(&self) -> Option<(&Skin, &Influences)> {
         self.skin.as_deref().zip(self.mesh.influences.as_ref())
     }

@@ -1,16 +1,19 @@
+//! The data of a shape space, which is a principal component model of body shapes.
+
 use glam::Vec3;
 
-/// What makes a model a shape space, besides its meshes: those are the mean, and each one's morph target n is component n,
-/// at one standard deviation. All of it is in model space.
+/// What a model needs, besides its meshes, to be a shape space. All of it is in model space.
+///
+/// The meshes are the mean shape. Morph target n of each mesh is component n at one standard deviation.
 #[derive(Clone, Debug)]
 pub struct ShapeSpace {
     /// For each component, the variance that it explains in m², summed over the points.
     pub variances: Vec<f64>,
-    /// For each component, how far it moves each node. Empty without a skeleton.
+    /// For each component, how far it moves each node. The list is empty without a skeleton.
     pub joint_offsets: Vec<Vec<Vec3>>,
-    /// For each vertex of all parts in turn, its point in the meshes that were fitted.
+    /// For each vertex of all parts in order, the number of its point in the meshes that were fitted.
     pub points: Vec<u32>,
-    /// The meshes were moved onto each other first, so a body must be stood on the floor again.
+    /// Whether the meshes were aligned before fitting. If so, each new body must be put back on the floor.
     pub is_aligned: bool,
     pub measures: Vec<(String, Measure)>,
 }
@@ -19,13 +22,13 @@ pub struct ShapeSpace {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Measure {
-    /// From the lowest point to the highest.
+    /// The height from the lowest point to the highest.
     Height,
-    /// From the lowest point up to this one.
+    /// The height from the lowest point up to this one.
     Rise(u32),
-    /// In a straight line.
+    /// The straight distance between two points.
     Length(u32, u32),
-    /// A tape, level with this point, round the part of the body that it is on.
+    /// The length of a level tape round the part of the body that this point is on.
     Girth(u32),
 }
 

@@ -1,3 +1,5 @@
+//! The hierarchy of a model's nodes, and finding a node by name.
+
 use crate::base::diagnostic::{Error, Result, bail};
 use crate::base::limits;
 use crate::base::math::Transform;
@@ -6,12 +8,12 @@ use crate::base::math::Transform;
 #[derive(Clone, Debug)]
 pub struct Node {
     pub name: String,
-    /// In a `Skeleton`, always below this node's own index.
+    /// The parent's index. In a `Skeleton` it is always lower than this node's own.
     pub parent: Option<usize>,
-    /// Relative to the parent, in file units, where no clip moves the node.
+    /// The transform where no clip moves the node. It is relative to the parent, in file units.
     pub rest: Transform,
     pub is_joint: bool,
-    /// Where no clip says otherwise. A hidden node hides its descendants.
+    /// The visibility where no clip sets it. A hidden node hides its descendants.
     pub visible: bool,
 }
 
@@ -32,7 +34,9 @@ pub struct Skeleton {
 }
 
 impl Skeleton {
-    /// Orders nodes depth first, and gives each old index's new one. Refuses cycles and absurd depth.
+    /// Sorts nodes depth first. Also returns the new index for each old index.
+    ///
+    /// A cycle, or nesting deeper than the limit, is an error.
     pub fn build(nodes: Vec<Node>) -> Result<(Self, Vec<usize>)> {
         limits::NODES.check(nodes.len())?;
         limits::JOINTS.check(nodes.iter().filter(|node| node.is_joint).count())?;
@@ -53,13 +57,14 @@ impl Skeleton {
             stack.extend(children[index].iter().map(|&child| (child, depth + 1)));
         }
         if let Some(unreached) = new_index.iter().position(|&index| index == usize::MAX) {
+            // The unreached node may only hang below the cycle. Going up once for every node ends inside it.
             let in_cycle = (0..nodes.len()).fold(unreached, |index, _| nodes[index].parent.unwrap_or(index));
             bail!("the nodes form a cycle: `{}` is its own ancestor", nodes[in_cycle].name);
         }
         Ok((Self { nodes: ordered }, new_index))
     }
 
-    /// For generated nodes, whose parents come first already.
+    /// Takes nodes that are already sorted with parents first.
     pub fn from_ordered(nodes: Vec<Node>) -> Self {
         debug_assert!(nodes.iter().enumerate().all(|(index, node)| node.parent.is_none_or(|parent| parent < index)));
         Self { nodes }
@@ -73,17 +78,17 @@ impl Skeleton {
         (0..self.nodes.len()).filter(|&index| self.nodes[index].is_joint)
     }
 
-    /// The parent, then its parent, up to the root.
+    /// Returns the parent, then its parent, and so on up to the root.
     pub fn ancestors(&self, node: usize) -> impl Iterator<Item = usize> {
         std::iter::successors(self.nodes[node].parent, |&index| self.nodes[index].parent)
     }
 
-    /// The nearest joint above a node, past any helper nodes.
+    /// Returns the nearest joint above a node, skipping any helper nodes.
     pub fn parent_joint(&self, node: usize) -> Option<usize> {
         self.ancestors(node).find(|&index| self.nodes[index].is_joint)
     }
 
-    /// The joint that a node belongs to: itself, the nearest above it, or failing those itself again.
+    /// Returns the nearest joint at or above a node. If there is none, returns the node.
     pub fn owner(&self, node: usize) -> usize {
         if self.nodes[node].is_joint { node } else { self.parent_joint(node).unwrap_or(node) }
     }
@@ -93,7 +98,7 @@ impl Skeleton {
         node == top || self.ancestors(node).any(|index| index == top)
     }
 
-    /// The node of that name, or else of that name without namespace and case. Joints come first.
+    /// Finds a node by its exact name, or else ignoring namespace and case. Joints are preferred to other nodes.
     pub fn find(&self, name: &str) -> Option<usize> {
         let candidates = || self.joints().chain(0..self.nodes.len());
         let bare = Self::bare_name(name);
@@ -101,13 +106,14 @@ impl Skeleton {
         exact.or_else(|| candidates().find(|&index| Self::bare_name(&self.nodes[index].name) == bare))
     }
 
+    /// Finds a node as `find` does, or returns an error that suggests a name.
     pub fn require(&self, name: &str) -> Result<usize> {
         let has_joints = self.joints().next().is_some();
         let names = self.nodes.iter().filter(|node| node.is_joint || !has_joints).map(|node| &node.name);
         self.find(name).ok_or_else(|| Error::unknown("joint", name, names))
     }
 
-    /// A name in lower case without its namespace: `mixamorig:Hips` and `mixamorig_Hips` are `hips`.
+    /// Returns a name in lower case without its namespace. `mixamorig:Hips` and `mixamorig_Hips` both give `hips`.
     pub fn bare_name(name: &str) -> String {
         let name = name.rsplit([':', '|']).next().unwrap_or(name).to_lowercase();
         match name.strip_prefix("mixamorig") {

@@ -1,3 +1,5 @@
+//! Skins: the joints that deform a mesh, and each vertex's weights.
+
 use glam::Affine3A;
 
 /// How joints move the vertices.
@@ -18,7 +20,7 @@ pub enum Skinning {
 /// The joints that move a mesh.
 #[derive(Clone, Debug)]
 pub struct Skin {
-    /// Node indices. `Influence::joint` indexes this list.
+    /// The node index of each joint. `Influence::joint` indexes this list.
     pub joints: Vec<usize>,
     /// The inverse bind matrix of each joint.
     pub joint_from_mesh: Vec<Affine3A>,
@@ -27,7 +29,7 @@ pub struct Skin {
 }
 
 impl Skin {
-    /// Each joint's matrix from the mesh's space to the one that `from_nodes` leads to.
+    /// Returns each joint's skinning matrix, which leads from the mesh's space to the space of `from_nodes`.
     pub fn palette(&self, from_nodes: &[Affine3A]) -> Vec<Affine3A> {
         self.joints.iter().zip(&self.joint_from_mesh).map(|(&node, bind)| from_nodes[node] * *bind).collect()
     }
@@ -42,9 +44,10 @@ pub struct Influence {
 /// For each vertex, one or more influences, heaviest first and summing to 1.
 #[derive(Clone, Debug)]
 pub struct Influences {
+    /// The index in `entries` of each vertex's first influence, and then the number of entries.
     starts: Vec<u32>,
     entries: Vec<Influence>,
-    /// For each vertex, from 0 (linear) to 1 (dual quaternion). Empty unless the file paints it.
+    /// Each vertex's blend, from 0 (linear) to 1 (dual quaternion). The list is empty unless the file paints it.
     pub dual_quaternion_shares: Vec<f32>,
     /// How many vertices had weights that did not sum to 1.
     pub unnormalised: usize,
@@ -52,8 +55,10 @@ pub struct Influences {
     pub unweighted: usize,
 }
 
-/// Bytes cannot sum closer to 1 than this, so smaller errors are no fault.
+/// Weights that are stored as bytes may miss a sum of 1 by this much, so a smaller error is not reported.
 const SUM_TOLERANCE: f32 = 0.01;
+/// Smaller weights count as zero, since normalising by their sum could overflow.
+const MIN_WEIGHT: f32 = 1e-12;
 
 impl Influences {
     pub fn with_capacity(vertices: usize) -> Self {
@@ -63,10 +68,11 @@ impl Influences {
         Self { starts, entries, dual_quaternion_shares: Vec::new(), unnormalised: 0, unweighted: 0 }
     }
 
-    /// Adds the next vertex, repairing its weights. With none above zero, it follows `fallback_joint`.
+    /// Adds the next vertex, merging repeated joints and normalising the weights. A vertex with no weight follows
+    /// `fallback_joint`.
     pub fn push(&mut self, influences: impl IntoIterator<Item = Influence>, fallback_joint: u32) {
         let start = self.entries.len();
-        for influence in influences.into_iter().filter(|influence| influence.weight > 1e-12) {
+        for influence in influences.into_iter().filter(|influence| influence.weight > MIN_WEIGHT) {
             match self.entries[start..].iter_mut().find(|entry| entry.joint == influence.joint) {
                 Some(entry) => entry.weight += influence.weight,
                 None => self.entries.push(influence),
@@ -79,7 +85,9 @@ impl Influences {
         let added = &mut self.entries[start..];
         added.sort_by(|a, b| b.weight.total_cmp(&a.weight));
         let sum: f32 = added.iter().map(|entry| entry.weight).sum();
-        added.iter_mut().for_each(|entry| entry.weight /= sum);
+        for entry in added {
+            entry.weight /= sum;
+        }
         self.unnormalised += usize::from((sum - 1.0).abs() > SUM_TOLERANCE);
         self.starts.push(self.entries.len() as u32);
     }

@@ -4,6 +4,7 @@ use crate::builder::Gltf;
 use crate::gltf::{rigged, slider};
 use crate::support::*;
 use serde_json::json;
+use sweatbox::Picture;
 
 #[test]
 fn a_bad_scene_is_located_and_leaves_the_old_output_alone() {
@@ -107,6 +108,43 @@ fn a_missing_texture_warns_and_renders() {
     assert!(folder.path("out.png").exists());
     folder.write("skin.png", folder.read("out.png"));
     folder.refuses("render a.glb --frames 5 -o skin.png", &["a file that the scene reads"]);
+}
+
+/// Returns a noisy picture as a file of this format.
+fn noise(format: image::ImageFormat) -> Vec<u8> {
+    let mut random = seeded(1);
+    let picture = image::RgbImage::from_fn(24, 16, |_, _| [(); 3].map(|()| (random().abs() * 255.0) as u8).into());
+    let mut file = std::io::Cursor::new(Vec::new());
+    picture.write_to(&mut file, format).unwrap();
+    file.into_inner()
+}
+
+#[test]
+fn bytes_after_the_end_of_a_picture_are_ignored() {
+    let folder = Folder::new();
+    for format in [image::ImageFormat::Jpeg, image::ImageFormat::Png] {
+        let whole = noise(format);
+        let expected = image::load_from_memory(&whole).unwrap().into_rgba8();
+        // Phones append a video to a JPEG, in which any marker may turn up. 0xDA starts a scan.
+        for trailer in [&b""[..], b"\0\0\0", b"ftypmp42 \xFF\xDA video"] {
+            let picture = Picture::open(folder.write("picture", [&whole, trailer].concat())).unwrap();
+            assert_eq!(picture.pixels().as_flattened(), expected.as_raw());
+        }
+    }
+}
+
+#[test]
+fn a_picture_that_is_cut_off_is_refused() {
+    let folder = Folder::new();
+    // A JPEG that lacks only its end marker, of two bytes, still has all its pixels.
+    for (format, spare) in [(image::ImageFormat::Jpeg, 2), (image::ImageFormat::Png, 0)] {
+        let whole = noise(format);
+        for length in 8..whole.len() - spare {
+            let error = Picture::open(folder.write("picture", &whole[..length])).err();
+            let message = error.unwrap_or_else(|| panic!("{format:?} opens with {length} of {} bytes", whole.len()));
+            assert_contains(&message.to_string(), &["cut off"]);
+        }
+    }
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! Small glTF files, written by hand.
+//! Builds small glTF files for tests.
 
 use serde_json::{Value, json};
 

@@ -70,6 +70,24 @@ fn it_reads_the_same_however_it_was_saved() {
 }
 
 #[test]
+fn joint_names_in_a_code_page_keep_their_letters() {
+    for (encoding, names) in [
+        (encoding_rs::WINDOWS_1251, ["Таз", "Спина", "Голова"]),
+        (encoding_rs::WINDOWS_1252, ["bassin", "cœur", "tête"]),
+        (encoding_rs::SHIFT_JIS, ["センター", "上半身", "首"]),
+    ] {
+        let mut text = CHAIN.to_owned();
+        for (plain, name) in [" a\n", " b\n", " c\n"].into_iter().zip(names) {
+            text = text.replace(plain, &format!(" {name}\n"));
+        }
+        let shot = bake(encoding.encode(&text).0, &[]);
+        for (name, height) in names.into_iter().zip([0.0, 1.0, 2.0]) {
+            assert_near(joint(&shot, 2, name), [2.5, height, 0.0], 1e-6);
+        }
+    }
+}
+
+#[test]
 fn damage_is_located() {
     let folder = Folder::new();
     let cases = [
@@ -81,8 +99,8 @@ fn damage_is_located() {
         ("}\nMOTION", "MOTION", ["a.bvh:20", "`a` is never closed"]),
         (".0083333", "0", ["a.bvh:23", "frame time"]),
     ];
-    for (sound, broken, parts) in cases {
-        folder.write("a.bvh", CHAIN.replace(sound, broken));
+    for (valid, broken, parts) in cases {
+        folder.write("a.bvh", CHAIN.replace(valid, broken));
         folder.refuses("check a.bvh", &parts);
     }
     folder.write("a.bvh", format!("HIERARCHY\n{}", "JOINT a {\n".repeat(5000)));

@@ -1,4 +1,4 @@
-//! glTF as exporters write it.
+//! Compressed and instanced glTF files, as optimising exporters write them.
 
 use crate::builder::Gltf;
 use crate::gltf::bake;

@@ -4,7 +4,7 @@ use crate::pictures::png;
 use crate::support::*;
 use glam::Vec3;
 
-/// FBX's ticks in a frame at 24 a second.
+/// The number of FBX time ticks in one frame at 24 fps.
 const FRAME: u64 = 46_186_158_000 / 24;
 
 fn properties(list: &[(&str, &str)]) -> String {
@@ -37,7 +37,7 @@ fn file(settings: &[(&str, &str)], objects: &[String], links: &[&str]) -> String
 
 const METRES: [(&str, &str); 1] = [("UnitScaleFactor", "100")];
 
-/// A square of that side, standing on the origin across X, with UVs.
+/// Makes a square with UVs, which stands on the origin and runs along X. `up` is the index of its upward axis.
 fn square(side: f32, up: usize) -> String {
     let corners = [[0.0, 0.0], [side, 0.0], [side, side], [0.0, side]]
         .map(|[x, height]| if up == 1 { [x, height, 0.0] } else { [x, 0.0, height] });
@@ -68,7 +68,7 @@ fn a_metre_is_a_metre_and_upright_in_any_unit_and_axis() {
         let settings = [&[("UnitScaleFactor", factor)][..], if up == 2 { &z_up[..] } else { &[] }].concat();
         let text = file(&settings, &[square(side, up), object("Model", 2, "wall", "Mesh", "")], &["2,0", "1,2"]);
         let points = vertices(&shot(Folder::new().write("a.fbx", text), &[]), 1);
-        assert_near(points.iter().fold(Vec3::MIN, |most, &point| most.max(point)), [1.0, 1.0, 0.0], 1e-5);
+        assert_near(points.iter().fold(Vec3::MIN, |max, &point| max.max(point)), [1.0, 1.0, 0.0], 1e-5);
     }
 }
 
@@ -137,7 +137,7 @@ fn stepped_keys_stay_stepped_between_frames_and_visibility_is_keyed() {
     assert_eq!([11, 12].map(|frame| vertices(&shot, frame).len()), [4, 0]);
 }
 
-/// The colours near the top and the bottom of a 1 m square that stands on the origin.
+/// Returns the strongest colour channel near the top and near the bottom of a 1 m square that stands on the origin.
 fn top_and_bottom(model: std::path::PathBuf) -> [usize; 2] {
     let picture =
         render(&shot(model, &["camera.position=0.5,0.5,2", "camera.target=0.5,0.5,0", "output.size=64x64"]), 1);
@@ -198,6 +198,21 @@ fn a_camera_keeps_its_film_back() {
 }
 
 pub const WALL_OBJ: &str = "mtllib my wall.mtl\nv 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nvt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\nusemtl paint\nf -4/1 -3/2 -2/3 -1/4\n";
+
+#[test]
+fn an_obj_and_its_materials_are_read_in_one_code_page() {
+    for (encoding, material, texture) in [
+        (encoding_rs::WINDOWS_1251, "Кожа", "Текстура лица.png"),
+        (encoding_rs::WINDOWS_1251, "я", "Текстура лица.png"),
+        (encoding_rs::WINDOWS_1252, "tête", "cœur.png"),
+    ] {
+        let folder = Folder::new();
+        folder.write(texture, red_over_green());
+        folder.write("my wall.mtl", encoding.encode(&format!("newmtl {material}\nmap_Kd {texture}\n")).0);
+        let model = folder.write("wall.obj", encoding.encode(&WALL_OBJ.replace("paint", material)).0);
+        assert_eq!(top_and_bottom(model), [0, 1], "{material}");
+    }
+}
 
 #[test]
 fn an_obj_is_in_metres_with_its_materials() {

@@ -1,6 +1,6 @@
-//! Files that appear whole or not at all. Each is written as `.NAME.XXXXXX.part`, locked, and then renamed.
+//! Writes files that appear whole or not at all. Each is written as `.NAME.XXXXXX.part` under a lock, and then renamed.
 
-use super::{folder_of, names_in};
+use super::paths::{folder_of, names_in};
 use crate::base::diagnostic::{Error, Result, ensure};
 use std::fs::{self, File, TryLockError};
 use std::io::{self, BufWriter, Write};
@@ -10,7 +10,9 @@ use tempfile::NamedTempFile;
 
 const SUFFIX: &str = ".part";
 const RANDOM_LETTERS: usize = 6;
+const WRITE_BUFFER_BYTES: usize = 1 << 16;
 
+/// Locks the list of temporary files that this process is writing.
 fn unfinished() -> MutexGuard<'static, Vec<PathBuf>> {
     static PATHS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
     PATHS.lock().unwrap_or_else(PoisonError::into_inner)
@@ -20,11 +22,16 @@ fn unfinished() -> MutexGuard<'static, Vec<PathBuf>> {
 /// Any thread that then starts or finishes a file waits for ever.
 pub fn discard_unfinished_files() {
     let paths = unfinished();
-    paths.iter().for_each(|path| drop(fs::remove_file(path)));
+    for path in paths.iter() {
+        let _ = fs::remove_file(path);
+    }
+    // The lock is never released, so that no other thread can create or rename a file before the process ends.
     std::mem::forget(paths);
 }
 
-/// Removes what killed runs left in `folder` of the files that `is_ours` names. A live writer's file is locked, and stays.
+/// Removes the temporary files that killed runs left in `folder`, if `is_ours` accepts their final names.
+///
+/// A file that another process is still writing is locked, and so it stays.
 pub fn clear_leftovers(folder: &Path, is_ours: impl Fn(&str) -> bool) {
     for name in names_in(folder) {
         let parts = name.strip_prefix('.').and_then(|name| name.strip_suffix(SUFFIX)?.rsplit_once('.'));
@@ -32,7 +39,7 @@ pub fn clear_leftovers(folder: &Path, is_ours: impl Fn(&str) -> bool) {
             && let Ok(file) = File::options().write(true).open(folder.join(&name))
             && !matches!(file.try_lock(), Err(TryLockError::WouldBlock))
         {
-            // One that cannot be removed does no harm.
+            // A leftover that cannot be removed does no harm.
             let _ = fs::remove_file(folder.join(&name));
         }
     }
@@ -42,16 +49,17 @@ pub fn write_error(path: &Path, error: impl std::fmt::Display) -> Error {
     Error::machine(format!("cannot write the file: {error}")).in_file(path)
 }
 
-/// It takes the final name on `commit`, and vanishes if dropped.
+/// A file that is being written. It gets its final name on `commit`, and is removed if it is dropped before that.
 pub struct PendingFile {
     temporary: NamedTempFile,
     destination: PathBuf,
-    _listing: Listing,
+    _registration: Registration,
 }
 
-struct Listing(PathBuf);
+/// Takes a path off the list of unfinished files when it is dropped.
+struct Registration(PathBuf);
 
-impl Drop for Listing {
+impl Drop for Registration {
     fn drop(&mut self) {
         unfinished().retain(|path| *path != self.0);
     }
@@ -63,21 +71,27 @@ impl PendingFile {
         let folder = folder_of(destination);
         let prefix = format!(".{}.", destination.file_name().unwrap_or_default().to_string_lossy());
         let open = |path: &Path| {
-            // Opened by hand, because a temporary file's default permissions would hide frames from other users.
+            // `tempfile` would create the file for its owner only, and other users could not read the frames.
             let file = File::options().write(true).create_new(true).open(path)?;
-            // Not every file system has locks, and Windows' would keep an encoder out.
+            // Some file systems have no locks, so only a conflict counts. On Windows a lock would keep FFmpeg out.
             let is_taken = cfg!(unix) && matches!(file.try_lock(), Err(TryLockError::WouldBlock));
-            // Another run took it for a leftover in that instant. This error asks for another name.
+            // Another run may have just removed the file as a leftover. This error makes `tempfile` try another name.
             if is_taken || !path.exists() { Err(io::ErrorKind::AlreadyExists.into()) } else { Ok(file) }
         };
         let mut paths = unfinished();
-        let temporary = fs::create_dir_all(folder)
-            .and_then(|()| {
-                tempfile::Builder::new().prefix(&prefix).rand_bytes(RANDOM_LETTERS).suffix(SUFFIX).make_in(folder, open)
-            })
+        fs::create_dir_all(folder).map_err(|error| write_error(destination, error))?;
+        let temporary = tempfile::Builder::new()
+            .prefix(&prefix)
+            .rand_bytes(RANDOM_LETTERS)
+            .suffix(SUFFIX)
+            .make_in(folder, open)
             .map_err(|error| write_error(destination, error))?;
         paths.push(temporary.path().to_owned());
-        Ok(Self { _listing: Listing(temporary.path().to_owned()), temporary, destination: destination.to_owned() })
+        Ok(Self {
+            _registration: Registration(temporary.path().to_owned()),
+            temporary,
+            destination: destination.to_owned(),
+        })
     }
 
     #[cfg_attr(not(feature = "video"), expect(dead_code))]
@@ -87,13 +101,14 @@ impl PendingFile {
 
     pub fn writer(&self) -> Result<BufWriter<File>> {
         let file = self.temporary.as_file().try_clone().map_err(|error| write_error(&self.destination, error))?;
-        Ok(BufWriter::with_capacity(1 << 16, file))
+        Ok(BufWriter::with_capacity(WRITE_BUFFER_BYTES, file))
     }
 
     pub fn commit(self) -> Result<()> {
-        // A network file system may report a full disk only now.
+        // A network file system may not report a full disk until the data is flushed.
         self.temporary.as_file().sync_data().map_err(|error| write_error(&self.destination, error))?;
-        let _not_discarded = unfinished();
+        // The lock keeps `discard_unfinished_files` from running during the rename.
+        let _lock = unfinished();
         self.temporary.persist(&self.destination).map(drop).map_err(|error| write_error(&self.destination, error.error))
     }
 }

@@ -1,10 +1,15 @@
+//! Ranges and sets of frame numbers, and the text that render farms use for them.
+
 use crate::base::diagnostic::{Error, Result, ensure};
 use crate::base::limits;
 use std::fmt;
 use std::ops::RangeInclusive;
 use std::str::FromStr;
 
-/// Consecutive frames, both ends included. Never empty.
+/// Fewer evenly spaced frames than this are as short and easier to read as a plain list.
+const MIN_STEPPED_FRAMES: usize = 4;
+
+/// One or more consecutive frames, with both ends included.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct FrameRange {
     pub first: i32,
@@ -13,9 +18,9 @@ pub struct FrameRange {
 
 impl FrameRange {
     pub fn new(first: i64, last: i64) -> Result<Self> {
-        let most = i64::from(limits::FRAME_NUMBER);
+        let max = i64::from(limits::FRAME_NUMBER);
         for frame in [first, last] {
-            ensure!((-most..=most).contains(&frame), "frame {frame} is over the limit of ±{most}");
+            ensure!((-max..=max).contains(&frame), "frame {frame} is over the limit of ±{max}");
         }
         ensure!(first <= last, "the range {first}-{last} runs backwards");
         limits::FRAMES.check(last - first + 1)?;
@@ -38,19 +43,20 @@ impl FrameRange {
         self.first + (self.last - self.first) / 2
     }
 
-    /// With `frames` more at each end.
+    /// Returns the range with `frames` more at each end.
     pub fn widened(self, frames: u32) -> Result<Self> {
         Self::new(i64::from(self.first) - i64::from(frames), i64::from(self.last) + i64::from(frames))
     }
 
-    /// A frame's place in an array over the range, clamped to it.
+    /// Returns a frame's index in an array that covers the range. A frame outside the range gets the nearer end's
+    /// index.
     pub fn index(self, frame: i32) -> usize {
         (frame.clamp(self.first, self.last) - self.first) as usize
     }
 
-    /// At most `most` evenly spread frames, the ends among them.
-    pub fn sample(self, most: usize) -> Vec<i32> {
-        let count = self.count().min(most);
+    /// Returns up to `max` evenly spread frames, which include both ends.
+    pub fn sample(self, max: usize) -> Vec<i32> {
+        let count = self.count().min(max);
         (0..count).map(|step| self.first + (step * (self.count() - 1) / (count - 1).max(1)) as i32).collect()
     }
 }
@@ -63,6 +69,7 @@ impl FromStr for FrameRange {
             || Error::input(format!("`{text}` is not a range of frames")).help("write it as \"1001-1048\"");
         // Word processors turn the hyphen into a dash.
         let plain = text.trim().replace(['–', '—', '−'], "-");
+        // The first character is skipped, because it may be a minus sign.
         let dash = plain.char_indices().skip(1).find(|&(_, character)| character == '-');
         let (first, last) = dash.map_or((&*plain, &*plain), |(at, _)| (&plain[..at], &plain[at + 1..]));
         Self::new(first.trim().parse().map_err(|_| unreadable())?, last.trim().parse().map_err(|_| unreadable())?)
@@ -75,9 +82,9 @@ impl fmt::Display for FrameRange {
     }
 }
 
-/// Frames in rising order, each once. Never empty.
+/// One or more frames in rising order, without repeats.
 ///
-/// Parsed from a comma-separated list of frames and ranges. `1-10x2` and `1-10:2` take every second
+/// It is parsed from a comma-separated list of frames and ranges. `1-10x2` and `1-10:2` take every second
 /// frame, and `1-10y3` takes the frames that `1-10x3` leaves out.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct FrameSet(Vec<i32>);
@@ -88,14 +95,16 @@ impl FrameSet {
         &self.0
     }
 
-    /// The `index`th, from 1, of `count` consecutive shares. `None` if there are too few frames for it to get one.
+    /// Splits the frames into `count` consecutive shards, and returns shard `index`, counted from 1.
+    ///
+    /// Returns `None` if there are too few frames for that shard to get one.
     pub(crate) fn shard(&self, index: usize, count: usize) -> Option<Self> {
         let end =
             |index: usize| (self.0.len() as u128 * index.min(count) as u128).div_ceil(count.max(1) as u128) as usize;
         Self::collect(self.0[end(index.saturating_sub(1))..end(index)].iter().copied())
     }
 
-    /// `None` if there are no frames.
+    /// Sorts frames into a set. Returns `None` if there are none.
     pub(crate) fn collect(frames: impl IntoIterator<Item = i32>) -> Option<Self> {
         let mut frames: Vec<i32> = frames.into_iter().collect();
         frames.sort_unstable();
@@ -107,31 +116,33 @@ impl FrameSet {
         self.0.binary_search(&frame).is_ok()
     }
 
+    /// Returns the range from the first frame to the last.
     pub(crate) fn span(&self) -> FrameRange {
         FrameRange { first: self.0[0], last: self.0[self.0.len() - 1] }
     }
 
-    /// At most `most` evenly spread frames, the ends among them.
-    pub(crate) fn sample(&self, most: usize) -> Self {
-        let indices = FrameRange { first: 0, last: self.0.len() as i32 - 1 }.sample(most.max(1));
+    /// Returns up to `max` evenly spread frames, which include both ends.
+    pub(crate) fn sample(&self, max: usize) -> Self {
+        let indices = FrameRange { first: 0, last: self.0.len() as i32 - 1 }.sample(max.max(1));
         Self(indices.into_iter().map(|index| self.0[index as usize]).collect())
     }
 
-    /// As a list of ranges, with `mark` before the step of four or more evenly spaced frames.
-    pub(crate) fn stepped(&self, mark: char) -> String {
-        let (mut items, mut rest) = (Vec::new(), &self.0[..]);
+    /// Formats the set as a list of ranges. Evenly spaced frames are written as a range, `separator` and the step.
+    pub(crate) fn stepped(&self, separator: char) -> String {
+        let mut items = Vec::new();
+        let mut rest = &self.0[..];
         while let [first, after @ ..] = rest {
             let step = after.first().map_or(1, |second| second - first);
             let count = 1 + rest.windows(2).take_while(|pair| pair[1] - pair[0] == step).count();
-            let count = if step == 1 || count >= 4 { count } else { 1 };
+            let count = if step == 1 || count >= MIN_STEPPED_FRAMES { count } else { 1 };
             let range = FrameRange { first: *first, last: rest[count - 1] };
-            items.push(if step == 1 || count == 1 { range.to_string() } else { format!("{range}{mark}{step}") });
+            items.push(if step == 1 || count == 1 { range.to_string() } else { format!("{range}{separator}{step}") });
             rest = &rest[count..];
         }
         items.join(",")
     }
 
-    /// The runs of consecutive frames.
+    /// Returns the runs of consecutive frames.
     pub(crate) fn runs(&self) -> impl Iterator<Item = FrameRange> {
         self.0.chunk_by(|a, b| a + 1 == *b).map(|run| FrameRange { first: run[0], last: run[run.len() - 1] })
     }

@@ -1,8 +1,8 @@
-//! Closed surfaces swept round an axis.
+//! Makes closed surfaces of revolution.
 
 use crate::base::color::Color;
 use crate::model::picture::Picture;
-use crate::model::{Material, Mesh, Texture};
+use crate::model::{Material, Mesh, Texture, Vertices, Wrap};
 use glam::{Vec2, Vec3, Vec4};
 use std::f32::consts::TAU;
 use std::sync::Arc;
@@ -14,11 +14,14 @@ pub struct Ring {
     pub radii: Vec2,
 }
 
-/// Joins rings of rising height, of which the first and last have no radius, and carries them by `place`.
-/// U runs round the axis, and V along it.
+/// Makes a surface through rings of rising height, and moves its points by `place`.
+///
+/// The first and last rings are the poles, and must have no radius. U runs round the axis, and V along it.
 pub fn lathe(rings: &[Ring], sides: u32, place: impl Fn(Vec3) -> Vec3, material: Arc<Material>) -> Mesh {
-    let (bottom, top) = (rings[0].height, rings[rings.len() - 1].height);
-    let (mut positions, mut uvs) = (Vec::new(), Vec::new());
+    let bottom = rings[0].height;
+    let top = rings[rings.len() - 1].height;
+    let mut positions = Vec::new();
+    let mut uvs = Vec::new();
     for ring in rings {
         for side in 0..=sides {
             let (sin, cos) = (TAU * (side % sides) as f32 / sides as f32).sin_cos();
@@ -27,29 +30,20 @@ pub fn lathe(rings: &[Ring], sides: u32, place: impl Fn(Vec3) -> Vec3, material:
         }
     }
     let last = rings.len() as u32 - 1;
-    let (mut triangles, mut diagonals) = (Vec::new(), Vec::new());
-    for (ring, side) in (0..last).flat_map(|ring| (0..sides).map(move |side| (ring, side))) {
-        let below = ring * (sides + 1) + side;
-        let above = below + sides + 1;
-        triangles.extend((ring > 0).then_some([below, below + 1, above]));
-        triangles.extend((ring + 1 < last).then_some([below + 1, above + 1, above]));
-        match ring > 0 && ring + 1 < last {
-            true => diagonals.extend([0b001, 0b010]),
-            false => diagonals.resize(triangles.len(), 0),
-        }
-    }
+    let (triangles, diagonals) = triangulate(last, sides);
     // The seam and the poles are split for their texture coordinates, but share one normal.
     let welded = |vertex: u32| {
-        let (ring, side) = (vertex / (sides + 1), vertex % (sides + 1));
+        let ring = vertex / (sides + 1);
+        let side = vertex % (sides + 1);
         ring * (sides + 1) + if ring == 0 || ring == last { 0 } else { side % sides }
     };
     let shared =
         Mesh::smooth_normals(&positions, &triangles.iter().map(|triangle| triangle.map(welded)).collect::<Vec<_>>());
-    // Each pole has one vertex more than it has triangles: the very first and the very last.
+    // Each pole has one more vertex than it has triangles, so the very first and the very last vertex are dropped.
     let used = 1..positions.len() - 1;
     let normals = used.clone().map(|vertex| shared[welded(vertex as u32) as usize]).collect();
     Mesh {
-        vertices: Arc::new(crate::model::Vertices::new(positions[used.clone()].to_vec(), normals)),
+        vertices: Arc::new(Vertices::new(positions[used.clone()].to_vec(), normals)),
         indices: triangles.iter().flatten().map(|vertex| vertex - 1).collect(),
         uvs: uvs[used].to_vec(),
         diagonals,
@@ -58,7 +52,29 @@ pub fn lathe(rings: &[Ring], sides: u32, place: impl Fn(Vec3) -> Vec3, material:
     }
 }
 
-/// Two colours in `cells` round and along a lathed surface, so that its turning shows.
+/// Returns the triangles between rings 0 to `last`, and their `Mesh::diagonals`. Each ring has `sides + 1` vertices.
+fn triangulate(last: u32, sides: u32) -> (Vec<[u32; 3]>, Vec<u8>) {
+    let mut triangles = Vec::new();
+    let mut diagonals = Vec::new();
+    for ring in 0..last {
+        let is_quad = ring > 0 && ring + 1 < last;
+        for side in 0..sides {
+            let below = ring * (sides + 1) + side;
+            let above = below + sides + 1;
+            if ring > 0 {
+                triangles.push([below, below + 1, above]);
+                diagonals.push(if is_quad { 0b001 } else { 0 });
+            }
+            if ring + 1 < last {
+                triangles.push([below + 1, above + 1, above]);
+                diagonals.push(if is_quad { 0b010 } else { 0 });
+            }
+        }
+    }
+    (triangles, diagonals)
+}
+
+/// Makes a chequered material, which shows how a surface turns. `cells` counts the squares round and along it.
 pub fn chequered(cells: [u32; 2], colors: [Color; 2]) -> Arc<Material> {
     const CELL_PIXELS: u32 = 64;
     let [width, height] = cells.map(|count| count * CELL_PIXELS);
@@ -66,6 +82,6 @@ pub fn chequered(cells: [u32; 2], colors: [Color; 2]) -> Arc<Material> {
         .map(|at| colors[((at % width / CELL_PIXELS + at / width / CELL_PIXELS) % 2) as usize].0)
         .collect();
     let mut texture = Texture::repeating(Arc::new(Picture { width, height, pixels }));
-    texture.wrap[1] = crate::model::Wrap::Clamp;
+    texture.wrap[1] = Wrap::Clamp;
     Arc::new(Material { base_texture: Some(texture), ..Material::plain(Vec4::ONE) })
 }

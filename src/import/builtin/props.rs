@@ -1,4 +1,4 @@
-//! Rigid things: a ball, a box, and a door and a car to show scale.
+//! The rigid built-ins: a ball, a box, and a door and a car that show scale. Lengths are in metres.
 
 use super::lathe::{Ring, chequered, lathe};
 use crate::base::color::Color;
@@ -8,7 +8,7 @@ use glam::{Vec2, Vec3};
 use std::f32::consts::PI;
 use std::sync::Arc;
 
-/// A football's, in metres.
+/// The radius of a football.
 const BALL_RADIUS: f32 = 0.11;
 
 fn prop(name: &str, meshes: impl IntoIterator<Item = Mesh>) -> Model {
@@ -24,19 +24,18 @@ fn paint(rgb: u32) -> Arc<Material> {
     Arc::new(Material::plain(Color::hex(rgb).linear()))
 }
 
-/// A box between two corners, whose top is drawn in by `taper` along X and Z.
+/// Makes a box between two corners. Its top is inset by `taper` along X and Z.
 fn block(min: [f32; 3], max: [f32; 3], taper: [f32; 2], rgb: u32) -> Mesh {
     let bounds = Aabb { min: min.into(), max: max.into() };
-    let drawn_in = |corner: Vec3| {
-        corner
-            - (corner - bounds.center()).signum()
-                * Vec3::new(taper[0], 0.0, taper[1])
-                * f32::from(corner.y == bounds.max.y)
+    let tapered = |corner: Vec3| {
+        let is_top = corner.y == bounds.max.y;
+        let inset = (corner - bounds.center()).signum() * Vec3::new(taper[0], 0.0, taper[1]);
+        if is_top { corner - inset } else { corner }
     };
     let faces = [[0, 4, 6, 2], [1, 3, 7, 5], [0, 1, 5, 4], [2, 6, 7, 3], [0, 2, 3, 1], [4, 5, 7, 6]];
     Mesh {
         indices: faces.into_iter().flat_map(|[a, b, c, d]| [a, b, c, a, c, d]).collect(),
-        vertices: Arc::new(Vertices::new(bounds.corners().map(drawn_in).collect(), Vec::new())),
+        vertices: Arc::new(Vertices::new(bounds.corners().map(tapered).collect(), Vec::new())),
         material: paint(rgb),
         diagonals: [0b010, 0b100].repeat(faces.len()),
         ..Mesh::default()
@@ -52,12 +51,12 @@ fn sphere_of(radius: f32, material: Arc<Material>) -> Mesh {
     lathe(&(0..=STEPS).map(ring).collect::<Vec<_>>(), 2 * STEPS, |point| point, material)
 }
 
-/// Of radius 1.
+/// Makes a sphere of radius 1.
 pub fn sphere(material: Arc<Material>) -> Mesh {
     sphere_of(1.0, material)
 }
 
-/// Centred on its origin, so that keyed positions and spins are those of its centre.
+/// The ball is centred on its origin, so that keyed positions and spins are those of its centre.
 pub fn ball() -> Model {
     prop("ball", [sphere_of(BALL_RADIUS, chequered([4, 2], [Color::hex(0xE8_E4DA), Color::hex(0xD9_822B)]))])
 }
@@ -67,8 +66,10 @@ pub fn cube() -> Model {
     prop("box", [block([-0.5, 0.0, -0.5], [0.5, 1.0, 0.5], [0.0; 2], 0x8E_949C)])
 }
 
-/// 2.1 m high with its frame, facing +Z.
+/// The door is 2.1 m high with its frame, and faces +Z.
 pub fn door() -> Model {
+    // Each row has two opposite corners and a colour. The rows are the frame (3), the leaf, its panels (2) and the
+    // handle.
     let blocks = [
         ([-0.5, 0.0, -0.06], [-0.42, 2.1, 0.06], 0xE0_DCD2),
         ([0.42, 0.0, -0.06], [0.5, 2.1, 0.06], 0xE0_DCD2),
@@ -81,13 +82,14 @@ pub fn door() -> Model {
     prop("door", blocks.map(|(min, max, rgb)| block(min, max, [0.0; 2], rgb)))
 }
 
-/// 4.4 m long and 1.45 m high, facing +Z.
+/// The car is 4.4 m long and 1.45 m high, and faces +Z.
 pub fn car() -> Model {
     let body = [
         block([-0.88, 0.22, -2.2], [0.88, 0.88, 2.2], [0.03, 0.08], 0x5B_8FB9),
         block([-0.83, 0.88, -1.65], [0.83, 1.39, 1.05], [0.14, 0.52], 0x2A_3440),
         block([-0.7, 1.39, -1.15], [0.7, 1.45, 0.55], [0.04, 0.06], 0x5B_8FB9),
     ];
+    // Each pair is a distance along the axle and the radius there.
     let tyre = [(-0.11, 0.0), (-0.11, 0.28), (-0.08, 0.33), (0.08, 0.33), (0.11, 0.28), (0.11, 0.0)]
         .map(|(height, radius)| Ring { height, radii: Vec2::splat(radius) });
     let wheel = |(x, z): (f32, f32)| {

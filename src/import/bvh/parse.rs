@@ -1,46 +1,53 @@
-//! BVH text to joints and numbers, with no interpretation.
+//! Parses BVH text into joints and numbers, without interpreting them.
 
 use crate::base::diagnostic::{Error, Result, bail, ensure};
 use crate::base::limits;
 use glam::Vec3;
 
+/// A word in an error message is cut to this many characters, since a binary file may be one long word.
+const MAX_EXCERPT: usize = 40;
+/// More decimals than this are beyond an `f64`'s precision.
+const MAX_DECIMALS: usize = 30;
+
 pub struct Bvh {
-    /// Parents first.
-    pub joints: Vec<Joint>,
-    /// Seconds, and how finely they were written.
-    pub frame_time: (f64, f64),
-    /// Channels a frame.
-    pub width: usize,
-    /// Frame by frame; at least one.
+    /// The joints, with parents first.
+    pub joints: Vec<BvhJoint>,
+    /// The duration of a frame in seconds.
+    pub frame_time: f64,
+    /// The value of the last decimal place that the frame time was written with.
+    pub frame_time_precision: f64,
+    /// The number of values in each frame.
+    pub channel_count: usize,
+    /// The values of one or more frames, end to end.
     pub values: Vec<f32>,
-    /// Whole frames beyond the number that the header gives.
+    /// The number of frames beyond those that the header states.
     pub extra_frames: usize,
 }
 
-pub struct Joint {
+pub struct BvhJoint {
     pub name: String,
     pub parent: Option<usize>,
     pub offset: Vec3,
-    /// Each with its column.
-    pub channels: Vec<(Channel, usize)>,
+    /// Each channel with its column in a frame's values.
+    pub channels: Vec<(BvhChannel, usize)>,
     pub is_end_site: bool,
 }
 
-/// With its axis: 0, 1 or 2.
+/// What one column animates, with its axis: 0, 1 or 2.
 #[derive(Clone, Copy)]
-pub enum Channel {
+pub enum BvhChannel {
     Position(usize),
     Rotation(usize),
     Scale(usize),
 }
 
-/// Words, braces and colons' leftovers, each with its line.
-struct Words<'a> {
+/// Splits the text into words and braces, and counts lines for error messages.
+struct Tokenizer<'a> {
     rest: &'a str,
     line: usize,
 }
 
-impl<'a> Words<'a> {
+impl<'a> Tokenizer<'a> {
     fn peek(&mut self) -> Option<&'a str> {
         let trimmed = self.rest.trim_start();
         if !trimmed.is_empty() {
@@ -53,6 +60,7 @@ impl<'a> Words<'a> {
         trimmed.get(..end.max(1))
     }
 
+    /// Takes the next word. `wanted` describes it for the error at the end of the file.
     fn next(&mut self, wanted: &str) -> Result<&'a str> {
         let word =
             self.peek().ok_or_else(|| Error::input(format!("the file is cut off where {wanted} should come")))?;
@@ -71,13 +79,14 @@ impl<'a> Words<'a> {
         Ok(())
     }
 
-    /// Names may hold spaces, and so run to the line's end or its brace.
+    /// Takes a joint's name. It may hold spaces, so it runs to the end of the line or to the brace.
     fn name(&mut self) -> &'a str {
         let (name, rest) = self.rest.split_at(self.rest.find(['\n', '{']).unwrap_or(self.rest.len()));
         self.rest = rest;
         name.trim()
     }
 
+    /// Takes a whole number, which some exporters write as `120.000`.
     fn count(&mut self, what: &str) -> Result<usize> {
         let word = self.next(what)?;
         word.trim_end_matches('0')
@@ -89,82 +98,103 @@ impl<'a> Words<'a> {
 
     fn number(&mut self) -> Result<f32> {
         let value = number(self.next("a number")?)? as f32;
-        limits::check_numbers(&[value]).map(|()| value)
+        limits::check_numbers(&[value])?;
+        Ok(value)
     }
 }
 
 fn excerpt(word: &str) -> String {
-    word.chars().take(40).collect()
+    word.chars().take(MAX_EXCERPT).collect()
 }
 
-/// Values are parted by white space, so a comma in one can only be a decimal comma.
+/// Values are separated by white space, so a comma inside one can only be a decimal comma.
 fn number(word: &str) -> Result<f64> {
     word.parse()
         .or_else(|_| word.replacen(',', ".", 1).parse())
         .map_err(|_| Error::input(format!("expected a number, found `{}`", excerpt(word))))
 }
 
-/// An error comes with its line.
+/// On failure, returns the error together with its line number.
 pub fn parse(text: &str) -> Result<Bvh, (Error, usize)> {
-    let mut words = Words { rest: text, line: 1 };
+    let mut words = Tokenizer { rest: text, line: 1 };
     read(&mut words).map_err(|error| (error, words.line))
 }
 
-fn read(words: &mut Words) -> Result<Bvh> {
+fn read(words: &mut Tokenizer) -> Result<Bvh> {
     words.keyword("HIERARCHY").map_err(|error| error.context("this is not a BVH file"))?;
-    let (joints, width) = read_hierarchy(words)?;
+    let (joints, channel_count) = read_hierarchy(words)?;
     words.keyword("MOTION")?;
     words.keyword("Frames")?;
     let frames = limits::FRAMES.check(words.count("the number of frames")?)?;
-    ensure!(frames > 0 && width > 0, "the file has no motion: {frames} frames of {width} channels");
-    limits::KEYS.check(frames as u64 * width.max(joints.len()) as u64)?;
+    ensure!(frames > 0 && channel_count > 0, "the file has no motion: {frames} frames of {channel_count} channels");
+    limits::KEYS.check(frames as u64 * channel_count.max(joints.len()) as u64)?;
+    let (frame_time, frame_time_precision) = read_frame_time(words)?;
+    // Every value takes at least one digit and one space.
+    ensure!(
+        frames * channel_count <= words.rest.len() / 2 + 1,
+        "the file is cut off: it claims {frames} frames, but cannot hold them"
+    );
+
+    let values = read_values(words, frames, channel_count)?;
+    let whole_frames = values.len() / channel_count;
+    let has_partial_frame = !values.len().is_multiple_of(channel_count);
+    ensure!(
+        whole_frames >= frames && !has_partial_frame,
+        "the file is cut off: it claims {frames} frames, but holds {whole_frames}{}",
+        if has_partial_frame { " and part of another" } else { "" }
+    );
+    limits::FRAMES.check(whole_frames)?;
+    Ok(Bvh { joints, frame_time, frame_time_precision, channel_count, values, extra_frames: whole_frames - frames })
+}
+
+/// Returns the frame time and its precision, both in seconds.
+fn read_frame_time(words: &mut Tokenizer) -> Result<(f64, f64)> {
     words.keyword("Frame")?;
     words.keyword("Time")?;
     let written = words.next("the frame time")?;
     let seconds = number(written)?;
-    ensure!((1e-4..=100.0).contains(&seconds), "a frame time of {seconds} s is not from 0.0001 to 100");
-    let decimals = written.split_once(['.', ',']).map_or(0, |(_, decimals)| decimals.len()).min(30);
-    // Every value takes a digit and a space.
-    ensure!(
-        frames * width <= words.rest.len() / 2 + 1,
-        "the file is cut off: it claims {frames} frames, but cannot hold them"
-    );
+    ensure!((1e-4..=100.0).contains(&seconds), "the frame time must be from 0.0001 to 100 seconds, not {seconds}");
+    let decimals = written.split_once(['.', ',']).map_or(0, |(_, decimals)| decimals.len()).min(MAX_DECIMALS);
+    Ok((seconds, 0.1_f64.powi(decimals as i32)))
+}
 
-    let mut values = Vec::with_capacity(frames * width);
+/// Reads all remaining numbers. A frame may be wrapped over several lines, but a line that has lost or gained
+/// a value is an error, since it would shift every later value to the wrong channel.
+fn read_values(words: &mut Tokenizer, frames: usize, channel_count: usize) -> Result<Vec<f32>> {
+    let mut values = Vec::with_capacity(frames * channel_count);
     while words.peek().is_some() {
-        let (line, before) = (words.line, values.len());
+        let line = words.line;
+        let start = values.len();
         while words.peek().is_some() && words.line == line {
             values.push(words.number()?);
         }
-        // A frame may be wrapped over lines, but a line that runs into the next frame has lost or gained a value.
-        let overruns = (values.len() - 1) / width > before / width
-            && !(before.is_multiple_of(width) && values.len().is_multiple_of(width));
-        let is_short_frame = before.is_multiple_of(width)
-            && (width / 2 + 1..width).contains(&(values.len() - before))
-            && before > 0
-            && words.peek().is_some()
-            && is_line_a_frame(words.rest, width);
-        if overruns || is_short_frame {
+        let count = values.len() - start;
+        let starts_frame = start.is_multiple_of(channel_count);
+        let holds_whole_frames = starts_frame && count.is_multiple_of(channel_count);
+        let crosses_frames = (values.len() - 1) / channel_count > start / channel_count;
+        // A line with most of a frame is not a wrapped frame if the next line is a whole frame.
+        let is_short_frame = starts_frame
+            && start > 0
+            && (channel_count / 2 + 1..channel_count).contains(&count)
+            && starts_with_whole_frame(words.rest, channel_count);
+        if crosses_frames && !holds_whole_frames || is_short_frame {
             words.line = line;
-            bail!("this line has {} values, but the joints have {width} channels", values.len() - before);
+            bail!("this line has {count} values, but the joints have {channel_count} channels");
         }
     }
-    let (held, loose) = (values.len() / width, values.len() % width);
-    ensure!(
-        held >= frames && loose == 0,
-        "the file is cut off: it claims {frames} frames, but holds {held}{}",
-        if loose > 0 { " and part of another" } else { "" }
-    );
-    limits::FRAMES.check(held)?;
-    Ok(Bvh { joints, frame_time: (seconds, 0.1_f64.powi(decimals as i32)), width, values, extra_frames: held - frames })
+    Ok(values)
 }
 
-fn is_line_a_frame(text: &str, width: usize) -> bool {
-    text.lines().next().is_some_and(|line| line.split_whitespace().count() == width)
+fn starts_with_whole_frame(text: &str, channel_count: usize) -> bool {
+    text.lines().next().is_some_and(|line| line.split_whitespace().count() == channel_count)
 }
 
-fn read_hierarchy(words: &mut Words) -> Result<(Vec<Joint>, usize)> {
-    let (mut joints, mut open, mut width): (Vec<Joint>, Vec<usize>, usize) = (Vec::new(), Vec::new(), 0);
+/// Returns the joints and their total number of channels.
+fn read_hierarchy(words: &mut Tokenizer) -> Result<(Vec<BvhJoint>, usize)> {
+    let mut joints: Vec<BvhJoint> = Vec::new();
+    // These are the joints whose closing brace has not come yet, outermost first.
+    let mut open: Vec<usize> = Vec::new();
+    let mut channel_count = 0;
     while !open.is_empty() || joints.is_empty() || words.peek().is_some_and(|word| word.eq_ignore_ascii_case("ROOT")) {
         let word = words.next("a joint")?;
         match (word.to_ascii_uppercase().as_str(), open.last().copied()) {
@@ -176,7 +206,7 @@ fn read_hierarchy(words: &mut Words) -> Result<(Vec<Joint>, usize)> {
                 };
                 words.keyword("{")?;
                 open.push(joints.len());
-                joints.push(Joint {
+                joints.push(BvhJoint {
                     name,
                     parent,
                     offset: Vec3::ZERO,
@@ -191,8 +221,8 @@ fn read_hierarchy(words: &mut Words) -> Result<(Vec<Joint>, usize)> {
             }
             ("CHANNELS", Some(joint)) => {
                 for _ in 0..words.count("the number of channels")? {
-                    joints[joint].channels.push((channel(words.next("a channel")?)?, width));
-                    width += 1;
+                    joints[joint].channels.push((channel(words.next("a channel")?)?, channel_count));
+                    channel_count += 1;
                 }
             }
             ("}", Some(_)) => drop(open.pop()),
@@ -206,15 +236,15 @@ fn read_hierarchy(words: &mut Words) -> Result<(Vec<Joint>, usize)> {
             }
         }
     }
-    Ok((joints, width))
+    Ok((joints, channel_count))
 }
 
-fn channel(word: &str) -> Result<Channel> {
+fn channel(word: &str) -> Result<BvhChannel> {
     const NAMES: [&str; 9] =
         ["Xposition", "Yposition", "Zposition", "Xrotation", "Yrotation", "Zrotation", "Xscale", "Yscale", "Zscale"];
     let index = NAMES
         .iter()
         .position(|name| name.eq_ignore_ascii_case(word))
         .ok_or_else(|| Error::unknown("channel", &excerpt(word), NAMES))?;
-    Ok([Channel::Position, Channel::Rotation, Channel::Scale][index / 3](index % 3))
+    Ok([BvhChannel::Position, BvhChannel::Rotation, BvhChannel::Scale][index / 3](index % 3))
 }

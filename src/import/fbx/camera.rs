@@ -1,19 +1,23 @@
-//! Cameras, with their film backs.
+//! Converts FBX cameras, with their film backs.
 
 use crate::base::diagnostic::{Result, ensure};
 use crate::model::{FilmFit, Lens, ModelCamera};
 use glam::{Quat, Vec2};
 
-const MILLIMETRES_AN_INCH: f32 = 25.4;
+const MILLIMETRES_PER_INCH: f32 = 25.4;
+/// A focal length or film back outside this range would make the projection overflow.
+const USABLE_LENGTHS: std::ops::Range<f32> = 1e-6..1e9;
 
 pub fn read_all(scene: &ufbx::Scene, node_index: &[usize]) -> Result<Vec<ModelCamera>> {
     let mut cameras = Vec::new();
     for node in &scene.nodes {
         let Some(camera) = &node.camera else { continue };
-        let (name, lens) = (node.element.name.to_string(), read_lens(camera, scene));
-        let is_sound =
-            [lens.focal_length, lens.film_back.x, lens.film_back.y].iter().all(|length| (1e-6..1e9).contains(length));
-        ensure!(is_sound && lens.film_offset.is_finite(), "the camera `{name}` has no usable lens or film back");
+        let name = node.element.name.to_string();
+        let lens = read_lens(camera, scene);
+        let is_usable = [lens.focal_length, lens.film_back.x, lens.film_back.y]
+            .iter()
+            .all(|length| USABLE_LENGTHS.contains(length));
+        ensure!(is_usable && lens.film_offset.is_finite(), "the camera `{name}` has no usable lens or film back");
         // An FBX camera looks down its node's +X.
         let node_from_camera = Quat::from_rotation_y(-std::f32::consts::FRAC_PI_2);
         cameras.push(ModelCamera {
@@ -40,17 +44,17 @@ fn read_lens(camera: &ufbx::Camera, scene: &ufbx::Scene) -> Lens {
         _ => FilmFit::Horizontal,
     };
     if camera.projection_mode == ufbx::ProjectionMode::Orthographic {
-        // Blender stores the picture's span in metres, where others store a zoom.
-        let span = Vec2::splat(property("OrthoZoom") / scene.settings.unit_meters as f32);
-        let film_back = if is_from_blender { span } else { pair(camera.orthographic_size) };
+        // Blender stores its orthographic scale in metres, where other exporters store a zoom factor.
+        let ortho_scale = Vec2::splat(property("OrthoZoom") / scene.settings.unit_meters as f32);
+        let film_back = if is_from_blender { ortho_scale } else { pair(camera.orthographic_size) };
         return Lens { film_back, fit, orthographic: true, ..Lens::default() };
     }
-    let film_back = pair(camera.film_size_inch) * MILLIMETRES_AN_INCH;
+    let film_back = pair(camera.film_size_inch) * MILLIMETRES_PER_INCH;
     let focal_length = match camera.aperture_mode {
         ufbx::ApertureMode::FocalLength => camera.focal_length_mm as f32,
         ufbx::ApertureMode::Vertical => film_back.y / 2.0 / (property("FieldOfView").to_radians() / 2.0).tan(),
         _ => film_back.x / 2.0 / camera.field_of_view_tan.x as f32,
     };
-    let film_offset = Vec2::new(property("FilmOffsetX"), property("FilmOffsetY")) * MILLIMETRES_AN_INCH;
+    let film_offset = Vec2::new(property("FilmOffsetX"), property("FilmOffsetY")) * MILLIMETRES_PER_INCH;
     Lens { focal_length, film_back, fit, film_offset, orthographic: false }
 }

@@ -1,7 +1,7 @@
-//! Polygon meshes to triangles, one mesh a material, with skins and blend shapes.
+//! Triangulates polygon meshes into one mesh for each material, with their skins and blend shapes.
 
-use super::material::Materials;
-use super::{affine, vector};
+use super::material::MaterialReader;
+use super::values::{affine, vector};
 use crate::base::diagnostic::Result;
 use crate::base::limits::{self, check_numbers};
 use crate::model::{Influence, Influences, Material, Mesh, MorphDelta, MorphTarget, Ramp, Skin, Skinning, Vertices};
@@ -10,16 +10,16 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
-/// By a mesh's id and its materials' ids, so that instances share their vertices.
+/// Converted meshes by the ids of the mesh and its materials, so that instances share their vertices.
 #[derive(Default)]
-pub struct Meshes(HashMap<Vec<u32>, Vec<Arc<Mesh>>>);
+pub struct MeshCache(HashMap<Vec<u32>, Vec<Arc<Mesh>>>);
 
-impl Meshes {
+impl MeshCache {
     pub fn read(
         &mut self,
         source: &ufbx::Mesh,
         node: &ufbx::Node,
-        materials: &mut Materials,
+        materials: &mut MaterialReader,
     ) -> Result<Vec<Arc<Mesh>>> {
         let key = [source.element.typed_id]
             .into_iter()
@@ -42,9 +42,9 @@ impl Meshes {
     }
 }
 
-/// What may differ between the corners that meet at one control point.
+/// One corner of a polygon. Corners at the same control point may differ in everything else.
 #[derive(Clone, Copy, PartialEq)]
-struct Corner {
+struct FaceVertex {
     point: usize,
     normal: Vec3,
     uv: Vec2,
@@ -52,6 +52,50 @@ struct Corner {
 }
 
 const NONE: u32 = u32::MAX;
+/// The hub of a triangle fan may have thousands of vertices. Only its latest few recur, so the search stops there.
+const MAX_WELD_CANDIDATES: usize = 16;
+
+/// Merges equal corners into one vertex. The vertices of each control point form a linked list, newest first.
+struct Welder {
+    vertices: Vec<FaceVertex>,
+    /// For each control point, its newest vertex, or `NONE`.
+    newest: Vec<u32>,
+    /// For each vertex, the previous one at the same control point, or `NONE`.
+    previous: Vec<u32>,
+}
+
+impl Welder {
+    fn new(control_points: usize) -> Self {
+        Self { vertices: Vec::new(), newest: vec![NONE; control_points], previous: Vec::new() }
+    }
+
+    fn vertices_of(&self, point: usize) -> impl Iterator<Item = u32> {
+        std::iter::successors(self.newest.get(point).copied(), |&vertex| self.previous.get(vertex as usize).copied())
+            .take_while(|&vertex| vertex != NONE)
+    }
+
+    /// Returns the index of a corner's vertex, adding one if there is none yet.
+    fn weld(&mut self, corner: FaceVertex) -> u32 {
+        let equal = self
+            .vertices_of(corner.point)
+            .take(MAX_WELD_CANDIDATES)
+            .find(|&vertex| self.vertices[vertex as usize] == corner);
+        if let Some(vertex) = equal {
+            return vertex;
+        }
+        let vertex = self.vertices.len() as u32;
+        self.vertices.push(corner);
+        self.previous.push(self.newest[corner.point]);
+        self.newest[corner.point] = vertex;
+        vertex
+    }
+}
+
+/// Returns a triangle's bits for `Mesh::diagonals`. An edge of the polygon itself joins two consecutive corners.
+fn diagonal_bits([a, b, c]: [u32; 3], polygon_corners: u32) -> u8 {
+    let is_diagonal = |from: u32, to: u32| u8::from(![1, polygon_corners - 1].contains(&from.abs_diff(to)));
+    is_diagonal(b, c) | is_diagonal(c, a) << 1 | is_diagonal(a, b) << 2
+}
 
 fn read_part(
     source: &ufbx::Mesh,
@@ -59,11 +103,11 @@ fn read_part(
     uvs: &ufbx::VertexVec2,
     mut material: Arc<Material>,
 ) -> Result<Mesh> {
-    // Colour sets beside a texture are masks for a game's shader, not paint.
+    // A colour set on a textured mesh is nearly always a mask for a game's shader, so it is not shown.
     let is_painted = source.vertex_color.exists
         && material.base_texture.is_none()
         && source.vertex_color.values.iter().any(|color| color.x + color.y + color.z > 0.0);
-    let corner_at = |index: usize| Corner {
+    let corner_at = |index: usize| FaceVertex {
         point: source.vertex_indices[index] as usize,
         normal: if source.vertex_normal.exists {
             vector(source.vertex_normal[index]).normalize_or_zero()
@@ -71,40 +115,28 @@ fn read_part(
             Vec3::ZERO
         },
         uv: if uvs.exists { Vec2::new(uvs[index].x as f32, 1.0 - uvs[index].y as f32) } else { Vec2::ZERO },
-        color: Some(&source.vertex_color)
-            .filter(|_| is_painted)
-            .map_or(Vec4::ONE, |colors| glam::dvec4(colors[index].x, colors[index].y, colors[index].z, 1.0).as_vec4()),
+        color: if is_painted {
+            let color = source.vertex_color[index];
+            glam::dvec4(color.x, color.y, color.z, 1.0).as_vec4()
+        } else {
+            Vec4::ONE
+        },
     };
-    // The vertices of each control point form a chain, from the newest back.
-    let (mut newest, mut older) = (vec![NONE; source.num_vertices], Vec::new());
-    let (mut corners, mut indices, mut triangles): (Vec<Corner>, Vec<u32>, Vec<u32>) = Default::default();
+    let mut welder = Welder::new(source.num_vertices);
+    let mut indices = Vec::new();
     let mut diagonals = Vec::new();
+    let mut triangles = Vec::new();
     for face in part.face_indices.iter().map(|&face| source.faces[face as usize]) {
         ufbx::triangulate_face_vec(&mut triangles, source, face);
-        // A polygon's own sides join corners that follow one another round it.
-        let is_diagonal = |from: u32, to: u32| u8::from(![1, face.num_indices - 1].contains(&from.abs_diff(to)));
-        diagonals.extend(
-            triangles
-                .as_chunks()
-                .0
-                .iter()
-                .map(|&[a, b, c]| is_diagonal(b, c) | is_diagonal(c, a) << 1 | is_diagonal(a, b) << 2),
-        );
-        for corner in triangles.iter().map(|&index| corner_at(index as usize)) {
-            // A fan's hub may have thousands of corners; its latest few are the ones that recur.
-            let known = chain(&older, newest[corner.point]).take(16).find(|&vertex| corners[vertex as usize] == corner);
-            indices.push(known.unwrap_or_else(|| {
-                older.push(std::mem::replace(&mut newest[corner.point], corners.len() as u32));
-                corners.push(corner);
-                newest[corner.point]
-            }));
-        }
+        diagonals.extend(triangles.as_chunks().0.iter().map(|&triangle| diagonal_bits(triangle, face.num_indices)));
+        indices.extend(triangles.iter().map(|&index| welder.weld(corner_at(index as usize))));
     }
 
+    let corners = &welder.vertices;
     let positions: Vec<Vec3> = corners.iter().map(|corner| vector(source.vertices[corner.point])).collect();
-    let normals = corners.iter().filter(|_| source.vertex_normal.exists).map(|corner| corner.normal).collect();
-    let uvs: Vec<Vec2> = corners.iter().filter(|_| uvs.exists).map(|corner| corner.uv).collect();
-    let colors: Vec<Vec4> = corners.iter().filter(|_| is_painted).map(|corner| corner.color).collect();
+    let normals = attribute(corners, source.vertex_normal.exists, |corner| corner.normal);
+    let uvs = attribute(corners, uvs.exists, |corner| corner.uv);
+    let colors = attribute(corners, is_painted, |corner| corner.color);
     [bytemuck::cast_slice(&positions), bytemuck::cast_slice(&uvs), bytemuck::cast_slice(&colors)]
         .into_iter()
         .try_for_each(check_numbers)?;
@@ -118,21 +150,21 @@ fn read_part(
         diagonals,
         points: corners.iter().map(|corner| corner.point as u32).collect(),
         colors,
-        influences: source.skin_deformers.first().map(|skin| read_influences(skin, &corners)).transpose()?,
-        morph_targets: read_morph_targets(source, |point| {
-            chain(&older, newest.get(point as usize).copied().unwrap_or(NONE)).collect()
-        })?,
+        influences: source.skin_deformers.first().map(|skin| read_influences(skin, corners)).transpose()?,
+        morph_targets: read_morph_targets(source, &welder)?,
         material,
         ..Mesh::default()
     })
 }
 
-fn chain(older: &[u32], first: u32) -> impl Iterator<Item = u32> {
-    std::iter::successors(Some(first), |&vertex| older.get(vertex as usize).copied())
-        .take_while(|&vertex| vertex != NONE)
+/// Returns one value for each vertex, or an empty list if the mesh does not have the attribute.
+fn attribute<T>(corners: &[FaceVertex], exists: bool, value: impl Fn(&FaceVertex) -> T) -> Vec<T> {
+    if exists { corners.iter().map(value).collect() } else { Vec::new() }
 }
 
-/// The skin's last joint is the mesh's own node, given as `own`: vertices without weights stay with it.
+/// Reads a mesh's first skin. `own` is the mesh's node and its offset from it.
+///
+/// That node is added as the last joint, so that vertices without weights stay with it.
 pub fn read_skin(source: &ufbx::Mesh, node_index: &[usize], own: (usize, Affine3A)) -> Result<Option<Arc<Skin>>> {
     let Some(skin) = source.skin_deformers.first() else { return Ok(None) };
     let bind = |cluster: &ufbx::SkinCluster| match &cluster.bone_node {
@@ -149,7 +181,7 @@ pub fn read_skin(source: &ufbx::Mesh, node_index: &[usize], own: (usize, Affine3
     Ok(Some(Arc::new(Skin { joints, joint_from_mesh, method })))
 }
 
-fn read_influences(skin: &ufbx::SkinDeformer, corners: &[Corner]) -> Result<Influences> {
+fn read_influences(skin: &ufbx::SkinDeformer, corners: &[FaceVertex]) -> Result<Influences> {
     check_numbers(&skin.weights.iter().map(|weight| weight.weight as f32).collect::<Vec<_>>())?;
     let mut influences = Influences::with_capacity(corners.len());
     for vertex in corners.iter().map(|corner| skin.vertices.get(corner.point)) {
@@ -166,10 +198,11 @@ fn read_influences(skin: &ufbx::SkinDeformer, corners: &[Corner]) -> Result<Infl
                 .push(vertex.map_or(0.0, |vertex| vertex.dq_weight.clamp(0.0, 1.0) as f32));
         }
     }
-    check_numbers(&influences.dual_quaternion_shares).map(|()| influences)
+    check_numbers(&influences.dual_quaternion_shares)?;
+    Ok(influences)
 }
 
-fn read_morph_targets(source: &ufbx::Mesh, vertices_of: impl Fn(u32) -> Vec<u32>) -> Result<Vec<MorphTarget>> {
+fn read_morph_targets(source: &ufbx::Mesh, welder: &Welder) -> Result<Vec<MorphTarget>> {
     let mut targets = Vec::new();
     for channel in source.blend_deformers.iter().flat_map(|deformer| &deformer.channels) {
         let peaks: Vec<f32> = channel.keyframes.iter().map(|key| key.target_weight as f32).collect();
@@ -179,10 +212,10 @@ fn read_morph_targets(source: &ufbx::Mesh, vertices_of: impl Fn(u32) -> Vec<u32>
             for (at, (&point, &offset)) in key.shape.offset_vertices.iter().zip(&key.shape.position_offsets).enumerate()
             {
                 let weight = key.shape.offset_weights.get(at).map_or(1.0, |&weight| weight as f32);
-                let [position, normal] = [Some(&offset), key.shape.normal_offsets.get(at)]
-                    .map(|offset| offset.map_or(Vec3::ZERO, |&offset| vector(offset) * weight));
+                let position = vector(offset) * weight;
+                let normal = key.shape.normal_offsets.get(at).map_or(Vec3::ZERO, |&normal| vector(normal) * weight);
                 check_numbers(bytemuck::cast_slice(&[position, normal]))?;
-                deltas.extend(vertices_of(point).into_iter().map(|vertex| MorphDelta { vertex, position, normal }));
+                deltas.extend(welder.vertices_of(point as usize).map(|vertex| MorphDelta { vertex, position, normal }));
             }
             targets.push(MorphTarget {
                 channel: channel.element.typed_id as usize,

@@ -1,7 +1,7 @@
-//! The one reader of binary data. Every range is checked against its buffer before anything is allocated.
+//! Reads binary data through accessors. Every range is checked against its buffer before memory is allocated.
 
-use super::compression;
-use super::document::{Document, Uri, item};
+use super::document::{Document, Uri, item, slice};
+use super::meshopt;
 use crate::base::diagnostic::{Error, Result, bail, ensure};
 use crate::base::{files, limits};
 use gltf::json::accessor::ComponentType;
@@ -14,17 +14,17 @@ pub struct Accessors<'a> {
     root: &'a json::Root,
     buffers: Vec<Cow<'a, [u8]>>,
     /// The decoded bytes of each compressed buffer view.
-    inflated: Vec<Option<Vec<u8>>>,
+    decompressed: Vec<Option<Vec<u8>>>,
 }
 
-/// How many elements the caller can use.
+/// The number of elements that an accessor must have.
 #[derive(Clone, Copy)]
 pub enum Count {
     Any,
     Exactly(usize),
 }
 
-/// Elements of `width` numbers each, end to end.
+/// Elements of `width` numbers each, stored end to end.
 #[derive(Clone)]
 pub struct Values<T> {
     pub width: usize,
@@ -38,8 +38,11 @@ impl<T: bytemuck::Pod> Values<T> {
     }
 }
 
-/// Elements with nothing stored behind them may be this many, or one for each byte that the file does hold.
-const UNBACKED_ELEMENTS: usize = 1 << 16;
+/// An accessor without a buffer view may have this many elements, or one for each byte in the file's buffers.
+/// The limit keeps a small file from claiming all memory.
+const MAX_ELEMENTS_WITHOUT_DATA: usize = 1 << 16;
+/// The specification allows a stride of 252 bytes. Larger ones are read too, up to this, so that sizes cannot overflow.
+const MAX_STRIDE: usize = 1 << 16;
 
 impl<'a> Accessors<'a> {
     pub fn new(document: &'a Document, files_read: &mut Vec<PathBuf>) -> Result<Self> {
@@ -50,20 +53,21 @@ impl<'a> Accessors<'a> {
                 load_buffer(document, index, files_read).map_err(|error| error.context(format!("buffer {index}")))?,
             );
         }
-        let (mut inflated, mut inflated_bytes) = (Vec::new(), 0);
+        let mut decompressed = Vec::new();
+        let mut decompressed_bytes = 0;
         for index in 0..root.buffer_views.len() {
-            let extension = compression::meshopt_extension(&document.raw["bufferViews"][index]);
-            let bytes = extension.map(|extension| compression::inflate_view(extension, &buffers)).transpose();
+            let extension = meshopt::extension_of(&document.raw["bufferViews"][index]);
+            let bytes = extension.map(|extension| meshopt::decompress_view(extension, &buffers)).transpose();
             let bytes = bytes.map_err(|error| error.context(format!("buffer view {index}")))?;
-            inflated_bytes = limits::FILE_BYTES.check(inflated_bytes + bytes.as_ref().map_or(0, Vec::len))?;
-            inflated.push(bytes);
+            decompressed_bytes = limits::FILE_BYTES.check(decompressed_bytes + bytes.as_ref().map_or(0, Vec::len))?;
+            decompressed.push(bytes);
         }
-        Ok(Self { root, buffers, inflated })
+        Ok(Self { root, buffers, decompressed })
     }
 
     pub fn view(&self, index: Index<json::buffer::View>) -> Result<&[u8]> {
         let view = item(&self.root.buffer_views, index, "buffer view")?;
-        if let Some(bytes) = &self.inflated[index.value()] {
+        if let Some(bytes) = &self.decompressed[index.value()] {
             return Ok(bytes);
         }
         let bytes = slice(
@@ -78,10 +82,10 @@ impl<'a> Accessors<'a> {
         limits::INDICES.check(item(&self.root.accessors, index, "accessor")?.count.0)
     }
 
-    /// What a stored integer is multiplied by: 1 unless the accessor is normalised.
+    /// Returns the factor for an accessor's stored integers, which is 1 unless the accessor is normalised.
     pub fn scale(&self, index: Index<Accessor>) -> Result<f32> {
         let accessor = item(&self.root.accessors, index, "accessor")?;
-        let full = match component_type(accessor)? {
+        let full_scale = match component_type(accessor)? {
             _ if !accessor.normalized => 1.0,
             ComponentType::I8 => 127.0,
             ComponentType::U8 => 255.0,
@@ -90,15 +94,15 @@ impl<'a> Accessors<'a> {
             ComponentType::U32 => u32::MAX as f32,
             ComponentType::F32 => 1.0,
         };
-        Ok(1.0 / full)
+        Ok(1.0 / full_scale)
     }
 
-    /// Any accessor as finite floats.
+    /// Reads an accessor of any component type as finite floats.
     pub fn floats(&self, index: Index<Accessor>, count: Count) -> Result<Values<f32>> {
         let scale = self.scale(index)?;
         // The most negative integer of a normalised type also means -1.
-        let least = if scale < 1.0 { -1.0 } else { f32::NEG_INFINITY };
-        let scaled = move |integer: f32| (integer * scale).max(least);
+        let min = if scale < 1.0 { -1.0 } else { f32::NEG_INFINITY };
+        let scaled = move |integer: f32| (integer * scale).max(min);
         let values = match component_type(&self.root.accessors[index.value()])? {
             ComponentType::I8 => self.read(index, count, |bytes| scaled(i8::from_le_bytes(bytes).into())),
             ComponentType::U8 => self.read(index, count, |bytes| scaled(u8::from_le_bytes(bytes).into())),
@@ -107,8 +111,10 @@ impl<'a> Accessors<'a> {
             ComponentType::U32 => self.read(index, count, |bytes| scaled(u32::from_le_bytes(bytes) as f32)),
             ComponentType::F32 => self.read(index, count, f32::from_le_bytes),
         };
-        let checked = values.and_then(|values| limits::check_numbers(&values.numbers).map(|()| values));
-        checked.map_err(|error| error.context(format!("accessor {}", index.value())))
+        let in_accessor = |error: Error| error.context(format!("accessor {}", index.value()));
+        let values = values.map_err(in_accessor)?;
+        limits::check_numbers(&values.numbers).map_err(in_accessor)?;
+        Ok(values)
     }
 
     pub fn indices(&self, index: Index<Accessor>) -> Result<Vec<u32>> {
@@ -129,70 +135,87 @@ impl<'a> Accessors<'a> {
     ) -> Result<Values<T>> {
         let accessor = &self.root.accessors[index.value()];
         let Checked::Valid(shape) = accessor.type_ else { bail!("its type is unknown") };
-        let (width, count) = (shape.multiplicity(), self.count(index)?);
+        let width = shape.multiplicity();
+        let count = self.count(index)?;
         if let Count::Exactly(wanted) = wanted {
             ensure!(count == wanted, "it has {count} elements where {wanted} are needed");
         }
-        let decode =
-            |element: &[u8]| element.as_chunks::<SIZE>().0.iter().map(|bytes| convert(*bytes)).collect::<Vec<T>>();
-        let mut numbers = match accessor.buffer_view {
+        let numbers = match accessor.buffer_view {
             Some(view) => {
-                let (bytes, size) = (self.view(view)?, width * SIZE);
-                let stride = self.root.buffer_views[view.value()]
-                    .byte_stride
-                    .map(|stride| stride.0)
-                    .filter(|&stride| stride > 0)
-                    .unwrap_or(size);
-                ensure!(
-                    (size..=1 << 16).contains(&stride),
-                    "a stride of {stride} bytes does not suit elements of {size}"
-                );
-                let span = count.checked_sub(1).map_or(0, |steps| steps as u64 * stride as u64 + size as u64);
-                let bytes = slice(bytes, accessor.byte_offset.map_or(0, |offset| offset.0), span)?;
-                if stride == size {
-                    decode(bytes)
-                } else {
-                    let mut numbers = Vec::with_capacity(count * width);
-                    for element in bytes.chunks(stride) {
-                        numbers.extend(element[..size].as_chunks().0.iter().map(|bytes| convert(*bytes)));
-                    }
-                    numbers
-                }
+                self.read_view(view, accessor.byte_offset.map_or(0, |offset| offset.0), count, width, &convert)?
             }
             None => {
-                let held = self.buffers.iter().map(|buffer| buffer.len()).sum::<usize>().max(UNBACKED_ELEMENTS);
-                ensure!(
-                    matches!(wanted, Count::Exactly(_)) || count <= held,
-                    "it claims {count} elements, but has no data"
-                );
+                let file_bytes: usize = self.buffers.iter().map(|buffer| buffer.len()).sum();
+                let is_bounded =
+                    matches!(wanted, Count::Exactly(_)) || count <= file_bytes.max(MAX_ELEMENTS_WITHOUT_DATA);
+                ensure!(is_bounded, "it claims {count} elements, but has no data");
                 vec![T::default(); count * width]
             }
         };
+        let mut values = Values { width, numbers };
         if let Some(sparse) = &accessor.sparse {
-            let changed = sparse.count.0;
-            ensure!(changed <= count as u64, "it replaces {changed} of only {count} elements");
-            let Checked::Valid(index_type) = &sparse.indices.component_type else {
-                bail!("its sparse index type is unknown")
-            };
-            let index_size = index_type.0.size();
-            let places = slice(
-                self.view(sparse.indices.buffer_view)?,
-                sparse.indices.byte_offset.0,
-                changed * index_size as u64,
-            )?;
-            let values = decode(slice(
-                self.view(sparse.values.buffer_view)?,
-                sparse.values.byte_offset.0,
-                changed * (width * SIZE) as u64,
-            )?);
-            for (place, value) in places.chunks(index_size).zip(values.chunks(width)) {
-                let place = place.iter().rev().fold(0, |place, &byte| place << 8 | usize::from(byte));
-                ensure!(place < count, "it replaces element {place} of only {count}");
-                numbers[place * width..][..width].copy_from_slice(value);
-            }
+            self.apply_sparse(sparse, &mut values, &convert)?;
         }
-        Ok(Values { width, numbers })
+        Ok(values)
     }
+
+    /// Reads `count` elements of `width` numbers, starting `offset` bytes into a buffer view.
+    fn read_view<T, const SIZE: usize>(
+        &self,
+        view: Index<json::buffer::View>,
+        offset: u64,
+        count: usize,
+        width: usize,
+        convert: &impl Fn([u8; SIZE]) -> T,
+    ) -> Result<Vec<T>> {
+        let bytes = self.view(view)?;
+        let size = width * SIZE;
+        let stated_stride = self.root.buffer_views[view.value()].byte_stride.map_or(0, |stride| stride.0);
+        let stride = if stated_stride > 0 { stated_stride } else { size };
+        ensure!((size..=MAX_STRIDE).contains(&stride), "a stride of {stride} bytes does not suit elements of {size}");
+        let length = count.checked_sub(1).map_or(0, |steps| steps as u64 * stride as u64 + size as u64);
+        let bytes = slice(bytes, offset, length)?;
+        if stride == size {
+            return Ok(decode(bytes, convert).collect());
+        }
+        let mut numbers = Vec::with_capacity(count * width);
+        for element in bytes.chunks(stride) {
+            numbers.extend(decode(&element[..size], convert));
+        }
+        Ok(numbers)
+    }
+
+    /// Overwrites the elements that a sparse accessor replaces.
+    fn apply_sparse<T: Copy, const SIZE: usize>(
+        &self,
+        sparse: &json::accessor::sparse::Sparse,
+        values: &mut Values<T>,
+        convert: &impl Fn([u8; SIZE]) -> T,
+    ) -> Result<()> {
+        let width = values.width;
+        let count = values.numbers.len() / width;
+        let replaced = sparse.count.0;
+        ensure!(replaced <= count as u64, "it replaces {replaced} of only {count} elements");
+        let Checked::Valid(index_type) = &sparse.indices.component_type else {
+            bail!("its sparse index type is unknown")
+        };
+        let index_size = index_type.0.size();
+        let index_view = self.view(sparse.indices.buffer_view)?;
+        let indices = slice(index_view, sparse.indices.byte_offset.0, replaced * index_size as u64)?;
+        let value_view = self.view(sparse.values.buffer_view)?;
+        let replacements = slice(value_view, sparse.values.byte_offset.0, replaced * (width * SIZE) as u64)?;
+        let replacements: Vec<T> = decode(replacements, convert).collect();
+        for (little_endian, replacement) in indices.chunks(index_size).zip(replacements.chunks(width)) {
+            let index = little_endian.iter().rev().fold(0, |index, &byte| index << 8 | usize::from(byte));
+            ensure!(index < count, "it replaces element {index} of only {count}");
+            values.numbers[index * width..][..width].copy_from_slice(replacement);
+        }
+        Ok(())
+    }
+}
+
+fn decode<T, const SIZE: usize>(bytes: &[u8], convert: &impl Fn([u8; SIZE]) -> T) -> impl Iterator<Item = T> {
+    bytes.as_chunks().0.iter().map(|bytes| convert(*bytes))
 }
 
 fn component_type(accessor: &Accessor) -> Result<ComponentType> {
@@ -202,18 +225,10 @@ fn component_type(accessor: &Accessor) -> Result<ComponentType> {
     }
 }
 
-pub fn slice(bytes: &[u8], offset: u64, length: u64) -> Result<&[u8]> {
-    let end = offset.saturating_add(length);
-    ensure!(end <= bytes.len() as u64, "it claims bytes up to {end}, but there are only {}", bytes.len());
-    Ok(&bytes[offset as usize..end as usize])
-}
-
 fn load_buffer<'a>(document: &Document<'a>, index: usize, files_read: &mut Vec<PathBuf>) -> Result<Cow<'a, [u8]>> {
     let buffer = &document.root.buffers[index];
-    // A fallback only stands in for compressed data, and is usually not shipped.
-    if compression::meshopt_extension(&document.raw["buffers"][index])
-        .is_some_and(|extension| extension["fallback"] == true)
-    {
+    // A fallback buffer holds the same data uncompressed, for readers without meshopt. It is usually not shipped.
+    if meshopt::extension_of(&document.raw["buffers"][index]).is_some_and(|extension| extension["fallback"] == true) {
         return Ok(Cow::Borrowed(&[]));
     }
     let (bytes, source) = match buffer.uri.as_deref().map(|uri| document.resolve(uri)).transpose()? {

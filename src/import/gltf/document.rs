@@ -1,15 +1,16 @@
-//! The container, the JSON and the URIs.
+//! Parses a `.gltf` or `.glb` container and its JSON, and resolves the URIs and indices in it.
 
 use crate::base::diagnostic::{Error, Result, Warning, Warnings, bail, ensure, listed};
 use crate::base::files;
 use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use gltf::json;
+use percent_encoding::percent_decode_str;
 use serde::Deserialize;
 use serde_json::Value;
 use std::path::{Path, PathBuf};
 
-const UNDERSTOOD: [&str; 11] = [
+const SUPPORTED_EXTENSIONS: [&str; 11] = [
     "EXT_mesh_gpu_instancing",
     "EXT_meshopt_compression",
     "EXT_texture_webp",
@@ -23,8 +24,8 @@ const UNDERSTOOD: [&str; 11] = [
     "KHR_texture_transform",
 ];
 
-/// These change shading or carry metadata only, so a file that requires them still has the right shape.
-const COSMETIC: [&str; 15] = [
+/// These extensions only change shading or carry metadata, so a file that requires them still has the right geometry.
+const COSMETIC_EXTENSIONS: [&str; 15] = [
     "KHR_lights_punctual",
     "KHR_materials_anisotropy",
     "KHR_materials_clearcoat",
@@ -44,7 +45,7 @@ const COSMETIC: [&str; 15] = [
 
 pub struct Document<'a> {
     pub root: json::Root,
-    /// The same JSON untyped, for extensions and extras.
+    /// The same JSON without types, for reading extensions and extras.
     pub raw: Value,
     /// A `.glb` file's binary chunk.
     pub binary: Option<&'a [u8]>,
@@ -53,7 +54,7 @@ pub struct Document<'a> {
 
 pub enum Uri {
     Data(Vec<u8>),
-    /// Relative to the model, as it is written there.
+    /// A path relative to the model's folder.
     File(String),
 }
 
@@ -65,25 +66,14 @@ impl<'a> Document<'a> {
             "this is not a binary glTF file: it does not start with `glTF`"
         );
         let (text, binary) = if is_binary { split_chunks(bytes)? } else { (bytes, None) };
-        let mut raw: Value = serde_json::from_str(&files::decode_legacy_text(text.to_vec())?).map_err(|error| {
-            let cause = if error.is_eof() { "the file is cut off" } else { "the JSON is broken" };
-            let hint = "NaN and Infinity are not JSON; export the file again";
-            let broken = Error::input(format!("{cause}: {error}"));
-            let broken = if text.windows(3).any(|word| word == b"NaN" || word == b"Inf") && !error.is_eof() {
-                broken.help(hint)
-            } else {
-                broken
-            };
+        let text = files::decode_legacy_text(text)?;
+        let mut raw: Value = serde_json::from_str(&text).map_err(|error| {
+            let broken = explain_json_error(&text, &error);
             if is_binary { broken } else { broken.at(format!("{}:{}", path.display(), error.line())) }
         })?;
-        let version = &raw["asset"]["version"];
-        ensure!(!version.is_null(), "this JSON is not glTF: it has no `asset.version`");
-        ensure!(
-            version.as_str().is_some_and(|version| version.starts_with('2')),
-            "glTF version {version} is not supported, only 2.0"
-        );
+        check_version(&raw)?;
         check_extensions(&raw, warnings)?;
-        admit_optional_parts(&mut raw, warnings);
+        fill_optional_parts(&mut raw, warnings);
         let mut track = serde_path_to_error::Track::new();
         let root = json::Root::deserialize(serde_path_to_error::Deserializer::new(&raw, &mut track));
         let root = root.map_err(|error| Error::input(format!("`{}` is not valid glTF: {error}", track.path())))?;
@@ -91,33 +81,17 @@ impl<'a> Document<'a> {
     }
 
     pub fn resolve(&self, uri: &str) -> Result<Uri> {
-        let unescape = |text| percent_encoding::percent_decode_str(text);
-        match uri.split_once(':') {
-            Some((scheme, data)) if scheme.eq_ignore_ascii_case("data") => {
-                let (kind, payload) = data.split_once(',').ok_or_else(|| Error::input("a data URI has no comma"))?;
-                let payload = std::borrow::Cow::from(unescape(payload));
-                if !kind.ends_with("base64") {
-                    return Ok(Uri::Data(payload.into_owned()));
-                }
-                let lenient = GeneralPurposeConfig::new()
-                    .with_decode_padding_mode(DecodePaddingMode::Indifferent)
-                    .with_decode_allow_trailing_bits(true);
-                let decoded = GeneralPurpose::new(&base64::alphabet::STANDARD, lenient).decode(payload);
-                decoded.map(Uri::Data).map_err(|error| Error::input(format!("a data URI is broken: {error}")))
-            }
-            // One letter is a Windows drive.
-            Some((scheme, _))
-                if scheme.len() > 1 && scheme.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '+') =>
-            {
-                bail!("`{uri}` is not a local file; only relative paths and data URIs are read")
-            }
-            _ if uri.starts_with("//") || uri.starts_with(r"\\") => {
-                bail!("`{uri}` is not a local file; only relative paths and data URIs are read")
-            }
-            // Exporters often forget to escape, so a name that exists as it is written wins.
-            _ if self.beside(uri).is_file() => Ok(Uri::File(uri.to_owned())),
-            _ => Ok(Uri::File(unescape(uri).decode_utf8_lossy().replace('\\', "/"))),
+        if let Some((scheme, data)) = uri.split_once(':')
+            && scheme.eq_ignore_ascii_case("data")
+        {
+            return decode_data_uri(data).map(Uri::Data);
         }
+        ensure!(!is_remote(uri), "`{uri}` is not a local file; only relative paths and data URIs are read");
+        // Exporters often forget percent-encoding, so a file that exists under the name as written is preferred.
+        if self.beside(uri).is_file() {
+            return Ok(Uri::File(uri.to_owned()));
+        }
+        Ok(Uri::File(percent_decode_str(uri).decode_utf8_lossy().replace('\\', "/")))
     }
 
     pub fn beside(&self, relative: &str) -> PathBuf {
@@ -125,28 +99,80 @@ impl<'a> Document<'a> {
     }
 }
 
-/// The item that an index in the file points at.
+fn explain_json_error(text: &str, error: &serde_json::Error) -> Error {
+    if error.is_eof() {
+        return Error::input(format!("the file is cut off: {error}"));
+    }
+    let broken = Error::input(format!("the JSON is broken: {error}"));
+    if text.contains("NaN") || text.contains("Inf") {
+        return broken.help("NaN and Infinity are not JSON; export the file again");
+    }
+    broken
+}
+
+fn check_version(raw: &Value) -> Result<()> {
+    let version = &raw["asset"]["version"];
+    ensure!(!version.is_null(), "this JSON is not glTF: it has no `asset.version`");
+    let is_supported = version.as_str().is_some_and(|version| version.starts_with('2'));
+    ensure!(is_supported, "glTF version {version} is not supported, only 2.0");
+    Ok(())
+}
+
+/// Decodes what follows `data:` in a URI.
+fn decode_data_uri(data: &str) -> Result<Vec<u8>> {
+    let (media_type, payload) = data.split_once(',').ok_or_else(|| Error::input("a data URI has no comma"))?;
+    let payload = std::borrow::Cow::from(percent_decode_str(payload));
+    if !media_type.ends_with("base64") {
+        return Ok(payload.into_owned());
+    }
+    let lenient = GeneralPurposeConfig::new()
+        .with_decode_padding_mode(DecodePaddingMode::Indifferent)
+        .with_decode_allow_trailing_bits(true);
+    let decoded = GeneralPurpose::new(&base64::alphabet::STANDARD, lenient).decode(payload);
+    decoded.map_err(|error| Error::input(format!("a data URI is broken: {error}")))
+}
+
+/// Whether a URI has a scheme such as `https:`, or names a network share.
+fn is_remote(uri: &str) -> bool {
+    // A single letter before the colon is a Windows drive.
+    let is_scheme =
+        |text: &str| text.len() > 1 && text.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '+');
+    uri.split_once(':').is_some_and(|(scheme, _)| is_scheme(scheme)) || uri.starts_with("//") || uri.starts_with(r"\\")
+}
+
+/// Returns a range of bytes that the file refers to, or an error if it reaches past the end.
+pub fn slice(bytes: &[u8], offset: u64, length: u64) -> Result<&[u8]> {
+    let end = offset.saturating_add(length);
+    ensure!(end <= bytes.len() as u64, "it claims bytes up to {end}, but there are only {}", bytes.len());
+    Ok(&bytes[offset as usize..end as usize])
+}
+
+/// Returns the item that an index in the file refers to, or an error that names it as `what`.
 pub fn item<'a, T, Of>(items: &'a [T], index: json::Index<Of>, what: &str) -> Result<&'a T> {
     let missing = || Error::input(format!("{what} {} does not exist: the file has {}", index.value(), items.len()));
     items.get(index.value()).ok_or_else(missing)
 }
 
-/// An index in untyped JSON.
+/// Reads an index from untyped JSON.
 pub fn index_in<T>(value: &Value) -> Option<json::Index<T>> {
     value.as_u64().map(|index| json::Index::new(u32::try_from(index).unwrap_or(u32::MAX)))
 }
 
-/// The JSON and binary chunks of a `.glb` file.
+/// Returns the JSON chunk and the binary chunk of a `.glb` file.
 fn split_chunks(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
     let word = |at: usize| {
         let word = bytes.get(at..).and_then(|rest| rest.first_chunk());
         word.map(|word| u32::from_le_bytes(*word) as usize)
             .ok_or_else(|| Error::input("the file is cut off inside a header"))
     };
-    let (version, length) = (word(4)?, word(8)?);
+    let version = word(4)?;
+    let length = word(8)?;
     ensure!(version == 2, "binary glTF version {version} is not supported, only 2");
     ensure!(length <= bytes.len(), "the file is cut off: its header claims {length} bytes, but it has {}", bytes.len());
-    let (mut text, mut binary, mut at) = (None, None, 12);
+    let mut text = None;
+    let mut binary = None;
+    // The file's header has 12 bytes. Each chunk's header has 8: its size, then its type.
+    let mut at = 12;
     while at + 8 <= length {
         let size = word(at)?;
         let Some(chunk) = bytes[at + 8..].get(..size) else {
@@ -163,43 +189,39 @@ fn split_chunks(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
 }
 
 fn check_extensions(raw: &Value, warnings: &mut Warnings) -> Result<()> {
-    let foreign = |list: &str| {
-        let names = raw[list].as_array().into_iter().flatten().filter_map(Value::as_str);
-        names.filter(|name| !UNDERSTOOD.contains(name)).collect::<Vec<_>>()
+    let unsupported = |list: &str| {
+        let names = raw[list].as_array().map(Vec::as_slice).unwrap_or_default().iter().filter_map(Value::as_str);
+        names.filter(|name| !SUPPORTED_EXTENSIONS.contains(name)).collect::<Vec<_>>()
     };
-    let mut required = foreign("extensionsRequired");
-    required.retain(|name| !COSMETIC.contains(name));
+    let mut required = unsupported("extensionsRequired");
+    required.retain(|name| !COSMETIC_EXTENSIONS.contains(name));
     if !required.is_empty() {
         let message = format!("the file requires {}, which sweatbox does not support", listed(&required));
         return Err(Error::input(message).help("export it again without that extension"));
     }
-    let ignored = foreign("extensionsUsed");
+    let ignored = unsupported("extensionsUsed");
     if !ignored.is_empty() {
         warnings.push(Warning::new(format!("these extensions are ignored: {}", listed(&ignored))));
     }
     Ok(())
 }
 
-/// The typed JSON demands a few things that the specification leaves optional.
-fn admit_optional_parts(raw: &mut Value, warnings: &mut Warnings) {
-    let items = |value: &'_ mut Value, key: &str, visit: &mut dyn FnMut(&mut serde_json::Map<String, Value>)| {
-        value
-            .get_mut(key)
-            .and_then(Value::as_array_mut)
-            .into_iter()
-            .flatten()
-            .filter_map(Value::as_object_mut)
-            .for_each(visit);
-    };
-    items(raw, "scenes", &mut |scene| {
+/// Edits the JSON where the `gltf` crate's types require something that the specification leaves optional.
+fn fill_optional_parts(raw: &mut Value, warnings: &mut Warnings) {
+    for scene in objects_in(raw, "scenes") {
         scene.entry("nodes").or_insert(Value::Array(Vec::new()));
-    });
-    items(raw, "animations", &mut |animation| {
-        let Some(channels) = animation.get_mut("channels").and_then(Value::as_array_mut) else { return };
+    }
+    for animation in objects_in(raw, "animations") {
+        let Some(channels) = animation.get_mut("channels").and_then(Value::as_array_mut) else { continue };
         let count = channels.len();
         channels.retain(|channel| !channel["target"]["node"].is_null());
         if channels.len() < count {
             warnings.push(Warning::new("animation channels that target no node are ignored"));
         }
-    });
+    }
+}
+
+fn objects_in<'a>(raw: &'a mut Value, list: &str) -> impl Iterator<Item = &'a mut serde_json::Map<String, Value>> {
+    let items = raw.get_mut(list).and_then(Value::as_array_mut).map(Vec::as_mut_slice).unwrap_or_default();
+    items.iter_mut().filter_map(Value::as_object_mut)
 }

@@ -1,9 +1,10 @@
-//! Materials, and the images that they use.
+//! Converts glTF materials, and finds the images that they use.
 
 use super::accessor::Accessors;
 use super::document::{Document, Uri, index_in, item};
 use crate::base::diagnostic::{Error, Result, Warnings, bail};
-use crate::import::texture::{self, Stored};
+use crate::base::limits::MAGNITUDE;
+use crate::import::texture::{self, ImageSource};
 use crate::model::{Alpha, Deferred, Material, Physical, Texture, Wrap};
 use glam::{Affine2, Vec2, Vec3, Vec4};
 use gltf::json::material::AlphaMode;
@@ -15,9 +16,12 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+/// A material's factors are clamped to this, far above real values, so that shading stays finite.
+const MAX_FACTOR: f64 = 1e4;
+
 pub struct SourceMaterial {
     pub material: Arc<Material>,
-    /// The `TEXCOORD_n` that its base texture reads, and another that some of its maps do.
+    /// The `TEXCOORD_n` of its first texture, and a second set if one of its other maps needs it.
     pub uv_sets: (u64, Option<u64>),
 }
 
@@ -27,52 +31,76 @@ pub fn read_all(
     files_read: &mut Vec<PathBuf>,
     warnings: &mut Warnings,
 ) -> Result<Vec<SourceMaterial>> {
-    let raw = |index: usize| &document.raw["materials"][index];
-    let mut pictures = BTreeMap::new();
-    let mut texture = |info: &Value| {
-        let Some(index) = image_of(document, info)? else { return Ok(None) };
-        let picture = pictures.entry(index).or_insert_with(|| {
-            let image = &document.root.images[index];
-            let name = image.uri.clone().filter(|uri| !uri.starts_with("data:")).or(image.name.clone());
-            let stored = find_image(document, accessors, index).map(|stored| stored.noted(files_read));
-            texture::deferred(name.unwrap_or_else(|| format!("image {index}")), stored)
-        });
-        read_texture(document, info, picture.clone()).map(Some)
-    };
-    let mut sources = Vec::new();
-    for index in 0..document.root.materials.len() {
-        let (base, infos) = (base_of(raw(index)).1, maps_of(raw(index)));
-        let mut sets = [base].into_iter().chain(infos).filter(|info| info.is_object()).map(uv_set);
-        let first = sets.next().unwrap_or(0);
-        let mut physical = read_physical(raw(index));
-        for (map, info) in physical.maps.iter_mut().zip(infos) {
-            *map = texture(info)?.map(|map| Texture { is_on_second_uvs: uv_set(info) != first, ..map });
+    let mut textures = TextureReader { document, accessors, files_read, pictures: BTreeMap::new() };
+    let mut materials = Vec::new();
+    let mut base_textures = Vec::new();
+    for (index, source) in document.root.materials.iter().enumerate() {
+        let raw = &document.raw["materials"][index];
+        let (_, base_info) = base_color_of(raw);
+        let infos = map_infos(raw);
+        let mut sets = [base_info].into_iter().chain(infos).filter(|info| info.is_object()).map(uv_set);
+        let first_set = sets.next().unwrap_or(0);
+        let second_set = sets.find(|&set| set != first_set);
+        let mut material = read_factors(source, raw);
+        for (map, info) in material.physical.maps.iter_mut().zip(infos) {
+            *map = textures.read(info)?.map(|map| Texture { is_on_second_uvs: uv_set(info) != first_set, ..map });
         }
-        sources.push((texture(base)?, physical, (first, sets.find(|&set| set != first))));
+        base_textures.push(textures.read(base_info)?);
+        materials.push((material, (first_set, second_set)));
     }
-    sources.par_iter().filter_map(|source| source.0.as_ref()).for_each(|base| _ = base.picture.get());
-
-    let materials =
-        document.root.materials.iter().enumerate().zip(sources).map(|((index, source), (base, physical, uv_sets))| {
-            let material = Material {
-                base_color: Vec4::from(numbers(base_of(raw(index)).0, 1.0)).clamp(Vec4::ZERO, Vec4::ONE),
-                base_texture: base.and_then(|base| base.decoded().map_err(|warning| warnings.push(warning)).ok()),
-                alpha: match source.alpha_mode {
-                    Checked::Valid(AlphaMode::Mask) => Alpha::Mask(source.alpha_cutoff.unwrap_or_default().0),
-                    Checked::Valid(AlphaMode::Blend) => Alpha::Blend,
-                    _ => Alpha::Opaque,
-                },
-                double_sided: source.double_sided,
-                unlit: raw(index)["extensions"]["KHR_materials_unlit"].is_object(),
-                physical,
-            };
-            SourceMaterial { material: Arc::new(material), uv_sets }
-        });
-    Ok(materials.collect())
+    // Nearly every look needs the base textures, so they are decoded now and in parallel.
+    let base_textures: Vec<_> = base_textures.par_iter().map(|base| base.as_ref().map(Texture::decoded)).collect();
+    let finished = materials.into_iter().zip(base_textures).map(|((mut material, uv_sets), base)| {
+        match base.transpose() {
+            Ok(texture) => material.base_texture = texture,
+            Err(warning) => warnings.push(warning),
+        }
+        SourceMaterial { material: Arc::new(material), uv_sets }
+    });
+    Ok(finished.collect())
 }
 
-/// In the order of `Physical::maps`.
-fn maps_of(material: &Value) -> [&Value; 4] {
+/// Reads textures. Those that use the same image share one picture.
+struct TextureReader<'a> {
+    document: &'a Document<'a>,
+    accessors: &'a Accessors<'a>,
+    files_read: &'a mut Vec<PathBuf>,
+    pictures: BTreeMap<usize, Deferred>,
+}
+
+impl TextureReader<'_> {
+    /// Reads what a `textureInfo` object refers to. Returns `None` if the object is absent or has no image.
+    fn read(&mut self, info: &Value) -> Result<Option<Texture<Deferred>>> {
+        let Some(index) = image_of(self.document, info)? else { return Ok(None) };
+        let picture = self.pictures.entry(index).or_insert_with(|| {
+            let image = &self.document.root.images[index];
+            let file_name = image.uri.clone().filter(|uri| !uri.starts_with("data:"));
+            let name = file_name.or(image.name.clone()).unwrap_or_else(|| format!("image {index}"));
+            texture::deferred(name, find_image(self.document, self.accessors, index), self.files_read)
+        });
+        read_texture(self.document, info, picture.clone()).map(Some)
+    }
+}
+
+/// Reads a material without its textures.
+fn read_factors(source: &gltf::json::Material, raw: &Value) -> Material {
+    let (base_color, _) = base_color_of(raw);
+    Material {
+        base_color: Vec4::from(numbers(base_color, 1.0)).clamp(Vec4::ZERO, Vec4::ONE),
+        base_texture: None,
+        alpha: match source.alpha_mode {
+            Checked::Valid(AlphaMode::Mask) => Alpha::Mask(source.alpha_cutoff.unwrap_or_default().0),
+            Checked::Valid(AlphaMode::Blend) => Alpha::Blend,
+            _ => Alpha::Opaque,
+        },
+        double_sided: source.double_sided,
+        unlit: raw["extensions"]["KHR_materials_unlit"].is_object(),
+        physical: read_physical(raw),
+    }
+}
+
+/// Returns a material's `textureInfo` objects in the order of `Physical::maps`.
+fn map_infos(material: &Value) -> [&Value; 4] {
     let metallic_roughness = &material["pbrMetallicRoughness"]["metallicRoughnessTexture"];
     [metallic_roughness, &material["normalTexture"], &material["occlusionTexture"], &material["emissiveTexture"]]
 }
@@ -81,14 +109,16 @@ fn uv_set(info: &Value) -> u64 {
     info["extensions"]["KHR_texture_transform"]["texCoord"].as_u64().or(info["texCoord"].as_u64()).unwrap_or(0)
 }
 
-/// The factors, without the maps.
 fn read_physical(material: &Value) -> Physical {
-    let factor = |value: &Value| value.as_f64().map_or(1.0, |number| number.clamp(-1e4, 1e4) as f32);
-    let (extensions, model) = (&material["extensions"], &material["pbrMetallicRoughness"]);
+    let factor = |value: &Value| value.as_f64().map_or(1.0, |number| number.clamp(-MAX_FACTOR, MAX_FACTOR) as f32);
+    let extensions = &material["extensions"];
+    let model = &material["pbrMetallicRoughness"];
     let (metallic, roughness) = match extensions.get("KHR_materials_pbrSpecularGlossiness") {
-        // The retired model is shown as a dielectric, and its gloss map is not read.
-        Some(older) if older.get("specularGlossinessTexture").is_some() => (0.0, Physical::default().roughness),
-        Some(older) => (0.0, 1.0 - factor(&older["glossinessFactor"])),
+        // A specular-glossiness material is shown as a dielectric, and its gloss map is not read.
+        Some(specular_glossiness) if specular_glossiness.get("specularGlossinessTexture").is_some() => {
+            (0.0, Physical::default().roughness)
+        }
+        Some(specular_glossiness) => (0.0, 1.0 - factor(&specular_glossiness["glossinessFactor"])),
         None => (factor(&model["metallicFactor"]), factor(&model["roughnessFactor"])),
     };
     let strength = factor(&extensions["KHR_materials_emissive_strength"]["emissiveStrength"]);
@@ -102,10 +132,10 @@ fn read_physical(material: &Value) -> Physical {
     }
 }
 
-/// The base colour's factor and texture, in either material model.
-fn base_of(material: &Value) -> (&Value, &Value) {
+/// Returns the base colour's factor and its `textureInfo`, in either material model.
+fn base_color_of(material: &Value) -> (&Value, &Value) {
     match material["extensions"].get("KHR_materials_pbrSpecularGlossiness") {
-        Some(older) => (&older["diffuseFactor"], &older["diffuseTexture"]),
+        Some(specular_glossiness) => (&specular_glossiness["diffuseFactor"], &specular_glossiness["diffuseTexture"]),
         None => (
             &material["pbrMetallicRoughness"]["baseColorFactor"],
             &material["pbrMetallicRoughness"]["baseColorTexture"],
@@ -114,9 +144,12 @@ fn base_of(material: &Value) -> (&Value, &Value) {
 }
 
 fn numbers<const COUNT: usize>(array: &Value, default: f32) -> [f32; COUNT] {
-    std::array::from_fn(|index| array[index].as_f64().map_or(default, |number| number.clamp(-1e9, 1e9) as f32))
+    std::array::from_fn(|index| {
+        array[index].as_f64().map_or(default, |number| (number as f32).clamp(-MAGNITUDE, MAGNITUDE))
+    })
 }
 
+/// Returns the index of a texture's image, preferring a WebP or KTX2 version to the fallback.
 fn image_of(document: &Document, info: &Value) -> Result<Option<usize>> {
     let Some(index) = index_in::<()>(&info["index"]) else { return Ok(None) };
     item(&document.root.textures, index, "texture")?;
@@ -124,16 +157,18 @@ fn image_of(document: &Document, info: &Value) -> Result<Option<usize>> {
     let extensions = &texture["extensions"];
     let sources = [&extensions["EXT_texture_webp"], &extensions["KHR_texture_basisu"], texture];
     let image = sources.into_iter().find_map(|owner| index_in::<()>(&owner["source"]));
-    image.map(|image| item(&document.root.images, image, "image").map(|_| image.value())).transpose()
+    let Some(image) = image else { return Ok(None) };
+    item(&document.root.images, image, "image")?;
+    Ok(Some(image.value()))
 }
 
-fn find_image(document: &Document, accessors: &Accessors, index: usize) -> Result<Stored> {
+fn find_image(document: &Document, accessors: &Accessors, index: usize) -> Result<ImageSource> {
     let image = &document.root.images[index];
     match (image.buffer_view, image.uri.as_deref().map(|uri| document.resolve(uri)).transpose()?) {
-        (Some(view), _) => Ok(Stored::Embedded(accessors.view(view)?.to_vec())),
-        (_, Some(Uri::Data(bytes))) => Ok(Stored::Embedded(bytes)),
+        (Some(view), _) => Ok(ImageSource::Embedded(accessors.view(view)?.to_vec())),
+        (_, Some(Uri::Data(bytes))) => Ok(ImageSource::Embedded(bytes)),
         (_, Some(Uri::File(name))) => texture::locate(document.path, &name)
-            .map(Stored::File)
+            .map(ImageSource::File)
             .ok_or_else(|| Error::input("the file does not exist")),
         (None, None) => bail!("it has no data"),
     }
@@ -151,8 +186,8 @@ fn read_texture(document: &Document, info: &Value, picture: Deferred) -> Result<
     });
     // The rotation is anticlockwise in a space whose V points down.
     let angle = -transform["rotation"].as_f64().unwrap_or(0.0).rem_euclid(std::f64::consts::TAU) as f32;
-    let (scale, offset) =
-        (Vec2::from(numbers(&transform["scale"], 1.0)), Vec2::from(numbers(&transform["offset"], 0.0)));
+    let scale = Vec2::from(numbers(&transform["scale"], 1.0));
+    let offset = Vec2::from(numbers(&transform["offset"], 0.0));
     let nearest = sampler.mag_filter == Some(Checked::Valid(MagFilter::Nearest));
     Ok(Texture {
         wrap,

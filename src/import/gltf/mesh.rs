@@ -1,60 +1,59 @@
-//! Primitives to meshes.
+//! Converts glTF primitives to meshes.
 
 use super::accessor::{Accessors, Count, Values};
-use super::compression::Draco;
 use super::document::{Document, index_in, item};
+use super::draco::Draco;
 use super::material::SourceMaterial;
-use crate::base::diagnostic::{Result, bail, ensure};
+use crate::base::diagnostic::{Error, Result, bail, ensure};
 use crate::base::limits;
-use crate::model::{Influence, Influences, Mesh, MorphDelta, MorphTarget, Ramp, Topology, Vertices};
+use crate::model::{Influence, Influences, Material, Mesh, MorphDelta, MorphTarget, Ramp, Topology, Vertices};
 use glam::{Vec2, Vec3, Vec4};
 use gltf::json::mesh::{Mode, Primitive};
 use gltf::json::validation::Checked;
 use serde_json::Value;
 use std::sync::Arc;
 
-/// The primitives that draw something.
+/// Reads a mesh's primitives, leaving out those that draw nothing.
 pub fn read(
     document: &Document,
     mesh: usize,
     accessors: &Accessors,
     materials: &[SourceMaterial],
 ) -> Result<Vec<Arc<Mesh>>> {
-    let (mut meshes, mut vertices, mut indices) = (Vec::new(), 0, 0);
+    let mut meshes = Vec::new();
+    let mut vertex_count = 0;
+    let mut index_count = 0;
     for (index, primitive) in document.root.meshes[mesh].primitives.iter().enumerate() {
-        if let Some(read) =
-            read_primitive(primitive, &document.raw["meshes"][mesh]["primitives"][index], accessors, materials)?
-        {
-            vertices = limits::VERTICES.check(vertices + read.vertices.positions.len())?;
-            indices = limits::INDICES.check(indices + read.indices.len())?;
-            meshes.push(Arc::new(read));
-        }
+        let raw = &document.raw["meshes"][mesh]["primitives"][index];
+        let Some(mesh) = read_primitive(primitive, raw, accessors, materials)? else { continue };
+        vertex_count = limits::VERTICES.check(vertex_count + mesh.vertices.positions.len())?;
+        index_count = limits::INDICES.check(index_count + mesh.indices.len())?;
+        meshes.push(Arc::new(mesh));
     }
     Ok(meshes)
 }
 
-/// A primitive's vertex data, compressed or not, cut down to the vertices that it uses.
+/// Reads a primitive's vertex attributes, compressed or not, and keeps only the vertices that it uses.
 struct Attributes<'a> {
     accessors: &'a Accessors<'a>,
     by_name: &'a Value,
     draco: Option<Draco<'a>>,
     count: Count,
-    /// `None` where every vertex is used.
+    /// The vertices to keep, or `None` to keep all.
     used: Option<Vec<u32>>,
 }
 
 impl Attributes<'_> {
     fn read(&self, name: &str) -> Result<Option<Values<f32>>> {
         let Some(accessor) = index_in(&self.by_name[name]) else { return Ok(None) };
-        let compressed = self
-            .draco
-            .as_ref()
-            .map(|draco| draco.attribute(name, self.accessors.scale(accessor)?))
-            .transpose()?
-            .flatten();
-        let values = compressed
-            .map_or_else(|| self.accessors.floats(accessor, self.count), Ok)
-            .map_err(|error| error.context(name))?;
+        let compressed = match &self.draco {
+            Some(draco) => draco.attribute(name, self.accessors.scale(accessor)?)?,
+            None => None,
+        };
+        let values = match compressed {
+            Some(values) => values,
+            None => self.accessors.floats(accessor, self.count).map_err(|error| error.context(name))?,
+        };
         if let Count::Exactly(count) = self.count {
             ensure!(
                 values.numbers.len() == count * values.width,
@@ -66,6 +65,23 @@ impl Attributes<'_> {
 
     fn arrays<const WIDTH: usize>(&self, name: &str) -> Result<Option<Vec<[f32; WIDTH]>>> {
         self.read(name)?.map(|values| values.into_arrays().map_err(|error| error.context(name))).transpose()
+    }
+
+    /// Reads an attribute as vectors. The list is empty if the primitive does not have it.
+    fn vectors<V: From<[f32; WIDTH]>, const WIDTH: usize>(&self, name: &str) -> Result<Vec<V>> {
+        Ok(self.arrays(name)?.unwrap_or_default().into_iter().map(V::from).collect())
+    }
+
+    fn uvs(&self, set: u64) -> Result<Vec<Vec2>> {
+        self.vectors::<Vec2, 2>(&format!("TEXCOORD_{set}"))
+    }
+
+    fn colors(&self) -> Result<Vec<Vec4>> {
+        let Some(colors) = self.read("COLOR_0")? else { return Ok(Vec::new()) };
+        if colors.width == 3 {
+            return Ok(colors.numbers.chunks(3).map(|rgb| Vec3::from_slice(rgb).extend(1.0)).collect());
+        }
+        Ok(colors.into_arrays()?.into_iter().map(Vec4::from).collect())
     }
 
     fn keep_used(&self, values: Values<f32>) -> Values<f32> {
@@ -97,31 +113,20 @@ fn read_primitive(
     attributes.used = drop_unused(&mut indices, count);
 
     let positions: Vec<Vec3> = attributes.keep_used(positions).into_arrays()?.into_iter().map(Vec3::from).collect();
-    let normals = attributes.arrays("NORMAL")?.into_iter().flatten().map(Vec3::from).collect();
+    let normals = attributes.vectors::<Vec3, 3>("NORMAL")?;
     let material = primitive.material.map(|index| item(materials, index, "material")).transpose()?;
     let (first_set, second_set) = material.map_or((0, None), |material| material.uv_sets);
-    let read_uvs = |set: u64| {
-        Ok::<_, crate::Error>(
-            attributes.arrays(&format!("TEXCOORD_{set}"))?.into_iter().flatten().map(Vec2::from).collect(),
-        )
-    };
-    let colors: Vec<Vec4> = match attributes.read("COLOR_0")? {
-        Some(colors) if colors.width == 3 => {
-            colors.numbers.chunks(3).map(|rgb| Vec3::from_slice(rgb).extend(1.0)).collect()
-        }
-        Some(colors) => colors.into_arrays()?.into_iter().map(Vec4::from).collect(),
-        None => Vec::new(),
-    };
+    let colors = attributes.colors()?;
     let material = match material {
         Some(source) => source.material.clone(),
         None if colors.is_empty() => Arc::default(),
-        None => Arc::new(crate::model::Material::plain(Vec4::ONE)),
+        None => Arc::new(Material::plain(Vec4::ONE)),
     };
     Ok(Some(Mesh {
         topology,
         indices,
-        uvs: read_uvs(first_set)?,
-        second_uvs: second_set.map_or(Ok(Vec::new()), read_uvs)?,
+        uvs: attributes.uvs(first_set)?,
+        second_uvs: second_set.map_or(Ok(Vec::new()), |set| attributes.uvs(set))?,
         diagonals: Vec::new(),
         points: Vec::new(),
         colors,
@@ -158,17 +163,25 @@ fn assemble(mode: Mode, mut order: Vec<u32>) -> (Topology, Vec<u32>) {
     }
 }
 
-/// Renumbers `indices` past unused vertices and lists the used ones. Primitives often share one big accessor.
+/// Renumbers `indices` to skip unused vertices, and returns the used ones, or `None` if all are used.
+///
+/// Primitives often share one large accessor, of which each uses a small part.
 fn drop_unused(indices: &mut [u32], count: usize) -> Option<Vec<u32>> {
     let mut is_used = vec![false; count];
-    indices.iter().for_each(|&index| is_used[index as usize] = true);
+    for &index in indices.iter() {
+        is_used[index as usize] = true;
+    }
     if !is_used.contains(&false) {
         return None;
     }
     let used: Vec<u32> = (0..count as u32).filter(|&vertex| is_used[vertex as usize]).collect();
     let mut renumbered = vec![0; count];
-    used.iter().zip(0..).for_each(|(&old, new)| renumbered[old as usize] = new);
-    indices.iter_mut().for_each(|index| *index = renumbered[*index as usize]);
+    for (&old, new) in used.iter().zip(0..) {
+        renumbered[old as usize] = new;
+    }
+    for index in indices {
+        *index = renumbered[*index as usize];
+    }
     Some(used)
 }
 
@@ -196,10 +209,10 @@ fn read_morph_targets(primitive: &Primitive, attributes: &Attributes, count: usi
     };
     let mut targets = Vec::new();
     for (channel, target) in primitive.targets.iter().flatten().enumerate() {
-        let both =
-            offsets(target.positions).and_then(|positions| Ok(positions.into_iter().zip(offsets(target.normals)?)));
-        let both = both.map_err(|error| error.context(format!("morph target {channel}")))?;
-        let deltas = both.zip(0..).map(|((position, normal), vertex)| MorphDelta {
+        let in_target = |error: Error| error.context(format!("morph target {channel}"));
+        let positions = offsets(target.positions).map_err(in_target)?;
+        let normals = offsets(target.normals).map_err(in_target)?;
+        let deltas = positions.into_iter().zip(normals).zip(0..).map(|((position, normal), vertex)| MorphDelta {
             vertex,
             position: position.into(),
             normal: normal.into(),

@@ -1,4 +1,4 @@
-//! The `extras` that make a file a shape space. `docs/shapes.md` gives the format.
+//! Reads the `extras` that make a file a shape space. `docs/shapes.md` gives the format.
 
 use crate::base::diagnostic::{Error, Result, ensure};
 use crate::base::limits::check_numbers;
@@ -8,12 +8,12 @@ use serde::Deserialize;
 use serde_json::Value;
 
 #[derive(Deserialize)]
-struct Stored {
+struct StoredShapeSpace {
     variances: Vec<f64>,
     aligned: bool,
     #[serde(default)]
     points: Vec<u32>,
-    /// A node, and its offset for each component.
+    /// Each entry is a node's index, and its offset for each component.
     #[serde(default)]
     joints: Vec<(usize, Vec<[f32; 3]>)>,
     #[serde(default)]
@@ -22,11 +22,12 @@ struct Stored {
 
 pub fn read(extras: &Value, model: &Model, node_index: &[usize]) -> Result<ShapeSpace> {
     ensure!(extras["version"] == 1, "this sweatbox reads version 1, not version {}", extras["version"]);
-    let stored = Stored::deserialize(extras).map_err(Error::input)?;
-    let (components, vertices) = (stored.variances.len(), model.vertex_count());
-    let is_whole =
+    let stored = StoredShapeSpace::deserialize(extras).map_err(Error::input)?;
+    let components = stored.variances.len();
+    let vertices = model.vertex_count();
+    let has_all_components =
         components > 0 && vertices > 0 && model.parts.iter().all(|part| part.mesh.morph_targets.len() == components);
-    ensure!(is_whole, "its meshes do not have one morph target for each of its {components} components");
+    ensure!(has_all_components, "its meshes do not have one morph target for each of its {components} components");
     let points = if stored.points.is_empty() { (0..vertices as u32).collect() } else { stored.points };
     ensure!(
         points.len() == vertices && points.iter().all(|&point| (point as usize) < vertices),
@@ -40,7 +41,9 @@ pub fn read(extras: &Value, model: &Model, node_index: &[usize]) -> Result<Shape
             "its joints do not match its nodes and components"
         );
         check_numbers(offsets.as_flattened())?;
-        joint_offsets.iter_mut().zip(offsets).for_each(|(all, offset)| all[node_index[node]] = offset.into());
+        for (component, offset) in joint_offsets.iter_mut().zip(offsets) {
+            component[node_index[node]] = offset.into();
+        }
     }
     let mut measures = Vec::new();
     for (name, measure) in stored.measurements {

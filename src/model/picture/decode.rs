@@ -1,17 +1,16 @@
-//! Decodes picture files.
+//! Decodes picture files. The format is recognised from the content, and a truncated file is an error.
 
 use super::Picture;
 use crate::base::color::Color;
 use crate::base::diagnostic::{Error, Result, ensure};
 use crate::base::{files, limits};
-use image::ImageDecoder;
 use image::metadata::Orientation;
-use std::io::Cursor;
+use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
+use std::fmt::Display;
+use std::io::{Cursor, ErrorKind};
 use std::path::Path;
-
-const START_OF_SCAN: u8 = 0xDA;
-const END_OF_IMAGE: u8 = 0xD9;
-const PNG_END: &[u8] = b"IEND\xAE\x42\x60\x82";
+use zune_jpeg::zune_core::colorspace::ColorSpace;
+use zune_jpeg::zune_core::options::DecoderOptions;
 
 impl Picture {
     /// Reads a PNG, JPEG, OpenEXR, WebP, TGA, BMP or TIFF file, upright as its EXIF data says.
@@ -19,76 +18,109 @@ impl Picture {
         let path = path.as_ref();
         let bytes = files::read_bytes(path)?;
         let picture = Self::decode(&bytes).map_err(|error| error.in_file(path))?;
-        let decoder = image::ImageReader::new(Cursor::new(&bytes))
-            .with_guessed_format()
-            .ok()
-            .and_then(|reader| reader.into_decoder().ok());
-        Ok(picture
-            .oriented(decoder.and_then(|mut decoder| decoder.orientation().ok()).unwrap_or(Orientation::NoTransforms)))
+        Ok(picture.oriented(exif_orientation(&bytes).unwrap_or(Orientation::NoTransforms)))
     }
 
     pub(crate) fn oriented(self, orientation: Orientation) -> Self {
-        let turned = |buffer: image::RgbaImage| {
-            let mut image = image::DynamicImage::from(buffer);
-            image.apply_orientation(orientation);
-            image
-        };
-        let buffer = (orientation != Orientation::NoTransforms)
-            .then(|| image::RgbaImage::from_raw(self.width, self.height, self.pixels.as_flattened().to_vec()));
-        buffer
-            .flatten()
-            .map(turned)
-            .map_or(self, |image| Self::from_rgba(image.width(), image.height(), image.as_bytes()))
+        if orientation == Orientation::NoTransforms {
+            return self;
+        }
+        let rgba = self.pixels.as_flattened().to_vec();
+        let Some(buffer) = image::RgbaImage::from_raw(self.width, self.height, rgba) else { return self };
+        let mut image = DynamicImage::from(buffer);
+        image.apply_orientation(orientation);
+        Self::from_rgba(image.width(), image.height(), image.as_bytes())
     }
 
+    /// Decodes a file's bytes to 8-bit sRGB, ignoring any EXIF orientation.
     pub(crate) fn decode(bytes: &[u8]) -> Result<Self> {
         let image = Self::decode_image(bytes)?;
-        let (width, height) = (image.width(), image.height());
+        let [width, height] = [image.width(), image.height()];
         if !Self::is_linear(&image) {
             return Ok(Self::from_rgba(width, height, &image.into_rgba8()));
         }
-        // Floating-point files hold premultiplied linear light.
-        let straight = |&linear: &[f32; 4]| {
-            let linear = glam::Vec4::from(linear);
-            Color::from_linear((linear / if linear.w > 0.0 { linear.w } else { 1.0 }).with_w(linear.w)).0
+        let straight = |&premultiplied: &[f32; 4]| {
+            let linear = glam::Vec4::from(premultiplied);
+            let divisor = if linear.w > 0.0 { linear.w } else { 1.0 };
+            Color::from_linear((linear / divisor).with_w(linear.w)).0
         };
         Ok(Self { width, height, pixels: image.into_rgba32f().as_chunks().0.iter().map(straight).collect() })
     }
 
-    pub(crate) fn is_linear(image: &image::DynamicImage) -> bool {
+    /// Whether an image holds premultiplied linear light, as floating-point files do.
+    pub(crate) fn is_linear(image: &DynamicImage) -> bool {
         matches!(image.color(), image::ColorType::Rgb32F | image::ColorType::Rgba32F)
     }
 
-    /// At the file's own depth.
-    pub(crate) fn decode_image(bytes: &[u8]) -> Result<image::DynamicImage> {
-        let unreadable = |error: image::ImageError| {
-            let cause = if image::guess_format(bytes).is_ok() {
-                error.to_string()
-            } else {
-                "it is not a PNG, JPEG, OpenEXR, HDR, WebP, TGA, BMP or TIFF file".into()
-            };
-            Error::input(format!("the picture cannot be decoded: {cause}"))
-        };
-        // TGA is the one format without a signature.
-        let format = image::guess_format(bytes).unwrap_or(image::ImageFormat::Tga);
-        // The decoder would fill in the rest of a JPEG with grey.
-        let last = |marker: u8| bytes.windows(2).rposition(|pair| pair == [0xFF, marker]);
-        ensure!(
-            format != image::ImageFormat::Jpeg || last(END_OF_IMAGE) > last(START_OF_SCAN),
-            "the picture is cut off"
-        );
-        // And it stops reading a PNG at its last pixel.
-        ensure!(
-            format != image::ImageFormat::Png || bytes.windows(PNG_END.len()).rev().any(|end| end == PNG_END),
-            "the picture is cut off"
-        );
-        let reader = || image::ImageReader::with_format(Cursor::new(bytes), format);
-        let (width, height) = reader().into_dimensions().map_err(unreadable)?;
-        limits::TEXTURE_SIDE.check(width.max(height))?;
-        ensure!(width.min(height) > 0, "the picture has no pixels");
-        let (mut reader, mut room) = (reader(), image::Limits::default());
-        room.max_alloc = Some(limits::FILE_BYTES.max as u64);
-        reader.limits(room);
-        reader.decode().map_err(unreadable)
+    /// Decodes a file's bytes at the file's own bit depth.
+    pub(crate) fn decode_image(bytes: &[u8]) -> Result<DynamicImage> {
+        match image::guess_format(bytes) {
+            Ok(ImageFormat::Jpeg) => decode_jpeg(bytes),
+            Ok(ImageFormat::Png) => {
+                check_png_chunks(bytes)?;
+                decode_as(bytes, ImageFormat::Png, undecodable)
+            }
+            Ok(format) => decode_as(bytes, format, undecodable),
+            // TGA is the one format without a signature.
+            Err(_) => decode_as(bytes, ImageFormat::Tga, |_| {
+                undecodable("it is not a PNG, JPEG, OpenEXR, HDR, WebP, TGA, BMP or TIFF file")
+            }),
+        }
     }
+}
+
+fn undecodable(cause: impl Display) -> Error {
+    Error::input(format!("the picture cannot be decoded: {cause}"))
+}
+
+fn truncated() -> Error {
+    Error::input("the picture is cut off")
+}
+
+fn check_size(width: u32, height: u32) -> Result<()> {
+    limits::TEXTURE_SIDE.check(width.max(height))?;
+    ensure!(width.min(height) > 0, "the picture has no pixels");
+    Ok(())
+}
+
+fn decode_as(bytes: &[u8], format: ImageFormat, explain: fn(image::ImageError) -> Error) -> Result<DynamicImage> {
+    let (width, height) = ImageReader::with_format(Cursor::new(bytes), format).into_dimensions().map_err(explain)?;
+    check_size(width, height)?;
+    let mut memory = image::Limits::default();
+    memory.max_alloc = Some(limits::FILE_BYTES.max as u64);
+    let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
+    reader.limits(memory);
+    reader.decode().map_err(explain)
+}
+
+/// Calls the decoder directly, because `image` has it fill the rest of a truncated JPEG with grey.
+fn decode_jpeg(bytes: &[u8]) -> Result<DynamicImage> {
+    let explain = |error: zune_jpeg::errors::DecodeErrors| {
+        if error.is_recoverable_eof() { truncated() } else { undecodable(error) }
+    };
+    let options = DecoderOptions::default()
+        .set_strict_mode(true)
+        .set_max_width(usize::MAX)
+        .set_max_height(usize::MAX)
+        .jpeg_set_out_colorspace(ColorSpace::RGB);
+    let mut decoder = zune_jpeg::JpegDecoder::new_with_options(Cursor::new(bytes), options);
+    decoder.decode_headers().map_err(explain)?;
+    let [width, height] = decoder.info().map_or([0; 2], |info| [info.width, info.height].map(u32::from));
+    check_size(width, height)?;
+    let rgb = decoder.decode().map_err(explain)?;
+    image::RgbImage::from_raw(width, height, rgb).map(DynamicImage::from).ok_or_else(truncated)
+}
+
+/// Has the decoder read all of a PNG's chunks, because `image` stops at the last pixel. No pixels are decompressed.
+fn check_png_chunks(bytes: &[u8]) -> Result<()> {
+    let decoder = png::Decoder::new_with_limits(Cursor::new(bytes), png::Limits { bytes: limits::FILE_BYTES.max });
+    decoder.read_info().and_then(|mut reader| reader.finish()).map_err(|error| match error {
+        png::DecodingError::IoError(error) if error.kind() == ErrorKind::UnexpectedEof => truncated(),
+        other => undecodable(other),
+    })
+}
+
+fn exif_orientation(bytes: &[u8]) -> Option<Orientation> {
+    let reader = ImageReader::new(Cursor::new(bytes)).with_guessed_format().ok()?;
+    reader.into_decoder().ok()?.orientation().ok()
 }

@@ -1,21 +1,27 @@
-//! A body for a skeleton that has no mesh, so that motion capture renders and has plausible masses at once.
+//! Generates a body for a skeleton that has no mesh, so that motion capture can be rendered and given masses.
 
 mod bones;
 mod human;
 
+use super::bind::bind_at_rest;
 use crate::character::anim::{Humanoid, Pose};
 use crate::model::Model;
 
-/// The mannequin, fitted to a humanoid's bones; for any other skeleton, a rounded rod on each bone.
+/// The mannequin cannot be fitted to legs or a torso shorter than this, in metres.
+const MIN_LENGTH: f32 = 1e-6;
+
+/// Adds the mannequin, fitted to the bones, if the skeleton is a humanoid. Otherwise adds a rounded rod on each bone.
 pub fn add_body(model: &mut Model) {
-    let places = Pose::rest(model).node_positions(model);
-    let human = Humanoid::recognise(&model.skeleton)
-        .filter(|human| human.leg_length(&places).min(human.seat(&places).distance(human.yoke(&places))) > 1e-6);
-    let body = match human {
-        Some(human) => Some(human::fit(model, &human, &places)),
-        None => bones::rods(model, &places),
+    let rest = Pose::rest(model).node_positions(model);
+    let has_size = |human: &Humanoid| {
+        let torso_length = human.seat(&rest).distance(human.yoke(&rest));
+        human.leg_length(&rest).min(torso_length) > MIN_LENGTH
+    };
+    let body = match Humanoid::recognise(&model.skeleton).filter(has_size) {
+        Some(human) => Some(human::fit(model, &human, &rest)),
+        None => bones::rods(model, &rest),
     };
     if let Some((mesh, influences)) = body {
-        super::bind_at_rest(model, "body", mesh, influences);
+        bind_at_rest(model, "body", mesh, influences);
     }
 }
