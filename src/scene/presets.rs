@@ -1,55 +1,66 @@
-//! What the commands and their flags do to a scene. They only set keys, so `--print-scene` shows it all.
+//! What the commands and their flags do to a scene. They only set and remove keys, so `--print-scene` shows it all.
 
-use super::Scene;
 use super::check::find_clip;
-use super::document::{Kind, Value};
+use super::description::Scene;
+use super::document::{Origin, Place, Value};
+use super::merge;
 use super::spec::ActorSpec;
 use crate::base::diagnostic::{Error, Result, Warnings, ensure};
+use crate::base::files;
 use crate::character::rigging::Method;
+use crate::import;
 use crate::model::Model;
 
 impl Scene {
     /// Chooses a clip by name, index or file, as `--clip` does: for `actor`, or for every actor that has such a clip.
     pub fn set_clip(&mut self, actor: Option<&str>, clip: &str) -> Result<()> {
-        if crate::import::EXTENSIONS.contains(&crate::base::files::extension(clip.as_ref()).as_str()) {
-            let names = self.actors_where_or_all(actor, |_, model| model.skeleton.joints().next().is_some())?;
-            return names.iter().try_for_each(|name| {
-                self.document.remove(&["actor", name, "clip", "name"]);
-                if !self.document.find(&["actor", name, "clip"]).is_some_and(|old| matches!(old.kind, Kind::Table(_))) {
-                    self.document.remove(&["actor", name, "clip"]);
-                }
-                self.set_from("--clip", &["actor", name, "clip", "file"], clip)
-            });
+        if import::EXTENSIONS.contains(&files::extension(clip.as_ref()).as_str()) {
+            for name in self.actors_where_or_all(actor, |_, model| has_joints(model))? {
+                self.set_clip_file(&name, clip)?;
+            }
+            return Ok(());
         }
         let mut names = self.actors_where(actor, |_, model| find_clip(model, clip).is_ok())?;
         if names.is_empty() {
             names = self.actors_where_or_all(actor, |_, model| !model.clips.is_empty())?;
         }
-        for name in &names {
-            let path = ["actor", name, "clip", "name"];
-            let mut value = Value::typed(clip, "--clip");
-            // A name such as `1.5` or `a,b` is still one name.
-            if !matches!(value.kind, Kind::Bool(_)) {
-                (value.kind, value.origin.typed) = (Kind::Text(clip.to_owned()), None);
-            }
-            let keeps_table = matches!(value.kind, Kind::Text(_))
-                && self.document.find(&path[..3]).is_some_and(|old| matches!(old.kind, Kind::Table(_)));
-            self.document.set(&path[..if keeps_table { 4 } else { 3 }], value)?;
+        names.iter().try_for_each(|name| self.set_clip_name(name, clip))
+    }
+
+    /// Plays the first clip of `file`. The other keys of the actor's clip, such as `loop`, are kept.
+    fn set_clip_file(&mut self, actor: &str, file: &str) -> Result<()> {
+        if self.has_clip_table(actor) {
+            self.document.remove(&["actor", actor, "clip", "name"]);
+        } else {
+            self.document.remove(&["actor", actor, "clip"]);
         }
-        Ok(())
+        self.set_by_flag("--clip", &["actor", actor, "clip", "file"], file)
+    }
+
+    /// Plays the clip `name`, or the rest pose for `false`. The other keys of the actor's clip are kept.
+    fn set_clip_name(&mut self, actor: &str, name: &str) -> Result<()> {
+        if name.trim().parse::<bool>().is_ok() {
+            return self.set_by_flag("--clip", &["actor", actor, "clip"], name);
+        }
+        let name = Value::text(name, &Origin::flag("--clip"));
+        let clip = if self.has_clip_table(actor) { name.under_key("name") } else { name };
+        merge::set(&mut self.document, &["actor", actor, "clip"], clip)
+    }
+
+    fn has_clip_table(&self, actor: &str) -> bool {
+        self.document.find(&["actor", actor, "clip"]).is_some_and(Value::is_table)
     }
 
     /// Chooses a skinning method, as `--skinning` does: for `actor`, or for every skinned actor.
     pub fn set_skinning(&mut self, actor: Option<&str>, method: &str) -> Result<()> {
-        let names = self.actors_where_or_all(actor, |_, model| model.skeleton.joints().next().is_some())?;
-        names.iter().try_for_each(|name| {
-            self.document.remove(&["actor", name, "method"]);
-            let is_plain = method
-                .parse::<Method>()
-                .map_err(|error| error.at("--skinning"))
-                .map(|parsed| parsed == Method { skinning: parsed.skinning, ..Method::default() })?;
-            self.set_from("--skinning", &["actor", name, if is_plain { "skinning" } else { "method" }], method)
-        })
+        let parsed: Method = method.parse().map_err(|error: Error| error.at("--skinning"))?;
+        // A plain `dqs` keeps the actor's own twist joints and delta mush, which a `method` would switch off.
+        let is_plain = parsed == Method { skinning: parsed.skinning, ..Method::default() };
+        let key = if is_plain { "skinning" } else { "method" };
+        for name in self.actors_where_or_all(actor, |_, model| has_joints(model))? {
+            self.set_by_flag("--skinning", &["actor", &name, key], method)?;
+        }
+        Ok(())
     }
 
     /// Chooses overlays from a comma-separated list, as `--overlay` does: for `actor`, or for every actor
@@ -57,10 +68,10 @@ impl Scene {
     pub fn set_overlays(&mut self, actor: Option<&str>, overlays: &str) -> Result<()> {
         let names = self.actors_where_or_all(actor, |spec, model| {
             let is_keyed = [&spec.position, &spec.rotation].into_iter().flatten().any(|keyed| !keyed.keys().is_empty());
-            is_keyed || !model.clips.is_empty() || model.skeleton.joints().next().is_some()
+            is_keyed || !model.clips.is_empty() || has_joints(model)
         })?;
         let overlays = if overlays == "none" { "" } else { overlays };
-        names.iter().try_for_each(|name| self.set_from("--overlay", &["actor", name, "overlay"], overlays))
+        names.iter().try_for_each(|name| self.set_by_flag("--overlay", &["actor", name, "overlay"], overlays))
     }
 
     /// Makes the scene a turntable, under a still camera that frames all of it, unless it is one already.
@@ -70,51 +81,52 @@ impl Scene {
         if spec.turntable.is_some() {
             return Ok(());
         }
-        self.set_from("turntable", &["turntable"], "{}")?;
+        self.set_by_flag("turntable", &["turntable"], "{}")?;
         if let Some(frames) = &spec.shot.frames {
-            self.set_from("turntable", &["turntable", "pose"], &frames.0.first.to_string())?;
+            self.set_by_flag("turntable", &["turntable", "pose"], &frames.0.first.to_string())?;
         }
-        for path in [&["camera"][..], &["cameras"], &["shot", "cuts"], &["shot", "frames"], &["shot", "handles"]] {
-            self.document.remove(path);
-        }
+        self.remove_cameras();
+        self.document.remove(&["shot", "frames"]);
+        self.document.remove(&["shot", "handles"]);
         Ok(())
     }
 
     /// Makes the scene a panel for each skinning method, such as `dqs` or `lbs+twist`, and one for their difference.
     /// It applies to `actor`, or to every actor with a skin.
     pub fn make_comparison(&mut self, actor: Option<&str>, methods: &[impl AsRef<str>]) -> Result<()> {
+        const FLAG: &str = "--methods";
         let mut names: Vec<String> = Vec::new();
         for method in methods {
-            let name = method.as_ref().parse::<Method>().map_err(|error| error.at("--methods"))?.to_string();
+            let name = method.as_ref().parse::<Method>().map_err(|error| error.at(FLAG))?.to_string();
             ensure!(!names.contains(&name), "the method `{name}` is named twice");
             names.push(name);
         }
         ensure!(!names.is_empty(), "there is no method to compare");
         let actors = self.skinned_actors(actor)?;
         self.document.remove(&["view"]);
-        for (name, actor) in names.iter().flat_map(|name| actors.iter().map(move |actor| (name, actor))) {
-            self.set_from(
-                "--methods",
-                &["view", name, "label"],
-                &name.to_uppercase().replace("COR", "CoR").replace("+TWIST", " + twist").replace("+MUSH", " + mush"),
-            )?;
-            self.set_from("--methods", &["view", name, "actor", actor, "method"], name)?;
+        for name in &names {
+            self.set_by_flag(FLAG, &["view", name, "label"], &method_label(name))?;
+            for actor in &actors {
+                self.set_by_flag(FLAG, &["view", name, "actor", actor, "method"], name)?;
+            }
         }
-        for actor in actors.iter().filter(|_| names.len() > 1) {
-            self.set_from("--methods", &["actor", actor, "against"], &names.join(","))?;
-            self.set_from("--methods", &["view", "difference", "actor", actor, "method"], &names[0])?;
-            self.set_from("--methods", &["view", "difference", "actor", actor, "shading"], "difference")?;
+        if names.len() > 1 {
+            for actor in &actors {
+                self.set_by_flag(FLAG, &["actor", actor, "against"], &names.join(","))?;
+                self.set_by_flag(FLAG, &["view", "difference", "actor", actor, "method"], &names[0])?;
+                self.set_by_flag(FLAG, &["view", "difference", "actor", actor, "shading"], "difference")?;
+            }
         }
         Ok(())
     }
 
-    /// Follows a lone actor if the scene has no camera, as `compare` does: framed whole, a body that travels is too small
-    /// to judge its skin by. One with keyed poses or a range of motion is left as it is.
+    /// Makes the camera follow the scene's only actor, as `compare` does, because a body that travels is otherwise too
+    /// small to judge its skin. It does nothing if the scene has a camera, or the actor has keyed poses or a range of motion.
     pub fn follow_lone_actor(&mut self) -> Result<()> {
-        let has_camera = ["camera", "cameras", "turntable"].iter().any(|key| self.document.find(&[key]).is_some());
-        match self.spec()?.actor.iter().collect::<Vec<_>>()[..] {
-            [(name, only)] if !has_camera && only.rom != Some(true) && only.pose.0.is_empty() => {
-                self.set_from("compare", &["camera", "follow"], name)
+        let has_camera = ["camera", "cameras", "turntable"].iter().any(|key| self.document.get(key).is_some());
+        match &self.spec()?.actor.0[..] {
+            [(name, only)] if !has_camera && only.rom != Some(true) && only.pose.is_empty() => {
+                merge::set(&mut self.document, &["camera", "follow"], Value::text(name, &Origin::flag("compare")))
             }
             _ => Ok(()),
         }
@@ -123,52 +135,54 @@ impl Scene {
     /// Plays a generated range of motion, as `--rom` does: on `actor`, or on the first actor with a skin.
     pub fn set_range_of_motion(&mut self, actor: Option<&str>) -> Result<()> {
         let name = self.skinned_actors(actor)?.swap_remove(0);
-        [&["camera"][..], &["cameras"], &["shot", "cuts"], &["shot", "frames"]]
-            .into_iter()
-            .for_each(|path| self.document.remove(path));
-        self.set_from("--rom", &["actor", &name, "rom"], "true")
+        self.remove_cameras();
+        self.document.remove(&["shot", "frames"]);
+        self.set_by_flag("--rom", &["actor", &name, "rom"], "true")
     }
 
     /// Frames and follows a joint, as `--focus` does, in place of wherever the scene puts its camera.
     pub fn set_focus(&mut self, actor: Option<&str>, joint: &str) -> Result<()> {
-        ["position", "target", "follow", "aim", "from", "file", "start"]
-            .into_iter()
-            .for_each(|key| self.document.remove(&["camera", key]));
-        [&["cameras"][..], &["shot", "cuts"]].into_iter().for_each(|path| self.document.remove(path));
-        self.set_from(
-            "--focus",
-            &["camera", "focus"],
-            &actor.map_or(joint.to_owned(), |actor| format!("{actor}.{joint}")),
-        )
+        // These keys may stand beside `focus`, but they would turn the camera away from the joint.
+        for key in ["position", "target", "aim"] {
+            self.document.remove(&["camera", key]);
+        }
+        self.remove_cuts();
+        let focus = actor.map_or(joint.to_owned(), |actor| format!("{actor}.{joint}"));
+        self.set_by_flag("--focus", &["camera", "focus"], &focus)
     }
 
-    /// Never empty.
+    fn remove_cuts(&mut self) {
+        self.document.remove(&["cameras"]);
+        self.document.remove(&["shot", "cuts"]);
+    }
+
+    fn remove_cameras(&mut self) {
+        self.document.remove(&["camera"]);
+        self.remove_cuts();
+    }
+
+    /// The names of `actor`, or of all actors, that have a skin. It is an error if there is none.
     fn skinned_actors(&self, actor: Option<&str>) -> Result<Vec<String>> {
-        let (spec, place, mut skinned) = (self.spec()?, self.document.place(), Vec::new());
+        let root = Place::root(&self.document);
         let wanted = self.actors_where(actor, |_, _| true)?;
-        for (name, path) in spec
-            .actor
-            .iter()
-            .filter(|(name, _)| actor.is_none() || wanted.iter().any(|known| known == name))
-            .filter_map(|(name, actor)| Some((name, actor.model.as_ref()?)))
-        {
-            let model = self
-                .library
-                .load(path, &mut Warnings::default())
-                .map_err(|error| place.key("actor").key(name).key("model").locate(error))?;
+        let mut skinned = Vec::new();
+        for (name, spec) in self.spec()?.actor.iter() {
+            let Some(path) = &spec.model else { continue };
+            if actor.is_some() && !wanted.iter().any(|known| known == name) {
+                continue;
+            }
+            let place = root.key("actor").key(name).key("model");
+            let model = self.library.load(path, &mut Warnings::default()).map_err(|error| place.locate(error))?;
             // A skeleton without a mesh is given a skinned body.
-            if model.parts.iter().any(|part| part.skinned().is_some())
-                || model.parts.is_empty() && model.skeleton.joints().next().is_some()
-            {
+            if model.parts.iter().any(|part| part.skinned().is_some()) || model.parts.is_empty() && has_joints(&model) {
                 skinned.push(name.to_owned());
             }
         }
-        place
-            .require(!skinned.is_empty(), "there is nothing to compare or test: the model has no skin")
-            .map(|()| skinned)
+        root.require(!skinned.is_empty(), "there is nothing to compare or test: the model has no skin")?;
+        Ok(skinned)
     }
 
-    /// The one actor that was asked for, or those that a flag can apply to.
+    /// The name of `actor`, or of the scene's only actor. Otherwise, the names of those for which `applies` is true.
     fn actors_where(&self, actor: Option<&str>, applies: impl Fn(&ActorSpec, &Model) -> bool) -> Result<Vec<String>> {
         let actors = self.spec()?.actor;
         match actor {
@@ -183,7 +197,7 @@ impl Scene {
         Ok(chosen.map(|(name, _)| name.to_owned()).collect())
     }
 
-    /// A flag that applies to nobody goes to all, so that it is checked and not silently dropped.
+    /// As `actors_where`, but a flag that applies to no actor goes to all, so that it is checked and not silently dropped.
     fn actors_where_or_all(
         &self,
         actor: Option<&str>,
@@ -192,4 +206,13 @@ impl Scene {
         let names = self.actors_where(actor, applies)?;
         if names.is_empty() { Ok(self.spec()?.actor.names().map(str::to_owned).collect()) } else { Ok(names) }
     }
+}
+
+fn has_joints(model: &Model) -> bool {
+    model.skeleton.joints().next().is_some()
+}
+
+/// The label of a method's panel: `cor+twist` becomes `CoR + twist`.
+fn method_label(method: &str) -> String {
+    method.to_uppercase().replace("COR", "CoR").replace("+TWIST", " + twist").replace("+MUSH", " + mush")
 }

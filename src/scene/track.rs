@@ -1,27 +1,31 @@
-//! A drag track: a puppet's performance as its drags alone, in the world, so that it needs no camera or other actor.
+//! Prints a drag track: the drags of each puppet in world space, so that playing it back needs no camera or other actor.
 
-use super::spec::{self, DragSpec, Named, Target, TrackSpec, TrackedActorSpec, Written};
-use super::{Actor, Drag, Point};
+use super::merge::KeyType;
+use super::plan::{Actor, Drag, Point};
+use super::print::print;
+use super::spec::{DragSpec, Named, Target, TrackSpec, TrackedActorSpec, VERSION, Written};
 use crate::base::diagnostic::Result;
 
-/// Each actor comes with its drags as they were performed.
+/// `actors` pairs each actor with its drags as they were performed.
 pub fn print_track<'a>(actors: impl Iterator<Item = (&'a Actor, &'a [Drag])>) -> Result<String> {
-    let tracked = |(actor, drags): (&Actor, &[Drag])| {
-        let written = |drag: &Drag| DragSpec {
-            joint: Some(actor.model.skeleton.nodes()[drag.joint].name.clone()),
-            target: if let Some(Point::Keyed(keyed)) = &drag.target {
-                Some(Target::Point(keyed.map(Into::into)))
-            } else {
-                None
-            },
-            screen: None,
-            frames: drag.frames.map(Written),
-            leash: drag.leash,
-        };
-        (
-            actor.name.clone(),
-            TrackedActorSpec { drag: Named(drags.iter().map(|drag| (drag.name.clone(), written(drag))).collect()) },
-        )
+    let mut track = TrackSpec { version: Some(VERSION), actor: Named::default() };
+    for (actor, drags) in actors {
+        let drags = drags.iter().map(|drag| (drag.name.clone(), drag_spec(actor, drag))).collect();
+        track.actor.0.push((actor.name.clone(), TrackedActorSpec { drag: Named(drags) }));
+    }
+    print(&track, &KeyType::of::<TrackSpec>(), None)
+}
+
+fn drag_spec(actor: &Actor, drag: &Drag) -> DragSpec {
+    let target = match &drag.target {
+        Some(Point::Keyed(keyed)) => Some(Target::Point(keyed.map(Into::into))),
+        _ => None,
     };
-    spec::print(&TrackSpec { version: Some(spec::VERSION), actor: Named(actors.map(tracked).collect()) })
+    DragSpec {
+        joint: Some(actor.model.skeleton.nodes()[drag.joint].name.clone()),
+        target,
+        screen: None,
+        frames: drag.frames.map(Written),
+        leash: drag.leash,
+    }
 }

@@ -22,6 +22,7 @@ mod ik;
 mod layers;
 mod looks;
 mod masses;
+mod merging;
 mod movies;
 mod pictures;
 mod puppet;

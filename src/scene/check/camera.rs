@@ -35,6 +35,7 @@ pub fn check_all(
         let place = root.key("shot").key("cuts").key(frame);
         let range = frame.parse::<FrameRange>().ok().filter(|range| range.count() == 1);
         let range = range.ok_or_else(|| place.error(format!("`{frame}` is not a frame number")))?;
+        place.require(cuts.iter().all(|&(other, _)| other != range.first), format!("frame {range} has two cuts"))?;
         if cameras.iter().all(|camera| camera.name != *name) && model_cameras(actors).any(|known| known == name) {
             cameras.push(check(
                 name,

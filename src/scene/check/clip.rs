@@ -16,12 +16,14 @@ pub fn find_clip<'a>(model: &'a Model, name: &str) -> Result<&'a Arc<Clip>> {
             .any(|own| own.to_lowercase() == name.to_lowercase())
     };
     let only_loose = || clips.iter().find(loose).filter(|_| clips.iter().filter(loose).count() == 1);
-    let found = clips
-        .iter()
-        .find(|clip| clip.name == name)
-        .or_else(|| clips.get(name.parse::<usize>().ok()?))
-        .or_else(only_loose);
+    let found =
+        clips.iter().find(|clip| clip.name == name).or_else(|| clips.get(parse_index(name)?)).or_else(only_loose);
     found.ok_or_else(|| Error::unknown("clip", name, clips.iter().map(|clip| &clip.name)))
+}
+
+/// A clip's name is kept as it was typed, so an index may be spelled `1` or `1.0`.
+fn parse_index(name: &str) -> Option<usize> {
+    name.strip_suffix(".0").unwrap_or(name).parse().ok()
 }
 
 /// The first clip that moves anything: exporters often put an empty take first.
@@ -67,6 +69,8 @@ fn load_clip(
             let is_file = crate::import::EXTENSIONS.contains(&crate::base::files::extension(name.as_ref()).as_str());
             place.key("name").locate(if is_file {
                 error.help(format!("for a clip in another file, write clip = {{ file = {name:?} }}"))
+            } else if name.contains(',') {
+                error.help("for clips that play in turn, write a list in brackets, as in [walk, run]")
             } else {
                 error
             })

@@ -50,11 +50,10 @@ pub fn check(
             context.assets.push(path);
         }
     }
-    let [artist, date] = artist_and_date(scene);
     Ok(Dailies {
         version: scene.shot.version.clone().unwrap_or_default(),
-        artist,
-        date,
+        artist: artist(scene),
+        date: date(scene),
         timecode,
         fonts,
         burn_in: burn_in.map(|spec| check_burn_in(spec, &root.key("burn_in"), scene, context)).transpose()?,
@@ -68,18 +67,23 @@ pub fn check(
     })
 }
 
-/// The scene's, or this user and this day. `SOURCE_DATE_EPOCH` stands for now, as in reproducible builds.
-pub fn artist_and_date(scene: &SceneSpec) -> [String; 2] {
-    let user =
-        || ["USER", "USERNAME", "LOGNAME"].into_iter().find_map(|name| std::env::var(name).ok()).unwrap_or_default();
-    let today = || {
-        let fixed = std::env::var("SOURCE_DATE_EPOCH")
-            .ok()
-            .and_then(|text| jiff::Timestamp::from_second(text.parse().ok()?).ok());
-        let zone = if fixed.is_some() { TimeZone::UTC } else { TimeZone::system() };
-        zone.to_datetime(fixed.unwrap_or_else(jiff::Timestamp::now)).date().to_string()
+/// The scene's artist, or else the name of this user.
+pub fn artist(scene: &SceneSpec) -> String {
+    let user = || ["USER", "USERNAME", "LOGNAME"].into_iter().find_map(|name| std::env::var(name).ok());
+    scene.shot.artist.clone().or_else(user).unwrap_or_default()
+}
+
+/// The scene's date, or else today's. `SOURCE_DATE_EPOCH` replaces the clock, as in reproducible builds.
+pub fn date(scene: &SceneSpec) -> String {
+    if let Some(date) = &scene.shot.date {
+        return date.clone();
+    }
+    let epoch = std::env::var("SOURCE_DATE_EPOCH").ok().and_then(|text| text.parse().ok());
+    let now = match epoch.and_then(|seconds| jiff::Timestamp::from_second(seconds).ok()) {
+        Some(fixed) => TimeZone::UTC.to_datetime(fixed),
+        None => TimeZone::system().to_datetime(jiff::Timestamp::now()),
     };
-    [scene.shot.artist.clone().unwrap_or_else(user), scene.shot.date.clone().unwrap_or_else(today)]
+    now.date().to_string()
 }
 
 fn check_burn_in(spec: &BurnInSpec, place: &Place, scene: &SceneSpec, context: &mut Context) -> Result<BurnIn> {

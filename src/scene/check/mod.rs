@@ -14,7 +14,7 @@ mod skinning;
 mod stage;
 
 pub use clip::find_clip;
-pub use dailies::artist_and_date;
+pub use dailies::{artist, date};
 
 use super::library::{Library, rebased};
 use super::spec::{ActorSpec, ScenePath, SceneSpec, Up, switched_on};

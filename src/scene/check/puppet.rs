@@ -4,8 +4,9 @@ use crate::base::diagnostic::{Error, Result};
 use crate::base::time::FrameRange;
 use crate::base::{files, limits};
 use crate::character::anim::Keyed;
+use crate::scene::document::{Value, from_value};
 use crate::scene::spec::{self, DragSpec, PuppetSpec, Target, TrackSpec};
-use crate::scene::{Drag, Place, Puppetry, ScenePath, deserialize, include};
+use crate::scene::{Drag, Place, Puppetry, ScenePath};
 use crate::solve::puppet::Impulse;
 use glam::{Vec2, Vec3};
 
@@ -49,13 +50,13 @@ pub fn check(
 /// The drags of the actor of that name, or of the file's only one.
 fn read_track(actor: &str, path: &ScenePath, anatomy: &Anatomy) -> Result<Vec<Drag>> {
     let path = path.resolve();
-    let document =
-        include::parse(&path, files::read_within(&path, limits::SCENE_BYTES)?).map_err(|error| error.in_file(&path))?;
+    let document = Value::from_file(&path, files::read_within(&path, limits::SCENE_BYTES)?)
+        .map_err(|error| error.in_file(&path))?;
     spec::require_version(&document)?;
-    let track: TrackSpec = deserialize::from_value(&document)?;
+    let track: TrackSpec = from_value(&document)?;
     let found = track.actor.iter().find(|(name, _)| *name == actor || track.actor.0.len() == 1);
     let (name, tracked) = found.ok_or_else(|| Error::unknown("actor", actor, track.actor.names()).in_file(&path))?;
-    let place = document.place().key("actor").key(name).key("drag");
+    let place = Place::root(&document).key("actor").key(name).key("drag");
     tracked.drag.iter().map(|(name, drag)| check_drag(name, drag, place.key(name), anatomy)).collect()
 }
 

@@ -1,8 +1,15 @@
-use super::{
-    ClipChoice, CorrectSpec, HandleSpec, HoldsSpec, JointRuleSpec, JointSpec, List, MassSpec, Named, OnionSpec,
-    PuppetSpec, Reference, Scale, ScenePath, Shading, ShapeSpec, Switch, TrailsSpec, TwistSpec, Up, Written, choice,
-    table,
-};
+//! `[actor.NAME]`, and the overlays that an actor can show.
+
+use super::clip::ClipChoice;
+use super::declare::table;
+use super::holds::{HoldsSpec, OnionSpec, TrailsSpec};
+use super::path::ScenePath;
+use super::physics::{CorrectSpec, MassSpec, Reference};
+use super::posing::{HandleSpec, JointRuleSpec, PuppetSpec};
+use super::shape::ShapeSpec;
+use super::skinning::{JointSpec, Shading, TwistSpec};
+use super::values::{List, Named, Scale, Switch, Up, Written};
+use crate::base::choice::choice;
 use crate::base::color::Color;
 use crate::base::time::{FrameRange, Rate};
 use crate::character::anim::Keyed;
@@ -20,7 +27,8 @@ table! {
         pub start: Option<f64>,
         /// Default: what the file says, else "lbs".
         pub skinning: Option<Skinning>,
-        /// The skinning with exactly the cures named, as in "lbs+twist+4". It beats `skinning`.
+        /// The skinning with exactly the options named, as in "lbs+twist+4". In the same table, it wins over `skinning`.
+        #[schemars(extend("x-rivals" = ["skinning"]))]
         pub method: Option<Written<Method>>,
         /// Twist joints along each bone: a number for all limbs, or `joint = number`.
         pub twist: Option<TwistSpec>,

@@ -1,4 +1,8 @@
-use super::{ScenePath, choice, table};
+//! `[camera]` and `[cameras.NAME]`.
+
+use super::declare::table;
+use super::path::ScenePath;
+use crate::base::choice::choice;
 use crate::character::anim::Keyed;
 use crate::model::FilmFit;
 
@@ -6,22 +10,29 @@ table! {
     /// Whatever is left out is chosen to frame the action.
     pub struct CameraSpec {
         /// Metres.
+        #[schemars(extend("x-rivals" = ["from", "file"]))]
         pub position: Option<Keyed<[f32; 3]>>,
         /// The point at the picture's centre, in metres.
+        #[schemars(extend("x-rivals" = ["from", "file"]))]
         pub target: Option<Keyed<[f32; 3]>>,
         /// Without `position`: degrees round the target, 0 from +Z and 90 from +X. Key it to orbit.
+        #[schemars(extend("x-rivals" = ["position", "from", "file"]))]
         pub azimuth: Option<Keyed<f32>>,
         /// Without `position`: degrees above the target.
+        #[schemars(extend("x-rivals" = ["position", "from", "file"]))]
         pub elevation: Option<Keyed<f32>>,
         /// Without `position`: metres from the target.
+        #[schemars(extend("x-rivals" = ["position", "from", "file"]))]
         pub distance: Option<Keyed<f32>>,
         /// Degrees, anticlockwise as the camera sees it.
         pub roll: Option<Keyed<f32>>,
         /// "actor" for its centre of mass, or "actor.joint": `position` and `target` are then measured from that point.
+        #[schemars(extend("x-rivals" = ["from", "file"]))]
         pub follow: Option<String>,
         /// "actor" or "actor.joint": the camera turns to look at that point.
         pub aim: Option<String>,
         /// "actor.joint": follows it, close enough to see its skin.
+        #[schemars(extend("x-rivals" = ["follow", "from", "file"]))]
         pub focus: Option<String>,
         /// Seconds over which a followed point is smoothed. Default: 0.25, or 0.05 for `focus`.
         pub smoothing: Option<f32>,
@@ -30,6 +41,7 @@ table! {
         /// A glTF or FBX file to take the camera from.
         pub file: Option<ScenePath>,
         /// With `file`: the frame of its first key. Default: the file's own timing.
+        #[schemars(extend("x-needs" = ["file"]))]
         pub start: Option<f64>,
         /// Millimetres. Default: 50.
         pub focal_length: Option<Keyed<f32>>,
@@ -41,8 +53,10 @@ table! {
         pub shift: Option<[f32; 2]>,
         /// Lens shift right and up, in millimetres of film, as in Maya.
         pub film_offset: Option<[f32; 2]>,
+        #[schemars(extend("x-rivals" = ["from", "file"]))]
         pub orthographic: Option<Orthographic>,
         /// With `orthographic`: metres across the picture.
+        #[schemars(extend("x-needs" = ["orthographic"]))]
         pub width: Option<Keyed<f32>>,
         /// Shows this camera, and the poses that it drags, from outside.
         pub witness: Option<bool>,

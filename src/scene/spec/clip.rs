@@ -1,5 +1,8 @@
-use super::values::schema;
-use super::{Named, ScenePath, Up, Written, table};
+//! An actor's `clip`, in each of the forms in which it can be written.
+
+use super::declare::{MERGE_KEYWORD, schema, table};
+use super::path::ScenePath;
+use super::values::{Named, Up, Written};
 use crate::base::time::{FrameRange, Rate};
 use schemars::json_schema;
 use serde::de::{self, MapAccess, Visitor};
@@ -62,10 +65,6 @@ impl<'de> Deserialize<'de> for ClipChoice {
                 Ok(if plays { ClipChoice::Clip(Box::default()) } else { ClipChoice::RestPose })
             }
 
-            fn visit_i64<E: de::Error>(self, index: i64) -> Result<ClipChoice, E> {
-                self.visit_str(&index.to_string())
-            }
-
             fn visit_str<E: de::Error>(self, name: &str) -> Result<ClipChoice, E> {
                 Ok(ClipChoice::Clip(Box::new(ClipSpec { name: Some(name.to_owned()), ..ClipSpec::default() })))
             }
@@ -74,7 +73,7 @@ impl<'de> Deserialize<'de> for ClipChoice {
                 Deserialize::deserialize(de::value::MapAccessDeserializer::new(map)).map(ClipChoice::Clip)
             }
         }
-        deserializer.deserialize_any(Forms)
+        deserializer.deserialize_identifier(Forms)
     }
 }
 
@@ -82,21 +81,48 @@ impl Serialize for ClipChoice {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let Self::Clip(spec) = self else { return serializer.serialize_bool(false) };
         let written = toml::Table::try_from(spec).map_err(serde::ser::Error::custom)?;
-        let keys = written.values().filter(|value| !value.as_table().is_some_and(toml::Table::is_empty)).count();
+        let key_count = written.values().filter(|value| !value.as_table().is_some_and(toml::Table::is_empty)).count();
         match &spec.name {
-            Some(name) if keys == 1 => serializer.serialize_str(name),
+            Some(name) if key_count == 1 => serializer.serialize_str(name),
             _ => spec.serialize(serializer),
         }
     }
 }
 
 schema!(for ClipChoice, |generator| json_schema!({
+    MERGE_KEYWORD: "clip",
     "anyOf": [{ "type": ["string", "integer", "boolean"] }, generator.subschema_for::<ClipSpec>()]
 }));
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize, schemars::JsonSchema)]
-#[serde(untagged, expecting = "expected true, false or a number of cycles")]
+#[derive(Clone, Copy, Debug, Serialize, schemars::JsonSchema)]
+#[serde(untagged)]
 pub enum Repeat {
     ForEver(bool),
     Cycles(f64),
+}
+
+impl<'de> Deserialize<'de> for Repeat {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct Forms;
+        impl Visitor<'_> for Forms {
+            type Value = Repeat;
+
+            fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+                f.write_str("true, false or a number of cycles")
+            }
+
+            fn visit_bool<E: de::Error>(self, is_on: bool) -> Result<Repeat, E> {
+                Ok(Repeat::ForEver(is_on))
+            }
+
+            fn visit_i64<E: de::Error>(self, cycles: i64) -> Result<Repeat, E> {
+                Ok(Repeat::Cycles(cycles as f64))
+            }
+
+            fn visit_f64<E: de::Error>(self, cycles: f64) -> Result<Repeat, E> {
+                Ok(Repeat::Cycles(cycles))
+            }
+        }
+        deserializer.deserialize_bool(Forms)
+    }
 }

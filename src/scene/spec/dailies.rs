@@ -1,4 +1,9 @@
-use super::{List, Named, ScenePath, Written, choice, table};
+//! Burn-ins, the slate, the plate and the sound.
+
+use super::declare::table;
+use super::path::ScenePath;
+use super::values::{List, Named, Written};
+use crate::base::choice::choice;
 use crate::base::color::Color;
 
 table! {

@@ -1,4 +1,8 @@
-use super::{List, Named, Written, choice, table};
+//! An actor's held poses, and the overlays that show its timing.
+
+use super::declare::table;
+use super::values::{List, Named, Written};
+use crate::base::choice::choice;
 use crate::base::time::FrameSet;
 use crate::character::anim::Keyed;
 
@@ -8,20 +12,28 @@ table! {
         /// Frames a pose, counted from the shot's first frame. A list is a repeating pattern.
         pub on: Option<List<u32>>,
         /// `"first-last" = on`: a rate or pattern for each range. Other frames are on 1s.
+        #[schemars(extend("x-merge" = "ranges", "x-rivals" = ["on"]))]
         pub ranges: Named<List<u32>>,
         /// Poses a second, whatever the shot's rate.
+        #[schemars(extend("x-rivals" = ["on", "ranges"]))]
         pub per_second: Option<Keyed<f32>>,
         /// The frames that have a pose, in order.
+        #[schemars(extend("x-rivals" = ["on", "ranges", "per_second"]))]
         pub poses: Option<List<i32>>,
         /// A joint or node whose keys are the poses.
+        #[schemars(extend("x-rivals" = ["on", "ranges", "per_second", "poses"]))]
         pub keys: Option<String>,
         /// Finds the poses of stepped animation by comparing frames.
+        #[schemars(extend("x-rivals" = ["on", "ranges", "per_second", "poses", "keys"]))]
         pub detect: Option<bool>,
         /// Holds for up to this many frames where little moves on screen, and keeps the extremes.
+        #[schemars(extend("x-rivals" = ["on", "ranges", "per_second", "poses", "keys", "detect"]))]
         pub auto: Option<u32>,
         /// With `auto`: a pose is replaced once a joint has moved this far, in pixels at 1080p. Default: 40.
+        #[schemars(extend("x-needs" = ["auto"]))]
         pub auto_pixels: Option<f32>,
         /// The body's travel stays on 1s under the held pose.
+        #[schemars(extend("x-rivals" = ["stick"]))]
         pub root_on_ones: Option<bool>,
         /// Default: "none".
         pub stick: Option<Stick>,

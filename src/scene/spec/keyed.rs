@@ -1,6 +1,6 @@
 //! `Keyed` in TOML: a constant, or a table of `frame = value` with an optional `ease`.
 
-use super::values::schema;
+use super::declare::{MERGE_KEYWORD, schema};
 use crate::base::diagnostic::Error;
 use crate::base::limits;
 use crate::character::anim::{Ease, Keyed, Keys};
@@ -20,8 +20,8 @@ pub fn whole_list<'de, T: Deserialize<'de>, A: SeqAccess<'de>>(mut list: A) -> R
     }
 }
 
-/// A frame number as a table's key.
-pub fn frame_key<E: de::Error>(key: &str) -> Result<i32, E> {
+/// Parses the key of a table as a frame number.
+fn frame_key<E: de::Error>(key: &str) -> Result<i32, E> {
     let frame =
         key.trim().parse::<i32>().ok().filter(|frame| frame.unsigned_abs() <= limits::FRAME_NUMBER.unsigned_abs());
     frame.ok_or_else(|| {
@@ -60,7 +60,8 @@ impl<'de, T: Deserialize<'de>> Visitor<'de> for ConstantOrKeys<T> {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Keyed<T>, A::Error> {
-        let (mut keys, mut ease) = (Vec::new(), Ease::default());
+        let mut keys = Vec::new();
+        let mut ease = Ease::default();
         while let Some(key) = map.next_key::<String>()? {
             match key.as_str() {
                 "ease" => ease = map.next_value()?,
@@ -72,7 +73,7 @@ impl<'de, T: Deserialize<'de>> Visitor<'de> for ConstantOrKeys<T> {
             return Err(de::Error::custom(format!("frame {} is keyed twice", pair[0].0)));
         }
         if keys.is_empty() {
-            return Err(de::Error::custom("the table keys no frame"));
+            return Err(de::Error::custom("a keyed value needs at least one `frame = value`"));
         }
         Ok(Keyed::Keys(Keys { keys, ease }))
     }
@@ -106,5 +107,5 @@ schema!(<T> for Keyed<T>, |generator| {
         "patternProperties": { "^-?[0-9]+$": value },
         "additionalProperties": false,
     });
-    json_schema!({ "anyOf": [value, keys] })
+    json_schema!({ MERGE_KEYWORD: "keyed", "anyOf": [value, keys] })
 });

@@ -1,4 +1,8 @@
-use super::{List, ScenePath, Size, Written, table};
+//! The files that a scene writes.
+
+use super::declare::table;
+use super::path::ScenePath;
+use super::values::{List, Size, Written};
 use crate::base::time::FrameSet;
 use crate::media::{Codec, Transfer};
 use crate::render::draw::Quality;

@@ -1,7 +1,7 @@
 //! Paths in a scene: relative to the file that names them, with `${VARIABLE}` filled in.
 
 use crate::base::diagnostic::Error;
-use crate::scene::deserialize::PATH_MARK;
+use crate::scene::document::PATH_MARK;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::de::{self, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};

@@ -1,5 +1,8 @@
-use super::{List, Named, choice, table};
+//! Gravity, masses, the thresholds of findings, corrections and planning arcs.
 
+use super::declare::table;
+use super::values::{List, Named};
+use crate::base::choice::choice;
 use crate::physics::Graph;
 
 table! {

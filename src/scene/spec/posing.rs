@@ -1,5 +1,9 @@
-use super::values::schema;
-use super::{Named, ScenePath, Written, table};
+//! IK handles, joint limits, puppets and drag tracks.
+
+use super::declare::{schema, table};
+use super::keyed::whole_list;
+use super::path::ScenePath;
+use super::values::{Named, Written};
 use crate::base::time::FrameRange;
 use crate::character::anim::Keyed;
 use crate::character::rigging::JointKind;
@@ -15,23 +19,30 @@ table! {
         /// Where the joint should be.
         pub target: Option<Target>,
         /// Metres added to `target`. From another joint, they turn as it does from its rest pose.
+        #[schemars(extend("x-needs" = ["target"]))]
         pub offset: Option<[f32; 3]>,
         /// In place of `target` and `orientation`: the frame whose place and turn the joint keeps.
+        #[schemars(extend("x-rivals" = ["target"]))]
         pub stay: Option<i32>,
         /// Degrees about the world's X, then Y, then Z, from how the joint stands in the rest pose.
         pub orientation: Option<Keyed<[f32; 3]>>,
         /// Where `axis` should point, as a vector in the world.
         pub direction: Option<Keyed<[f32; 3]>>,
         /// What `axis` should point at.
+        #[schemars(extend("x-rivals" = ["direction"]))]
         pub look_at: Option<Target>,
         /// A vector in the rest pose. Default: forwards for a head, else along the bone.
+        #[schemars(extend("x-needs" = ["direction", "look_at"]))]
         pub axis: Option<[f32; 3]>,
         /// What the knee or elbow above the joint should point towards.
         pub pole: Option<Target>,
         /// Brings the centre of mass over the feet, or over `support`.
+        #[schemars(extend("x-rivals" = ["target", "stay", "orientation", "direction", "look_at", "pole"]))]
         pub balance: Option<bool>,
+        #[schemars(extend("x-rivals" = ["target", "stay", "orientation", "direction", "look_at", "pole"]))]
         pub support: Option<Target>,
         /// Keeps the feet from sliding while they are on the ground.
+        #[schemars(extend("x-rivals" = ["target", "stay", "orientation", "direction", "look_at", "pole", "balance", "support"]))]
         pub pin_feet: Option<bool>,
         /// The highest joint that may move. Default: the top of the limb.
         pub from: Option<String>,
@@ -79,6 +90,7 @@ table! {
         pub joint: Option<String>,
         pub target: Option<Target>,
         /// From [0, 0] at the picture's top left to [1, 1], as far from the camera as the joint was when grabbed.
+        #[schemars(extend("x-rivals" = ["target"]))]
         pub screen: Option<Keyed<[f32; 2]>>,
         /// From the grab to the release. Default: from the first key to the last, or the whole shot.
         pub frames: Option<Written<FrameRange>>,
@@ -128,14 +140,14 @@ impl<'de> Deserialize<'de> for Target {
             }
 
             fn visit_seq<A: SeqAccess<'de>>(self, list: A) -> Result<Target, A::Error> {
-                super::keyed::whole_list(list).map(|point| Target::Point(Keyed::Constant(point)))
+                whole_list(list).map(|point| Target::Point(Keyed::Constant(point)))
             }
 
             fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Target, A::Error> {
                 Deserialize::deserialize(de::value::MapAccessDeserializer::new(map)).map(Target::Point)
             }
         }
-        deserializer.deserialize_any(Forms)
+        deserializer.deserialize_identifier(Forms)
     }
 }
 

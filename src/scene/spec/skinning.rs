@@ -1,5 +1,8 @@
-use super::values::schema;
-use super::{Named, Scale, Written, choice, table};
+//! Keyed joints, twist joints, and the shadings that measure a skin.
+
+use super::declare::{schema, table};
+use super::values::{Named, Scale, Written};
+use crate::base::choice::choice;
 use crate::character::anim::Keyed;
 use crate::character::rigging::Method;
 use schemars::json_schema;
@@ -76,6 +79,6 @@ impl<'de> Deserialize<'de> for TwistSpec {
                 Named::deserialize(de::value::MapAccessDeserializer::new(map)).map(TwistSpec::ByJoint)
             }
         }
-        deserializer.deserialize_any(Forms)
+        deserializer.deserialize_u32(Forms)
     }
 }

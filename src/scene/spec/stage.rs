@@ -1,4 +1,9 @@
-use super::{List, ScenePath, Written, choice, table};
+//! The floor, the background, lights and turntables.
+
+use super::declare::table;
+use super::path::ScenePath;
+use super::values::{List, Written};
+use crate::base::choice::choice;
 use crate::base::color::Color;
 use crate::character::anim::Keyed;
 
@@ -30,20 +35,24 @@ table! {
 
     pub struct LightSpec {
         /// Default: "sun" without a `position`, "spot" with a `cone` or `target`, else "point".
+        #[schemars(extend("x-needs" = ["position"]))]
         pub kind: Option<LightKind>,
         /// Metres.
         pub position: Option<Keyed<[f32; 3]>>,
         /// What it shines at, in metres. Default: the origin.
         pub target: Option<Keyed<[f32; 3]>>,
         /// For a sun without a `position`: degrees round, 0 from +Z and 90 from +X. Default: -40.
+        #[schemars(extend("x-rivals" = ["position"]))]
         pub azimuth: Option<Keyed<f32>>,
         /// For a sun without a `position`: degrees above the horizon. Default: 50.
+        #[schemars(extend("x-rivals" = ["position"]))]
         pub elevation: Option<Keyed<f32>>,
         /// Default: "white".
         pub color: Option<Written<Color>>,
         /// At 1, a white surface at `target` that faces the light is white. Default: 0.8.
         pub intensity: Option<Keyed<f32>>,
         /// A spot's whole angle in degrees. Default: 45.
+        #[schemars(extend("x-needs" = ["position"]))]
         pub cone: Option<f32>,
     }
 
@@ -60,6 +69,7 @@ table! {
         /// The frame whose pose is held. Default: the first of a chosen clip, else the rest pose.
         pub pose: Option<i32>,
         /// Loops the clips in place, a whole number of times a turn.
+        #[schemars(extend("x-rivals" = ["pose"]))]
         pub animate: Option<bool>,
         /// A grey and a chrome ball under the same light.
         pub balls: Option<bool>,

@@ -1,9 +1,13 @@
 //! How the scene's value types are read, printed and described in the schema.
 
+use super::declare::{MERGE_KEYWORD, schema};
+use super::keyed::whole_list;
+use crate::base::choice::choice;
 use crate::base::color::Color;
 use crate::base::diagnostic::Error;
 use crate::base::limits;
 use crate::base::time::{FrameRange, FrameSet, Rate};
+use crate::scene::document::SPELLINGS_MARK;
 use schemars::json_schema;
 use serde::de::{self, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -11,33 +15,38 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::str::FromStr;
 
-/// Implements `JsonSchema` inline, from an expression over the generator.
-macro_rules! schema {
-    ($(<$parameter:ident>)? for $type:ty, |$generator:pat_param| $schema:expr) => {
-        impl$(<$parameter: schemars::JsonSchema>)? schemars::JsonSchema for $type {
-            fn inline_schema() -> bool {
-                true
-            }
-
-            fn schema_name() -> std::borrow::Cow<'static, str> {
-                stringify!($type).into()
-            }
-
-            fn json_schema($generator: &mut schemars::SchemaGenerator) -> schemars::Schema {
-                $schema
-            }
-        }
-    };
+choice! {
+    /// The axis that points up in a file.
+    pub enum Up {
+        X,
+        Y,
+        Z,
+    }
 }
-pub(super) use schema;
 
-/// A value that is written as text, or as a bare number where that is all it holds.
+/// A value that is parsed from text, such as a colour, a rate or a range of frames. A bare number is accepted too.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Written<T>(pub T);
 
 impl<'de, T: FromStr<Err = Error>> Deserialize<'de> for Written<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        String::deserialize(deserializer)?.parse().map(Self).map_err(de::Error::custom)
+        struct Spellings;
+        impl<'de> Visitor<'de> for Spellings {
+            type Value = Vec<String>;
+
+            fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+                f.write_str("text")
+            }
+
+            fn visit_seq<A: SeqAccess<'de>>(self, spellings: A) -> Result<Vec<String>, A::Error> {
+                Vec::deserialize(de::value::SeqAccessDeserializer::new(spellings))
+            }
+        }
+        // The colour `12e345` must be read as typed, and the frame `1_001` by its value.
+        let spellings = deserializer.deserialize_newtype_struct(SPELLINGS_MARK, Spellings)?;
+        let parsed =
+            spellings.iter().map(|text| text.parse()).reduce(|first, next| first.or_else(|error| next.or(Err(error))));
+        parsed.ok_or_else(|| de::Error::custom("expected text"))?.map(Self).map_err(de::Error::custom)
     }
 }
 
@@ -75,7 +84,7 @@ schema!(<T> for List<T>, |generator| {
     json_schema!({ "anyOf": [item, { "type": "array", "items": item }] })
 });
 
-/// A list's items; none if it was left out.
+/// The items of a list. A list that was left out has none.
 pub fn items<T>(list: &Option<List<T>>) -> &[T] {
     list.as_ref().map_or(&[], |list| &list.0)
 }
@@ -84,6 +93,7 @@ pub fn items<T>(list: &Option<List<T>>) -> &[T] {
 #[derive(Clone, Debug)]
 pub struct Switch<T>(pub Option<T>);
 
+/// The table of a switch, unless the switch is off or was left out.
 pub fn switched_on<T>(switch: &Option<Switch<T>>) -> Option<&T> {
     switch.as_ref()?.0.as_ref()
 }
@@ -119,7 +129,10 @@ impl<T: Serialize> Serialize for Switch<T> {
     }
 }
 
-schema!(<T> for Switch<T>, |generator| json_schema!({ "anyOf": [{ "type": "boolean" }, generator.subschema_for::<T>()] }));
+schema!(<T> for Switch<T>, |generator| json_schema!({
+    MERGE_KEYWORD: "switch",
+    "anyOf": [{ "type": "boolean" }, generator.subschema_for::<T>()],
+}));
 
 /// Named values, in the order written.
 #[derive(Clone, Debug)]
@@ -134,6 +147,10 @@ impl<T> Default for Named<T> {
 impl<T> Named<T> {
     pub fn iter(&self) -> impl Iterator<Item = (&str, &T)> {
         self.0.iter().map(|(name, value)| (name.as_str(), value))
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {
@@ -228,10 +245,10 @@ impl<'de> Deserialize<'de> for Scale {
             }
 
             fn visit_seq<A: SeqAccess<'de>>(self, factors: A) -> Result<Scale, A::Error> {
-                super::keyed::whole_list(factors).map(Scale)
+                whole_list(factors).map(Scale)
             }
         }
-        deserializer.deserialize_any(Factors)
+        deserializer.deserialize_f32(Factors)
     }
 }
 

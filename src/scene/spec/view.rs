@@ -1,4 +1,11 @@
-use super::{ActorSpec, CameraSpec, Named, StageSpec, choice, table};
+//! Views, and their layout in the picture.
+
+use super::actor::ActorSpec;
+use super::camera::CameraSpec;
+use super::declare::table;
+use super::stage::StageSpec;
+use super::values::Named;
+use crate::base::choice::choice;
 use crate::character::anim::Keyed;
 
 table! {

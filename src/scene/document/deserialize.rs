@@ -1,20 +1,25 @@
-//! Reads the untyped tree by each key's type, forgiving how people type: `1920.0` for `1920`, `"DQS"` for
+//! Reads the tree by each key's type. It accepts what people commonly type: `1920.0` for `1920`, `"DQS"` for
 //! `"dqs"`, one item for a list of one, and unquoted text after `--set`.
 
-use super::document::{Kind, Origin, Place, Value};
+use super::place::Place;
+use super::value::{Kind, Value};
 use crate::base::diagnostic::Error;
 use crate::base::limits;
 use serde::de::{self, DeserializeOwned, DeserializeSeed, IntoDeserializer, Visitor};
 use std::fmt;
 
-/// The newtype name by which a path asks for the folder that it is relative to.
+/// A type that asks for a newtype of this name gets two texts: the folder that a path is relative to, and the path.
 pub const PATH_MARK: &str = "$path";
+/// A type that asks for a newtype of this name gets the value's text as typed and then, for a number, its plain digits.
+pub const SPELLINGS_MARK: &str = "$spellings";
 
+/// Reads a whole document. An error names the place of the key at fault.
 pub fn from_value<T: DeserializeOwned>(value: &Value) -> Result<T, Error> {
-    let reader = Reader { value, place: value.place() };
+    let reader = ValueReader { value, place: Place::root(value) };
     T::deserialize(reader.clone()).map_err(|failure| reader.locate(failure).error)
 }
 
+/// An error on its way out through serde. The innermost key gives it its place.
 #[derive(Debug, thiserror::Error)]
 #[error("{error}")]
 pub struct Failure {
@@ -29,7 +34,7 @@ impl From<Error> for Failure {
 }
 
 impl de::Error for Failure {
-    /// Our own errors arrive here as text; this takes their suggestion back out.
+    /// serde passes our own errors on as text, so their help is split off again here.
     fn custom<T: fmt::Display>(message: T) -> Self {
         let message = message.to_string();
         match message.split_once("\n  help: ") {
@@ -76,12 +81,12 @@ impl de::Error for Failure {
 }
 
 #[derive(Clone)]
-struct Reader<'a> {
+struct ValueReader<'a> {
     value: &'a Value,
     place: Place,
 }
 
-impl Reader<'_> {
+impl ValueReader<'_> {
     fn locate(&self, failure: Failure) -> Failure {
         if failure.is_located { failure } else { Failure { error: self.place.locate(failure.error), is_located: true } }
     }
@@ -90,18 +95,30 @@ impl Reader<'_> {
         seed.deserialize(self.clone()).map_err(|failure| self.locate(failure))
     }
 
-    /// The value as text, for keys that want text.
+    /// The value as text, for a key that holds text.
     fn text(&self) -> Option<String> {
         match &self.value.kind {
             Kind::Text(text) => Some(text.clone()),
-            Kind::Table(_) => None,
-            _ if self.value.origin.typed.is_some() => self.value.origin.typed.clone(),
-            Kind::Integer(number) => Some(number.to_string()),
-            Kind::Float(number) => Some(number.to_string()),
-            Kind::Bool(_) | Kind::Array(_) => None,
+            _ => self.value.as_typed.clone(),
         }
     }
 
+    fn visit_path<'de, V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Failure> {
+        let folder = self.value.origin.folder.to_str();
+        let folder = folder.ok_or_else(|| Error::input("the name of the folder is not valid Unicode"))?;
+        let text = self.text().ok_or_else(|| Error::input("expected a path"))?;
+        visitor.visit_seq(de::value::SeqDeserializer::new([folder.to_owned(), text].into_iter()))
+    }
+
+    fn visit_spellings<'de, V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Failure> {
+        let mut spellings = vec![de::Deserialize::deserialize(self.clone())?];
+        if let Kind::Number(number) = self.value.kind {
+            spellings.push(number.to_string());
+        }
+        visitor.visit_seq(de::value::SeqDeserializer::new(spellings.into_iter()))
+    }
+
+    /// Reads a number, which may be in quotes. Any other value is passed on as it is.
     fn number<'de, V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Failure> {
         match &self.value.kind {
             Kind::Text(text) => match text.trim().parse() {
@@ -114,14 +131,15 @@ impl Reader<'_> {
 
     fn visit_items<'de, V: Visitor<'de>>(&self, items: &[Value], visitor: V) -> Result<V::Value, Failure> {
         let is_list = matches!(self.value.kind, Kind::Array(_));
-        let readers = items.iter().enumerate().map(|(index, value)| Reader {
+        let readers = items.iter().enumerate().map(|(index, value)| ValueReader {
             value,
             place: if is_list { self.place.key(index) } else { self.place.clone() },
         });
-        visitor.visit_seq(Items(readers.collect::<Vec<_>>().into_iter()))
+        visitor.visit_seq(ItemReader(readers.collect::<Vec<_>>().into_iter()))
     }
 }
 
+/// A whole number is given as an integer, so that a key that holds one accepts `1920.0`.
 fn visit_number<'de, V: Visitor<'de>>(number: f64, visitor: V) -> Result<V::Value, Failure> {
     limits::check_numbers(&[number as f32])?;
     if number.fract() == 0.0 { visitor.visit_i64(number as i64) } else { visitor.visit_f64(number) }
@@ -135,18 +153,17 @@ macro_rules! read_as_number {
     )*};
 }
 
-impl<'de> de::Deserializer<'de> for Reader<'_> {
+impl<'de> de::Deserializer<'de> for ValueReader<'_> {
     type Error = Failure;
 
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Failure> {
         match &self.value.kind {
             Kind::Bool(flag) => visitor.visit_bool(*flag),
-            Kind::Integer(number) => visit_number(*number as f64, visitor),
-            Kind::Float(number) => visit_number(*number, visitor),
+            Kind::Number(number) => visit_number(*number, visitor),
             Kind::Text(text) => visitor.visit_str(text),
             Kind::Array(items) => self.visit_items(items, visitor),
             Kind::Table(entries) => {
-                visitor.visit_map(Entries { entries: entries.iter(), place: &self.place, pending: None })
+                visitor.visit_map(EntryReader { entries: entries.iter(), place: &self.place, pending: None })
             }
         }
     }
@@ -154,9 +171,16 @@ impl<'de> de::Deserializer<'de> for Reader<'_> {
     read_as_number!(deserialize_i32 deserialize_i64 deserialize_u32 deserialize_u64 deserialize_f32 deserialize_f64);
 
     fn deserialize_bool<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Failure> {
-        match self.text().map(|text| text.to_lowercase()).as_deref() {
-            Some("true" | "yes" | "on") => visitor.visit_bool(true),
-            Some("false" | "no" | "off") => visitor.visit_bool(false),
+        match self.value.as_bool() {
+            Some(flag) => visitor.visit_bool(flag),
+            None => self.number(visitor),
+        }
+    }
+
+    /// A key that holds a name or something else, such as `clip`, asks for this. A number is then a name, as typed.
+    fn deserialize_identifier<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Failure> {
+        match self.value.kind {
+            Kind::Number(_) => self.deserialize_string(visitor),
             _ => self.deserialize_any(visitor),
         }
     }
@@ -173,15 +197,12 @@ impl<'de> de::Deserializer<'de> for Reader<'_> {
     }
 
     fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Failure> {
-        let origin = &self.value.origin;
-        match (&self.value.kind, &origin.typed) {
-            (Kind::Array(items), _) => self.visit_items(items, visitor),
-            (Kind::Text(_), Some(typed)) => {
-                let list = typed.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).unwrap_or(typed);
-                let items = list.split(',').map(str::trim).filter(|item| !item.is_empty());
-                self.visit_items(&items.map(|item| Value::typed(item, &origin.place)).collect::<Vec<_>>(), visitor)
-            }
-            _ => self.visit_items(std::slice::from_ref(self.value), visitor),
+        if let Kind::Array(items) = &self.value.kind {
+            return self.visit_items(items, visitor);
+        }
+        match self.value.split_flag_list() {
+            Some(items) => self.visit_items(&items, visitor),
+            None => self.visit_items(std::slice::from_ref(self.value), visitor),
         }
     }
 
@@ -201,14 +222,10 @@ impl<'de> de::Deserializer<'de> for Reader<'_> {
     }
 
     fn deserialize_newtype_struct<V: Visitor<'de>>(self, name: &'static str, visitor: V) -> Result<V::Value, Failure> {
-        if name != PATH_MARK {
-            return visitor.visit_newtype_struct(self);
-        }
-        let Origin { folder, .. } = &self.value.origin;
-        let folder = folder.to_str().ok_or_else(|| Error::input("the name of the folder is not valid Unicode"))?;
-        match self.text() {
-            Some(text) => visitor.visit_seq(de::value::SeqDeserializer::new([folder.to_owned(), text].into_iter())),
-            None => Err(Error::input("expected a path").into()),
+        match name {
+            PATH_MARK => self.visit_path(visitor),
+            SPELLINGS_MARK => self.visit_spellings(visitor),
+            _ => visitor.visit_newtype_struct(self),
         }
     }
 
@@ -225,13 +242,13 @@ impl<'de> de::Deserializer<'de> for Reader<'_> {
     }
 
     serde::forward_to_deserialize_any! {
-        i8 i16 i128 u8 u16 u128 char str bytes byte_buf unit unit_struct tuple_struct map identifier ignored_any
+        i8 i16 i128 u8 u16 u128 char str bytes byte_buf unit unit_struct tuple_struct map ignored_any
     }
 }
 
-struct Items<'a>(std::vec::IntoIter<Reader<'a>>);
+struct ItemReader<'a>(std::vec::IntoIter<ValueReader<'a>>);
 
-impl<'de> de::SeqAccess<'de> for Items<'_> {
+impl<'de> de::SeqAccess<'de> for ItemReader<'_> {
     type Error = Failure;
 
     fn next_element_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, Failure> {
@@ -239,18 +256,18 @@ impl<'de> de::SeqAccess<'de> for Items<'_> {
     }
 }
 
-struct Entries<'a> {
+struct EntryReader<'a> {
     entries: std::slice::Iter<'a, (String, Value)>,
     place: &'a Place,
-    pending: Option<Reader<'a>>,
+    pending: Option<ValueReader<'a>>,
 }
 
-impl<'de> de::MapAccess<'de> for Entries<'_> {
+impl<'de> de::MapAccess<'de> for EntryReader<'_> {
     type Error = Failure;
 
     fn next_key_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, Failure> {
         let Some((key, value)) = self.entries.next() else { return Ok(None) };
-        let reader = self.pending.insert(Reader { value, place: self.place.key(key) });
+        let reader = self.pending.insert(ValueReader { value, place: self.place.key(key) });
         seed.deserialize(key.as_str().into_deserializer()).map(Some).map_err(|failure| reader.locate(failure))
     }
 

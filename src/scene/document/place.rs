@@ -1,0 +1,70 @@
+//! Gives errors and warnings the file and line of the key that they are about.
+
+use super::key::join_key;
+use super::value::{Origin, Value};
+use crate::base::diagnostic::{Error, Result, Warning};
+use std::fmt::Display;
+use std::sync::Arc;
+
+/// A key of the scene. It need not have been written.
+#[derive(Clone, Debug)]
+pub struct Place {
+    document: Arc<Value>,
+    path: Vec<String>,
+}
+
+impl Place {
+    /// The place of the whole document, from which `key` leads to the others.
+    pub fn root(document: &Value) -> Self {
+        Self { document: Arc::new(document.clone()), path: Vec::new() }
+    }
+
+    pub fn key(&self, key: impl ToString) -> Self {
+        let mut inner = self.clone();
+        inner.path.push(key.to_string());
+        inner
+    }
+
+    /// The dotted key, as `--set` takes it.
+    pub fn name(&self) -> String {
+        join_key(&self.path)
+    }
+
+    /// The origin of the key, or of the nearest table around it that was written.
+    fn origin(&self) -> &Origin {
+        let nearest = (0..=self.path.len()).rev().find_map(|length| self.document.find(&self.path[..length]));
+        &nearest.unwrap_or(&self.document).origin
+    }
+
+    /// Adds the key's origin and name to an error.
+    pub fn locate(&self, error: Error) -> Error {
+        let origin = self.origin();
+        if !origin.is_written {
+            return error.at(&origin.place);
+        }
+        let error = error.within(&origin.place);
+        // A flag names its key already.
+        if self.path.is_empty() || origin.place.starts_with("--") {
+            error
+        } else {
+            error.context(format!("`{}`", self.name()))
+        }
+    }
+
+    pub fn error(&self, message: impl Display) -> Error {
+        self.locate(Error::input(message))
+    }
+
+    pub fn is_set(&self) -> bool {
+        self.document.find(&self.path).is_some()
+    }
+
+    /// Gives an error with `message` unless `condition` is true.
+    pub fn require(&self, condition: bool, message: impl Display) -> Result<()> {
+        if condition { Ok(()) } else { Err(self.error(message)) }
+    }
+
+    pub fn warning(&self, message: impl Display) -> Warning {
+        Warning::new(message).at(&self.origin().place)
+    }
+}

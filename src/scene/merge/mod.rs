@@ -1,0 +1,19 @@
+//! Lays one scene over another. Includes, views, `--set`, flags and presets all use the one `merge` in `rules`.
+//!
+//! What `merge` does with a key follows from the key's declared type, never from how its value looks. `KeyType` reads
+//! those types from the JSON Schema of `spec`, so a new key needs no code here.
+//! The other files only prepare the layer: from included files, from a view, or from a dotted key.
+
+mod include;
+mod key_type;
+mod rules;
+mod set;
+mod view;
+
+pub use include::resolve_includes;
+pub use key_type::KeyType;
+pub use set::set;
+pub use view::{apply_view, complete_views};
+
+#[cfg(test)]
+mod tests;
