@@ -11,34 +11,38 @@ use std::f32::consts::FRAC_PI_2;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-/// A model, and what loading it had to say.
+/// A model, with the warnings from loading it.
 type Loaded = (Arc<Model>, Warnings);
 
 #[derive(Debug, Default)]
-pub struct Library(Mutex<HashMap<PathBuf, Loaded>>, OnceLock<Result<Arc<Model>>>);
+pub struct Library {
+    models: Mutex<HashMap<PathBuf, Loaded>>,
+    mannequin_space: OnceLock<Result<Arc<Model>>>,
+}
 
 impl Library {
     /// The mannequin as a shape space, which is fitted only if a scene asks for a shape.
     pub fn mannequin_space(&self, mannequin: &Model) -> Result<Arc<Model>> {
-        self.1.get_or_init(|| builtin::mannequin_shape_space(mannequin).map(Arc::new)).clone()
+        self.mannequin_space.get_or_init(|| builtin::mannequin_shape_space(mannequin).map(Arc::new)).clone()
     }
 
+    /// Each call adds the model's warnings again, since each shot that is made from the scene reports its own.
     pub fn load(&self, path: &ScenePath, warnings: &mut Warnings) -> Result<Arc<Model>> {
         let key = if path.builtin().is_some() { PathBuf::from(&path.text) } else { path.resolve() };
-        let mut loaded = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut loaded = self.models.lock().unwrap_or_else(PoisonError::into_inner);
         if !loaded.contains_key(&key) {
-            let mut noted = Warnings::default();
-            let model = path.builtin().map_or_else(|| import::load(&key, &mut noted), builtin::load)?;
-            loaded.insert(key.clone(), (Arc::new(model), noted));
+            let mut own_warnings = Warnings::default();
+            let model = path.builtin().map_or_else(|| import::load(&key, &mut own_warnings), builtin::load)?;
+            loaded.insert(key.clone(), (Arc::new(model), own_warnings));
         }
-        let (model, noted) = &loaded[&key];
-        warnings.absorb(noted.clone(), key.display());
+        let (model, own_warnings) = &loaded[&key];
+        warnings.absorb(own_warnings.clone(), key.display());
         Ok(model.clone())
     }
 }
 
 /// The model with its file's unit or up axis overridden.
-pub fn rebased(model: Arc<Model>, unit: Option<f32>, up: Option<Up>) -> Arc<Model> {
+pub fn with_basis(model: Arc<Model>, unit: Option<f32>, up: Option<Up>) -> Arc<Model> {
     if unit.is_none() && up.is_none() {
         return model;
     }

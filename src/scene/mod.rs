@@ -10,7 +10,6 @@ mod check;
 mod description;
 mod document;
 mod identity;
-mod layout;
 mod library;
 mod merge;
 mod plan;
@@ -22,8 +21,7 @@ mod track;
 
 pub use description::Scene;
 pub(crate) use document::Place;
-pub(crate) use layout::Layout;
 pub(crate) use plan::*;
-pub(crate) use spec::{Corner, LightKind, Look, Overlay, PathCorrection, Reference, ScenePath, Shading, Stick, Turn};
+pub(crate) use spec::{Corner, LightKind, Look, Overlay, PathCorrection, Reference, ScenePath, Shading, Stick};
 pub(crate) use template::{Template, Token};
 pub(crate) use track::print_track;

@@ -1,4 +1,4 @@
-//! Text with `{tokens}`. It is parsed once, so nothing that a token stands for is ever read as a token.
+//! Text with `{tokens}`, for burn-ins and the slate. It is parsed once, so the value of a token is never read as a token.
 
 use super::spec::Named;
 use crate::base::choice::name_of;
@@ -55,8 +55,10 @@ impl Token {
 pub struct Template(Vec<(String, Option<Token>)>);
 
 impl Template {
+    /// The user's variables are filled in at once. `{{` and `}}` stand for braces.
     pub(super) fn parse(text: &str, variables: &Named<String>) -> Result<Self> {
-        let (mut pieces, mut rest) = (Vec::new(), text);
+        let mut pieces = Vec::new();
+        let mut rest = text;
         while let Some((before, after)) = rest.split_once('{') {
             let before = before.replace("}}", "}");
             if let Some(after) = after.strip_prefix('{') {
@@ -86,9 +88,14 @@ impl Template {
     }
 
     pub fn fill(&self, value_of: impl Fn(Token) -> String) -> String {
-        let text: String =
-            self.0.iter().map(|(text, token)| text.clone() + &token.map(&value_of).unwrap_or_default()).collect();
-        text.trim().to_owned()
+        let mut filled = String::new();
+        for (text, token) in &self.0 {
+            filled += text;
+            if let Some(token) = token {
+                filled += &value_of(*token);
+            }
+        }
+        filled.trim().to_owned()
     }
 }
 

@@ -1,109 +1,171 @@
-use super::{Context, clip, holds, physics, shape, skinning};
+//! Checks `[actor.NAME]`, and passes its inner tables to their own checks.
+
+use super::anatomy::Anatomy;
+use super::context::Context;
+use super::names::match_meshes;
+use super::vectors::{keyed_scale_or_one, keyed_vector_or_zero};
+use super::{clip, holds, ik, joints, physics, puppet, shape, skinning};
 use crate::base::diagnostic::{Result, nearest};
 use crate::base::time::Rate;
-use crate::character::anim::{Keyed, Play, Playback};
+use crate::character::anim::{Play, Playback};
+use crate::character::rigging::RangeOfMotion;
 use crate::import::builtin;
 use crate::model::{Material, Model};
-use crate::scene::spec::{ActorSpec, SceneSpec, items};
-use crate::scene::{Actor, Overlay, Place};
-use glam::Vec3;
+use crate::scene::document::Place;
+use crate::scene::plan::{Actor, Posing};
+use crate::scene::spec::{ActorSpec, Overlay, SceneSpec, items, switched_on};
 use std::sync::Arc;
 
-fn load(spec: &ActorSpec, place: &Place, scene: &SceneSpec, context: &mut Context) -> Result<Arc<Model>> {
-    let Some(path) = &spec.model else {
-        let others: Vec<&str> =
-            scene.actor.iter().filter(|(_, actor)| actor.model.is_some()).map(|(name, _)| name).collect();
-        let name = place.name();
-        let help = match nearest(name.trim_start_matches("actor."), &others)
-            .or(others.first().copied().filter(|_| others.len() == 1))
-        {
-            Some(close) => format!("did you mean the actor `{close}`?"),
-            None => "add model = \"hero.glb\" or \"builtin:mannequin\"".into(),
-        };
-        return Err(place.error("the actor has no `model`").help(help));
-    };
-    context.load_rebased(path, place, "model", (spec.unit, spec.up))
+pub fn check_all(scene: &SceneSpec, root: &Place, context: &mut Context) -> Result<Vec<Actor>> {
+    let mut actors = Vec::new();
+    for (name, spec) in scene.actor.iter() {
+        actors.push(check(name, spec, &root.key("actor").key(name), scene, context)?);
+    }
+    // Handles and drags may name any actor, so they are checked once all actors are known.
+    for (index, (_, spec)) in scene.actor.iter().enumerate() {
+        actors[index].posing = check_posing(spec, &actors[index], &actors, context)?.map(Arc::new);
+    }
+    Ok(actors)
 }
 
 /// The rate of the file that the actor's motion comes from.
-pub fn own_rate(spec: &ActorSpec, place: &Place, scene: &SceneSpec, context: &mut Context) -> Result<Option<Rate>> {
-    let model = load(spec, place, scene, context)?;
-    clip::own_rate(spec, place, &model, context)
+pub fn motion_rate(
+    name: &str,
+    spec: &ActorSpec,
+    place: &Place,
+    scene: &SceneSpec,
+    context: &mut Context,
+) -> Result<Option<Rate>> {
+    let model = load_model(name, spec, place, scene, context)?;
+    clip::first_clip_rate(spec, place, &model, context)
 }
 
-fn hide(patterns: &[String], place: &Place, model: &mut Arc<Model>) -> Result<()> {
-    let names = || model.parts.iter().map(|part| part.name.as_str());
-    let hidden =
-        patterns.iter().map(|pattern| physics::matching(pattern, "mesh", names()).map_err(|error| place.locate(error)));
-    let hidden = hidden.collect::<Result<Vec<_>>>()?.concat();
-    if hidden.is_empty() {
-        return Ok(());
-    }
-    let (model, mut indices) = (Arc::make_mut(model), 0..);
-    model.parts.retain(|_| indices.next().is_some_and(|index| !hidden.contains(&index)));
-    // Its points are numbered through all the meshes.
-    model.shape_space = None;
-    place.require(!model.parts.is_empty(), "every mesh would be hidden")
-}
-
-pub fn check(name: &str, spec: &ActorSpec, place: Place, scene: &SceneSpec, context: &mut Context) -> Result<Actor> {
-    let (model, first_frame) =
-        (load(spec, &place, scene, context)?, scene.shot.frames.as_ref().map(|frames| frames.0.first));
-    let (mut model, shape) = shape::check(spec, &place, model, first_frame, context)?;
-    hide(items(&spec.hide), &place.key("hide"), &mut model)?;
+fn check(name: &str, spec: &ActorSpec, place: &Place, scene: &SceneSpec, context: &mut Context) -> Result<Actor> {
+    let model = load_model(name, spec, place, scene, context)?;
+    let first_frame = scene.shot.frames.as_ref().map(|frames| frames.0.first);
+    let (mut model, shape) = shape::check(spec, place, model, first_frame, context)?;
+    hide_meshes(&mut model, items(&spec.hide), &place.key("hide"))?;
     if model.parts.is_empty() {
         builtin::add_body(Arc::make_mut(&mut model));
     }
     if model.parts.is_empty() {
         context.warnings.push(place.warning(format!("the model of `{name}` has no mesh or joint to show")));
     }
-    let range_of_motion = skinning::check_range_of_motion(spec, &place, &model)?;
-    let is_still_turntable =
-        scene.turntable.as_ref().is_some_and(|turntable| turntable.pose.is_none() && turntable.animate != Some(true));
-    let (playback, captured_at) = match &range_of_motion {
-        Some(test) => {
-            let start = spec.start.or(scene.shot.frames.as_ref().map(|frames| frames.0.first.into())).unwrap_or(1.0);
-            (Playback::new(&model, context.rate.seconds(start), vec![Play::once(test.clip.clone())]), None)
-        }
-        None if spec.clip.is_none() && is_still_turntable => (Playback::default(), None),
-        None => clip::check(spec, &place, &model, scene.shot.frames.is_some(), context)?,
-    };
-    let (rigging, look) = skinning::check(spec, &place, &model)?;
-    let material = spec.color.as_ref().map(|color| {
-        place.key("color").require(color.0.is_opaque(), "an actor's colour cannot be transparent")?;
-        Ok::<_, crate::Error>(Arc::new(Material { double_sided: true, ..Material::plain(color.0.linear()) }))
-    });
-    let mut overlays = Vec::new();
-    let expanded =
-        |overlay: &Overlay| if *overlay == Overlay::Physics { Overlay::PHYSICS.to_vec() } else { vec![*overlay] };
-    for overlay in items(&spec.overlay).iter().flat_map(expanded) {
-        if !overlays.contains(&overlay) {
-            overlays.push(overlay);
-        }
-    }
-    let vector = |keyed: &Option<Keyed<[f32; 3]>>| {
-        keyed.as_ref().map_or(Keyed::Constant(Vec3::ZERO), |keyed| keyed.map(Vec3::from))
-    };
+    let range_of_motion = skinning::check_range_of_motion(spec, place, &model)?;
+    let (playback, capture_rate) = check_playback(spec, place, &model, range_of_motion.as_ref(), scene, context)?;
+    let (rigging, look) = skinning::check(spec, place, &model)?;
     let actor = Actor {
         shape,
         playback,
         range_of_motion,
         rigging,
         look,
-        overlays,
-        keyed_pose: skinning::check_keyed_pose(spec, &place, &model)?,
-        position: vector(&spec.position),
-        rotation: vector(&spec.rotation),
-        scale: spec.scale.as_ref().map_or(Keyed::Constant(Vec3::ONE), |keyed| keyed.map(|scale| Vec3::from(scale.0))),
-        material: material.transpose()?,
-        trails: holds::check_trails(spec, &place.key("trails"), &model, context.rate)?,
-        onion: holds::check_onion(spec, &place.key("onion"))?,
+        overlays: overlays(spec),
+        keyed_pose: skinning::check_keyed_pose(spec, place, &model)?,
+        position: keyed_vector_or_zero(&spec.position),
+        rotation: keyed_vector_or_zero(&spec.rotation),
+        scale: keyed_scale_or_one(&spec.scale),
+        material: check_color(spec, &place.key("color"))?,
+        trails: holds::check_trails(&spec.trails, &place.key("trails"), &model, context.rate)?,
+        onion: holds::check_onion(&spec.onion, &place.key("onion"))?,
         weighing: physics::check_mass(&spec.mass, &place.key("mass"), &model)?,
         flights: physics::check_flights(spec, &place.key("flights"))?,
         correction: physics::check_correction(&spec.correct, &place.key("correct"))?,
         reference: spec.reference,
-        captured_at: captured_at.filter(|_| spec.scale.is_none()),
+        // A scaled actor falls at another rate, which says nothing about its file's.
+        captured_at: if spec.scale.is_none() { capture_rate } else { None },
         ..Actor::still(name.to_owned(), place.clone(), model.clone())
     };
     Ok(Actor { holds: holds::check(&spec.holds, &place.key("holds"), &actor)?, ..actor })
+}
+
+fn load_model(
+    name: &str,
+    spec: &ActorSpec,
+    place: &Place,
+    scene: &SceneSpec,
+    context: &mut Context,
+) -> Result<Arc<Model>> {
+    if let Some(path) = &spec.model {
+        return context.load_with_basis(path, place, "model", spec.unit, spec.up);
+    }
+    // An actor without a model is most often a misspelt name of another actor.
+    let others: Vec<&str> =
+        scene.actor.iter().filter(|(_, actor)| actor.model.is_some()).map(|(name, _)| name).collect();
+    let meant = if let [only] = others[..] { Some(only) } else { nearest(name, &others) };
+    let help = match meant {
+        Some(meant) => format!("did you mean the actor `{meant}`?"),
+        None => "add model = \"hero.glb\" or \"builtin:mannequin\"".into(),
+    };
+    Err(place.error("the actor has no `model`").help(help))
+}
+
+fn hide_meshes(model: &mut Arc<Model>, patterns: &[String], place: &Place) -> Result<()> {
+    let hidden = match_meshes(model, patterns, place)?;
+    if hidden.is_empty() {
+        return Ok(());
+    }
+    let model = Arc::make_mut(model);
+    let parts = std::mem::take(&mut model.parts).into_iter().enumerate();
+    model.parts = parts.filter(|(index, _)| !hidden.contains(index)).map(|(_, part)| part).collect();
+    // A shape space numbers its points through all meshes, so it does not fit those that are left.
+    model.shape_space = None;
+    place.require(!model.parts.is_empty(), "every mesh would be hidden")
+}
+
+/// Gives what the actor plays, and the rate of its motion capture as `clip::check` does.
+fn check_playback(
+    spec: &ActorSpec,
+    place: &Place,
+    model: &Arc<Model>,
+    range_of_motion: Option<&RangeOfMotion>,
+    scene: &SceneSpec,
+    context: &mut Context,
+) -> Result<(Playback, Option<Rate>)> {
+    if let Some(test) = range_of_motion {
+        let first_frame = scene.shot.frames.as_ref().map_or(1, |frames| frames.0.first);
+        let start = context.rate.seconds(spec.start.unwrap_or(first_frame.into()));
+        return Ok((Playback::new(model, start, vec![Play::once(test.clip.clone())]), None));
+    }
+    let shows_rest_pose =
+        scene.turntable.as_ref().is_some_and(|turntable| turntable.pose.is_none() && turntable.animate != Some(true));
+    if shows_rest_pose && spec.clip.is_none() {
+        return Ok((Playback::default(), None));
+    }
+    clip::check(spec, place, model, scene.shot.frames.is_some(), context)
+}
+
+fn check_color(spec: &ActorSpec, place: &Place) -> Result<Option<Arc<Material>>> {
+    let Some(color) = &spec.color else { return Ok(None) };
+    place.require(color.0.is_opaque(), "an actor's colour cannot be transparent")?;
+    Ok(Some(Arc::new(Material { double_sided: true, ..Material::plain(color.0.linear()) })))
+}
+
+/// The actor's overlays, each once, with `physics` replaced by those that it stands for.
+fn overlays(spec: &ActorSpec) -> Vec<Overlay> {
+    let mut overlays = Vec::new();
+    for written in items(&spec.overlay) {
+        let expanded = if *written == Overlay::Physics { &Overlay::PHYSICS } else { std::slice::from_ref(written) };
+        for overlay in expanded {
+            if !overlays.contains(overlay) {
+                overlays.push(*overlay);
+            }
+        }
+    }
+    overlays
+}
+
+fn check_posing(spec: &ActorSpec, actor: &Actor, actors: &[Actor], context: &mut Context) -> Result<Option<Posing>> {
+    let puppet = switched_on(&spec.puppet);
+    if spec.ik.is_empty() && spec.joints.is_empty() && puppet.is_none() {
+        return Ok(None);
+    }
+    let anatomy = Anatomy::new(&actor.model, actors);
+    let rules = joints::check_all(&spec.joints, &actor.place.key("joints"), &anatomy)?;
+    let mut handles = Vec::new();
+    for (name, handle) in spec.ik.iter() {
+        handles.push(ik::check(name, handle, actor.place.key("ik").key(name), &anatomy, &rules)?);
+    }
+    let puppet = puppet.map(|puppet| puppet::check(&actor.name, puppet, actor.place.key("puppet"), &anatomy, context));
+    Ok(Some(Posing { rules, handles, puppet: puppet.transpose()? }))
 }

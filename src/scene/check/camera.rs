@@ -1,16 +1,30 @@
-use super::Context;
+//! Checks `[camera]`, `[cameras.NAME]` and `shot.cuts`.
+
+use super::context::Context;
+use super::names::find_anchor;
+use super::vectors::keyed_vector;
 use crate::base::diagnostic::{Error, Result};
 use crate::base::time::FrameRange;
 use crate::character::anim::{Keyed, Play, Playback};
-use crate::model::{Lens, Model, Track};
+use crate::model::{Lens, ModelCamera, Track};
+use crate::scene::document::Place;
+use crate::scene::plan::{Actor, Camera, FileCamera, Tracking};
 use crate::scene::spec::{CameraSpec, Orthographic, SceneSpec};
-use crate::scene::{Actor, Anchor, Camera, FileCamera, Place, Tracking};
-use glam::{Vec2, Vec3};
+use glam::Vec2;
+use std::sync::Arc;
 
-/// `(frame, camera)` by rising frame.
+/// Seconds over which a followed point is smoothed. This removes the bounce of each step.
+const FOLLOW_SMOOTHING: f32 = 0.25;
+/// A close-up needs less smoothing, or its joint leaves the picture.
+const FOCUS_SMOOTHING: f32 = 0.05;
+/// Metres. The projection divides by the width.
+const MIN_WIDTH: f32 = 1e-6;
+/// Millimetres. The projection divides by each side of the film back.
+const MIN_FILM_BACK: f32 = 0.01;
+
+/// Pairs of a frame and the index of the camera that is used from it on, in rising order.
 type Cuts = Vec<(i32, usize)>;
 
-/// In a list of cuts, `[camera]` is named `camera`, and the cameras in the actors' models go by their own names.
 pub fn check_all(
     spec: &SceneSpec,
     root: &Place,
@@ -18,7 +32,7 @@ pub fn check_all(
     context: &mut Context,
 ) -> Result<(Vec<Camera>, Cuts)> {
     let mut cameras = Vec::new();
-    let has_main = spec.camera.is_some() || spec.cameras.0.is_empty() && spec.shot.cuts.0.is_empty();
+    let has_main = spec.camera.is_some() || spec.cameras.is_empty() && spec.shot.cuts.is_empty();
     if has_main {
         cameras.push(check("camera", &spec.camera.clone().unwrap_or_default(), root.key("camera"), actors, context)?);
     }
@@ -30,29 +44,13 @@ pub fn check_all(
             camera.elevation.get_or_insert(Keyed::Constant(elevation));
         }
     }
-    let mut cuts = Vec::new();
+    let mut cuts = Cuts::new();
     for (frame, name) in spec.shot.cuts.iter() {
         let place = root.key("shot").key("cuts").key(frame);
         let range = frame.parse::<FrameRange>().ok().filter(|range| range.count() == 1);
-        let range = range.ok_or_else(|| place.error(format!("`{frame}` is not a frame number")))?;
-        place.require(cuts.iter().all(|&(other, _)| other != range.first), format!("frame {range} has two cuts"))?;
-        if cameras.iter().all(|camera| camera.name != *name) && model_cameras(actors).any(|known| known == name) {
-            cameras.push(check(
-                name,
-                &CameraSpec { from: Some(name.clone()), ..CameraSpec::default() },
-                place.clone(),
-                actors,
-                context,
-            )?);
-        }
-        let known = cameras.iter().map(|camera| &camera.name).chain(model_cameras(actors));
-        cuts.push((
-            range.first,
-            cameras
-                .iter()
-                .rposition(|camera| camera.name == *name)
-                .ok_or_else(|| place.locate(Error::unknown("camera", name, known)))?,
-        ));
+        let frame = range.ok_or_else(|| place.error(format!("`{frame}` is not a frame number")))?.first;
+        place.require(cuts.iter().all(|&(other, _)| other != frame), format!("frame {frame} has two cuts"))?;
+        cuts.push((frame, camera_for_cut(name, place, &mut cameras, actors, context)?));
     }
     if has_main || cuts.is_empty() {
         cuts.push((i32::MIN, 0));
@@ -61,45 +59,56 @@ pub fn check_all(
     Ok((cameras, cuts))
 }
 
-fn model_cameras(actors: &[Actor]) -> impl Iterator<Item = &String> {
+/// The index of the camera that a cut names. `[camera]` is named `camera`. A camera in an actor's model has its own
+/// name, and is added to `cameras` when it is first used.
+fn camera_for_cut(
+    name: &str,
+    place: Place,
+    cameras: &mut Vec<Camera>,
+    actors: &[Actor],
+    context: &mut Context,
+) -> Result<usize> {
+    if let Some(index) = cameras.iter().rposition(|camera| camera.name == name) {
+        return Ok(index);
+    }
+    if model_camera_names(actors).all(|known| known != name) {
+        let known = cameras.iter().map(|camera| &camera.name).chain(model_camera_names(actors));
+        return Err(place.locate(Error::unknown("camera", name, known)));
+    }
+    let spec = CameraSpec { from: Some(name.to_owned()), ..CameraSpec::default() };
+    cameras.push(check(name, &spec, place, actors, context)?);
+    Ok(cameras.len() - 1)
+}
+
+fn model_camera_names(actors: &[Actor]) -> impl Iterator<Item = &String> {
     actors.iter().flat_map(|actor| &actor.model.cameras).map(|camera| &camera.name)
 }
 
+fn is_from_file(spec: &CameraSpec) -> bool {
+    spec.from.is_some() || spec.file.is_some()
+}
+
 fn check(name: &str, spec: &CameraSpec, place: Place, actors: &[Actor], context: &mut Context) -> Result<Camera> {
-    check_keys(spec, &place)?;
-    let source =
-        (spec.from.is_some() || spec.file.is_some()).then(|| file_camera(spec, &place, actors, context)).transpose()?;
+    check_values(spec, &place)?;
+    check_rivals(spec, &place)?;
+    let source = if is_from_file(spec) { Some(file_camera(spec, &place, actors, context)?) } else { None };
     let mut lens = source.as_ref().map_or(Lens::default(), |source| source.camera.lens);
     lens.film_back = spec.film_back.map_or(lens.film_back, Vec2::from);
     lens.fit = spec.fit.unwrap_or(lens.fit);
     lens.film_offset = spec.film_offset.map_or(lens.film_offset, Vec2::from);
     lens.orthographic |= spec.orthographic.is_some();
-    let anchor = |key: &str, text: &Option<String>| {
-        text.as_ref().map(|text| find_anchor(text, actors).map_err(|error| place.key(key).locate(error))).transpose()
-    };
-    let tracking = match (anchor("follow", &spec.follow)?, anchor("focus", &spec.focus)?) {
-        (Some(anchor), _) => Some(Tracking::Follow(anchor)),
-        (_, Some(Anchor { actor, node: Some(node) })) => Some(Tracking::Focus(actor, node)),
-        (_, Some(_)) => return Err(place.key("focus").error("this names an actor, not one of its joints")),
-        _ if source.is_some() || spec.position.is_some() || spec.target.is_some() => None,
-        _ => actors.iter().position(|actor| actor.range_of_motion.is_some()).map(Tracking::RangeOfMotion),
-    };
-    let [azimuth, elevation] = spec.orthographic.map_or([None; 2], |side| match side {
-        Orthographic::Front => [Some(0.0), Some(0.0)],
-        Orthographic::Side => [Some(-90.0), Some(0.0)],
-        Orthographic::Top => [Some(0.0), Some(90.0)],
-    });
+    let (azimuth, elevation) = spec.orthographic.map(orthographic_angles).unzip();
     Ok(Camera {
         name: name.to_owned(),
-        position: spec.position.as_ref().map(|keyed| keyed.map(Vec3::from)),
-        target: spec.target.as_ref().map(|keyed| keyed.map(Vec3::from)),
+        position: keyed_vector(&spec.position),
+        target: keyed_vector(&spec.target),
         azimuth: spec.azimuth.clone().or(azimuth.map(Keyed::Constant)),
         elevation: spec.elevation.clone().or(elevation.map(Keyed::Constant)),
         distance: spec.distance.clone(),
         roll: spec.roll.clone(),
-        smoothing: spec.smoothing.unwrap_or(if spec.focus.is_some() { 0.05 } else { 0.25 }),
-        aim: anchor("aim", &spec.aim)?,
-        tracking,
+        smoothing: spec.smoothing.unwrap_or(if spec.focus.is_some() { FOCUS_SMOOTHING } else { FOLLOW_SMOOTHING }),
+        tracking: check_tracking(spec, &place, actors)?,
+        aim: spec.aim.as_ref().map(|text| find_anchor(text, actors, &place.key("aim"))).transpose()?,
         source,
         lens,
         focal_length: spec.focal_length.clone(),
@@ -110,114 +119,122 @@ fn check(name: &str, spec: &CameraSpec, place: Place, actors: &[Actor], context:
     })
 }
 
-fn check_keys(spec: &CameraSpec, place: &Place) -> Result<()> {
-    let all = |keyed: &Option<Keyed<f32>>, holds: fn(f32) -> bool| keyed.iter().flat_map(Keyed::values).all(holds);
-    let ranges = [
-        (
-            "focal_length",
-            all(&spec.focal_length, |mm| (0.1..=100_000.0).contains(&mm)),
-            "the focal length must be from 0.1 to 100000 mm",
-        ),
-        ("distance", all(&spec.distance, |metres| metres > 0.0), "the distance must be above 0"),
-        ("width", all(&spec.width, |metres| metres > 1e-6), "the width must be above 0"),
-        ("width", spec.width.is_none() || spec.orthographic.is_some(), "only an `orthographic` camera has a width"),
-        (
-            "film_back",
-            spec.film_back.iter().flatten().all(|&mm| mm >= 0.01),
-            "both sides of a film back must be above 0",
-        ),
-        (
-            "smoothing",
-            spec.smoothing.is_none_or(|seconds| (0.0..=10.0).contains(&seconds)),
-            "smoothing must be from 0 to 10 seconds",
-        ),
-        ("start", spec.start.is_none() || spec.file.is_some(), "this key times a camera's `file`, and there is none"),
-    ];
-    ranges.into_iter().try_for_each(|(key, holds, message)| place.key(key).require(holds, message))?;
+/// The azimuth and the elevation of an orthographic view, in degrees.
+fn orthographic_angles(side: Orthographic) -> (f32, f32) {
+    match side {
+        Orthographic::Front => (0.0, 0.0),
+        Orthographic::Side => (-90.0, 0.0),
+        Orthographic::Top => (0.0, 90.0),
+    }
+}
 
+fn check_tracking(spec: &CameraSpec, place: &Place, actors: &[Actor]) -> Result<Option<Tracking>> {
+    if let Some(text) = &spec.follow {
+        return Ok(Some(Tracking::Follow(find_anchor(text, actors, &place.key("follow"))?)));
+    }
+    if let Some(text) = &spec.focus {
+        let place = place.key("focus");
+        let anchor = find_anchor(text, actors, &place)?;
+        let joint = anchor.node.ok_or_else(|| place.error("this names an actor, not one of its joints"))?;
+        return Ok(Some(Tracking::Focus(anchor.actor, joint)));
+    }
+    if is_from_file(spec) || spec.position.is_some() || spec.target.is_some() {
+        return Ok(None);
+    }
+    Ok(actors.iter().position(|actor| actor.range_of_motion.is_some()).map(Tracking::RangeOfMotion))
+}
+
+fn check_values(spec: &CameraSpec, place: &Place) -> Result<()> {
+    if let Some(focal_length) = &spec.focal_length {
+        let what = "the focal length in millimetres";
+        place.key("focal_length").require_all_within(focal_length.values(), 0.1..=100_000.0, what)?;
+    }
+    if let Some(distance) = &spec.distance {
+        place.key("distance").require(distance.values().all(|metres| metres > 0.0), "the distance must be above 0")?;
+    }
+    if let Some(width) = &spec.width {
+        place.key("width").require(width.values().all(|metres| metres > MIN_WIDTH), "the width must be above 0")?;
+        place.key("width").require(spec.orthographic.is_some(), "only an `orthographic` camera has a width")?;
+    }
+    if let Some(sides) = spec.film_back {
+        let has_area = sides.iter().all(|&side| side >= MIN_FILM_BACK);
+        place.key("film_back").require(has_area, "both sides of a film back must be above 0")?;
+    }
+    if let Some(seconds) = spec.smoothing {
+        place.key("smoothing").require_within(seconds, 0.0..=10.0, "the smoothing in seconds")?;
+    }
+    place.key("start").require(spec.start.is_none() || spec.file.is_some(), "a camera's `start` needs a `file`")
+}
+
+/// Refuses two keys of one table that both place the camera.
+fn check_rivals(spec: &CameraSpec, place: &Place) -> Result<()> {
+    let refuse = |rival: &str, keys: &[(&str, bool)]| match keys.iter().find(|(_, is_set)| *is_set) {
+        Some((key, _)) => Err(place.key(key).error(format!("`{key}` and `{rival}` both place the camera; keep one"))),
+        None => Ok(()),
+    };
     let orbit = [
         ("azimuth", spec.azimuth.is_some()),
         ("elevation", spec.elevation.is_some()),
         ("distance", spec.distance.is_some()),
     ];
-    let (position, follow, focus) =
-        (("position", spec.position.is_some()), ("follow", spec.follow.is_some()), ("focus", spec.focus.is_some()));
-    let from_file = (if spec.from.is_some() { "from" } else { "file" }, spec.from.is_some() || spec.file.is_some());
-    let placing = orbit.into_iter().chain([
-        position,
-        follow,
-        focus,
+    let others = [
+        ("position", spec.position.is_some()),
+        ("follow", spec.follow.is_some()),
+        ("focus", spec.focus.is_some()),
         ("target", spec.target.is_some()),
         ("orthographic", spec.orthographic.is_some()),
-    ]);
-    let rivals = orbit
-        .into_iter()
-        .map(|key| (key, position))
-        .chain(placing.map(|key| (key, from_file)))
-        .chain([(focus, follow)]);
-    rivals.into_iter().try_for_each(|((key, is_set), (other, is_too))| {
-        place.key(key).require(!(is_set && is_too), format!("`{key}` and `{other}` both place the camera; keep one"))
-    })
+    ];
+    if spec.position.is_some() {
+        refuse("position", &orbit)?;
+    }
+    if is_from_file(spec) {
+        refuse(if spec.from.is_some() { "from" } else { "file" }, &[&orbit[..], &others].concat())?;
+    }
+    if spec.follow.is_some() {
+        refuse("follow", &[("focus", spec.focus.is_some())])?;
+    }
+    Ok(())
 }
 
-/// `actor`, `actor.joint`, or a joint of the first actor that has it.
-pub fn find_anchor(text: &str, actors: &[Actor]) -> Result<Anchor> {
-    if let Some(actor) = actors.iter().position(|actor| actor.name == text) {
-        return Ok(Anchor { actor, node: None });
-    }
-    let prefixed = actors
-        .iter()
-        .enumerate()
-        .find_map(|(index, actor)| Some((index, text.strip_prefix(&actor.name)?.strip_prefix('.')?)));
-    if let Some((actor, joint)) = prefixed {
-        return Ok(Anchor { actor, node: Some(actors[actor].model.skeleton.require(joint)?) });
-    }
-    let found = actors
-        .iter()
-        .enumerate()
-        .find_map(|(actor, each)| Some(Anchor { actor, node: Some(each.model.skeleton.find(text)?) }));
-    let joints = actors
-        .iter()
-        .flat_map(|actor| actor.model.skeleton.joints().map(|joint| &actor.model.skeleton.nodes()[joint].name));
-    found.ok_or_else(|| Error::unknown("actor or joint", text, actors.iter().map(|actor| &actor.name).chain(joints)))
-}
-
+/// Finds the camera in `file`, or else in the actors' models, with the clip that moves it.
 fn file_camera(spec: &CameraSpec, place: &Place, actors: &[Actor], context: &mut Context) -> Result<FileCamera> {
-    let separate = spec
-        .file
-        .as_ref()
-        .map(|file| context.load(file, &place.key("file")))
-        .transpose()?
-        .map(|model| Actor::still(String::new(), place.clone(), model));
-    let holders = separate.as_ref().map_or(actors, std::slice::from_ref);
-    let is_wanted = |name: &str| {
-        spec.from.as_ref().is_none_or(|wanted| wanted == name || name.rsplit([':', '|']).next() == Some(wanted))
+    let own_file = match &spec.file {
+        Some(file) => Some(Actor::still(String::new(), place.clone(), context.load(file, &place.key("file"))?)),
+        None => None,
     };
-    let found = holders
-        .iter()
-        .find_map(|holder| Some((holder, holder.model.cameras.iter().find(|camera| is_wanted(&camera.name))?)));
-    let (holder, camera) = found.ok_or_else(|| match &spec.from {
-        Some(name) => place.key("from").locate(Error::unknown("camera", name, model_cameras(holders))),
-        None => place.key("file").error("the file holds no camera"),
-    })?;
-    let (mut carrier, model): (Actor, &Model) = (holder.clone(), &holder.model);
+    let (owner, camera) = find_camera(spec, place, own_file.as_ref().map_or(actors, std::slice::from_ref))?;
+    let clips = &owner.model.clips;
+    let is_playing = |clip: usize| owner.playback.plays().any(|play| Arc::ptr_eq(&play.clip, &clips[clip]));
+
     // Exporters often give a camera a clip of its own, beside the character's.
-    let moves_it = |index: &usize| {
-        let mut channels = model.clips[*index].channels.iter();
-        camera.zooms.iter().any(|zoom| zoom.0 == *index)
-            || channels.any(|channel| {
-                !matches!(channel.track, Track::Morph(_)) && model.skeleton.is_within(camera.node, channel.target)
-            })
-    };
-    let is_playing =
-        |index: &usize| holder.playback.plays().any(|play| std::sync::Arc::ptr_eq(&play.clip, &model.clips[*index]));
-    let clip =
-        (0..model.clips.len()).filter(is_playing).find(moves_it).or_else(|| (0..model.clips.len()).find(moves_it));
-    if let Some(index) = clip.filter(|index| !is_playing(index)) {
-        let play = Play::once(model.clips[index].clone());
-        let begin = spec.start.map_or(play.from + holder.playback.delay(), |frame| context.rate.seconds(frame));
-        carrier.playback = Playback::new(model, begin, vec![play]);
+    let moving: Vec<usize> = (0..clips.len()).filter(|&clip| animates_camera(owner, clip, camera)).collect();
+    let clip = moving.iter().copied().find(|&clip| is_playing(clip)).or(moving.first().copied());
+    let mut carrier = owner.clone();
+    if let Some(clip) = clip
+        && !is_playing(clip)
+    {
+        let play = Play::once(clips[clip].clone());
+        let start = spec.start.map_or(play.from + owner.playback.delay(), |frame| context.rate.seconds(frame));
+        carrier.playback = Playback::new(&owner.model, start, vec![play]);
     }
     let zoom = camera.zooms.iter().find(|zoom| Some(zoom.0) == clip).map(|zoom| zoom.1.clone());
     Ok(FileCamera { camera: camera.clone(), carrier, zoom })
+}
+
+/// The camera that `from` names, with or without its namespace, or else the first one.
+fn find_camera<'a>(spec: &CameraSpec, place: &Place, owners: &'a [Actor]) -> Result<(&'a Actor, &'a ModelCamera)> {
+    let mut cameras = owners.iter().flat_map(|owner| owner.model.cameras.iter().map(move |camera| (owner, camera)));
+    let Some(name) = &spec.from else {
+        return cameras.next().ok_or_else(|| place.key("file").error("the file holds no camera"));
+    };
+    let found = cameras.find(|(_, camera)| camera.name == *name || camera.name.rsplit([':', '|']).next() == Some(name));
+    found.ok_or_else(|| place.key("from").locate(Error::unknown("camera", name, model_camera_names(owners))))
+}
+
+/// Whether the owner's clip at this index zooms the camera, or moves it or one of its parents.
+fn animates_camera(owner: &Actor, clip: usize, camera: &ModelCamera) -> bool {
+    let model = &owner.model;
+    let mut transforms = model.clips[clip].channels.iter().filter(|channel| !matches!(channel.track, Track::Morph(_)));
+    camera.zooms.iter().any(|zoom| zoom.0 == clip)
+        || transforms.any(|channel| model.skeleton.is_within(camera.node, channel.target))
 }

@@ -1,16 +1,25 @@
-use super::Context;
+//! Checks the burn-in, the slate, the plate and the sound, and the keys of `[shot]` that they show.
+
+use super::context::Context;
 use crate::base::color::Color;
 use crate::base::diagnostic::Result;
 use crate::base::files;
 use crate::base::pattern::Pattern;
 use crate::base::time::{FrameRange, Timecode};
 use crate::model::picture::Picture;
-use crate::scene::spec::{BurnInSpec, SceneSpec, SlateSpec, items, switched_on};
-use crate::scene::{Audio, BurnIn, Corner, Dailies, Place, Plate, Slate, Template, Token};
+use crate::scene::document::Place;
+use crate::scene::plan::{Audio, BurnIn, Dailies, Plate, Slate};
+use crate::scene::spec::{BurnInSpec, Corner, List, ScenePath, SceneSpec, SlateSpec, items, switched_on};
+use crate::scene::template::{Template, Token};
 use cosmic_text::fontdb;
 use jiff::tz::TimeZone;
 use std::sync::Arc;
 
+/// Pixels at 1080p. Text of this size can still be read in a half-size player.
+const DEFAULT_TEXT_SIZE: f32 = 26.0;
+/// The picture outside the mask stays faintly visible.
+const DEFAULT_MASK_OPACITY: f32 = 0.7;
+/// The headings and texts that every slate starts with.
 const SLATE_ROWS: [(&str, &str); 8] = [
     ("Version", "{version}"),
     ("Artist", "{artist}"),
@@ -22,33 +31,25 @@ const SLATE_ROWS: [(&str, &str); 8] = [
     ("Lens", "{lens}"),
 ];
 
-pub fn check(
-    scene: &SceneSpec,
-    root: &Place,
-    (shot, cut): (&str, FrameRange),
-    context: &mut Context,
-) -> Result<Dailies> {
+/// `shot` is the shot's name, and `cut` is its frames without the handles.
+pub fn check(scene: &SceneSpec, root: &Place, shot: &str, cut: FrameRange, context: &mut Context) -> Result<Dailies> {
     for name in scene.variables.names() {
-        root.key("variables")
-            .key(name)
-            .require(Token::named(name).is_none(), format!("`{name}` is a token of sweatbox's own"))?;
+        let message = format!("`{name}` is a built-in token, so a variable cannot have that name");
+        root.key("variables").key(name).require(Token::named(name).is_none(), message)?;
     }
     let timecode = match &scene.shot.timecode {
         Some(text) => Timecode::starting(text, cut.first, context.rate)
             .map_err(|error| root.key("shot").key("timecode").locate(error))?,
         None => Timecode::of_frame_numbers(context.rate),
     };
-    let (burn_in, slate) = (switched_on(&scene.burn_in), switched_on(&scene.slate));
+    let burn_in = switched_on(&scene.burn_in);
+    let slate = switched_on(&scene.slate);
     let mut fonts = Vec::new();
-    for (table, paths) in [("burn_in", burn_in.map(|spec| &spec.font)), ("slate", slate.map(|spec| &spec.font))] {
-        for path in paths.into_iter().flat_map(items).map(|path| path.resolve()) {
-            let place = root.key(table).key("font");
-            let font = Arc::new(files::read_bytes(&path).map_err(|error| place.locate(error))?);
-            let faces = fontdb::Database::new().load_font_source(fontdb::Source::Binary(font.clone()));
-            place.require(!faces.is_empty(), format!("`{}` is not a TrueType or OpenType font", path.display()))?;
-            fonts.push(font);
-            context.assets.push(path);
-        }
+    if let Some(burn_in) = burn_in {
+        fonts.extend(load_fonts(&burn_in.font, &root.key("burn_in").key("font"), context)?);
+    }
+    if let Some(slate) = slate {
+        fonts.extend(load_fonts(&slate.font, &root.key("slate").key("font"), context)?);
     }
     Ok(Dailies {
         version: scene.shot.version.clone().unwrap_or_default(),
@@ -65,6 +66,18 @@ pub fn check(
             start: f64::from(cut.first) + scene.audio.offset.unwrap_or(0.0),
         }),
     })
+}
+
+fn load_fonts(paths: &Option<List<ScenePath>>, place: &Place, context: &mut Context) -> Result<Vec<Arc<Vec<u8>>>> {
+    let mut fonts = Vec::new();
+    for path in items(paths).iter().map(ScenePath::resolve) {
+        let font = Arc::new(files::read_bytes(&path).map_err(|error| place.locate(error))?);
+        let faces = fontdb::Database::new().load_font_source(fontdb::Source::Binary(font.clone()));
+        place.require(!faces.is_empty(), format!("`{}` is not a TrueType or OpenType font", path.display()))?;
+        fonts.push(font);
+        context.assets.push(path);
+    }
+    Ok(fonts)
 }
 
 /// The scene's artist, or else the name of this user.
@@ -87,8 +100,8 @@ pub fn date(scene: &SceneSpec) -> String {
 }
 
 fn check_burn_in(spec: &BurnInSpec, place: &Place, scene: &SceneSpec, context: &mut Context) -> Result<BurnIn> {
-    let slot = |key: &str, text: &Option<String>, usual: &str| {
-        let text = text.as_deref().unwrap_or(if spec.defaults == Some(false) { "" } else { usual });
+    let slot = |key: &str, text: &Option<String>, default: &str| {
+        let text = text.as_deref().unwrap_or(if spec.defaults == Some(false) { "" } else { default });
         Template::parse(text, &scene.variables).map_err(|error| place.key(key).locate(error))
     };
     let has_passes = scene.turntable.as_ref().is_some_and(|turntable| items(&turntable.passes).len() > 1);
@@ -104,13 +117,11 @@ fn check_burn_in(spec: &BurnInSpec, place: &Place, scene: &SceneSpec, context: &
             slot("bottom_right", &spec.bottom_right, "{frame}  [{range}]")?,
         ],
     ];
-    let (text_size, opacity) = (spec.text_size.unwrap_or(26.0), spec.mask_opacity.unwrap_or(0.7));
-    place.key("text_size").require((4.0..=200.0).contains(&text_size), "the size must be from 4 to 200 pixels")?;
-    place.key("mask").require(
-        spec.mask.is_none_or(|aspect| (0.1..=10.0).contains(&aspect)),
-        "the aspect ratio must be from 0.1 to 10",
-    )?;
-    place.key("mask_opacity").require((0.0..=1.0).contains(&opacity), "the opacity must be from 0 to 1")?;
+    let text_size = spec.text_size.unwrap_or(DEFAULT_TEXT_SIZE);
+    let opacity = spec.mask_opacity.unwrap_or(DEFAULT_MASK_OPACITY);
+    place.key("text_size").require_within(text_size, 4.0..=200.0, "the size in pixels")?;
+    place.key("mask").require_all_within(spec.mask, 0.1..=10.0, "the aspect ratio")?;
+    place.key("mask_opacity").require_within(opacity, 0.0..=1.0, "the opacity")?;
     let mut logo = None;
     if let Some(path) = spec.logo.as_ref().map(|path| path.resolve()) {
         let picture = Picture::open(&path).map_err(|error| place.key("logo").locate(error))?;
@@ -132,8 +143,8 @@ fn check_slate(spec: &SlateSpec, place: &Place, scene: &SceneSpec) -> Result<Sla
     let parse = |text: &str, place: Place| Template::parse(text, &scene.variables).map_err(|error| place.locate(error));
     let mut rows = SLATE_ROWS.to_vec();
     for (heading, text) in spec.rows.iter() {
-        match rows.iter_mut().find(|row| row.0.eq_ignore_ascii_case(heading)) {
-            Some(row) => row.1 = text,
+        match rows.iter_mut().find(|(known, _)| known.eq_ignore_ascii_case(heading)) {
+            Some((_, known_text)) => *known_text = text,
             None => rows.push((heading, text)),
         }
     }

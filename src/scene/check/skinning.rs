@@ -1,39 +1,74 @@
+//! Checks how an actor is skinned and shaded, its keyed joints and morphs, and its range of motion.
+
+use super::names::{find_joint, find_optional_joint};
+use super::vectors::{keyed_scale_or_one, keyed_vector_or_zero};
 use crate::base::diagnostic::{Error, Result};
 use crate::base::math::{inverse_or_identity, mean_scale};
 use crate::character::anim::{JointKeys, Keyed, KeyedPose, Pose};
 use crate::character::rigging::{Bones, Cures, Method, RangeOfMotion, Rigging, default_twist_bones};
 use crate::model::{Model, Skinning};
-use crate::scene::spec::{ActorSpec, Shading, TwistSpec, items};
-use crate::scene::{Place, SkinLook};
+use crate::scene::document::Place;
+use crate::scene::plan::SkinLook;
+use crate::scene::spec::{ActorSpec, JointSpec, Shading, TwistSpec, items};
 use glam::Vec3;
 use std::sync::Arc;
 
-/// What a method's `+twist` and `+mush` mean where the actor does not say.
+/// The twist joints on each bone under a method's `+twist`, where the actor does not set `twist`.
 const DEFAULT_TWIST_JOINTS: u32 = 2;
+/// The passes of delta mush under a method's `+mush`, where the actor does not set `mush`.
 const DEFAULT_MUSH_PASSES: u32 = 20;
-const MOST_TWIST_JOINTS: u32 = 16;
+/// These two limits bound the cost of a frame. Production rigs stay far below them.
+const MAX_TWIST_JOINTS: u32 = 16;
+const MAX_MUSH_PASSES: u32 = 1000;
+/// Measures are divided by the top of their legend.
+const MIN_SHADING_RANGE: f32 = 1e-6;
+/// A keyed translation is divided by its parent's scale, which may be 0.
+const MIN_PARENT_SCALE: f32 = 1e-12;
 
-fn find_joint(model: &Model, name: &str, place: Place) -> Result<usize> {
-    model.skeleton.require(name).map_err(|error| place.locate(error))
+/// Gives the actor's own rigging, and how its skin is shown.
+pub fn check(spec: &ActorSpec, place: &Place, model: &Arc<Model>) -> Result<(Arc<Rigging>, SkinLook)> {
+    let options = check_options(spec, place, model)?;
+    let rigging = match &spec.method {
+        Some(method) => rigging_for(method.0, spec, &options, model),
+        None => {
+            let skinning = spec.skinning.or(spec.blend.map(|_| Skinning::Blend));
+            Arc::new(Rigging::new(model, skinning, spec.blend, &options))
+        }
+    };
+    let shading = check_shading(spec, place, model)?;
+    let others = other_methods(spec, shading, &rigging).into_iter();
+    let others = others.map(|method| rigging_for(method, spec, &options, model));
+    let section = find_optional_joint(model, spec.section.as_deref(), &place.key("section"))?;
+    let look = SkinLook {
+        shading,
+        joint: find_optional_joint(&rigging.model, spec.shading_joint.as_deref(), &place.key("shading_joint"))?,
+        range: spec.shading_range,
+        rivals: others.filter(|other| other.name != rigging.name).collect(),
+        wireframe: spec.wireframe == Some(true),
+        section: section.map(|joint| (joint, spec.section_at.unwrap_or(0.0))),
+    };
+    Ok((rigging, look))
 }
 
-fn check_cures(spec: &ActorSpec, place: &Place, model: &Model) -> Result<Cures> {
-    place
-        .key("blend")
-        .require(spec.blend.is_none_or(|share| (0.0..=1.0).contains(&share)), "the blend must be from 0 to 1")?;
-    place.key("mush").require(spec.mush.is_none_or(|passes| passes <= 1000), "delta mush takes at most 1000 passes")?;
+fn check_options(spec: &ActorSpec, place: &Place, model: &Model) -> Result<Cures> {
+    let mush = spec.mush.unwrap_or(0);
+    place.key("blend").require_all_within(spec.blend, 0.0..=1.0, "the blend")?;
+    place.key("mush").require(mush <= MAX_MUSH_PASSES, format!("delta mush takes at most {MAX_MUSH_PASSES} passes"))?;
     place.key("max_influences").require(spec.max_influences != Some(0), "a vertex needs at least 1 influence")?;
-    let mut twist: Vec<(usize, u32)> = Vec::new();
+    let twist = check_twist(spec, &place.key("twist"), model)?;
+    Ok(Cures { twist, mush, max_influences: spec.max_influences.map(|count| count as usize) })
+}
+
+/// Gives each bone that has twist joints, with their number, in the order of the nodes.
+fn check_twist(spec: &ActorSpec, place: &Place, model: &Model) -> Result<Vec<(usize, u32)>> {
+    let mut twist = Vec::new();
     match &spec.twist {
-        Some(TwistSpec::Everywhere(count)) => {
-            twist.extend(default_twist_bones(model).into_iter().map(|bone| (bone, *count)))
-        }
+        Some(TwistSpec::Everywhere(count)) => twist = twist_on_limbs(model, *count),
         Some(TwistSpec::ByJoint(counts)) => {
             let rest = Pose::rest(model).model_from_nodes(model);
             for (name, &count) in counts.iter() {
-                let place = place.key("twist").key(name);
-                let bone = find_joint(model, name, place.clone())?;
-                place.require(
+                let bone = find_joint(model, name, &place.key(name))?;
+                place.key(name).require(
                     Bones::far_end(&model.skeleton, &rest, bone).is_some(),
                     format!("no bone starts at `{name}`: name the joint at the bone's near end"),
                 )?;
@@ -42,132 +77,109 @@ fn check_cures(spec: &ActorSpec, place: &Place, model: &Model) -> Result<Cures> 
         }
         None => {}
     }
-    place.key("twist").require(
-        twist.iter().all(|bone| bone.1 <= MOST_TWIST_JOINTS),
-        format!("a bone takes at most {MOST_TWIST_JOINTS} twist joints"),
+    place.require(
+        twist.iter().all(|&(_, count)| count <= MAX_TWIST_JOINTS),
+        format!("a bone takes at most {MAX_TWIST_JOINTS} twist joints"),
     )?;
-    twist.retain(|bone| bone.1 > 0);
+    twist.retain(|&(_, count)| count > 0);
     twist.sort_unstable();
-    twist.dedup_by_key(|bone| bone.0);
-    Ok(Cures { twist, mush: spec.mush.unwrap_or(0), max_influences: spec.max_influences.map(|most| most as usize) })
+    twist.dedup_by_key(|&mut (bone, _)| bone);
+    Ok(twist)
 }
 
-/// The actor's own rigging, and how its skin is shown.
-pub fn check(spec: &ActorSpec, place: &Place, model: &Arc<Model>) -> Result<(Arc<Rigging>, SkinLook)> {
-    let cures = check_cures(spec, place, model)?;
-    let by_name = |method: Method| {
-        let usual = || default_twist_bones(model).into_iter().map(|bone| (bone, DEFAULT_TWIST_JOINTS)).collect();
-        let twist = method.twist.then(|| if spec.twist.is_none() { usual() } else { cures.twist.clone() });
-        let mush = u32::from(method.mush) * if cures.mush > 0 { cures.mush } else { DEFAULT_MUSH_PASSES };
-        Arc::new(Rigging::new(
-            model,
-            Some(method.skinning),
-            spec.blend,
-            &Cures { twist: twist.unwrap_or_default(), mush, max_influences: method.max_influences },
-        ))
-    };
-    let by_keys =
-        || Arc::new(Rigging::new(model, spec.skinning.or(spec.blend.map(|_| Skinning::Blend)), spec.blend, &cures));
-    let rigging = spec.method.as_ref().map_or_else(by_keys, |method| by_name(method.0));
+fn twist_on_limbs(model: &Model, count: u32) -> Vec<(usize, u32)> {
+    default_twist_bones(model).into_iter().map(|bone| (bone, count)).collect()
+}
 
-    let shading =
-        spec.shading.unwrap_or(if spec.shading_joint.is_some() { Shading::Weights } else { Shading::Material });
-    let is_skinned = model.parts.iter().any(|part| part.skinned().is_some());
-    let needs_skin = [
-        ("shading", !matches!(shading, Shading::Material | Shading::Checker | Shading::Stretch)),
-        ("section", spec.section.is_some()),
-    ];
-    needs_skin.into_iter().try_for_each(|(key, is_set)| {
-        place.key(key).require(is_skinned || !is_set, "the model has no skin to measure")
-    })?;
+/// A method switches on exactly the options that it names. Their amounts come from the actor's `options`.
+fn rigging_for(method: Method, spec: &ActorSpec, options: &Cures, model: &Arc<Model>) -> Arc<Rigging> {
+    let mut named = Cures { max_influences: method.max_influences, ..Cures::default() };
+    if method.twist {
+        named.twist =
+            if spec.twist.is_some() { options.twist.clone() } else { twist_on_limbs(model, DEFAULT_TWIST_JOINTS) };
+    }
+    if method.mush {
+        named.mush = if options.mush > 0 { options.mush } else { DEFAULT_MUSH_PASSES };
+    }
+    Arc::new(Rigging::new(model, Some(method.skinning), spec.blend, &named))
+}
+
+fn check_shading(spec: &ActorSpec, place: &Place, model: &Model) -> Result<Shading> {
+    let default = if spec.shading_joint.is_some() { Shading::Weights } else { Shading::Material };
+    let shading = spec.shading.unwrap_or(default);
+    if model.parts.iter().all(|part| part.skinned().is_none()) {
+        let message = "the model has no skin to measure";
+        let works_without_skin = matches!(shading, Shading::Material | Shading::Checker | Shading::Stretch);
+        place.key("shading").require(works_without_skin, message)?;
+        place.key("section").require(spec.section.is_none(), message)?;
+    }
     place
         .key("shading")
         .require(shading != Shading::Weights || spec.shading_joint.is_some(), "\"weights\" needs a `shading_joint`")?;
     place
         .key("shading_range")
-        .require(spec.shading_range.is_none_or(|range| range > 1e-6), "the range must be above 0")?;
-    let other = Method {
-        skinning: if rigging.name.starts_with("dqs") { Skinning::Lbs } else { Skinning::Dqs },
-        ..Method::default()
-    };
-    let rivals: Vec<Method> = match &spec.against {
-        None if shading == Shading::Difference => vec![other],
-        _ if shading == Shading::Difference || spec.section.is_some() => {
-            items(&spec.against).iter().map(|method| method.0).collect()
-        }
-        _ => Vec::new(),
-    };
-    let section = spec.section.as_ref().map(|name| find_joint(model, name, place.key("section"))).transpose()?;
-    let look = SkinLook {
-        shading,
-        joint: spec
-            .shading_joint
-            .as_ref()
-            .map(|name| find_joint(&rigging.model, name, place.key("shading_joint")))
-            .transpose()?,
-        range: spec.shading_range,
-        rivals: rivals.into_iter().map(by_name).filter(|rival| rival.name != rigging.name).collect(),
-        wireframe: spec.wireframe == Some(true),
-        section: section.map(|joint| (joint, spec.section_at.unwrap_or(0.0))),
-    };
-    Ok((rigging, look))
+        .require(spec.shading_range.is_none_or(|range| range > MIN_SHADING_RANGE), "the range must be above 0")?;
+    Ok(shading)
 }
 
+/// The methods that a difference or a section compares with. By default, a difference is between LBS and DQS.
+fn other_methods(spec: &ActorSpec, shading: Shading, own: &Rigging) -> Vec<Method> {
+    if shading == Shading::Difference && spec.against.is_none() {
+        let skinning = if own.name.starts_with("dqs") { Skinning::Lbs } else { Skinning::Dqs };
+        vec![Method { skinning, ..Method::default() }]
+    } else if shading == Shading::Difference || spec.section.is_some() {
+        items(&spec.against).iter().map(|method| method.0).collect()
+    } else {
+        Vec::new()
+    }
+}
+
+/// Checks the actor's `pose` and `morph`.
 pub fn check_keyed_pose(spec: &ActorSpec, place: &Place, model: &Model) -> Result<KeyedPose> {
     let mut keyed = KeyedPose::default();
-    let bones = (!spec.pose.0.is_empty()).then(|| Bones::new(model));
-    for ((name, keys), bones) in spec.pose.iter().zip(bones.iter().cycle()) {
-        let node = find_joint(model, name, place.key("pose").key(name))?;
-        let parent = model.skeleton.nodes()[node]
-            .parent
-            .map_or(model.basis.model_from_file(), |parent| bones.model_from_nodes[parent]);
-        let metres_a_unit = mean_scale(&parent.matrix3).max(1e-12);
-        let vector = |keyed: &Option<Keyed<[f32; 3]>>, scale: f32| {
-            keyed.as_ref().map_or(Keyed::Constant(Vec3::ZERO), |keyed| keyed.map(|value| Vec3::from(value) * scale))
-        };
-        keyed.joints.push(JointKeys {
-            node,
-            replaces_clip: keys.replace == Some(true),
-            rotation: vector(&keys.rotation, 1.0),
-            twist: keys.twist.clone().unwrap_or(Keyed::Constant(0.0)),
-            bone: inverse_or_identity(&bones.model_from_nodes[node])
-                .transform_vector3(bones.bone(node))
-                .normalize_or(Vec3::Y),
-            translation: vector(&keys.translation, metres_a_unit.recip()),
-            scale: keys
-                .scale
-                .as_ref()
-                .map_or(Keyed::Constant(Vec3::ONE), |keyed| keyed.map(|scale| Vec3::from(scale.0))),
-        });
-    }
-    for (name, weight) in spec.morph.iter() {
-        let count = keyed.morphs.len();
-        // One name may stand on several meshes, as a blink does on a face and its lashes.
-        keyed.morphs.extend(
-            (0..model.morphs.len())
-                .filter(|&morph| model.morphs[morph].name == name)
-                .map(|morph| (morph, weight.clone())),
-        );
-        if keyed.morphs.len() == count {
-            return Err(place.key("morph").key(name).locate(Error::unknown(
-                "morph",
-                name,
-                model.morphs.iter().map(|morph| &morph.name),
-            )));
+    if !spec.pose.is_empty() {
+        let bones = Bones::new(model);
+        for (name, keys) in spec.pose.iter() {
+            let node = find_joint(model, name, &place.key("pose").key(name))?;
+            keyed.joints.push(joint_keys(keys, node, model, &bones));
         }
     }
+    for (name, weight) in spec.morph.iter() {
+        // One name may stand on several meshes, as a blink does on a face and its lashes.
+        let morphs: Vec<usize> = (0..model.morphs.len()).filter(|&morph| model.morphs[morph].name == name).collect();
+        if morphs.is_empty() {
+            let known = model.morphs.iter().map(|morph| &morph.name);
+            return Err(place.key("morph").key(name).locate(Error::unknown("morph", name, known)));
+        }
+        keyed.morphs.extend(morphs.into_iter().map(|morph| (morph, weight.clone())));
+    }
     Ok(keyed)
+}
+
+fn joint_keys(spec: &JointSpec, node: usize, model: &Model, bones: &Bones) -> JointKeys {
+    let model_from_parent = match model.skeleton.nodes()[node].parent {
+        Some(parent) => bones.model_from_nodes[parent],
+        None => model.basis.model_from_file(),
+    };
+    let parent_scale = mean_scale(&model_from_parent.matrix3).max(MIN_PARENT_SCALE);
+    let joint_from_model = inverse_or_identity(&bones.model_from_nodes[node]);
+    JointKeys {
+        node,
+        replaces_clip: spec.replace == Some(true),
+        rotation: keyed_vector_or_zero(&spec.rotation),
+        twist: spec.twist.clone().unwrap_or(Keyed::Constant(0.0)),
+        bone: joint_from_model.transform_vector3(bones.bone(node)).normalize_or(Vec3::Y),
+        translation: keyed_vector_or_zero(&spec.translation).map(|metres| metres * parent_scale.recip()),
+        scale: keyed_scale_or_one(&spec.scale),
+    }
 }
 
 pub fn check_range_of_motion(spec: &ActorSpec, place: &Place, model: &Model) -> Result<Option<RangeOfMotion>> {
     if !spec.rom.unwrap_or(spec.rom_joints.is_some()) {
         return Ok(None);
     }
-    let joints = items(&spec.rom_joints)
-        .iter()
-        .map(|name| find_joint(model, name, place.key("rom_joints")))
-        .collect::<Result<Vec<_>>>()?;
-    RangeOfMotion::new(model, &joints)
-        .map(Some)
-        .ok_or_else(|| place.key("rom").error("the model has no skinned joints to test"))
+    let joints = items(&spec.rom_joints).iter().map(|name| find_joint(model, name, &place.key("rom_joints")));
+    let test = RangeOfMotion::new(model, &joints.collect::<Result<Vec<_>>>()?);
+    place.key("rom").require(test.is_some(), "the model has no skinned joints to test")?;
+    Ok(test)
 }

@@ -4,6 +4,7 @@ use super::key::join_key;
 use super::value::{Origin, Value};
 use crate::base::diagnostic::{Error, Result, Warning};
 use std::fmt::Display;
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 /// A key of the scene. It need not have been written.
@@ -62,6 +63,27 @@ impl Place {
     /// Gives an error with `message` unless `condition` is true.
     pub fn require(&self, condition: bool, message: impl Display) -> Result<()> {
         if condition { Ok(()) } else { Err(self.error(message)) }
+    }
+
+    /// Gives an error unless `value` lies in `range`. `what` is the subject of its message, such as "the speed".
+    pub fn require_within<T: PartialOrd + Display>(
+        &self,
+        value: T,
+        range: RangeInclusive<T>,
+        what: &str,
+    ) -> Result<()> {
+        self.require_all_within([value], range, what)
+    }
+
+    /// As `require_within`, for the keys of a keyed value, or for a value that may be left out.
+    pub fn require_all_within<T: PartialOrd + Display>(
+        &self,
+        values: impl IntoIterator<Item = T>,
+        range: RangeInclusive<T>,
+        what: &str,
+    ) -> Result<()> {
+        let is_within = values.into_iter().all(|value| range.contains(&value));
+        self.require(is_within, format_args!("{what} must be from {} to {}", range.start(), range.end()))
     }
 
     pub fn warning(&self, message: impl Display) -> Warning {

@@ -1,9 +1,13 @@
+//! A checked actor.
+
+use super::posing::Posing;
 use crate::base::time::{FrameRange, FrameSet, Rate};
 use crate::character::anim::{Keyed, KeyedPose, Playback};
 use crate::character::rigging::{Cures, RangeOfMotion, Rigging};
 use crate::model::{Material, Model};
 use crate::physics::Densities;
-use crate::scene::{Overlay, PathCorrection, Place, Reference, Shading, Stick};
+use crate::scene::document::Place;
+use crate::scene::spec::{Overlay, PathCorrection, Reference, Shading, Stick};
 use crate::solve::shape::Reshaping;
 use glam::Vec3;
 use std::sync::Arc;
@@ -15,39 +19,41 @@ pub struct Actor {
     pub role: Role,
     pub model: Arc<Model>,
     pub playback: Playback,
-    /// What `playback` plays, if it is a generated test.
+    /// The generated test that `playback` plays, if the actor has `rom`.
     pub range_of_motion: Option<RangeOfMotion>,
     pub keyed_pose: KeyedPose,
-    /// For a model from a shape space.
+    /// The body that was chosen, if the model is a shape space.
     pub shape: Option<Shape>,
-    pub posing: Option<Arc<super::Posing>>,
+    pub posing: Option<Arc<Posing>>,
     pub position: Keyed<Vec3>,
-    /// Degrees.
+    /// The angles are in degrees, about X, then Y, then Z.
     pub rotation: Keyed<Vec3>,
     pub scale: Keyed<Vec3>,
     pub rigging: Arc<Rigging>,
-    /// Replaces the model's materials.
+    /// This material replaces all of the model's.
     pub material: Option<Arc<Material>>,
     pub look: SkinLook,
     pub overlays: Vec<Overlay>,
     pub trails: Trails,
-    /// Onion skins before and after the pose.
+    /// The numbers of onion skins before and after the current pose.
     pub onion: [usize; 2],
     pub holds: Holds,
     pub weighing: Weighing,
-    /// In place of the ones that would be found; rising.
+    /// The flights that the scene gives, in rising order. If `None`, they are found from the motion.
     pub flights: Option<Vec<FrameRange>>,
     pub correction: Option<Correction>,
     pub reference: Option<Reference>,
-    /// The rate that its motion-capture file states, where nothing overrides how that plays.
+    /// The rate that its motion-capture file states. It is `None` if the scene retimes or scales the motion.
     pub captured_at: Option<Rate>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
-    /// One of the scene's own. The others are only drawn: exports and reports leave them out.
+    /// An actor that the scene names. The other roles are only drawn: exports and reports leave them out.
     Cast,
+    /// A corrected copy beside its actor.
     Ghost,
+    /// Something of known size beside an actor.
     Reference,
 }
 
@@ -94,15 +100,19 @@ impl Actor {
 
     /// The frames that the scene keys.
     pub fn keyed_frames(&self) -> impl Iterator<Item = i32> {
-        [&self.position, &self.rotation, &self.scale]
-            .into_iter()
-            .flat_map(Keyed::frames)
-            .chain(self.keyed_pose.keyed_frames())
-            .chain(self.reshaping().into_iter().flat_map(Reshaping::keyed_frames))
-            .chain(self.posing.iter().flat_map(|posing| posing.keyed_frames()))
+        let transform = [&self.position, &self.rotation, &self.scale];
+        let mut frames: Vec<i32> = transform.into_iter().flat_map(Keyed::frames).collect();
+        frames.extend(self.keyed_pose.keyed_frames());
+        if let Some(reshaping) = self.reshaping() {
+            frames.extend(reshaping.keyed_frames());
+        }
+        if let Some(posing) = &self.posing {
+            frames.extend(posing.keyed_frames());
+        }
+        frames.into_iter()
     }
 
-    /// Whether it is part of the action, not of the set.
+    /// Whether anything animates the actor. One that does not move may be a set.
     pub fn moves(&self) -> bool {
         self.playback.span().is_some_and(|[first, last]| last > first)
             || self.keyed_frames().nth(1).is_some()
@@ -114,8 +124,9 @@ impl Actor {
 #[derive(Clone, Debug)]
 pub struct Shape {
     pub coefficients: Vec<f32>,
-    /// Metres.
+    /// Each measurement has its name, and its length in metres.
     pub measurements: Vec<(String, f32)>,
+    /// The change of the body over time, if its coefficients are keyed.
     pub reshaping: Option<Arc<Reshaping>>,
 }
 
@@ -123,23 +134,23 @@ pub struct Shape {
 #[derive(Clone, Debug, Default)]
 pub struct SkinLook {
     pub shading: Shading,
-    /// Whose weights are shown: a node of the rigging's model.
+    /// The joint whose weights are shown, as a node of the rigging's model.
     pub joint: Option<usize>,
-    /// The legend's top, in its own unit.
+    /// The top of the legend, in the shading's unit. If `None`, it is fitted to the shot.
     pub range: Option<f32>,
-    /// The other methods in a difference or a section.
+    /// The methods that a difference or a section compares with.
     pub rivals: Vec<Arc<Rigging>>,
     pub wireframe: bool,
-    /// A joint, and how far down its bone the ring is.
+    /// The joint of the cross-section, and its position along that bone from 0 to 1.
     pub section: Option<(usize, f32)>,
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct Trails {
-    /// Empty for the skeleton's ends.
+    /// If this is empty, the ends of the skeleton get trails.
     pub joints: Vec<usize>,
     pub on_screen: bool,
-    /// To either side.
+    /// The number of frames that a trail reaches into the past and into the future.
     pub frames: i32,
 }
 
@@ -148,34 +159,40 @@ pub struct Holds {
     pub poses: Poses,
     pub root_on_ones: bool,
     pub stick: Stick,
-    /// `None` is everywhere.
+    /// The frames on which poses stick. `None` is all frames.
     pub stick_frames: Option<FrameSet>,
+    /// How fully a pose sticks, from 0 to 1.
     pub strength: Keyed<f32>,
 }
 
-/// Where poses fall. Lengths of holds are in frames, and at least 1.
+/// The frames on which a new pose is taken. The length of a hold is in frames, and at least 1.
 #[derive(Clone, Debug)]
 pub enum Poses {
+    /// The lengths of holds repeat in this order.
     Pattern(Vec<u32>),
     Ranges(Vec<(FrameRange, Vec<u32>)>),
     PerSecond(Keyed<f32>),
     Listed(Vec<i32>),
-    /// On this node's keys.
+    /// A pose is taken on each key of this node.
     Keys(usize),
+    /// A pose is taken wherever stepped animation changes.
     Detected,
+    /// A pose is taken when a joint has moved by `pixels` at 1080p, or after `longest` frames.
     Automatic {
         longest: u32,
         pixels: f32,
     },
 }
 
+/// How an actor's masses are worked out from its meshes.
 #[derive(Clone, Debug, Default)]
 pub struct Weighing {
     pub densities: Densities,
-    /// Indices of parts.
+    /// The indices of the parts that have no mass.
     pub excluded: Vec<usize>,
 }
 
+/// How flights are changed to obey physics. The fields are those of `CorrectSpec`.
 #[derive(Clone, Copy, Debug)]
 pub struct Correction {
     pub path: Option<PathCorrection>,

@@ -1,10 +1,13 @@
-use super::Actor;
+//! A checked camera.
+
+use super::actor::Actor;
+use super::anchor::Anchor;
 use crate::character::anim::Keyed;
 use crate::model::{Curve, Lens, ModelCamera};
-use crate::scene::Place;
+use crate::scene::document::Place;
 use glam::{Vec2, Vec3};
 
-/// What is `None` is chosen to frame the action. Angles are in degrees.
+/// A field that is `None` is chosen so that the camera frames the action. Angles are in degrees.
 #[derive(Clone, Debug)]
 pub struct Camera {
     pub place: Place,
@@ -17,53 +20,46 @@ pub struct Camera {
     pub roll: Option<Keyed<f32>>,
     pub tracking: Option<Tracking>,
     pub aim: Option<Anchor>,
-    /// Seconds.
+    /// The seconds over which a followed point is smoothed.
     pub smoothing: f32,
-    /// In place of all the placing above.
+    /// A camera from a file. If there is one, it gives the position and the direction.
     pub source: Option<FileCamera>,
     pub lens: Lens,
-    /// Replaces the lens's own.
+    /// Millimetres. It replaces the focal length of `lens`.
     pub focal_length: Option<Keyed<f32>>,
-    /// In shares of the fitted side, beyond the lens's own offset.
+    /// The lens shift, in fractions of the fitted side. It adds to the film offset of `lens`.
     pub shift: Vec2,
-    /// Metres across an orthographic picture.
+    /// The width of an orthographic picture, in metres.
     pub width: Option<Keyed<f32>>,
+    /// Whether the picture shows this camera from outside.
     pub is_witnessed: bool,
 }
 
 impl Camera {
     pub fn keyed_frames(&self) -> impl Iterator<Item = i32> {
+        let points = [&self.position, &self.target];
         let numbers = [&self.azimuth, &self.elevation, &self.distance, &self.roll, &self.focal_length, &self.width];
-        [&self.position, &self.target]
-            .into_iter()
-            .flatten()
-            .flat_map(Keyed::frames)
-            .chain(numbers.into_iter().flatten().flat_map(Keyed::frames))
+        let point_frames = points.into_iter().flatten().flat_map(Keyed::frames);
+        point_frames.chain(numbers.into_iter().flatten().flat_map(Keyed::frames))
     }
-}
-
-/// A node of an actor, or its centre of mass.
-#[derive(Clone, Copy, Debug)]
-pub struct Anchor {
-    pub actor: usize,
-    pub node: Option<usize>,
 }
 
 /// What a camera moves along with.
 #[derive(Clone, Copy, Debug)]
 pub enum Tracking {
     Follow(Anchor),
-    /// An actor and a joint, seen from close by.
+    /// The camera follows this actor and joint in a close-up.
     Focus(usize, usize),
-    /// Whichever joint this actor is testing.
+    /// The camera follows the joint that this actor's range of motion is testing.
     RangeOfMotion(usize),
 }
 
+/// A camera that comes from a glTF or FBX file.
 #[derive(Clone, Debug)]
 pub struct FileCamera {
     pub camera: ModelCamera,
-    /// The model that holds it, with the clip that moves it.
+    /// The model that holds the camera, playing the clip that moves it.
     pub carrier: Actor,
-    /// Millimetres over the file's seconds.
+    /// The animated focal length in millimetres, by the file's time in seconds.
     pub zoom: Option<Curve<f32>>,
 }

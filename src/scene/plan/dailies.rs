@@ -1,16 +1,20 @@
+//! The checked outputs, burn-in, slate, plate and sound.
+
 use crate::base::color::Color;
 use crate::base::pattern::Pattern;
 use crate::base::time::{FrameSet, Timecode};
 use crate::media::Encoding;
 use crate::model::picture::Picture;
-use crate::scene::{Corner, Place, ScenePath, Template};
+use crate::scene::document::Place;
+use crate::scene::spec::{Corner, ScenePath};
+use crate::scene::template::Template;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-/// What the scene writes.
+/// The files that the scene writes.
 #[derive(Clone, Debug)]
 pub struct Delivery {
-    /// For paths that the scene does not name.
+    /// The encoding of an output that the scene does not name, such as one from `-o`.
     pub encoding: Encoding,
     pub outputs: Vec<Output>,
     pub contact_sheet: ContactSheet,
@@ -31,13 +35,14 @@ pub struct ContactSheet {
     pub columns: Option<u32>,
 }
 
-/// What goes over, under, before and along with the rendered picture.
+/// What is added to the rendered picture for review.
 #[derive(Clone, Debug)]
 pub struct Dailies {
     pub version: String,
     pub artist: String,
     pub date: String,
     pub timecode: Timecode,
+    /// The bytes of each font file that the scene names.
     pub fonts: Vec<Arc<Vec<u8>>>,
     pub burn_in: Option<BurnIn>,
     pub slate: Option<Slate>,
@@ -47,12 +52,12 @@ pub struct Dailies {
 
 #[derive(Clone, Debug)]
 pub struct BurnIn {
-    /// Top and bottom, each from left to right.
+    /// The top row and the bottom row, each from left to right.
     pub slots: [[Template; 3]; 2],
-    /// Pixels of a 1080p picture.
+    /// The size is in pixels of a 1080p picture.
     pub text_size: f32,
     pub color: Color,
-    /// An aspect ratio, and the opacity outside it.
+    /// The aspect ratio of the mask, and its opacity from 0 to 1.
     pub mask: Option<(f32, f32)>,
     pub has_safe_areas: bool,
     pub has_thirds: bool,
@@ -62,8 +67,9 @@ pub struct BurnIn {
 #[derive(Clone, Debug)]
 pub struct Slate {
     pub title: Template,
-    /// With their headings.
+    /// Each row has a heading and a text.
     pub rows: Vec<(String, Template)>,
+    /// The frame of the thumbnail. `None` is the middle one.
     pub frame: Option<i32>,
 }
 
@@ -71,6 +77,7 @@ pub struct Slate {
 pub struct Plate {
     pub place: Place,
     pub pattern: Pattern,
+    /// The number of frames by which the plate plays later.
     pub offset: i32,
 }
 
@@ -84,6 +91,6 @@ impl Plate {
 pub struct Audio {
     pub place: Place,
     pub path: PathBuf,
-    /// The frame on which it starts.
+    /// The frame on which the sound starts.
     pub start: f64,
 }

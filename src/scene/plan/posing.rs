@@ -1,24 +1,27 @@
-use super::Anchor;
+//! An actor's checked IK handles, joint limits and puppet.
+
+use super::anchor::Anchor;
 use crate::base::time::FrameRange;
 use crate::character::anim::Keyed;
 use crate::character::rigging::JointRule;
-use crate::scene::Place;
+use crate::scene::document::Place;
 use crate::solve::puppet::Impulse;
 use glam::{Vec2, Vec3};
 
-/// What the solvers do to an actor, over its clip.
+/// What the solvers do to an actor, on top of its clip.
 #[derive(Clone, Debug)]
 pub struct Posing {
-    /// One for each node.
+    /// There is one rule for each node of the model.
     pub rules: Vec<JointRule>,
     pub handles: Vec<Handle>,
     pub puppet: Option<Puppetry>,
 }
 
+/// A point in the world that a handle or a drag moves towards.
 #[derive(Clone, Debug)]
 pub enum Point {
     Keyed(Keyed<Vec3>),
-    /// An actor's joint or origin, with an offset that turns as that does.
+    /// An actor's joint or origin, with an offset in metres that turns with it.
     Of(Anchor, Vec3),
 }
 
@@ -27,8 +30,9 @@ pub struct Handle {
     pub name: String,
     pub place: Place,
     pub weight: Keyed<f32>,
+    /// A factor on how strongly the joints keep to the clip.
     pub closeness: f32,
-    /// The joints that it may move.
+    /// The joints that the handle may move.
     pub chain: Vec<usize>,
     pub goal: Goal,
 }
@@ -36,7 +40,7 @@ pub struct Handle {
 #[derive(Clone, Debug)]
 pub enum Goal {
     Reach(Box<Reach>),
-    /// Over a point, or else over the feet.
+    /// The centre of mass goes over this point, or else over the feet.
     Balance(Option<Point>),
     PinFeet,
 }
@@ -45,20 +49,22 @@ pub enum Goal {
 pub struct Reach {
     pub joint: usize,
     pub target: Option<Point>,
+    /// The joint keeps the position and the rotation that it has on this frame.
     pub stay: Option<i32>,
-    /// Degrees.
+    /// The angles are in degrees about the world's axes, from the rest pose.
     pub orientation: Option<Keyed<Vec3>>,
     pub direction: Option<Keyed<Vec3>>,
     pub look_at: Option<Point>,
-    /// In the joint's space.
+    /// The axis that `direction` and `look_at` aim, as a unit vector in the joint's space.
     pub axis: Vec3,
-    /// With the limb's three joints.
+    /// The pole target, with the three joints of the limb that it turns.
     pub pole: Option<(Point, [usize; 3])>,
 }
 
 #[derive(Clone, Debug)]
 pub struct Puppetry {
     pub place: Place,
+    /// The frame on which gravity takes over from the clip.
     pub ragdoll: Option<i32>,
     pub drags: Vec<Drag>,
     pub impulses: Vec<Impulse>,
@@ -74,8 +80,9 @@ pub struct Drag {
     pub joint: usize,
     pub target: Option<Point>,
     pub screen: Option<Keyed<Vec2>>,
-    /// `None` is the whole shot.
+    /// The frames from the grab to the release. `None` is the whole shot.
     pub frames: Option<FrameRange>,
+    /// How far the joint may go from where it was grabbed, in metres.
     pub leash: Option<f32>,
 }
 
@@ -84,7 +91,7 @@ impl Posing {
         self.puppet.as_ref().map_or(&[], |puppet| &puppet.drags)
     }
 
-    /// Every point that it names, with the table that does.
+    /// Every point of the handles and drags, each with the place of its table.
     pub fn points(&self) -> impl Iterator<Item = (&Place, &Point)> {
         let of_handles = self.handles.iter().flat_map(|handle| {
             let points = match &handle.goal {
@@ -109,23 +116,19 @@ impl Posing {
         for handle in &self.handles {
             frames.extend(handle.weight.frames());
             if let Goal::Reach(reach) = &handle.goal {
-                frames.extend(reach.orientation.iter().chain(&reach.direction).flat_map(Keyed::frames));
+                frames.extend([&reach.orientation, &reach.direction].into_iter().flatten().flat_map(Keyed::frames));
             }
         }
         frames.extend(self.drags().iter().filter_map(|drag| drag.frames).flat_map(|range| [range.first, range.last]));
         if let Some(puppet) = &self.puppet {
-            frames.extend(
-                puppet
-                    .blend
-                    .frames()
-                    .chain(puppet.wind.frames())
-                    .chain(puppet.impulses.iter().map(|impulse| impulse.frame)),
-            );
+            frames.extend(puppet.blend.frames());
+            frames.extend(puppet.wind.frames());
+            frames.extend(puppet.impulses.iter().map(|impulse| impulse.frame));
         }
         frames
     }
 
-    /// Whether it moves an actor that would stand still.
+    /// Whether the solvers animate an actor that has no clip.
     pub fn animates(&self) -> bool {
         self.puppet.is_some()
             || self.keyed_frames().len() > 1

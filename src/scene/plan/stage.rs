@@ -1,31 +1,34 @@
+//! The checked stage, lights and turntable.
+
 use crate::base::color::Color;
 use crate::base::time::FrameRange;
 use crate::character::anim::Keyed;
 use crate::render::draw::Environment;
-use crate::scene::{LightKind, Look, Turn};
+use crate::scene::spec::{LightKind, Look, Turn};
 use glam::Vec3;
 use std::sync::Arc;
 
 #[derive(Clone, Debug)]
 pub struct Stage {
     pub look: Look,
-    /// `None` leaves it to the look.
+    /// If `None`, the look decides.
     pub has_floor: Option<bool>,
-    /// `None` is zero, or under the actors if they are not built on zero.
+    /// If `None`, the floor is at 0, or under the actors if they are all below 0.
     pub floor_height: Option<f32>,
-    /// From level to the floor's slope.
+    /// The rotation from a level floor to the sloped one.
     pub floor_tilt: glam::Quat,
     pub has_grid: bool,
     pub background: Color,
-    /// Behind silhouettes.
+    /// The background of the "silhouette" look.
     pub light_background: Color,
     pub environment: Option<Arc<Environment>>,
-    /// Radians about Y.
+    /// The environment's rotation about Y, in radians.
     pub environment_turn: f32,
-    /// Factors on all light, and on the light from all round.
+    /// A linear factor on all light.
     pub exposure: f32,
+    /// A linear factor on the ambient light.
     pub ambient: f32,
-    /// `None` leaves it to the look.
+    /// Whether ambient occlusion is on. If `None`, the look decides.
     pub has_occlusion: Option<bool>,
     pub lights: Vec<Light>,
 }
@@ -38,7 +41,7 @@ pub struct Light {
     pub target: Keyed<Vec3>,
     pub azimuth: Keyed<f32>,
     pub elevation: Keyed<f32>,
-    /// Linear.
+    /// The colour is in linear light.
     pub color: Vec3,
     pub intensity: Keyed<f32>,
     pub cone: f32,
@@ -46,12 +49,12 @@ pub struct Light {
 
 #[derive(Clone, Debug)]
 pub struct Turntable {
-    /// All of its turns together.
+    /// The frames of all turns together.
     pub frames: FrameRange,
     pub turn: Turn,
-    /// Never empty.
+    /// The look of each pass. There is at least one.
     pub passes: Vec<Look>,
-    /// The frame whose pose is held; `None` if the clips play.
+    /// The frame whose pose is held. It is `None` if the clips play.
     pub pose: Option<i32>,
     pub animation: Option<Loop>,
     pub has_balls: bool,
@@ -59,7 +62,7 @@ pub struct Turntable {
     pub has_counts: bool,
 }
 
-/// Where a turntable stands. Angles are in radians.
+/// A turntable's look at one time, and the angles of the model and the lights in radians.
 pub struct TurnMoment {
     pub look: Look,
     pub model: f32,
@@ -71,17 +74,18 @@ impl Turntable {
         self.passes.len() * if self.turn == Turn::Both { 2 } else { 1 }
     }
 
-    /// Frames in one turn.
+    /// The number of frames in one turn.
     pub fn length(&self) -> f64 {
         self.frames.count() as f64 / self.turns() as f64
     }
 
-    /// A turn comes full circle one frame after its last.
+    /// A turn reaches 360 degrees one frame after its last, so that a looping movie repeats no frame.
     pub fn moment(&self, frame: f64) -> TurnMoment {
         let turned = ((frame - f64::from(self.frames.first)) / self.length()).rem_euclid(self.turns() as f64);
-        let (index, angle) = (turned as usize % self.turns(), (turned.fract() * std::f64::consts::TAU) as f32);
-        let is_of_lights = self.turn == Turn::Lights || self.turn == Turn::Both && index % 2 == 1;
-        let (model, lights) = if is_of_lights { (0.0, angle) } else { (angle, 0.0) };
+        let index = turned as usize % self.turns();
+        let angle = (turned.fract() * std::f64::consts::TAU) as f32;
+        let lights_turn = self.turn == Turn::Lights || self.turn == Turn::Both && index % 2 == 1;
+        let (model, lights) = if lights_turn { (0.0, angle) } else { (angle, 0.0) };
         TurnMoment { look: self.passes[index * self.passes.len() / self.turns()], model, lights }
     }
 }
@@ -89,19 +93,23 @@ impl Turntable {
 /// Clips that repeat while a turntable turns.
 #[derive(Clone, Copy, Debug)]
 pub struct Loop {
-    /// The frames on which the clips start and end by themselves.
+    /// The frames on which the clips start and end, before they are looped.
     pub span: [f64; 2],
-    /// The frame on which the first cycle starts, and the frames that each takes.
+    /// The frame on which the first cycle starts.
     pub start: f64,
+    /// The number of frames that each cycle takes.
     pub period: f64,
 }
 
 impl Loop {
     /// How far through its cycle a frame is, from 0 up to 1.
     pub fn phase(&self, frame: f64) -> f64 {
-        ((frame - self.start) / self.period + 1e-9).rem_euclid(1.0)
+        /// Keeps rounding from putting the first frame of a cycle at the end of the cycle before.
+        const NUDGE: f64 = 1e-9;
+        ((frame - self.start) / self.period + NUDGE).rem_euclid(1.0)
     }
 
+    /// The frame of the clips that shows on a frame of the shot.
     pub fn clip_frame(&self, frame: f64) -> f64 {
         self.span[0] + (self.span[1] - self.span[0]) * self.phase(frame)
     }

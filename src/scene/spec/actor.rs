@@ -38,27 +38,27 @@ table! {
         pub max_influences: Option<u32>,
         /// Under "blend": from 0 (linear) to 1 (dual quaternion). Default: the file's painted weights, else 0.5.
         pub blend: Option<f32>,
-        /// Metres.
+        /// The position in metres.
         pub position: Option<Keyed<[f32; 3]>>,
         /// Degrees about X, then Y, then Z.
         pub rotation: Option<Keyed<[f32; 3]>>,
         pub scale: Option<Keyed<Scale>>,
-        /// Metres a file unit. Default: from the file.
+        /// Metres per file unit. Default: from the file.
         pub unit: Option<f32>,
         /// The file's up axis. Default: from the file.
         pub up: Option<Up>,
-        /// The rate at which the file's frames were meant to play, where it states a wrong one.
+        /// The rate at which the file's frames were meant to play, if the file states a wrong rate.
         pub fps: Option<Written<Rate>>,
         /// Meshes to leave out, by name or pattern, as in ["*_Shield", "cape"].
         pub hide: Option<List<String>>,
         /// Replaces the model's materials with one plain colour.
         pub color: Option<Written<Color>>,
         pub shading: Option<Shading>,
-        /// Whose weights the "weights" shading shows.
+        /// The joint whose weights the "weights" shading shows.
         pub shading_joint: Option<String>,
         /// The top of the shading's legend, in its unit. Default: fitted to the shot.
         pub shading_range: Option<f32>,
-        /// The other methods in a "difference" shading or a section.
+        /// The methods that a "difference" shading or a section compares with.
         pub against: Option<List<Written<Method>>>,
         pub wireframe: Option<bool>,
         /// A joint at which a ring shows each method's outline.
@@ -67,18 +67,18 @@ table! {
         pub section_at: Option<f32>,
         /// Plays a generated range of motion in place of the clip.
         pub rom: Option<bool>,
-        /// The joints that it tests. Default: the main ones.
+        /// The joints that the range of motion tests. Default: the main ones.
         pub rom_joints: Option<List<String>>,
         pub overlay: Option<List<Overlay>>,
         /// The first and last frame in the air of each flight, as in ["12-30"]. Default: found from the motion.
         pub flights: Option<List<Written<FrameRange>>>,
-        /// Something of known size to stand beside it.
+        /// An object of known size that stands beside the actor.
         pub reference: Option<Reference>,
         /// Keys for joints, by name.
         pub pose: Named<JointSpec>,
         /// Weights for morphs, by name, in place of the clip's.
         pub morph: Named<Keyed<f32>>,
-        /// Handles for inverse kinematics, by any name.
+        /// IK handles. Their names are your own.
         pub ik: Named<HandleSpec>,
         /// Types and limits of joints, by name.
         pub joints: Named<JointRuleSpec>,
@@ -101,13 +101,13 @@ choice! {
         /// The support polygon, the centre's projection and the zero-moment point.
         Balance,
         LinearMomentum,
-        /// About the centre of mass, with its value at take-off as a ghost.
+        /// The angular momentum about the centre of mass, with its value at take-off as a ghost.
         AngularMomentum,
         /// Each flight as animated, in blue, and as gravity would have it, in red.
         Ballistic,
         /// For each joint, the solid ellipsoid that has its inertia.
         Inertia,
-        /// The paths of joints, with a knot a frame, larger on poses.
+        /// The paths of joints, with a dot on each frame and a larger one on each pose.
         Trails,
         /// The poses before and after, tinted.
         Onion,
@@ -123,7 +123,7 @@ choice! {
 }
 
 impl Overlay {
-    /// What `Physics` stands for.
+    /// The overlays that `Physics` stands for.
     pub const PHYSICS: [Self; 3] = [Self::CenterOfMass, Self::Ballistic, Self::AngularMomentum];
 
     pub fn needs_masses(self) -> bool {

@@ -7,15 +7,15 @@ use crate::character::anim::Keyed;
 use crate::model::FilmFit;
 
 table! {
-    /// Whatever is left out is chosen to frame the action.
+    /// A camera. A key that is left out is chosen so that the camera frames the action.
     pub struct CameraSpec {
-        /// Metres.
+        /// The position in metres.
         #[schemars(extend("x-rivals" = ["from", "file"]))]
         pub position: Option<Keyed<[f32; 3]>>,
         /// The point at the picture's centre, in metres.
         #[schemars(extend("x-rivals" = ["from", "file"]))]
         pub target: Option<Keyed<[f32; 3]>>,
-        /// Without `position`: degrees round the target, 0 from +Z and 90 from +X. Key it to orbit.
+        /// Without `position`: degrees around the target, 0 from +Z and 90 from +X. Key it to orbit.
         #[schemars(extend("x-rivals" = ["position", "from", "file"]))]
         pub azimuth: Option<Keyed<f32>>,
         /// Without `position`: degrees above the target.
@@ -24,14 +24,14 @@ table! {
         /// Without `position`: metres from the target.
         #[schemars(extend("x-rivals" = ["position", "from", "file"]))]
         pub distance: Option<Keyed<f32>>,
-        /// Degrees, anticlockwise as the camera sees it.
+        /// The roll in degrees, anticlockwise as the camera sees it.
         pub roll: Option<Keyed<f32>>,
         /// "actor" for its centre of mass, or "actor.joint": `position` and `target` are then measured from that point.
         #[schemars(extend("x-rivals" = ["from", "file"]))]
         pub follow: Option<String>,
         /// "actor" or "actor.joint": the camera turns to look at that point.
         pub aim: Option<String>,
-        /// "actor.joint": follows it, close enough to see its skin.
+        /// "actor.joint": the camera follows this joint in a close-up.
         #[schemars(extend("x-rivals" = ["follow", "from", "file"]))]
         pub focus: Option<String>,
         /// Seconds over which a followed point is smoothed. Default: 0.25, or 0.05 for `focus`.
@@ -43,13 +43,13 @@ table! {
         /// With `file`: the frame of its first key. Default: the file's own timing.
         #[schemars(extend("x-needs" = ["file"]))]
         pub start: Option<f64>,
-        /// Millimetres. Default: 50.
+        /// The focal length in millimetres. Default: 50.
         pub focal_length: Option<Keyed<f32>>,
         /// Width and height in millimetres. Default: [36, 24].
         pub film_back: Option<[f32; 2]>,
-        /// Default: "horizontal".
+        /// How the film back is fitted to the picture. Default: "horizontal".
         pub fit: Option<FilmFit>,
-        /// Lens shift right and up, in shares of the fitted side, as in Blender.
+        /// Lens shift right and up, in fractions of the fitted side, as in Blender.
         pub shift: Option<[f32; 2]>,
         /// Lens shift right and up, in millimetres of film, as in Maya.
         pub film_offset: Option<[f32; 2]>,

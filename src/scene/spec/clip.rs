@@ -13,7 +13,7 @@ table! {
     pub struct ClipSpec {
         /// Another file to take the clip from. It is matched by joint name, or retargeted between humanoids.
         pub file: Option<ScenePath>,
-        /// A name or an index. Default: the first.
+        /// The clip's name or index. Default: the first.
         #[schemars(extend("type" = ["string", "integer"]))]
         pub name: Option<String>,
         /// The frames that play, as the file numbers them. Default: all.
@@ -27,9 +27,9 @@ table! {
         pub fade: Option<f64>,
         /// Whether each cycle or clip starts where the last one ended. Default: true.
         pub root_motion: Option<bool>,
-        /// With `file`: `model_joint = "clip_joint"`, where names do not tell.
+        /// With `file`: `model_joint = "clip_joint"`, for joints whose names do not match.
         pub map: Named<String>,
-        /// With `file`: metres a unit of that file. Default: from the file.
+        /// With `file`: metres per unit of that file. Default: from the file.
         pub unit: Option<f32>,
         /// With `file`: its up axis. Default: from the file.
         pub up: Option<Up>,

@@ -22,30 +22,30 @@ table! {
         pub bottom_right: Option<String>,
         /// False leaves the slots that are not set empty.
         pub defaults: Option<bool>,
-        /// Pixels of a 1080p picture. Default: 26.
+        /// The size of the text, in pixels of a 1080p picture. Default: 26.
         pub text_size: Option<f32>,
-        /// Of the text. Default: "white".
+        /// The colour of the text. Default: "white".
         pub color: Option<Written<Color>>,
         /// Font files for the scripts that the embedded font lacks. All text in the picture can use them.
         pub font: Option<List<ScenePath>>,
         /// An aspect ratio, such as 2.39, outside which the picture is darkened.
         pub mask: Option<f32>,
-        /// From 0 to 1. Default: 0.7.
+        /// The opacity of the mask, from 0 to 1. Default: 0.7.
         pub mask_opacity: Option<f32>,
-        /// Frames at 93% (action) and 90% (title).
+        /// Draws the action-safe (93%) and title-safe (90%) areas.
         pub safe_areas: Option<bool>,
         pub thirds: Option<bool>,
-        /// A picture.
+        /// A picture file to show in a corner.
         pub logo: Option<ScenePath>,
         /// Default: "top_right".
         pub logo_corner: Option<Corner>,
     }
 
-    /// A first frame in each movie that says what follows.
+    /// A title frame at the start of each movie.
     pub struct SlateSpec {
         /// Default: "{shot}".
         pub title: Option<String>,
-        /// `heading = "text"`: rows after the usual ones. An empty text removes the row with that heading.
+        /// `heading = "text"`: rows after the default ones. An empty text removes the row with that heading.
         pub rows: Named<String>,
         /// The thumbnail's frame. Default: the middle one.
         pub frame: Option<i32>,
@@ -53,11 +53,11 @@ table! {
         pub font: Option<List<ScenePath>>,
     }
 
-    /// What shows behind the actors. The floor then only catches shadows.
+    /// A background plate behind the actors. The floor then only catches shadows.
     pub struct PlateSpec {
         /// A picture, a sequence such as "bg.####.jpg", or a movie. It is fitted to the picture's width.
         pub path: Option<ScenePath>,
-        /// Frames by which it plays later. At 0 a sequence has the shot's numbers, and a movie starts with `shot.frames`.
+        /// The number of frames by which the plate plays later. At 0 a sequence has the shot's numbers, and a movie starts with `shot.frames`.
         pub offset: Option<i32>,
     }
 

@@ -9,12 +9,12 @@ use crate::character::anim::Keyed;
 table! {
     /// Poses that are held for several frames while the camera stays on 1s. Only one key may say where they fall.
     pub struct HoldsSpec {
-        /// Frames a pose, counted from the shot's first frame. A list is a repeating pattern.
+        /// Frames per pose, counted from the shot's first frame. A list is a repeating pattern.
         pub on: Option<List<u32>>,
         /// `"first-last" = on`: a rate or pattern for each range. Other frames are on 1s.
         #[schemars(extend("x-merge" = "ranges", "x-rivals" = ["on"]))]
         pub ranges: Named<List<u32>>,
-        /// Poses a second, whatever the shot's rate.
+        /// Poses per second, whatever the shot's rate.
         #[schemars(extend("x-rivals" = ["on", "ranges"]))]
         pub per_second: Option<Keyed<f32>>,
         /// The frames that have a pose, in order.
@@ -37,9 +37,9 @@ table! {
         pub root_on_ones: Option<bool>,
         /// Default: "none".
         pub stick: Option<Stick>,
-        /// Where sticking applies. Default: everywhere.
+        /// The frames on which poses stick. Default: all.
         pub stick_frames: Option<Written<FrameSet>>,
-        /// How fully it sticks, from 0 to 1. Default: 1.
+        /// How fully a pose sticks, from 0 to 1. Default: 1.
         pub stick_strength: Option<Keyed<f32>>,
     }
 
@@ -49,15 +49,15 @@ table! {
         pub joints: Option<List<String>>,
         /// Default: "world".
         pub space: Option<Space>,
-        /// How many frames to either side. Default: half a second's.
+        /// How many frames a trail reaches to either side. Default: half a second.
         pub frames: Option<u32>,
     }
 
     /// For the "onion" overlay.
     pub struct OnionSpec {
-        /// Poses before this one. Default: 1.
+        /// The number of poses before the current one. Default: 1.
         pub before: Option<u32>,
-        /// Poses after it. Default: 1.
+        /// The number of poses after it. Default: 1.
         pub after: Option<u32>,
     }
 }
@@ -67,7 +67,7 @@ choice! {
     pub enum Stick {
         /// It stays in the world, and strobes on screen.
         None,
-        /// It takes the camera's whole change, and keeps every pixel.
+        /// It moves, turns and zooms with the camera, so its pixels do not change.
         Camera,
         /// It keeps its place on screen, and its facing in the world.
         Translation,

@@ -11,21 +11,21 @@ table! {
     pub struct OutputSpec {
         /// What `render` writes without `-o`: one path or a list.
         pub path: Option<List<ScenePath>>,
-        /// One for all outputs. Default: [1920, 1080].
+        /// The size in pixels, which all outputs share. Default: [1920, 1080].
         pub size: Option<Size>,
-        /// One for all outputs. Default: "normal".
+        /// The render quality, which all outputs share. Default: "normal".
         pub quality: Option<Quality>,
         /// Default: "h264" in .mp4, "prores" in .mov and "vp9" in .webm.
         pub codec: Option<Codec>,
-        /// H.264, H.265 and VP9: lower is better and larger. Default: 18, 20 and 22.
+        /// The constant rate factor of H.264, H.265 and VP9. Lower is better and larger. Default: 18, 20 and 22.
         pub crf: Option<u32>,
         /// Makes every frame a keyframe, for stepping backwards.
         pub all_keyframes: Option<bool>,
         /// A movie's transfer tag; the pixels stay the same. Default: "srgb".
         pub transfer: Option<Transfer>,
-        /// Of PNG: 8 (the default) or 16.
+        /// The bits per channel of a PNG: 8 (the default) or 16.
         pub bit_depth: Option<u32>,
-        /// Of JPEG: from 1 to 100. Default: 92.
+        /// The quality of a JPEG, from 1 to 100. Default: 92.
         pub jpeg_quality: Option<u32>,
         /// Gives EXR a Z channel: metres ahead of the camera.
         pub depth: Option<bool>,

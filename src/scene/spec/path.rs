@@ -13,16 +13,17 @@ use std::path::PathBuf;
 #[derive(Clone, Debug, PartialEq)]
 pub struct ScenePath {
     pub folder: PathBuf,
-    /// With `/` between its steps.
+    /// The path has `/` as its separator, and its variables are filled in.
     pub text: String,
 }
 
 impl ScenePath {
+    /// The name of the built-in model, if the path is `builtin:NAME`.
     pub fn builtin(&self) -> Option<&str> {
         self.text.strip_prefix(crate::import::builtin::PREFIX)
     }
 
-    /// How to write a path so that nothing in it is taken for a variable.
+    /// Escapes a path, so that no part of it is read as a variable.
     pub fn literal(path: &str) -> String {
         path.replace("${", "$${")
     }
@@ -84,7 +85,8 @@ impl JsonSchema for ScenePath {
 }
 
 fn expand_variables(text: &str) -> Result<String, Error> {
-    let (mut expanded, mut rest) = (String::new(), text);
+    let mut expanded = String::new();
+    let mut rest = text;
     while let Some((before, after)) = rest.split_once("${") {
         if let Some(before) = before.strip_suffix('$') {
             expanded.extend([before, "${"]);
@@ -94,12 +96,10 @@ fn expand_variables(text: &str) -> Result<String, Error> {
         let unclosed =
             || Error::input(format!("`${{` is not closed in `{text}`")).help("write `$${` for those two characters");
         let (name, after) = after.split_once('}').ok_or_else(unclosed)?;
-        // An empty one would quietly turn `${SHOW}/out` into `/out`.
+        // An empty variable is refused, since it would silently turn `${SHOW}/out` into `/out`.
         let value = std::env::var(name).ok().filter(|value| !value.is_empty());
-        expanded.extend([
-            before,
-            &value.ok_or_else(|| Error::input(format!("the environment variable `{name}` is not set")))?,
-        ]);
+        let value = value.ok_or_else(|| Error::input(format!("the environment variable `{name}` is not set")))?;
+        expanded.extend([before, &value]);
         rest = after;
     }
     Ok(expanded + rest)

@@ -7,40 +7,40 @@ use crate::physics::Graph;
 
 table! {
     pub struct PhysicsSpec {
-        /// Downwards, in m/s². Default: 9.81.
+        /// The downward acceleration, in m/s². Default: 9.81.
         pub gravity: Option<f32>,
         /// Curves for a strip under the picture, with a playhead.
         pub graph: Option<List<Graph>>,
         pub thresholds: ThresholdsSpec,
     }
 
-    /// When `analyze` reports a finding. Lengths are shares of the actor's size.
+    /// When `analyze` reports a finding. Lengths are fractions of the actor's size.
     pub struct ThresholdsSpec {
-        /// A flight's gravity is under this share of the true one. Default: 0.75.
+        /// A flight's gravity is under this fraction of the true gravity. Default: 0.75.
         pub floaty: Option<f32>,
-        /// It is over this share. Default: 1.33.
+        /// A flight's gravity is over this multiple of the true gravity. Default: 1.33.
         pub heavy: Option<f32>,
-        /// The centre of mass strays this far from the nearest parabola. Default: 0.02.
+        /// The centre of mass is this far from the nearest parabola. Default: 0.02.
         pub off_arc: Option<f32>,
-        /// Angular momentum strays by this share of its mean. Default: 0.35.
+        /// Angular momentum changes by this fraction of its mean. Default: 0.35.
         pub spin_change: Option<f32>,
         /// Spin that would turn the body by fewer degrees than this over a flight is ignored. Default: 25.
         pub least_spin: Option<f32>,
-        /// The weight stays this far outside the feet. Default: 0.08.
+        /// The centre of mass stays this far outside the feet. Default: 0.08.
         pub off_balance: Option<f32>,
         /// A foot slides this far. Default: 0.05.
         pub foot_slide: Option<f32>,
-        /// A held pose slips this many pixels a frame, at 1080p. Default: 2.
+        /// A held pose slips this many pixels per frame, at 1080p. Default: 2.
         pub strobe: Option<f32>,
     }
 
     /// Masses come from the meshes' volume.
     pub struct MassSpec {
-        /// kg/m³. Default: 1000.
+        /// The density in kg/m³. Default: 1000.
         pub density: Option<f32>,
         /// `joint = kg/m³`. A name may hold `*` and `?`.
         pub joints: Named<f32>,
-        /// kg. All masses are scaled to add up to it.
+        /// The total mass in kg. All masses are scaled to add up to it.
         pub total: Option<f32>,
         /// Meshes to leave out, such as hair or a cape. A name may hold `*` and `?`.
         pub exclude: Option<List<String>>,
@@ -52,9 +52,9 @@ table! {
         pub path: Option<PathCorrection>,
         /// Turns the whole body in the air, so that its angular momentum stays constant.
         pub spin: Option<bool>,
-        /// Retimes the whole motion, so that it reads at the actor's size.
+        /// Retimes the whole motion, so that its speed suits the actor's size.
         pub tempo: Option<bool>,
-        /// From 0 to 1. Default: 1.
+        /// How fully the correction applies, from 0 to 1. Default: 1.
         pub strength: Option<f32>,
         /// Shows the result as a ghost beside the original, and leaves the actor as it is.
         pub ghost: Option<bool>,
@@ -88,7 +88,7 @@ choice! {
         Retime,
     }
 
-    /// Something of known size.
+    /// An object of known size.
     pub enum Reference {
         Human,
         Door,

@@ -13,15 +13,15 @@ use serde::{Deserialize, Deserializer, Serialize};
 use std::fmt;
 
 table! {
-    /// Something that inverse kinematics should bring about, over the clip.
+    /// An IK handle: a goal that is solved for on top of the clip.
     pub struct HandleSpec {
         pub joint: Option<String>,
         /// Where the joint should be.
         pub target: Option<Target>,
-        /// Metres added to `target`. From another joint, they turn as it does from its rest pose.
+        /// Metres added to `target`. If that is a joint, the offset turns with it.
         #[schemars(extend("x-needs" = ["target"]))]
         pub offset: Option<[f32; 3]>,
-        /// In place of `target` and `orientation`: the frame whose place and turn the joint keeps.
+        /// In place of `target` and `orientation`: the frame whose position and rotation the joint keeps.
         #[schemars(extend("x-rivals" = ["target"]))]
         pub stay: Option<i32>,
         /// Degrees about the world's X, then Y, then Z, from how the joint stands in the rest pose.
@@ -31,7 +31,7 @@ table! {
         /// What `axis` should point at.
         #[schemars(extend("x-rivals" = ["direction"]))]
         pub look_at: Option<Target>,
-        /// A vector in the rest pose. Default: forwards for a head, else along the bone.
+        /// The axis that is aimed, as a vector in the rest pose. Default: forwards for a head, else along the bone.
         #[schemars(extend("x-needs" = ["direction", "look_at"]))]
         pub axis: Option<[f32; 3]>,
         /// What the knee or elbow above the joint should point towards.
@@ -48,22 +48,24 @@ table! {
         pub from: Option<String>,
         /// 0 is the clip, and 1 the target. Above 1 it wins over other handles. Default: 1.
         pub weight: Option<Keyed<f32>>,
-        /// A factor on how hard its joints keep to the clip. Default: 1.
+        /// A factor on how strongly its joints keep to the clip. Default: 1.
         pub closeness: Option<f32>,
     }
 
-    /// How a joint may move under the solvers. Limits always stretch to take in the clip.
+    /// How a joint may move under the solvers. Limits are always widened to include the clip's own motion.
     pub struct JointRuleSpec {
         /// Default: "pin" for a humanoid's knees, elbows and toes, else "ball".
         #[serde(rename = "type")]
         pub kind: Option<JointKind>,
-        /// What it bends about or slides along, as a vector in the rest pose.
+        /// The axis that it bends about or slides along, as a vector in the rest pose.
         pub axis: Option<[f32; 3]>,
-        /// The least and the most, in degrees.
+        /// The minimum and maximum bend, in degrees.
         pub bend: Option<[f32; 2]>,
+        /// The minimum and maximum twist, in degrees.
         pub twist: Option<[f32; 2]>,
+        /// The minimum and maximum sideways bend, in degrees.
         pub side: Option<[f32; 2]>,
-        /// The least and the most, in metres.
+        /// The minimum and maximum slide, in metres.
         pub slide: Option<[f32; 2]>,
         /// A factor on how much it resists being moved. Default: 1.
         pub stiffness: Option<f32>,
@@ -79,7 +81,7 @@ table! {
         pub impulse: Named<ImpulseSpec>,
         /// The air's velocity in m/s.
         pub wind: Option<Keyed<[f32; 3]>>,
-        /// Against the floor. Default: 0.8.
+        /// The friction against the floor. Default: 0.8.
         pub friction: Option<f32>,
         /// 1 is the puppet, and 0 the clip. Default: 1.
         pub blend: Option<Keyed<f32>>,
@@ -89,7 +91,7 @@ table! {
     pub struct DragSpec {
         pub joint: Option<String>,
         pub target: Option<Target>,
-        /// From [0, 0] at the picture's top left to [1, 1], as far from the camera as the joint was when grabbed.
+        /// A point in the picture, from [0, 0] at the top left to [1, 1]. The joint keeps its distance from the camera.
         #[schemars(extend("x-rivals" = ["target"]))]
         pub screen: Option<Keyed<[f32; 2]>>,
         /// From the grab to the release. Default: from the first key to the last, or the whole shot.

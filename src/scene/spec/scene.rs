@@ -22,7 +22,7 @@ table! {
     pub struct SceneSpec {
         /// The format's version: 1.
         pub version: Option<u32>,
-        /// Scene files whose keys this one takes over, unless it sets them itself.
+        /// Scene files that this one is laid over. A later file wins over an earlier one.
         pub include: Option<List<ScenePath>>,
         pub shot: ShotSpec,
         pub output: OutputSpec,
@@ -30,7 +30,7 @@ table! {
         pub outputs: Named<OutputSpec>,
         pub contact_sheet: ContactSheetSpec,
         pub stage: StageSpec,
-        /// In place of the studio's key, fill and rim. The first casts the shadows.
+        /// Lights that replace the default key, fill and rim lights. The first casts the shadows.
         pub light: Named<LightSpec>,
         pub plate: PlateSpec,
         pub audio: AudioSpec,
@@ -38,7 +38,7 @@ table! {
         pub slate: Option<Switch<SlateSpec>>,
         /// Your own tokens for burn-ins and the slate.
         pub variables: Named<String>,
-        /// Left out, the camera frames the action of the whole shot.
+        /// If it is left out, the camera frames the action of the whole shot.
         pub camera: Option<CameraSpec>,
         /// More cameras, chosen by `shot.cuts`.
         pub cameras: Named<CameraSpec>,
@@ -46,9 +46,9 @@ table! {
         pub physics: PhysicsSpec,
         /// Planning arcs, which need no actor.
         pub arc: Named<ArcSpec>,
-        /// Characters, props and sets alike.
+        /// Characters, props and sets.
         pub actor: Named<ActorSpec>,
-        /// Panels, each the scene again with some keys changed.
+        /// Panels. Each shows the scene with some keys changed.
         pub view: Named<ViewSpec>,
         pub layout: LayoutSpec,
     }
@@ -56,18 +56,18 @@ table! {
     pub struct ShotSpec {
         /// Stands for `{shot}` in output paths. Default: the input file's name.
         pub name: Option<String>,
-        /// Both ends included. Default: the span of the clips.
+        /// The first and last frame, both included. Default: the span of the clips.
         pub frames: Option<Written<FrameRange>>,
-        /// Default: the first file's own rate, else 24.
+        /// Frames per second. Default: the first file's own rate, else 24.
         pub fps: Option<Written<Rate>>,
         /// `frame = "camera"`: which of `cameras` is used from each frame on.
         #[schemars(extend("x-merge" = "keyed"))]
         pub cuts: Named<String>,
         /// Frames added before and after `frames`. Default: 0.
         pub handles: Option<u32>,
-        /// That of the first of `frames`, as "01:00:00:00"; a `;` means drop-frame. Default: frame 0 is midnight.
+        /// The timecode of the first of `frames`, as "01:00:00:00"; a `;` means drop-frame. Default: frame 0 is midnight.
         pub timecode: Option<String>,
-        /// For burn-ins and the slate, as "v003".
+        /// The version that burn-ins and the slate show, as "v003".
         pub version: Option<String>,
         /// Default: the user's name.
         pub artist: Option<String>,

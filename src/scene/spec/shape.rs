@@ -11,7 +11,7 @@ table! {
         /// Standard deviations along each component; those left out are 0.
         #[schemars(extend("x-rivals" = ["seed", "mesh", "measurements"]))]
         pub coefficients: Option<Keyed<Coefficients>>,
-        /// A random body.
+        /// The seed of a random body.
         pub seed: Option<u32>,
         /// With `seed`: a factor on how far it lies from the mean. Default: 1.
         #[schemars(extend("x-needs" = ["seed"]))]

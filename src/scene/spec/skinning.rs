@@ -40,7 +40,7 @@ choice! {
         Stretch,
         /// The weights of `shading_joint`, from blue to red.
         Weights,
-        /// All weights at once, a colour a joint.
+        /// All weights at once, with a colour for each joint.
         Joints,
         /// The number of joints that move each vertex.
         Influences,

@@ -11,9 +11,9 @@ table! {
     pub struct StageSpec {
         /// Default: "shaded".
         pub look: Option<Look>,
-        /// A floor that takes shadows. Left out, it is on, and drops under a model that is not built on y = 0.
+        /// A floor that takes shadows. By default it is on, and moves under a model that is not built on y = 0.
         pub floor: Option<bool>,
-        /// Metres. Default: 0.
+        /// The height of the floor in metres. Default: 0.
         pub floor_height: Option<f32>,
         /// Degrees by which the floor rises towards +X and towards +Z, about the point over the origin.
         pub floor_slope: Option<[f32; 2]>,
@@ -23,11 +23,11 @@ table! {
         pub background: Option<Written<Color>>,
         /// A latitude-longitude picture (.hdr, .exr) that lights the "pbr" look. Default: a built-in studio.
         pub environment: Option<ScenePath>,
-        /// Degrees about Y.
+        /// The environment's rotation about Y, in degrees.
         pub environment_rotation: Option<f32>,
-        /// Stops: 1 doubles all light. Default: 0.
+        /// The exposure in stops: 1 doubles all light. Default: 0.
         pub exposure: Option<f32>,
-        /// A factor on the light from all round. Default: 1.
+        /// A factor on the ambient light. Default: 1.
         pub ambient: Option<f32>,
         /// Darkens creases. Default: on for "clay", "wire" and "pbr", except at draft quality.
         pub ambient_occlusion: Option<bool>,
@@ -37,11 +37,11 @@ table! {
         /// Default: "sun" without a `position`, "spot" with a `cone` or `target`, else "point".
         #[schemars(extend("x-needs" = ["position"]))]
         pub kind: Option<LightKind>,
-        /// Metres.
+        /// The position in metres.
         pub position: Option<Keyed<[f32; 3]>>,
-        /// What it shines at, in metres. Default: the origin.
+        /// The point that it shines at, in metres. Default: the origin.
         pub target: Option<Keyed<[f32; 3]>>,
-        /// For a sun without a `position`: degrees round, 0 from +Z and 90 from +X. Default: -40.
+        /// For a sun without a `position`: degrees around Y, 0 from +Z and 90 from +X. Default: -40.
         #[schemars(extend("x-rivals" = ["position"]))]
         pub azimuth: Option<Keyed<f32>>,
         /// For a sun without a `position`: degrees above the horizon. Default: 50.
@@ -68,7 +68,7 @@ table! {
         pub elevation: Option<f32>,
         /// The frame whose pose is held. Default: the first of a chosen clip, else the rest pose.
         pub pose: Option<i32>,
-        /// Loops the clips in place, a whole number of times a turn.
+        /// Loops the clips in place, a whole number of times in each turn.
         #[schemars(extend("x-rivals" = ["pose"]))]
         pub animate: Option<bool>,
         /// A grey and a chrome ball under the same light.

@@ -1,0 +1,58 @@
+//! What the checks of all tables share: the models, the warnings and the shot's rate.
+
+use crate::base::diagnostic::{Result, Warnings, listed};
+use crate::base::time::Rate;
+use crate::model::Model;
+use crate::scene::document::Place;
+use crate::scene::library::{Library, with_basis};
+use crate::scene::spec::{ScenePath, Up};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+/// Metres a file unit. A smaller unit collapses the model to a point.
+const MIN_UNIT: f32 = 1e-9;
+
+pub struct Context<'a> {
+    pub library: &'a Library,
+    pub warnings: &'a mut Warnings,
+    pub rate: Rate,
+    /// The files that have been read for the pictures. One may be listed more than once.
+    pub assets: Vec<PathBuf>,
+}
+
+impl Context<'_> {
+    /// Loads a model. `place` is the key that names it.
+    pub fn load(&mut self, path: &ScenePath, place: &Place) -> Result<Arc<Model>> {
+        let model = self.library.load(path, self.warnings).map_err(|error| place.locate(error))?;
+        self.assets.extend(model.files.iter().cloned());
+        Ok(model)
+    }
+
+    /// Loads the model that `key` of `table` names, with that table's `unit` and `up` in place of the file's.
+    pub fn load_with_basis(
+        &mut self,
+        path: &ScenePath,
+        table: &Place,
+        key: &str,
+        unit: Option<f32>,
+        up: Option<Up>,
+    ) -> Result<Arc<Model>> {
+        table.key("unit").require(unit.is_none_or(|unit| unit > MIN_UNIT), "the unit must be above 0")?;
+        let model = self.load(path, &table.key(key))?;
+        let mut keys = Vec::new();
+        let mut guesses = Vec::new();
+        if model.basis.guessed && unit.is_none() {
+            keys.push(table.key("unit").name());
+            guesses.push(format!("{} m a unit", model.basis.unit));
+        }
+        if model.basis.guessed && up.is_none() {
+            keys.push(table.key("up").name());
+            guesses.push(format!("{} up", model.basis.up_name()));
+        }
+        if !keys.is_empty() {
+            let message = format!("guessed from the skeleton in `{}`: {}", path.text, guesses.join(", "));
+            self.warnings.push(table.key(key).warning(message).help(format!("to override, set {}", listed(&keys))));
+        }
+        Ok(with_basis(model, unit, up))
+    }
+}

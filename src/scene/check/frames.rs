@@ -1,0 +1,49 @@
+//! The frames of a shot that does not set `shot.frames`.
+
+use crate::base::diagnostic::{Result, Warnings};
+use crate::base::time::{FrameRange, Rate};
+use crate::scene::document::Place;
+use crate::scene::plan::{Actor, Camera};
+
+/// A key this close to a frame, in frames, counts as on it. Files store times as rounded seconds.
+pub const KEY_TOLERANCE: f64 = 0.01;
+/// The shot goes on for this long after a ragdoll starts, which is enough for it to fall and settle.
+const FALL_SECONDS: f64 = 3.0;
+
+/// The span of the clips, or else of the scene's own keys, or else frame 1. The fall of each ragdoll is added.
+pub fn default_frames(actors: &[Actor], cameras: &[Camera], rate: Rate, root: &Place) -> Result<FrameRange> {
+    let camera_models = cameras.iter().filter_map(|camera| Some(&camera.source.as_ref()?.carrier));
+    let mut frames: Vec<i64> =
+        actors.iter().chain(camera_models).filter_map(|actor| clip_frames(actor, rate)).flatten().collect();
+    if frames.is_empty() {
+        frames.extend(actors.iter().flat_map(Actor::keyed_frames).map(i64::from));
+        frames.extend(cameras.iter().flat_map(Camera::keyed_frames).map(i64::from));
+    }
+    for start in actors.iter().filter_map(|actor| actor.posing.as_ref()?.puppet.as_ref()?.ragdoll) {
+        frames.extend([i64::from(start), i64::from(start) + (FALL_SECONDS * rate.fps()) as i64]);
+    }
+    let first = frames.iter().copied().min().unwrap_or(1);
+    let last = frames.iter().copied().max().unwrap_or(1);
+    FrameRange::new(first, last)
+        .map_err(|error| root.key("shot").key("frames").locate(error.context("the span of the clips")))
+}
+
+/// The first and last frame that cover an actor's clips.
+fn clip_frames(actor: &Actor, rate: Rate) -> Option<[i64; 2]> {
+    let [first, last] = actor.playback.span()?.map(|seconds| seconds * rate.fps());
+    let first = (first + KEY_TOLERANCE).floor() as i64;
+    Some([first, first.max((last - KEY_TOLERANCE).ceil() as i64)])
+}
+
+pub fn warn_of_clip_outside_shot(actor: &Actor, shot: FrameRange, rate: Rate, warnings: &mut Warnings) {
+    let Some([first, last]) = clip_frames(actor, rate) else { return };
+    let is_outside = last < shot.first.into() || first > shot.last.into();
+    if is_outside && last > first && !actor.playback.loops_for_ever() {
+        let message = format!(
+            "the clip of `{}` plays on frames {first}-{last}, outside the shot's {shot}, so it holds still",
+            actor.name
+        );
+        let help = format!("set `{}` = {}", actor.place.key("start").name(), shot.first);
+        warnings.push(actor.place.warning(message).help(help));
+    }
+}

@@ -1,0 +1,95 @@
+//! Checks a whole scene, table by table. The order follows what each step needs: the rate, the actors, the cameras,
+//! the frames, and then the rest.
+
+use super::context::Context;
+use super::{actor, arcs, camera, dailies, frames, holds, layout, output, physics, stage, turntable};
+use crate::base::diagnostic::{Result, Warnings};
+use crate::base::time::Rate;
+use crate::scene::document::Place;
+use crate::scene::library::Library;
+use crate::scene::plan::Plan;
+use crate::scene::spec::SceneSpec;
+use std::collections::HashSet;
+use std::path::Path;
+
+const DEFAULT_SIZE: [u32; 2] = [1920, 1080];
+
+/// `source` is the scene's file, whose name is the shot's default name.
+pub fn check(
+    spec: &SceneSpec,
+    root: &Place,
+    source: Option<&Path>,
+    library: &Library,
+    warnings: &mut Warnings,
+) -> Result<Plan> {
+    if spec.actor.is_empty() && spec.arc.is_empty() && spec.plate.path.is_none() {
+        let help = "add [actor.hero] with model = \"hero.glb\" or \"builtin:mannequin\"";
+        return Err(root.error("the scene has no actor").help(help));
+    }
+    let mut context = Context { library, warnings, rate: Rate::FILM, assets: Vec::new() };
+    let rate = shot_rate(spec, root, &mut context)?;
+    context.rate = rate;
+    let actors = actor::check_all(spec, root, &mut context)?;
+    let (cameras, cuts) = camera::check_all(spec, root, &actors, &mut context)?;
+    let stage = stage::check(spec, root, &mut context)?;
+    let turntable = turntable::check(spec, root, &actors, &cameras, stage.look, &mut context)?;
+
+    let cut = match (&turntable, &spec.shot.frames) {
+        (Some(turntable), _) => turntable.frames,
+        (None, Some(given)) => given.0,
+        (None, None) => frames::default_frames(&actors, &cameras, rate, root)?,
+    };
+    let handles = spec.shot.handles.unwrap_or(0);
+    let frames = cut.widened(handles).map_err(|error| root.key("shot").key("handles").locate(error))?;
+    if turntable.is_none() {
+        for actor in &actors {
+            holds::require_within_shot(actor, frames)?;
+            frames::warn_of_clip_outside_shot(actor, cut, rate, context.warnings);
+        }
+    }
+    stage::check_pbr_inputs(spec, root, &stage, turntable.as_ref(), &actors, context.warnings);
+
+    let physics = physics::check(&spec.physics, &root.key("physics"))?;
+    let arcs = arcs::check_all(spec, root, physics.gravity, rate, stage.floor_height.unwrap_or(0.0))?;
+    let name = shot_name(spec, source);
+    let dailies = dailies::check(spec, root, &name, cut, &mut context)?;
+    let mut seen = HashSet::new();
+    context.assets.retain(|file| seen.insert(file.clone()));
+    Ok(Plan {
+        place: root.clone(),
+        delivery: output::check(spec, root, &name)?,
+        dailies,
+        name,
+        frames,
+        handles: handles as i32,
+        frames_are_given: spec.shot.frames.is_some() || turntable.is_some(),
+        physics,
+        arcs,
+        rate,
+        size: spec.output.size.map_or(DEFAULT_SIZE, |size| size.0),
+        layout: layout::check(&spec.layout, spec.view.0.len(), root)?,
+        quality: spec.output.quality.unwrap_or_default(),
+        stage,
+        cameras,
+        cuts,
+        turntable,
+        actors,
+        sources: Vec::new(),
+        assets: context.assets,
+        identity: String::new(),
+    })
+}
+
+/// The scene's rate, or else that of the first actor whose motion has one, or else 24.
+fn shot_rate(spec: &SceneSpec, root: &Place, context: &mut Context) -> Result<Rate> {
+    let mut rate = spec.shot.fps.as_ref().map(|rate| rate.0);
+    for (name, actor) in spec.actor.iter() {
+        rate = rate.or(actor::motion_rate(name, actor, &root.key("actor").key(name), spec, context)?);
+    }
+    Ok(rate.unwrap_or(Rate::FILM))
+}
+
+fn shot_name(spec: &SceneSpec, source: Option<&Path>) -> String {
+    let file_name = source.and_then(Path::file_stem).map(|stem| stem.to_string_lossy().into_owned());
+    spec.shot.name.clone().or(file_name).unwrap_or_else(|| "shot".into())
+}

@@ -1,0 +1,132 @@
+//! The plan of a whole shot.
+
+use super::actor::Actor;
+use super::camera::Camera;
+use super::dailies::{Dailies, Delivery};
+use super::layout::Layout;
+use super::stage::{Stage, Turntable};
+use crate::base::time::{FrameRange, Rate};
+use crate::physics::{Graph, Thresholds};
+use crate::render::draw::Quality;
+use crate::scene::document::Place;
+use crate::scene::spec::Look;
+use glam::Vec3;
+use std::path::PathBuf;
+
+/// The picture is this many times as high as the strip of graphs under the panels.
+const HEIGHT_PER_GRAPH_STRIP: u32 = 5;
+
+#[derive(Clone, Debug)]
+pub struct Plan {
+    pub place: Place,
+    pub name: String,
+    /// The frames include the handles.
+    pub frames: FrameRange,
+    /// The number of frames at each end that lie outside the cut.
+    pub handles: i32,
+    /// Whether the scene sets its frames. If not, they are the span of the clips.
+    pub frames_are_given: bool,
+    pub rate: Rate,
+    /// The width and height of the picture, in pixels.
+    pub size: [u32; 2],
+    pub layout: Layout,
+    pub quality: Quality,
+    pub delivery: Delivery,
+    pub dailies: Dailies,
+    pub stage: Stage,
+    pub cameras: Vec<Camera>,
+    /// Each cut is a frame and an index into `cameras`, in rising order. The first also covers the frames before it.
+    pub cuts: Vec<(i32, usize)>,
+    pub turntable: Option<Turntable>,
+    pub physics: Physics,
+    pub arcs: Vec<PlannedArc>,
+    pub actors: Vec<Actor>,
+    /// The scene file and the files that it includes.
+    pub sources: Vec<PathBuf>,
+    /// The files that go into every picture.
+    pub assets: Vec<PathBuf>,
+    /// The keys that affect the pictures, as text that does not depend on where the files are.
+    pub identity: String,
+}
+
+/// One panel: the scene checked again with the view's keys changed.
+#[derive(Debug)]
+pub struct View<T> {
+    pub name: String,
+    pub label: String,
+    pub content: T,
+}
+
+impl Plan {
+    /// The frames without the handles.
+    pub fn cut(&self) -> FrameRange {
+        FrameRange { first: self.frames.first + self.handles, last: self.frames.last - self.handles }
+    }
+
+    /// Every file that the scene reads.
+    pub fn files(&self) -> Vec<PathBuf> {
+        let mut files = [&self.sources[..], &self.assets].concat();
+        if let Some(audio) = &self.dailies.audio {
+            files.push(audio.path.clone());
+        }
+        if let Some(plate) = &self.dailies.plate {
+            files.extend(self.frames.iter().map(|frame| plate.file(frame)));
+        }
+        let mut seen = std::collections::HashSet::new();
+        files.retain(|file| seen.insert(file.clone()));
+        files
+    }
+
+    pub fn look_at(&self, frame: i32) -> Look {
+        self.turntable.as_ref().map_or(self.stage.look, |turntable| turntable.moment(frame.into()).look)
+    }
+
+    /// The frame whose pose a turntable holds throughout.
+    pub fn still_pose(&self) -> Option<i32> {
+        self.turntable.as_ref()?.pose
+    }
+
+    pub fn has_alpha(&self) -> bool {
+        !self.stage.background.is_opaque()
+    }
+
+    /// The part of the picture that panels share: all but the graph strip under them.
+    pub fn panel_area(&self) -> [u32; 2] {
+        let [width, height] = self.size;
+        let strip = if self.physics.graphs.is_empty() { 0 } else { height / HEIGHT_PER_GRAPH_STRIP };
+        [width, height - strip]
+    }
+
+    /// The size of one panel, in pixels.
+    pub fn view_size(&self) -> [u32; 2] {
+        self.layout.panel_size(self.panel_area())
+    }
+
+    pub fn aspect(&self) -> f32 {
+        let [width, height] = self.view_size();
+        width as f32 / height as f32
+    }
+
+    /// The index of the camera that is used at `frame`.
+    pub fn camera_at(&self, frame: f64) -> usize {
+        self.cuts[self.cuts.partition_point(|cut| f64::from(cut.0) <= frame).saturating_sub(1)].1
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Physics {
+    /// The downward acceleration, in m/s².
+    pub gravity: f32,
+    pub thresholds: Thresholds,
+    pub graphs: Vec<Graph>,
+}
+
+/// A ballistic arc from `[arc.NAME]`.
+#[derive(Clone, Debug)]
+pub struct PlannedArc {
+    /// The position on each frame, from launch to landing.
+    pub knots: Vec<Vec3>,
+    pub seconds: f32,
+    /// The speed at launch, in m/s.
+    pub speed: f32,
+}
