@@ -1,6 +1,7 @@
-//! Commands and flags.
+//! Declares the commands and their arguments. The doc comments on them are the text of `--help`.
 
-use super::flags::{Keys, Movie, Picture, Rendering, Turn};
+use super::console::LogStyle;
+use super::flags::{MovieFlags, Overrides, PictureFlags, RenderFlags, TurntableFlags};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
@@ -22,7 +23,7 @@ pub struct Arguments {
     pub adapter: Option<String>,
     /// How to log progress and the summary, on standard output [default: a bar on a terminal, else plain]
     #[arg(long, global = true, value_name = "STYLE", help_heading = "Machine")]
-    pub progress: Option<super::console::Style>,
+    pub progress: Option<LogStyle>,
 }
 
 #[derive(Subcommand)]
@@ -30,80 +31,57 @@ pub enum Command {
     /// Render to frames (name.####.png, .jpg, .exr) and movies (.mp4, .mov, .webm, .gif)
     Render {
         #[command(flatten)]
-        input: Input,
+        input: InputArgs,
         #[command(flatten)]
-        outputs: Outputs,
+        outputs: OutputArgs,
         #[command(flatten)]
-        rendering: Rendering,
+        rendering: RenderFlags,
     },
     /// Render seamless turns of a model or its lights
     Turntable {
         #[command(flatten)]
-        input: Input,
+        input: InputArgs,
         #[command(flatten)]
-        outputs: Outputs,
+        outputs: OutputArgs,
         #[command(flatten)]
-        turn: Turn,
+        turn: TurntableFlags,
         #[command(flatten)]
-        rendering: Rendering,
+        rendering: RenderFlags,
     },
     /// Render skinning methods side by side with their difference, and measure them
-    Compare {
-        #[command(flatten)]
-        input: Input,
-        #[command(flatten)]
-        outputs: Outputs,
-        /// lbs, dqs, blend or cor, each with any of +twist, +mush and a cap on influences such as +4
-        #[arg(long, value_name = "A,B", value_delimiter = ',', default_value = "lbs,dqs")]
-        methods: Vec<String>,
-        /// Write volumes, worst spots and weight faults to .json or .html; may repeat
-        #[arg(long, value_name = "FILE")]
-        report: Vec<PathBuf>,
-        #[command(flatten)]
-        rendering: Rendering,
-    },
+    Compare(CompareArgs),
     /// Report masses, flights and physical faults, to .json, .csv or .html
-    Analyze {
-        #[command(flatten)]
-        input: Input,
-        /// More shots, to compare in one table
-        more: Vec<PathBuf>,
-        #[command(flatten)]
-        outputs: Outputs,
-        /// Exit with 1 on a finding of these kinds: floaty, heavy, off-arc, spin-reversal, spin-change, off-balance, foot-slide, strobe, unreached
-        #[arg(long, value_name = "KIND,...", value_delimiter = ',')]
-        fail_on: Vec<String>,
-    },
+    Analyze(AnalyzeArgs),
     /// Export as displayed, in world space: meshes to name.####.obj, joints to .csv, baked animation to .glb, a puppet's drags to .toml
     Export {
         #[command(flatten)]
-        input: Input,
+        input: InputArgs,
         #[command(flatten)]
-        outputs: Outputs,
+        outputs: OutputArgs,
     },
-    /// Say what a model's file holds
+    /// List what a model's file holds
     Inspect {
         #[command(flatten)]
-        input: Input,
+        input: InputArgs,
         #[command(flatten)]
-        format: Format,
+        format: FormatArgs,
     },
-    /// Say whether a scene is sound, and what it will do
+    /// Check a scene for errors, and show what it will read and write
     Check {
         #[command(flatten)]
-        input: Input,
+        input: InputArgs,
         #[command(flatten)]
-        format: Format,
+        format: FormatArgs,
     },
     /// Make movies from frames on disk
-    Encode(Encode),
+    Encode(EncodeArgs),
     /// Compare two pictures or two sequences, and exit with 1 if they differ
-    Diff(Diff),
+    Diff(DiffArgs),
     /// Write a job for a render farm's scheduler
-    Farm(Farm),
+    Farm(FarmArgs),
     /// Make spaces of body shapes
     #[command(subcommand)]
-    Shape(Shape),
+    Shape(ShapeCommand),
     /// Write a commented starter scene
     Init {
         /// The file to write; an existing one is never replaced
@@ -117,79 +95,102 @@ pub enum Command {
     /// List the adapters and encoders found, and try a small render
     Doctor {
         #[command(flatten)]
-        format: Format,
+        format: FormatArgs,
     },
 }
 
 impl Command {
-    pub fn input(&self) -> Option<&Input> {
+    /// The scene and its flags, for the commands that take one.
+    pub fn input(&self) -> Option<&InputArgs> {
         match self {
             Self::Render { input, .. }
             | Self::Turntable { input, .. }
-            | Self::Compare { input, .. }
-            | Self::Analyze { input, .. }
+            | Self::Compare(CompareArgs { input, .. })
+            | Self::Analyze(AnalyzeArgs { input, .. })
             | Self::Export { input, .. }
             | Self::Inspect { input, .. }
-            | Self::Farm(Farm { input, .. })
+            | Self::Farm(FarmArgs { input, .. })
             | Self::Check { input, .. } => Some(input),
             _ => None,
         }
     }
 
     /// The scene keys that the command's own flags set.
-    pub fn keys(&self) -> Keys {
+    pub fn overrides(&self) -> Overrides {
         match self {
-            Self::Render { rendering, .. } | Self::Compare { rendering, .. } => rendering.keys(),
-            Self::Turntable { turn, rendering, .. } => [turn.keys(), rendering.keys()].concat(),
-            Self::Farm(farm) => [farm.picture.keys(), farm.movie.keys()].concat(),
+            Self::Render { rendering, .. } | Self::Compare(CompareArgs { rendering, .. }) => rendering.overrides(),
+            Self::Turntable { turn, rendering, .. } => [turn.overrides(), rendering.overrides()].concat(),
+            Self::Farm(farm) => [farm.picture.overrides(), farm.movie.overrides()].concat(),
             _ => Vec::new(),
         }
     }
 }
 
 #[derive(Subcommand)]
-pub enum Shape {
+pub enum ShapeCommand {
     /// Fit a mean and principal components to meshes of one topology
-    Fit {
-        /// OBJ, glTF or FBX files
-        #[arg(required = true, value_name = "MESH")]
-        meshes: Vec<PathBuf>,
-        /// The .glb to write
-        #[arg(short, long, value_name = "FILE")]
-        output: PathBuf,
-        /// How many to keep [default: enough for 99.9% of the variance]
-        #[arg(long, value_name = "M")]
-        components: Option<usize>,
-        /// Move and turn the meshes onto each other first
-        #[arg(long)]
-        align: bool,
-        /// A model of that topology, whose skeleton, weights and clips are carried over
-        #[arg(long, value_name = "MODEL")]
-        rig: Option<PathBuf>,
-        /// Define a level girth through one vertex, or a length between two, counted from 0; may repeat
-        #[arg(long, value_name = "NAME=V[,W]", value_parser = named_vertices)]
-        measure: Vec<(String, Vec<u32>)>,
-        #[command(flatten)]
-        format: Format,
-    },
-}
-
-fn named_vertices(text: &str) -> Result<(String, Vec<u32>), &'static str> {
-    let parsed = text.split_once('=').and_then(|(name, vertices)| {
-        Some((
-            name.trim().to_owned(),
-            vertices.split(',').map(|vertex| vertex.trim().parse().ok()).collect::<Option<_>>()?,
-        ))
-    });
-    parsed.ok_or("write it as neck=1520 or shoulders=310,4022")
+    Fit(ShapeFitArgs),
 }
 
 #[derive(Args)]
-pub struct Encode {
+pub struct CompareArgs {
+    #[command(flatten)]
+    pub input: InputArgs,
+    #[command(flatten)]
+    pub outputs: OutputArgs,
+    /// lbs, dqs, blend or cor, each with any of +twist, +mush and a cap on influences such as +4
+    #[arg(long, value_name = "A,B", value_delimiter = ',', default_value = "lbs,dqs")]
+    pub methods: Vec<String>,
+    /// Write volumes, worst spots and weight faults to .json or .html; may repeat
+    #[arg(long, value_name = "FILE")]
+    pub report: Vec<PathBuf>,
+    #[command(flatten)]
+    pub rendering: RenderFlags,
+}
+
+#[derive(Args)]
+pub struct AnalyzeArgs {
+    #[command(flatten)]
+    pub input: InputArgs,
+    /// More shots, to compare in one table
+    pub more: Vec<PathBuf>,
+    #[command(flatten)]
+    pub outputs: OutputArgs,
+    /// Exit with 1 on a finding of these kinds: floaty, heavy, off-arc, spin-reversal, spin-change, off-balance, foot-slide, strobe, unreached
+    #[arg(long, value_name = "KIND,...", value_delimiter = ',')]
+    pub fail_on: Vec<String>,
+}
+
+#[derive(Args)]
+pub struct ShapeFitArgs {
+    /// OBJ, glTF or FBX files
+    #[arg(required = true, value_name = "MESH")]
+    pub meshes: Vec<PathBuf>,
+    /// The .glb to write
+    #[arg(short, long, value_name = "FILE")]
+    pub output: PathBuf,
+    /// How many components to keep [default: enough for 99.9% of the variance]
+    #[arg(long, value_name = "M")]
+    pub components: Option<usize>,
+    /// Align the meshes with each other first, by translation and rotation
+    #[arg(long)]
+    pub align: bool,
+    /// A model with the same topology, whose skeleton, weights and clips are carried over
+    #[arg(long, value_name = "MODEL")]
+    pub rig: Option<PathBuf>,
+    /// Define a horizontal girth through one vertex, or a length between two, counted from 0; may repeat
+    #[arg(long, value_name = "NAME=V[,W]", value_parser = parse_measurement)]
+    pub measure: Vec<(String, Vec<u32>)>,
+    #[command(flatten)]
+    pub format: FormatArgs,
+}
+
+#[derive(Args)]
+pub struct EncodeArgs {
     /// The frames, as name.####.png
     pub pattern: PathBuf,
     #[command(flatten)]
-    pub outputs: Outputs,
+    pub outputs: OutputArgs,
     /// The scene that they came from, for its frames, rate, slate, timecode, sound and outputs
     #[arg(long, value_name = "FILE")]
     pub scene: Option<PathBuf>,
@@ -203,17 +204,17 @@ pub struct Encode {
     #[arg(long)]
     pub hold_missing: bool,
     /// Override any scene key; may repeat
-    #[arg(long, value_name = "KEY=VALUE", value_parser = key_and_value)]
+    #[arg(long, value_name = "KEY=VALUE", value_parser = parse_key_and_value)]
     pub set: Vec<(String, String)>,
     /// Write a .png or .jpg of twelve frames, or of contact_sheet.frames
     #[arg(long, value_name = "FILE")]
     pub contact_sheet: Option<PathBuf>,
     #[command(flatten)]
-    pub movie: Movie,
+    pub movie: MovieFlags,
 }
 
 #[derive(Args)]
-pub struct Diff {
+pub struct DiffArgs {
     /// A picture, or a sequence such as name.####.png
     pub first: PathBuf,
     pub second: PathBuf,
@@ -230,56 +231,56 @@ pub struct Diff {
     #[arg(short, long, value_name = "OUT")]
     pub output: Option<PathBuf>,
     #[command(flatten)]
-    pub format: Format,
+    pub format: FormatArgs,
 }
 
 #[derive(Args)]
-pub struct Farm {
+pub struct FarmArgs {
     #[command(flatten)]
-    pub input: Input,
+    pub input: InputArgs,
     /// The scheduler
     #[arg(long = "for", value_name = "SCHEDULER")]
-    pub scheduler: Scheduler,
+    pub scheduler: SchedulerName,
     /// The job file [default: standard output]
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
     /// What the job renders to, in place of the scene's output.path; may repeat
     #[arg(long, value_name = "OUT")]
     pub to: Vec<String>,
-    /// Frames a task
+    /// The number of frames in each task
     #[arg(long, value_name = "N", default_value_t = sweatbox::Farm::default().chunk)]
     pub chunk: usize,
     /// How the nodes start sweatbox [default: this program's own path]
     #[arg(long, value_name = "COMMAND")]
     pub program: Option<String>,
     #[command(flatten)]
-    pub picture: Picture,
+    pub picture: PictureFlags,
     #[command(flatten)]
-    pub movie: Movie,
+    pub movie: MovieFlags,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-pub enum Scheduler {
+pub enum SchedulerName {
     Openjd,
     Slurm,
 }
 
 #[derive(Args)]
-pub struct Outputs {
+pub struct OutputArgs {
     /// Where to write; may repeat. #### or %04d is the frame number, {shot} the shot's name
     #[arg(short, long = "output", value_name = "OUT")]
     pub outputs: Vec<PathBuf>,
 }
 
 #[derive(Args)]
-pub struct Format {
+pub struct FormatArgs {
     /// Print JSON
     #[arg(long)]
     pub json: bool,
 }
 
 #[derive(Args)]
-pub struct Input {
+pub struct InputArgs {
     /// A scene file, a model file, or builtin:mannequin, builtin:arm, builtin:ball or builtin:box
     pub input: PathBuf,
     /// Which of the shot's frames to produce: 1001-1048, 1-10x2, 2-4,10
@@ -294,7 +295,7 @@ pub struct Input {
     /// The clip to play, or a file to take it from
     #[arg(long, value_name = "NAME|INDEX|FILE")]
     pub clip: Option<String>,
-    /// lbs, dqs, blend or cor, with any cures, as in lbs+twist
+    /// lbs, dqs, blend or cor, with any options, as in lbs+twist
     #[arg(long, value_name = "METHOD")]
     pub skinning: Option<String>,
     /// Overlays: physics, skeleton, center_of_mass, balance, ballistic, linear_momentum, angular_momentum, inertia, trails, onion, exposure, ik, puppet; or none
@@ -306,18 +307,26 @@ pub struct Input {
     /// Bend and twist each main joint in turn, in place of the clip, with the camera following
     #[arg(long)]
     pub rom: bool,
-    /// The actor that --clip, --skinning and --overlay address [default: all that they apply to]
+    /// The actor that --clip, --skinning and --overlay apply to [default: every actor that can take them]
     #[arg(long, value_name = "NAME")]
     pub actor: Option<String>,
     /// Override any scene key; may repeat. Text needs no quotes
-    #[arg(long, value_name = "KEY=VALUE", value_parser = key_and_value)]
+    #[arg(long, value_name = "KEY=VALUE", value_parser = parse_key_and_value)]
     pub set: Vec<(String, String)>,
     /// Print the scene with these flags applied, and stop
     #[arg(long)]
     pub print_scene: bool,
 }
 
-fn key_and_value(text: &str) -> Result<(String, String), &'static str> {
+fn parse_key_and_value(text: &str) -> Result<(String, String), &'static str> {
     let (key, value) = text.split_once('=').ok_or("write it as dotted.key=value, such as actor.main.holds.on=2")?;
     Ok((key.trim().to_owned(), value.trim().to_owned()))
+}
+
+fn parse_measurement(text: &str) -> Result<(String, Vec<u32>), &'static str> {
+    const HELP: &str = "write it as neck=1520 or shoulders=310,4022";
+    let (name, vertices) = text.split_once('=').ok_or(HELP)?;
+    let vertices =
+        vertices.split(',').map(|vertex| vertex.trim().parse().map_err(|_| HELP)).collect::<Result<_, _>>()?;
+    Ok((name.trim().to_owned(), vertices))
 }

@@ -1,92 +1,110 @@
-//! What the user sees: results and logs on standard output; a progress bar, warnings and errors on standard error.
+//! Prints results and logs to standard output, and the progress bar, warnings and errors to standard error.
 
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::json;
 use std::fmt::Display;
 use std::io::{IsTerminal, Write};
 use std::sync::atomic::{AtomicUsize, Ordering};
-use sweatbox::{Event, Report};
+use sweatbox::{Event, Report, Warning};
 
-/// Unlike `print!`, this does not panic when the reader has gone, as under `| head`.
+/// Unlike `print!`, this does not panic when the pipe is closed, as under `| head`.
 pub fn print(text: impl Display) {
     let _ = write!(std::io::stdout(), "{text}");
 }
 
+/// Prints `label: message` to standard error.
 pub fn note(label: &str, message: impl Display) {
     let _ = writeln!(std::io::stderr(), "{label}: {message}");
 }
 
+pub fn warn(warning: &Warning) {
+    note("warning", warning);
+}
+
+/// The values of `--progress`.
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-pub enum Style {
+pub enum LogStyle {
     /// Progress: 42%
     Plain,
-    /// One object a line
+    /// One JSON object on each line
     Json,
     /// openjd_progress: 42
     Openjd,
     None,
 }
 
-/// A bar on a terminal, and a line for each whole percent in a log.
+/// Shows a job's progress, as a bar on a terminal or as lines in a log.
 pub struct Progress {
-    style: Style,
+    style: LogStyle,
     bar: Option<ProgressBar>,
-    percent_logged: AtomicUsize,
+    /// The highest percentage that has been logged.
+    logged_percent: AtomicUsize,
 }
 
 impl Progress {
-    pub fn new(style: Option<Style>) -> Self {
-        let look = ProgressStyle::with_template("{wide_bar} {pos}/{len} frames, {eta} left")
+    /// Without a style, a terminal gets a bar and anything else gets plain lines.
+    pub fn new(style: Option<LogStyle>) -> Self {
+        let bar_style = ProgressStyle::with_template("{wide_bar} {pos}/{len} frames, {eta} left")
             .unwrap_or_else(|_| ProgressStyle::default_bar());
+        let has_bar = style.is_none() && std::io::stderr().is_terminal();
         Self {
-            style: style.unwrap_or(Style::Plain),
-            bar: (style.is_none() && std::io::stderr().is_terminal())
-                .then(|| ProgressBar::no_length().with_style(look)),
-            percent_logged: AtomicUsize::new(0),
+            style: style.unwrap_or(LogStyle::Plain),
+            bar: has_bar.then(|| ProgressBar::no_length().with_style(bar_style)),
+            logged_percent: AtomicUsize::new(0),
         }
     }
 
     pub fn on_event(&self, event: Event) {
         match (event, &self.bar) {
-            (Event::Warning(warning), Some(bar)) => bar.suspend(|| note("warning", warning)),
-            (Event::Warning(warning), None) => note("warning", warning),
+            (Event::Warning(warning), Some(bar)) => bar.suspend(|| warn(warning)),
+            (Event::Warning(warning), None) => warn(warning),
             (Event::Progress { done, total, .. }, Some(bar)) => {
                 bar.set_length(total as u64);
                 bar.set_position(done as u64);
             }
-            (Event::Progress { done, total, .. }, None) => {
-                let percent = done * 100 / total;
-                let is_news = self.percent_logged.fetch_max(percent, Ordering::Relaxed) < percent;
-                match self.style {
-                    Style::Json => print(format_args!(
-                        "{}\n",
-                        json!({ "event": "progress", "done": done, "total": total, "percent": percent })
-                    )),
-                    Style::Plain if is_news => print(format_args!("Progress: {percent}%\n")),
-                    Style::Openjd if is_news => print(format_args!("openjd_progress: {percent}\n")),
-                    _ => {}
-                }
-            }
+            (Event::Progress { done, total, .. }, None) => self.log(done, total),
             _ => {}
         }
     }
 
-    pub fn close(&self, summary: &Report) {
-        self.bar.iter().for_each(ProgressBar::finish_and_clear);
+    /// JSON gets a line for each frame, and the other styles one for each whole percent.
+    fn log(&self, done: usize, total: usize) {
+        let percent = done * 100 / total;
+        let is_new_percent = self.logged_percent.fetch_max(percent, Ordering::Relaxed) < percent;
         match self.style {
-            Style::Json => {
+            LogStyle::Json => {
+                let line = json!({ "event": "progress", "done": done, "total": total, "percent": percent });
+                print(format_args!("{line}\n"));
+            }
+            LogStyle::Plain if is_new_percent => print(format_args!("Progress: {percent}%\n")),
+            LogStyle::Openjd if is_new_percent => print(format_args!("openjd_progress: {percent}\n")),
+            _ => {}
+        }
+    }
+
+    /// Removes the bar, and prints the job's summary.
+    pub fn finish(&self, summary: &Report) {
+        self.clear_bar();
+        match self.style {
+            LogStyle::Json => {
                 let mut line: serde_json::Value = serde_json::from_str(&summary.to_json()).unwrap_or_default();
                 line["event"] = "summary".into();
                 print(format_args!("{line}\n"));
             }
-            Style::Plain | Style::Openjd => print(summary),
-            Style::None => {}
+            LogStyle::Plain | LogStyle::Openjd => print(summary),
+            LogStyle::None => {}
+        }
+    }
+
+    fn clear_bar(&self) {
+        if let Some(bar) = &self.bar {
+            bar.finish_and_clear();
         }
     }
 }
 
 impl Drop for Progress {
     fn drop(&mut self) {
-        self.bar.iter().for_each(ProgressBar::finish_and_clear);
+        self.clear_bar();
     }
 }

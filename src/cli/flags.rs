@@ -1,27 +1,30 @@
-//! Groups of flags that several commands share, most of which only set a scene key.
+//! The groups of flags that several commands share. Most of these flags only set a scene key.
 
 use clap::Args;
 use std::path::PathBuf;
+use sweatbox::FrameSet;
 
-/// Dotted keys with their values, as `--set` takes them.
-pub type Keys = Vec<(&'static str, String)>;
+/// Dotted scene keys with their values, as `--set` takes them.
+pub type Overrides = Vec<(&'static str, String)>;
 
-fn keys<const N: usize>(all: [(&'static str, Option<String>); N]) -> Keys {
+/// Keeps the keys whose flag was given.
+fn given<const N: usize>(all: [(&'static str, Option<String>); N]) -> Overrides {
     all.into_iter().filter_map(|(key, value)| Some((key, value?))).collect()
 }
 
-fn on(is_on: bool) -> Option<String> {
+/// A switch that is not given leaves the scene's value as it is.
+fn switch(is_on: bool) -> Option<String> {
     is_on.then(|| "true".into())
 }
 
-/// In quotes, so that a file's name is never read as a number or a list.
+/// Quotes a path, so that it is never read as a number or a list.
 pub fn quoted(path: &str) -> String {
     serde_json::Value::from(path).to_string()
 }
 
 #[derive(Args)]
 #[command(next_help_heading = "Picture")]
-pub struct Picture {
+pub struct PictureFlags {
     /// shaded, clay, wire, silhouette, normals, checker or pbr
     #[arg(long)]
     look: Option<String>,
@@ -36,12 +39,12 @@ pub struct Picture {
     plate: Option<String>,
 }
 
-impl Picture {
-    pub fn keys(&self) -> Keys {
-        keys([
+impl PictureFlags {
+    pub fn overrides(&self) -> Overrides {
+        given([
             ("stage.look", self.look.clone()),
             ("output.quality", self.quality.clone()),
-            ("burn_in", on(self.burn_in)),
+            ("burn_in", switch(self.burn_in)),
             ("plate.path", self.plate.as_deref().map(quoted)),
         ])
     }
@@ -49,7 +52,7 @@ impl Picture {
 
 #[derive(Args)]
 #[command(next_help_heading = "Movie")]
-pub struct Movie {
+pub struct MovieFlags {
     /// h264, h265, prores, prores_proxy, prores_lt, prores_422, prores_4444, dnxhr, dnxhr_lb, dnxhr_sq, dnxhr_hqx or vp9
     #[arg(long)]
     codec: Option<String>,
@@ -61,11 +64,11 @@ pub struct Movie {
     audio: Option<String>,
 }
 
-impl Movie {
-    pub fn keys(&self) -> Keys {
-        keys([
+impl MovieFlags {
+    pub fn overrides(&self) -> Overrides {
+        given([
             ("output.codec", self.codec.clone()),
-            ("slate", on(self.slate)),
+            ("slate", switch(self.slate)),
             ("audio.path", self.audio.as_deref().map(quoted)),
         ])
     }
@@ -73,7 +76,7 @@ impl Movie {
 
 #[derive(Args)]
 #[command(next_help_heading = "Turntable")]
-pub struct Turn {
+pub struct TurntableFlags {
     /// Frames in one turn [default: 120]
     #[arg(long, value_name = "N")]
     length: Option<u32>,
@@ -83,7 +86,7 @@ pub struct Turn {
     /// A look for each turn, as shaded,clay,wire
     #[arg(long, value_name = "A,B")]
     passes: Option<String>,
-    /// The camera's degrees above the horizon
+    /// The camera's angle above the horizon
     #[arg(long, value_name = "DEGREES", allow_negative_numbers = true)]
     elevation: Option<String>,
     /// Hold the pose of this frame of the clip
@@ -103,50 +106,55 @@ pub struct Turn {
     counts: bool,
 }
 
-impl Turn {
-    pub fn keys(&self) -> Keys {
-        keys([
+impl TurntableFlags {
+    pub fn overrides(&self) -> Overrides {
+        given([
             ("turntable.length", self.length.map(|length| length.to_string())),
             ("turntable.turn", self.what.clone()),
             ("turntable.passes", self.passes.clone()),
             ("turntable.elevation", self.elevation.clone()),
             ("turntable.pose", self.pose.clone()),
-            ("turntable.animate", on(self.animate)),
-            ("turntable.balls", on(self.balls)),
-            ("turntable.ruler", on(self.ruler)),
-            ("turntable.counts", on(self.counts)),
+            ("turntable.animate", switch(self.animate)),
+            ("turntable.balls", switch(self.balls)),
+            ("turntable.ruler", switch(self.ruler)),
+            ("turntable.counts", switch(self.counts)),
         ])
     }
 }
 
 #[derive(Args)]
 #[command(next_help_heading = "Outputs")]
-pub struct Rendering {
+pub struct RenderFlags {
     /// Write a .png or .jpg of twelve frames, or of contact_sheet.frames
     #[arg(long, value_name = "FILE")]
     pub contact_sheet: Option<PathBuf>,
-    /// Keep the frames on disk that are whole and came from the same scene, assets and version
+    /// Keep the frames on disk that are complete and came from the same scene, assets and version
     #[arg(long)]
     pub resume: bool,
-    /// Only the Ith of N consecutive shares of the frames, counted from 1
-    #[arg(long, value_name = "I/N", value_parser = shard)]
+    /// Split the frames into N consecutive shards, and render only shard I, counted from 1
+    #[arg(long, value_name = "I/N", value_parser = parse_shard)]
     pub shard: Option<[usize; 2]>,
     #[command(flatten)]
-    picture: Picture,
+    picture: PictureFlags,
     #[command(flatten)]
-    movie: Movie,
+    movie: MovieFlags,
 }
 
-impl Rendering {
-    pub fn keys(&self) -> Keys {
-        [self.picture.keys(), self.movie.keys()].concat()
+impl RenderFlags {
+    pub fn overrides(&self) -> Overrides {
+        [self.picture.overrides(), self.movie.overrides()].concat()
     }
 }
 
-fn shard(text: &str) -> Result<[usize; 2], &'static str> {
-    let numbers =
-        text.split_once('/').and_then(|(index, count)| Some([index.trim().parse().ok()?, count.trim().parse().ok()?]));
-    numbers
-        .filter(|&[index, count]| (1..=count).contains(&index))
-        .ok_or("write it as 3/8, with the first number from 1 to the second")
+fn parse_shard(text: &str) -> Result<[usize; 2], &'static str> {
+    const HELP: &str = "write it as 3/8, with the first number from 1 to the second";
+    let (index, count) = text.split_once('/').ok_or(HELP)?;
+    let index = index.trim().parse().map_err(|_| HELP)?;
+    let count = count.trim().parse().map_err(|_| HELP)?;
+    if (1..=count).contains(&index) { Ok([index, count]) } else { Err(HELP) }
+}
+
+/// Parses the text of `--frames`, if that flag was given.
+pub fn parse_frames(text: &Option<String>) -> sweatbox::Result<Option<FrameSet>> {
+    text.as_deref().map(str::parse).transpose()
 }

@@ -1,84 +1,107 @@
-//! Being a good neighbour on a farm node: threads, signals, and no need of a display or a home.
+//! Sets up the process for a farm node: its threads, Mesa's environment, the heap and signals.
 
 use std::env;
 use std::path::Path;
 
-const SKIPPED_DRIVERS: &str = "VK_LOADER_DRIVERS_DISABLE";
+/// This limit keeps a mistyped `--threads` from exhausting the machine.
+const MAX_THREADS: usize = 1024;
+/// Slurm and OpenCue put the number of CPUs that they grant in these variables.
+const GRANTED_CPUS_VARIABLES: [&str; 3] = ["SLURM_CPUS_PER_TASK", "SLURM_CPUS_ON_NODE", "CUE_THREADS"];
+/// The Vulkan loader skips the drivers that this variable lists.
+const DISABLED_DRIVERS_VARIABLE: &str = "VK_LOADER_DRIVERS_DISABLE";
 
-/// Call it before any other thread exists.
-pub fn prepare(threads: Option<usize>) {
-    let available = std::thread::available_parallelism().map_or(1, usize::from);
-    // Slurm does not always confine a task to the CPUs that it grants.
-    let granted = ["SLURM_CPUS_PER_TASK", "SLURM_CPUS_ON_NODE", "CUE_THREADS"]
-        .into_iter()
-        .find_map(|name| env::var(name).ok()?.parse::<usize>().ok());
-    let count = threads.unwrap_or(granted.unwrap_or(available).min(available)).clamp(1, 1024);
-    // SAFETY: no other thread exists yet.
-    unsafe {
-        if threads.is_some() || env::var_os("LP_NUM_THREADS").is_none() {
-            // With no workers, lavapipe draws on the thread that runs its queue.
-            env::set_var("LP_NUM_THREADS", if count == 1 { 0 } else { count }.to_string());
-        }
-        // Mesa's device-selection layer looks for a display, and complains where there is none.
-        env::set_var("NODEVICE_SELECT", "1");
-        // These drivers are slow to load, and find their GPUs only there.
-        if !Path::new("/dev/dri").exists() && cfg!(target_os = "linux") && env::var_os(SKIPPED_DRIVERS).is_none() {
-            env::set_var(SKIPPED_DRIVERS, "intel*,radeon*,nouveau*");
-        }
-        if !has_cache_folder() {
-            env::set_var("MESA_SHADER_CACHE_DISABLE", "true");
-        }
+/// `requested_threads` is the value of `--threads`. This must be called before any other thread exists.
+pub fn prepare(requested_threads: Option<usize>) {
+    let threads = requested_threads.unwrap_or_else(granted_cpus).clamp(1, MAX_THREADS);
+    for (name, value) in driver_variables(threads, requested_threads.is_some()) {
+        // SAFETY: no other thread exists yet.
+        unsafe { env::set_var(name, value) };
     }
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    tune_the_heap();
-    // This fails only if threads cannot be started, and then rayon works on the calling one.
-    let _ = rayon::ThreadPoolBuilder::new().num_threads(count).build_global();
+    tune_heap();
+    // This fails only if threads cannot be started, and rayon then works on the calling thread.
+    let _ = rayon::ThreadPoolBuilder::new().num_threads(threads).build_global();
     #[cfg(unix)]
     stop_cleanly_on_signals();
 }
 
-/// Left alone, glibc hands every picture's memory back to the kernel, and faults it in again for the next, 4 KB at a time.
+/// A scheduler does not always confine a task to the CPUs that it grants, so its variables are read too.
+fn granted_cpus() -> usize {
+    let available = std::thread::available_parallelism().map_or(1, usize::from);
+    let granted = GRANTED_CPUS_VARIABLES.into_iter().find_map(|name| env::var(name).ok()?.parse::<usize>().ok());
+    granted.map_or(available, |granted| granted.min(available))
+}
+
+/// The environment variables to set for Mesa and the Vulkan loader.
+fn driver_variables(threads: usize, has_threads_flag: bool) -> Vec<(&'static str, String)> {
+    // Mesa's device-selection layer looks for a display, and prints an error if there is none.
+    let mut variables = vec![("NODEVICE_SELECT", "1".to_owned())];
+    if has_threads_flag || env::var_os("LP_NUM_THREADS").is_none() {
+        // With no workers, lavapipe draws on the thread that runs its queue.
+        let workers = if threads == 1 { 0 } else { threads };
+        variables.push(("LP_NUM_THREADS", workers.to_string()));
+    }
+    // These drivers are slow to load, and cannot find a GPU without /dev/dri.
+    if cfg!(target_os = "linux") && !Path::new("/dev/dri").exists() && env::var_os(DISABLED_DRIVERS_VARIABLE).is_none()
+    {
+        variables.push((DISABLED_DRIVERS_VARIABLE, "intel*,radeon*,nouveau*".to_owned()));
+    }
+    // Mesa prints an error if it has nowhere to store compiled shaders.
+    if !has_cache_folder() {
+        variables.push(("MESA_SHADER_CACHE_DISABLE", "true".to_owned()));
+    }
+    variables
+}
+
+/// Whether Mesa's cache folder can be written to. The folder is created if it is missing.
+fn has_cache_folder() -> bool {
+    let named_folder = ["MESA_SHADER_CACHE_DIR", "XDG_CACHE_HOME"].into_iter().find_map(env::var_os);
+    let folder = match (named_folder, env::home_dir()) {
+        (Some(folder), _) => folder.into(),
+        (None, Some(home)) if home.is_dir() => home.join(".cache"),
+        _ => return false,
+    };
+    std::fs::create_dir_all(&folder).is_ok() && tempfile::tempfile_in(&folder).is_ok()
+}
+
+/// Makes glibc keep the memory of freed pictures. By default it returns each picture to the kernel, and the next
+/// picture then costs one page fault for every 4 KB.
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
-fn tune_the_heap() {
-    const LARGEST_BLOCK: usize = 32 << 20;
+fn tune_heap() {
+    // This is the highest threshold that glibc accepts. Larger blocks always get a mapping of their own.
+    const MMAP_THRESHOLD: usize = 32 << 20;
+    // The heap keeps up to 256 MB, which holds the pictures and targets of the frames in flight.
     const KEPT_BLOCKS: usize = 8;
-    // SAFETY: these set thresholds and give advice, and change no memory's contents.
+    const PAGE_SIZE: usize = 4 << 10;
+    const HUGE_PAGE_SIZE: usize = 2 << 20;
+    // SAFETY: these calls only set thresholds.
     unsafe {
-        libc::mallopt(libc::M_MMAP_THRESHOLD, LARGEST_BLOCK as i32);
-        libc::mallopt(libc::M_TRIM_THRESHOLD, (KEPT_BLOCKS * LARGEST_BLOCK) as i32);
-        // Untouched and freed at once, these stay in the heap, from which lavapipe takes its targets too.
-        let mut blocks = [const { Vec::<u8>::new() }; KEPT_BLOCKS];
-        for block in &mut blocks {
-            if block.try_reserve_exact(LARGEST_BLOCK - (2 << 20)).is_ok() {
-                libc::madvise(
-                    block.as_mut_ptr().map_addr(|start| start & !0xFFF).cast(),
-                    block.capacity(),
-                    libc::MADV_HUGEPAGE,
-                );
-            }
+        libc::mallopt(libc::M_MMAP_THRESHOLD, MMAP_THRESHOLD as i32);
+        libc::mallopt(libc::M_TRIM_THRESHOLD, (KEPT_BLOCKS * MMAP_THRESHOLD) as i32);
+    }
+    // These blocks grow the heap, and mark it for huge pages. They are never written to, so they take no memory.
+    // Once they are freed, pictures and lavapipe's targets are allocated in their place.
+    let mut blocks = [const { Vec::<u8>::new() }; KEPT_BLOCKS];
+    for block in &mut blocks {
+        if block.try_reserve_exact(MMAP_THRESHOLD - HUGE_PAGE_SIZE).is_ok() {
+            let page_start = block.as_mut_ptr().map_addr(|address| address & !(PAGE_SIZE - 1));
+            // SAFETY: this advice does not change the contents of any memory.
+            unsafe { libc::madvise(page_start.cast(), block.capacity(), libc::MADV_HUGEPAGE) };
         }
     }
 }
 
-/// Mesa complains if it has nowhere to keep compiled shaders.
-fn has_cache_folder() -> bool {
-    let named = ["MESA_SHADER_CACHE_DIR", "XDG_CACHE_HOME"].into_iter().find_map(env::var_os).map(Into::into);
-    let folder = named.or_else(|| Some(env::home_dir().filter(|home| home.is_dir())?.join(".cache")));
-    let is_writable =
-        |folder: &Path| std::fs::create_dir_all(folder).and_then(|()| tempfile::tempfile_in(folder)).is_ok();
-    folder.is_some_and(|folder| is_writable(&folder))
-}
-
+/// Removes unfinished files when the process is told to stop.
 #[cfg(unix)]
 fn stop_cleanly_on_signals() {
     use signal_hook::consts::{SIGINT, SIGTERM, SIGXFSZ};
-    // Without a handler the signals still stop the process, and the next run clears what it left.
+    // If this fails, the signals still stop the process, and the next run removes the unfinished files.
     let Ok(mut signals) = signal_hook::iterator::Signals::new([SIGINT, SIGTERM, SIGXFSZ]) else { return };
     let _ = std::thread::Builder::new().spawn(move || {
-        // Once SIGXFSZ is caught, a file that outgrows its limit fails as on a full disk.
+        // SIGXFSZ is caught and ignored. A write beyond the file size limit then fails as it does on a full disk.
         if let Some(signal) = signals.forever().find(|&signal| signal != SIGXFSZ) {
             sweatbox::discard_unfinished_files();
-            super::console::note("stopped", "by a signal; finished frames are kept, and --resume goes on from them");
+            super::console::note("stopped", "by a signal; finished frames are kept, and --resume continues after them");
             let _ = signal_hook::low_level::emulate_default_handler(signal);
         }
     });

@@ -1,209 +1,303 @@
-//! What a job is to write, sorted by kind and checked before the first frame is made.
+//! Lists the files that a job will write, by kind, and checks them before the first frame is made.
 
-use super::Job;
+use super::builder::Job;
+use super::threads::is_thread_limited;
 use crate::base::choice::name_of;
 use crate::base::diagnostic::{Error, Result, Warning, Warnings, ensure};
+use crate::base::files;
 use crate::base::pattern::Pattern;
 use crate::base::time::FrameSet;
-use crate::media::Encoding;
-use crate::media::{Container, MovieSettings, StillFormat};
+use crate::media::{self, Codec, Container, Encoding, MovieSettings, StillFormat};
 use crate::render::draw::Quality;
-use crate::scene::{Place, Plan};
-use std::path::PathBuf;
+use crate::scene::{Output, Place, Plan};
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
 
-const CONTACT_FRAMES: usize = 12;
-const MOST_CONTACT_FRAMES: usize = 400;
+/// Twelve frames fill a grid of four by three.
+const DEFAULT_CONTACT_SHEET_FRAMES: usize = 12;
+/// A contact sheet is one picture in memory, and with more frames each would be too small to judge.
+const MAX_CONTACT_SHEET_FRAMES: usize = 400;
 
-pub struct Stills {
+/// A sequence of frames, a single picture or a contact sheet.
+pub struct StillOutput {
     pub pattern: Pattern,
     pub format: StillFormat,
     pub frames: FrameSet,
 }
 
-pub struct MovieFile {
+pub struct MovieOutput {
     pub settings: MovieSettings,
     pub frames: FrameSet,
-    /// The frame of its slate's thumbnail, if it has a slate.
-    pub thumbnail: Option<i32>,
+    /// The frame that the slate shows as a thumbnail. It is `None` if the movie has no slate.
+    pub thumbnail_frame: Option<i32>,
 }
 
 #[derive(Default)]
 pub struct Deliverables {
-    pub stills: Vec<Stills>,
-    pub movies: Vec<MovieFile>,
-    pub contact_sheet: Option<Stills>,
+    pub stills: Vec<StillOutput>,
+    pub movies: Vec<MovieOutput>,
+    pub contact_sheet: Option<StillOutput>,
 }
 
-/// An output, with the scene's key for it if it has one.
-type Wanted<'a> = (Pattern, Encoding, Option<&'a Place>);
-
 impl Deliverables {
-    /// `size` and `has_alpha` are those of the frames.
-    pub fn of(job: &Job, size: [u32; 2], has_alpha: bool, warnings: &mut Warnings) -> Result<Self> {
+    /// `size` and `has_alpha` describe the frames that the outputs will get.
+    pub fn new(job: &Job, size: [u32; 2], has_alpha: bool, warnings: &mut Warnings) -> Result<Self> {
         job.shot.require_frames(job.frames.as_slice())?;
-        ensure!(
-            job.shard.is_none_or(|[index, count]| (1..=count).contains(&index)),
-            "shards count from 1 to their number"
-        );
-        let own = job.own_frames();
-        let (plan, mut all) = (&job.shot.plan, Self::default());
-        let (outputs, sheet) = wanted(job)?;
-        let located =
-            |place: Option<&Place>, error: Error| place.into_iter().fold(error, |error, place| place.locate(error));
-        for (pattern, encoding, place) in &outputs {
-            let in_cut = |frame: &i32| encoding.has_handles || plan.cut().contains(*frame);
-            let Some(frames) = FrameSet::collect(own.iter().flat_map(FrameSet::as_slice).copied().filter(in_cut))
-            else {
-                continue;
-            };
-            let added = refuse_overwriting_inputs(plan, pattern, &frames).and_then(|()| {
-                match StillFormat::of(&pattern.extension(), encoding) {
-                    Some(format) => pattern
-                        .require_room_for(if job.shard.is_some() { &job.frames } else { &frames }.as_slice().len())
-                        .map(|()| all.stills.push(Stills { pattern: pattern.clone(), format, frames })),
-                    None => movie_file(job, pattern, encoding, frames, (size, has_alpha))
-                        .map(|movie| all.movies.push(movie)),
-                }
-            });
-            added.map_err(|error| located(*place, error))?;
+        if let Some([index, count]) = job.shard {
+            ensure!((1..=count).contains(&index), "a shard's index must be from 1 to the number of shards");
         }
-        for movie in &all.movies {
-            movie.settings.check(warnings)?;
-            if let Some(codec) = movie
-                .settings
-                .encoding
-                .codec
-                .filter(|&codec| all.movies.iter().all(|other| other.settings.codec != codec))
-            {
-                let fitting = Container::ALL
-                    .into_iter()
-                    .find(|(_, container)| container.holds(codec))
-                    .map_or("", |(name, _)| name);
-                let error = Error::input(format!("this kind of file cannot hold {}", name_of(codec)));
-                return Err(error.help(format!("write a .{fitting} file")).in_file(&movie.settings.path));
-            }
+        let outputs = requested_outputs(job)?;
+        let contact_sheet = requested_contact_sheet(job)?;
+
+        let mut deliverables = Self::default();
+        for request in &outputs {
+            deliverables.add(job, request, size, has_alpha).map_err(|error| request.locate(error))?;
         }
-        if let Some((pattern, encoding, place)) = sheet {
-            all.contact_sheet = Some(contact_sheet(job, pattern, &encoding).map_err(|error| located(place, error))?);
+        deliverables.check_movies(warnings)?;
+        if let Some(request) = &contact_sheet {
+            deliverables.contact_sheet =
+                Some(contact_sheet_output(job, request).map_err(|error| request.locate(error))?);
         }
-        if job.shard.is_some_and(|[_, count]| count > 1) && all.gathered_frames().is_some() {
-            return Err(Error::input(
-                "each shard would write its own part of a movie or contact sheet over the others'",
-            )
-            .help("render frames with -o name.####.png, and then run `sweatbox encode`"));
-        }
-        let is_movie = |pattern: &Pattern| StillFormat::of(&pattern.extension(), &plan.delivery.encoding).is_none();
-        let has_movie = !all.movies.is_empty() || plan.delivery.outputs.iter().any(|output| is_movie(&output.pattern));
-        if !has_movie && !all.stills.is_empty() && (plan.dailies.slate.is_some() || plan.dailies.audio.is_some()) {
-            warnings.push(
-                Warning::new("a slate and sound go only into movies, and none is written")
-                    .help("`sweatbox encode` makes one from the frames"),
+        if job.shard.is_some_and(|[_, count]| count > 1) && deliverables.sink_frames().is_some() {
+            let message =
+                "a shard cannot write a movie or a contact sheet, because the shards would overwrite each other";
+            return Err(
+                Error::input(message).help("render frames with -o name.####.png, and then run `sweatbox encode`")
             );
         }
-        for stills in all.stills.iter().filter(|stills| has_alpha && matches!(stills.format, StillFormat::Jpeg(_))) {
-            warnings.push(Warning::new("JPEG has no alpha, so the background is black").at(&stills.pattern));
+        deliverables.warn_of_what_stills_lose(&job.shot.plan, has_alpha, warnings);
+        Ok(deliverables)
+    }
+
+    /// Adds the output as stills or as a movie. An output that gets none of the job's frames is left out.
+    fn add(&mut self, job: &Job, request: &OutputRequest, size: [u32; 2], has_alpha: bool) -> Result<()> {
+        let OutputRequest { pattern, encoding, .. } = request;
+        let plan = &job.shot.plan;
+        let Some(shard_frames) = job.shard_frames() else { return Ok(()) };
+        let is_included = |&frame: &i32| encoding.has_handles || plan.cut().contains(frame);
+        let Some(frames) = FrameSet::collect(shard_frames.as_slice().iter().copied().filter(is_included)) else {
+            return Ok(());
+        };
+        refuse_overwriting_inputs(plan, pattern, &frames)?;
+        match StillFormat::from_extension(&pattern.extension(), encoding) {
+            Some(format) => {
+                // All shards write to the same pattern, so it must have room for the whole job's frames.
+                let all_frames = if job.shard.is_some() { &job.frames } else { &frames };
+                pattern.require_room_for(all_frames.as_slice().len())?;
+                self.stills.push(StillOutput { pattern: pattern.clone(), format, frames });
+            }
+            None => self.movies.push(movie_output(job, request, frames, size, has_alpha)?),
         }
-        Ok(all)
+        Ok(())
     }
 
-    /// The frames that movies and the contact sheet take.
-    pub fn gathered_frames(&self) -> Option<FrameSet> {
-        let sets =
-            self.movies.iter().map(|movie| &movie.frames).chain(self.contact_sheet.iter().map(|sheet| &sheet.frames));
-        FrameSet::collect(sets.flat_map(FrameSet::as_slice).copied())
+    /// A chosen codec applies to the movies that can hold it. It is an error if none of them can.
+    fn check_movies(&self, warnings: &mut Warnings) -> Result<()> {
+        for MovieOutput { settings, .. } in &self.movies {
+            settings.check(warnings)?;
+            if let Some(codec) = settings.encoding.codec
+                && self.movies.iter().all(|movie| movie.settings.codec != codec)
+            {
+                let error = Error::input(format!("this kind of file cannot hold {}", name_of(codec)));
+                let help = format!("write a .{} file", codec.containers()[0].extension());
+                return Err(error.help(help).in_file(&settings.path));
+            }
+        }
+        Ok(())
     }
 
-    pub fn patterns(&self) -> Vec<String> {
-        let stills = self.stills.iter().chain(&self.contact_sheet).map(|stills| stills.pattern.to_string());
+    fn warn_of_what_stills_lose(&self, plan: &Plan, has_alpha: bool, warnings: &mut Warnings) {
+        // A farm task writes only frames, but the scene's movie is encoded from them later.
+        let is_movie =
+            |output: &Output| StillFormat::from_extension(&output.pattern.extension(), &output.encoding).is_none();
+        let has_movie = !self.movies.is_empty() || plan.delivery.outputs.iter().any(is_movie);
+        let has_slate_or_sound = plan.dailies.slate.is_some() || plan.dailies.audio.is_some();
+        if has_slate_or_sound && !has_movie && !self.stills.is_empty() {
+            let warning = Warning::new("a slate and sound go only into movies, and no movie is written");
+            warnings.push(warning.help("`sweatbox encode` makes one from the frames"));
+        }
+        for output in &self.stills {
+            if has_alpha && matches!(output.format, StillFormat::Jpeg { .. }) {
+                warnings.push(Warning::new("JPEG has no alpha, so the background is black").at(&output.pattern));
+            }
+        }
+    }
+
+    /// Fails if this machine lacks an encoder for one of the movies.
+    pub fn require_encoders(&self) -> Result<()> {
+        self.movies.iter().try_for_each(|movie| media::require_encoders(&movie.settings))
+    }
+
+    /// The frames that go into any output. It is `None` if there are none.
+    pub fn all_frames(&self) -> Option<FrameSet> {
+        union(self.stills.iter().map(|output| &output.frames).chain(&self.sink_frames()))
+    }
+
+    /// The frames that go into the movies and the contact sheet. It is `None` if there are none.
+    pub fn sink_frames(&self) -> Option<FrameSet> {
+        let sheet_frames = self.contact_sheet.as_ref().map(|sheet| &sheet.frames);
+        union(self.movies.iter().map(|movie| &movie.frames).chain(sheet_frames))
+    }
+
+    /// The frames that the movies' slates show.
+    pub fn thumbnail_frames(&self) -> impl Iterator<Item = i32> {
+        self.movies.iter().filter_map(|movie| movie.thumbnail_frame)
+    }
+
+    /// The path or pattern of each output, for the summary.
+    pub fn names(&self) -> Vec<String> {
+        let stills = self.stills.iter().chain(&self.contact_sheet).map(|output| output.pattern.to_string());
         stills.chain(self.movies.iter().map(|movie| movie.settings.path.display().to_string())).collect()
     }
 }
 
-/// The job's own outputs, or else the scene's. A path that the scene names keeps the settings that it has there.
-fn wanted<'a>(job: &Job<'a>) -> Result<(Vec<Wanted<'a>>, Option<Wanted<'a>>)> {
-    let (plan, delivery) = (&job.shot.plan, &job.shot.plan.delivery);
-    let of_scene = |output: &'a crate::scene::Output| (output.pattern.clone(), output.encoding, Some(&output.place));
-    let own = |path: &PathBuf| {
-        let pattern = Pattern::of_path(path, &plan.name)?;
-        let named = delivery.outputs.iter().find(|output| output.pattern.is_same(&pattern));
-        Ok((pattern, named.map_or(delivery.encoding, |output| output.encoding), None))
-    };
-    let (mut outputs, sheet): (Vec<Wanted>, _) = match job.outputs.is_empty() && job.contact_sheet.is_none() {
-        true => (delivery.outputs.iter().map(of_scene).collect(), delivery.contact_sheet.output.as_ref().map(of_scene)),
-        false => {
-            (job.outputs.iter().map(own).collect::<Result<_>>()?, job.contact_sheet.as_ref().map(own).transpose()?)
-        }
-    };
-    let mut seen: Vec<Pattern> = Vec::new();
-    outputs.retain(|(pattern, ..)| {
-        seen.push(pattern.clone());
-        seen.iter().filter(|other| other.is_same(pattern)).count() == 1
-    });
-    Ok((outputs, sheet))
+fn union<'a>(sets: impl Iterator<Item = &'a FrameSet>) -> Option<FrameSet> {
+    FrameSet::collect(sets.flat_map(FrameSet::as_slice).copied())
 }
 
-fn movie_file(
+/// An output that the job or the scene asks for, before it is checked.
+struct OutputRequest<'a> {
+    pattern: Pattern,
+    encoding: Encoding,
+    /// The scene's key for the output. It is `None` for an output that was added to the job.
+    place: Option<&'a Place>,
+}
+
+impl<'a> OutputRequest<'a> {
+    fn from_scene(output: &'a Output) -> Self {
+        Self { pattern: output.pattern.clone(), encoding: output.encoding, place: Some(&output.place) }
+    }
+
+    /// If the scene has an output with the same path, its settings apply.
+    fn from_path(path: &Path, plan: &Plan) -> Result<Self> {
+        let pattern = Pattern::of_path(path, &plan.name)?;
+        let in_scene = plan.delivery.outputs.iter().find(|output| output.pattern.is_same(&pattern));
+        let encoding = in_scene.map_or(plan.delivery.encoding, |output| output.encoding);
+        Ok(Self { pattern, encoding, place: None })
+    }
+
+    fn locate(&self, error: Error) -> Error {
+        match self.place {
+            Some(place) => place.locate(error),
+            None => error,
+        }
+    }
+}
+
+/// Any output that is added to a job replaces all outputs of the scene.
+fn uses_scene_outputs(job: &Job) -> bool {
+    job.outputs.is_empty() && job.contact_sheet.is_none()
+}
+
+/// The stills and movies to write. A path that is given twice is written once.
+fn requested_outputs<'a>(job: &Job<'a>) -> Result<Vec<OutputRequest<'a>>> {
+    let plan = &job.shot.plan;
+    let requests: Vec<OutputRequest> = if uses_scene_outputs(job) {
+        plan.delivery.outputs.iter().map(OutputRequest::from_scene).collect()
+    } else {
+        job.outputs.iter().map(|path| OutputRequest::from_path(path, plan)).collect::<Result<_>>()?
+    };
+    let mut unique: Vec<OutputRequest> = Vec::new();
+    for request in requests {
+        if !unique.iter().any(|earlier| earlier.pattern.is_same(&request.pattern)) {
+            unique.push(request);
+        }
+    }
+    Ok(unique)
+}
+
+fn requested_contact_sheet<'a>(job: &Job<'a>) -> Result<Option<OutputRequest<'a>>> {
+    let plan = &job.shot.plan;
+    if uses_scene_outputs(job) {
+        return Ok(plan.delivery.contact_sheet.output.as_ref().map(OutputRequest::from_scene));
+    }
+    job.contact_sheet.as_ref().map(|path| OutputRequest::from_path(path, plan)).transpose()
+}
+
+fn movie_output(
     job: &Job,
-    pattern: &Pattern,
-    encoding: &Encoding,
+    request: &OutputRequest,
     frames: FrameSet,
-    (size, has_alpha): ([u32; 2], bool),
-) -> Result<MovieFile> {
-    let (plan, extension) = (&job.shot.plan, pattern.extension());
-    let Some((_, container)) = Container::ALL.into_iter().find(|(name, _)| *name == extension) else {
-        return Err(pattern.unknown_format(&[StillFormat::EXTENSIONS, Container::ALL.map(|(name, _)| name)].concat()));
+    size: [u32; 2],
+    has_alpha: bool,
+) -> Result<MovieOutput> {
+    let OutputRequest { pattern, encoding, .. } = request;
+    let plan = &job.shot.plan;
+    let Some(container) = Container::from_extension(&pattern.extension()) else {
+        let known = [&StillFormat::EXTENSIONS[..], &Container::ALL.map(Container::extension)].concat();
+        return Err(pattern.unknown_format(&known));
     };
     pattern.require_single_file()?;
-    let slate = plan.dailies.slate.as_ref().filter(|_| encoding.has_slate);
-    let middle = Some(plan.cut().middle())
-        .filter(|&frame| frames.contains(frame))
-        .unwrap_or(frames.as_slice()[frames.as_slice().len() / 2]);
-    let thumbnail = slate.map(|slate| slate.frame.unwrap_or(middle));
-    job.shot
-        .require_frames(thumbnail.as_slice())
-        .map_err(|error| plan.place.key("slate").key("frame").locate(error))?;
+    let codec = match encoding.codec {
+        Some(codec) if codec.containers().contains(&container) => codec,
+        _ => Codec::default_for(container),
+    };
+
+    let mut first_frame = frames.span().first;
+    let mut thumbnail_frame = None;
+    if let Some(slate) = &plan.dailies.slate
+        && encoding.has_slate
+    {
+        let frame = slate.frame.unwrap_or_else(|| middle_frame(plan, &frames));
+        job.shot.require_frames(&[frame]).map_err(|error| plan.place.key("slate").key("frame").locate(error))?;
+        thumbnail_frame = Some(frame);
+        // The slate comes one frame early, so that the shot keeps its timecode.
+        first_frame -= 1;
+    }
     let settings = MovieSettings {
         path: pattern.path(0),
         container,
-        codec: encoding.codec.filter(|&codec| container.holds(codec)).unwrap_or(container.usual_codec()),
+        codec,
         encoding: *encoding,
         size,
         rate: plan.rate,
         has_alpha,
-        is_thorough: plan.quality == Quality::High,
-        timecode: plan.dailies.timecode.label(frames.span().first - i32::from(slate.is_some())),
+        uses_slow_preset: plan.quality == Quality::High,
+        timecode: plan.dailies.timecode.label(first_frame),
         sound: plan.dailies.audio.as_ref().map(|audio| audio.path.clone()),
-        takes_turns: super::stages::take_turns(),
+        allows_frame_threading: !is_thread_limited(),
     };
-    Ok(MovieFile { settings, frames, thumbnail })
+    Ok(MovieOutput { settings, frames, thumbnail_frame })
 }
 
-fn contact_sheet(job: &Job, pattern: Pattern, encoding: &Encoding) -> Result<Stills> {
+/// The middle of the cut if it is among `frames`, or else the middle of `frames`.
+fn middle_frame(plan: &Plan, frames: &FrameSet) -> i32 {
+    let middle = plan.cut().middle();
+    if frames.contains(middle) { middle } else { frames.as_slice()[frames.as_slice().len() / 2] }
+}
+
+fn contact_sheet_output(job: &Job, request: &OutputRequest) -> Result<StillOutput> {
     let plan = &job.shot.plan;
+    let pattern = request.pattern.clone();
     pattern.require_single_file()?;
-    let format = StillFormat::of(&pattern.extension(), &Encoding { is_16_bit: false, ..*encoding })
-        .filter(|format| !format.is_deep());
-    let format = format.ok_or_else(|| pattern.unknown_format(&["png", "jpg"]))?;
-    let frames = plan.delivery.contact_sheet.frames.clone().unwrap_or_else(|| job.frames.sample(CONTACT_FRAMES));
+    let encoding = Encoding { is_16_bit: false, ..request.encoding };
+    let format = match StillFormat::from_extension(&pattern.extension(), &encoding) {
+        Some(format) if !format.is_float() => format,
+        _ => return Err(pattern.unknown_format(&["png", "jpg"])),
+    };
+    let chosen_frames = plan.delivery.contact_sheet.frames.clone();
+    let frames = chosen_frames.unwrap_or_else(|| job.frames.sample(DEFAULT_CONTACT_SHEET_FRAMES));
     job.shot.require_frames(frames.as_slice())?;
     ensure!(
-        frames.as_slice().len() <= MOST_CONTACT_FRAMES,
-        "a contact sheet holds at most {MOST_CONTACT_FRAMES} frames"
+        frames.as_slice().len() <= MAX_CONTACT_SHEET_FRAMES,
+        "a contact sheet holds at most {MAX_CONTACT_SHEET_FRAMES} frames"
     );
     refuse_overwriting_inputs(plan, &pattern, &frames)?;
-    Ok(Stills { pattern, format, frames })
+    Ok(StillOutput { pattern, format, frames })
 }
 
+/// Fails if one of the output's files is a file that the scene reads.
 pub fn refuse_overwriting_inputs(plan: &Plan, pattern: &Pattern, frames: &FrameSet) -> Result<()> {
     let extension = pattern.extension();
-    let alike = plan.files().into_iter().filter(|file| crate::base::files::extension(file) == extension);
-    let inputs: std::collections::HashSet<PathBuf> = alike.flat_map(std::fs::canonicalize).collect();
-    for path in frames.as_slice().iter().filter(|_| !inputs.is_empty()).map(|&frame| pattern.path(frame)) {
-        ensure!(
-            !path.canonicalize().is_ok_and(|path| inputs.contains(&path)),
-            "the output `{}` is a file that the scene reads",
-            path.display()
-        );
+    let same_kind = plan.files().into_iter().filter(|file| files::extension(file) == extension);
+    let inputs: HashSet<PathBuf> = same_kind.flat_map(std::fs::canonicalize).collect();
+    if inputs.is_empty() {
+        return Ok(());
+    }
+    for &frame in frames.as_slice() {
+        let path = pattern.path(frame);
+        let is_input = path.canonicalize().is_ok_and(|path| inputs.contains(&path));
+        ensure!(!is_input, "the output `{}` is a file that the scene reads", path.display());
     }
     Ok(())
 }

@@ -1,76 +1,86 @@
-//! Reports to files. A page needs pictures, and so a renderer.
+//! Writes analyses and comparisons to files. This is not in `report`, because an HTML page has rendered pictures.
 
 use crate::base::diagnostic::{Error, Result};
 use crate::base::files;
 use crate::base::pattern::Pattern;
 use crate::compose::thumbnail;
 use crate::render::Renderer;
-use crate::report::{Analysis, Comparison};
+use crate::report::{Analysis, Comparison, Report};
 use crate::scene::Overlay;
 use std::path::Path;
 
+/// The longer side of a thumbnail in pixels. It is enough to read the overlays, and keeps the page small.
 const THUMBNAIL_SIDE: u32 = 768;
+/// The side of a square close-up in pixels. Several of them share one row of the page.
 const CLOSE_UP_SIDE: u32 = 512;
 
 impl Analysis<'_> {
     /// Writes `.json`, `.csv` or one self-contained `.html` page to each path. `adapter` draws the page's thumbnails.
     pub fn write(&self, paths: &[impl AsRef<Path>], adapter: Option<&str>) -> Result<()> {
-        let name = &self.shots.first().ok_or_else(|| Error::input("there is no shot to report on"))?.shot.plan.name;
-        for pattern in patterns(paths, name, &["json", "csv", "html"])? {
+        let first = self.shots.first().ok_or_else(|| Error::input("there is no shot to report on"))?;
+        for pattern in checked_patterns(paths, &first.shot.plan.name, &["json", "csv", "html"])? {
             let path = pattern.path(0);
             match pattern.extension().as_str() {
-                "json" => write_text(&path, Ok(self.report().to_json() + "\n"))?,
+                "json" => write_json(&path, &self.report())?,
                 "csv" => files::write_whole(&path, |out| self.write_csv(out))?,
-                _ => {
-                    let (mut renderer, mut pictures) = (Renderer::new(adapter)?, Vec::new());
-                    for analysed in &self.shots {
-                        let (shot, full) = (analysed.shot, analysed.shot.plan.view_size());
-                        let size = full.map(|side| (side * THUMBNAIL_SIDE / full[0].max(full[1])).max(1));
-                        let rendered = analysed.thumbnails().into_iter().map(|shown| {
-                            Ok((
-                                renderer.draw(&thumbnail(shot, &shot.frame(shown.frame)?, size, &Overlay::PHYSICS))?,
-                                shown,
-                            ))
-                        });
-                        pictures.push(rendered.collect::<Result<Vec<_>>>()?);
-                    }
-                    write_text(&path, self.html(&pictures))?;
-                }
+                _ => self.write_page(&path, adapter)?,
             }
         }
         Ok(())
+    }
+
+    fn write_page(&self, path: &Path, adapter: Option<&str>) -> Result<()> {
+        let mut renderer = Renderer::new(adapter)?;
+        let mut pictures_by_shot = Vec::new();
+        for analysed in &self.shots {
+            let shot = analysed.shot;
+            let [width, height] = shot.plan.view_size();
+            let size = [width, height].map(|side| (side * THUMBNAIL_SIDE / width.max(height)).max(1));
+            let mut pictures = Vec::new();
+            for shown in analysed.thumbnails() {
+                let sheet = thumbnail(shot, &shot.frame(shown.frame)?, size, &Overlay::PHYSICS);
+                pictures.push((renderer.draw(&sheet)?, shown));
+            }
+            pictures_by_shot.push(pictures);
+        }
+        files::write_whole(path, |out| out.write_all(self.html(&pictures_by_shot)?.as_bytes()))
     }
 }
 
 impl Comparison<'_> {
     /// Writes `.json` or one self-contained `.html` page to each path. `adapter` draws the page's close-ups.
     pub fn write(&self, paths: &[impl AsRef<Path>], adapter: Option<&str>) -> Result<()> {
-        for pattern in patterns(paths, self.name, &["json", "html"])? {
-            if pattern.extension() == "json" {
-                write_text(&pattern.path(0), Ok(self.report().to_json() + "\n"))?;
-                continue;
+        for pattern in checked_patterns(paths, self.name, &["json", "html"])? {
+            let path = pattern.path(0);
+            match pattern.extension().as_str() {
+                "json" => write_json(&path, &self.report())?,
+                _ => self.write_page(&path, adapter)?,
             }
-            let (mut renderer, mut spots) = (Renderer::new(adapter)?, Vec::new());
-            for spot in self.spots() {
-                let close_ups = self.methods.iter().map(|method| {
-                    let mut frame = method.shot.frame(spot.extreme.frame)?;
-                    frame.view = self.close_up(&spot, &frame);
-                    renderer.draw(&thumbnail(method.shot, &frame, [CLOSE_UP_SIDE; 2], &[]))
-                });
-                let close_ups = close_ups.collect::<Result<Vec<_>>>()?;
-                spots.push((spot, close_ups));
-            }
-            write_text(&pattern.path(0), self.html(&spots))?;
         }
         Ok(())
     }
+
+    fn write_page(&self, path: &Path, adapter: Option<&str>) -> Result<()> {
+        let mut renderer = Renderer::new(adapter)?;
+        let mut spots = Vec::new();
+        for spot in self.spots() {
+            let mut close_ups = Vec::new();
+            for method in &self.methods {
+                let mut frame = method.shot.frame(spot.extreme.frame)?;
+                frame.view = self.close_up(&spot, &frame);
+                close_ups.push(renderer.draw(&thumbnail(method.shot, &frame, [CLOSE_UP_SIDE; 2], &[]))?);
+            }
+            spots.push((spot, close_ups));
+        }
+        files::write_whole(path, |out| out.write_all(self.html(&spots)?.as_bytes()))
+    }
 }
 
-/// All are checked before any is written.
-fn patterns(paths: &[impl AsRef<Path>], shot: &str, formats: &[&str]) -> Result<Vec<Pattern>> {
-    paths.iter().map(|path| Pattern::single(path.as_ref(), shot, formats)).collect()
+/// Checks all paths at once, so that a bad one is reported before any file is written.
+fn checked_patterns(paths: &[impl AsRef<Path>], shot_name: &str, extensions: &[&str]) -> Result<Vec<Pattern>> {
+    paths.iter().map(|path| Pattern::single(path.as_ref(), shot_name, extensions)).collect()
 }
 
-fn write_text(path: &Path, text: std::io::Result<String>) -> Result<()> {
-    files::write_whole(path, |out| out.write_all(text?.as_bytes()))
+fn write_json(path: &Path, report: &Report) -> Result<()> {
+    files::write_whole(path, |out| writeln!(out, "{}", report.to_json()))
 }

@@ -1,51 +1,59 @@
-//! The outputs that take frames in order: movies and the contact sheet.
+//! The outputs that collect many frames, in order, into one file: movies and the contact sheet.
 
-use super::deliverables::{Deliverables, MovieFile, Stills};
+use super::deliverables::{Deliverables, MovieOutput, StillOutput};
 use crate::base::diagnostic::Result;
 use crate::base::files;
 use crate::compose::{self, ContactSheetBuilder};
 use crate::eval::Shot;
-use crate::media::Movie;
+use crate::media::{self, Movie};
 use crate::model::picture::Picture;
 use crate::render::text::Typesetter;
+use crate::scene::Plan;
+use std::path::Path;
 
 pub enum Sink<'a> {
-    Movie(&'a MovieFile, Box<dyn Movie>, &'a Shot),
-    ContactSheet(&'a Stills, ContactSheetBuilder),
+    Movie { output: &'a MovieOutput, movie: Box<dyn Movie>, plan: &'a Plan },
+    ContactSheet { output: &'a StillOutput, builder: ContactSheetBuilder },
 }
 
 impl<'a> Sink<'a> {
-    /// `frame` makes the pictures for slates' thumbnails.
+    /// Opens every movie, with its slate, and the contact sheet. `size` is the size of the frames.
+    /// `picture_of` returns the picture of a frame, for a slate's thumbnail.
     pub fn open_all(
         shot: &'a Shot,
         deliverables: &'a Deliverables,
         size: [u32; 2],
-        mut frame: impl FnMut(i32) -> Result<Picture>,
+        mut picture_of: impl FnMut(i32) -> Result<Picture>,
     ) -> Result<Vec<Self>> {
         let mut sinks = Vec::new();
-        for file in &deliverables.movies {
-            clear_leftovers_of(&file.settings.path);
-            let mut movie = file.settings.create()?;
-            if let Some((slate, thumbnail)) = shot.plan.dailies.slate.as_ref().zip(file.thumbnail) {
-                movie.push(&Typesetter::default().picture(&compose::slate(shot, slate, &frame(thumbnail)?)), None)?;
+        for output in &deliverables.movies {
+            clear_leftovers_of(&output.settings.path);
+            let mut movie = media::create_movie(&output.settings)?;
+            if let Some(slate) = &shot.plan.dailies.slate
+                && let Some(frame) = output.thumbnail_frame
+            {
+                let sheet = compose::slate(shot, slate, &picture_of(frame)?);
+                movie.push(&Typesetter::default().picture(&sheet), None)?;
             }
-            sinks.push(Self::Movie(file, movie, shot));
+            sinks.push(Self::Movie { output, movie, plan: &shot.plan });
         }
-        if let Some(file) = &deliverables.contact_sheet {
-            clear_leftovers_of(&file.pattern.path(0));
-            sinks.push(Self::ContactSheet(file, ContactSheetBuilder::new(shot, file.frames.as_slice().len(), size)));
+        if let Some(output) = &deliverables.contact_sheet {
+            clear_leftovers_of(&output.pattern.path(0));
+            let builder = ContactSheetBuilder::new(shot, output.frames.as_slice().len(), size);
+            sinks.push(Self::ContactSheet { output, builder });
         }
         Ok(sinks)
     }
 
-    /// A frame that is not one of its own is passed over.
-    pub fn take(&mut self, frame: i32, picture: &Picture) -> Result<()> {
+    /// Adds a frame. A frame that does not belong to this output is ignored.
+    pub fn push(&mut self, frame: i32, picture: &Picture) -> Result<()> {
         match self {
-            Self::Movie(file, movie, Shot { plan, .. }) if file.frames.contains(frame) => movie.push(
-                picture,
-                plan.dailies.audio.as_ref().map(|audio| plan.rate.seconds(f64::from(frame) - audio.start)),
-            )?,
-            Self::ContactSheet(file, sheet) if file.frames.contains(frame) => sheet.add(frame, picture),
+            Self::Movie { output, movie, plan } if output.frames.contains(frame) => {
+                let audio = plan.dailies.audio.as_ref();
+                let sound_start = audio.map(|audio| plan.rate.seconds(f64::from(frame) - audio.start));
+                movie.push(picture, sound_start)?;
+            }
+            Self::ContactSheet { output, builder } if output.frames.contains(frame) => builder.add(frame, picture),
             _ => {}
         }
         Ok(())
@@ -53,15 +61,16 @@ impl<'a> Sink<'a> {
 
     pub fn finish(self) -> Result<()> {
         match self {
-            Self::Movie(_, movie, _) => movie.finish(),
-            Self::ContactSheet(file, sheet) => {
-                let picture = Typesetter::default().picture(&sheet.sheet);
-                files::write_whole(&file.pattern.path(0), |out| file.format.write(&picture, false, None, out))
+            Self::Movie { movie, .. } => movie.finish(),
+            Self::ContactSheet { output, builder } => {
+                let picture = Typesetter::default().picture(&builder.sheet);
+                files::write_whole(&output.pattern.path(0), |out| output.format.write(&picture, false, None, out))
             }
         }
     }
 }
 
-fn clear_leftovers_of(path: &std::path::Path) {
+/// Removes the temporary files that a killed run left behind for this path.
+pub fn clear_leftovers_of(path: &Path) {
     files::clear_leftovers(files::folder_of(path), |name| path.file_name().is_some_and(|own| own == name));
 }

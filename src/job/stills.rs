@@ -1,109 +1,134 @@
-//! Frames to files that say what they came from, so that a resumed run can tell which are current.
+//! Writes frame files. Each has a stamp that says what it was rendered from, so a resumed job can keep current ones.
 
-use super::deliverables::Stills;
-use super::stages::Rendered;
+use super::deliverables::StillOutput;
+use super::sinks::clear_leftovers_of;
 use crate::base::diagnostic::Result;
 use crate::base::files;
-use crate::base::time::FrameSet;
 use crate::compose::Plates;
 use crate::media::StillFormat;
-use crate::model::picture::{Picture, Stamp};
+use crate::model::picture::{FloatPixel, Picture, Raster, Stamp};
 use crate::scene::Plan;
 use rayon::prelude::*;
 use std::collections::HashSet;
+use std::path::Path;
 use xxhash_rust::xxh3::{Xxh3, xxh3_128};
 
-pub struct StillWriter<'a> {
-    plan: &'a Plan,
-    outputs: &'a [Stills],
-    /// Of the version, the scene and its assets.
-    source: u128,
-    /// The files that need no writing, as an output's index and a frame.
-    current: HashSet<(usize, i32)>,
+/// A frame at the bit depths that its outputs need.
+/// The two pictures are drawn separately, so that adding one output never changes another.
+pub struct RenderedFrame {
+    pub number: i32,
+    pub picture: Option<Picture>,
+    pub float_picture: Option<Raster<FloatPixel>>,
+    pub plate_hash: u128,
 }
 
-/// A frame depends on its own picture of the plate alone.
+/// Each frame hashes only its own picture of the plate, so a change to one picture makes only one frame stale.
 pub fn plate_hash(plate: Option<&Picture>) -> u128 {
     plate.map_or(0, |plate| xxh3_128(plate.pixels.as_flattened()))
 }
 
+pub struct StillWriter<'a> {
+    plan: &'a Plan,
+    outputs: &'a [StillOutput],
+    /// A hash of sweatbox's version, the scene and its assets.
+    scene_hash: u128,
+    /// The files that need not be written again, each as an index into `outputs` and a frame.
+    current_files: HashSet<(usize, i32)>,
+}
+
 impl<'a> StillWriter<'a> {
-    pub fn new(plan: &'a Plan, outputs: &'a [Stills]) -> Result<Self> {
-        let mut source = Xxh3::new();
-        source.update(concat!(env!("CARGO_PKG_VERSION"), " ").as_bytes());
-        source.update(plan.identity.as_bytes());
-        for asset in plan.assets.iter().filter(|_| !outputs.is_empty()) {
-            source.update(&xxh3_128(&files::read_bytes(asset)?).to_le_bytes());
+    /// Also removes the temporary files that a killed run left behind for these frames.
+    pub fn new(plan: &'a Plan, outputs: &'a [StillOutput]) -> Result<Self> {
+        // Hashing reads every asset, so a job without stills skips it.
+        let scene_hash = if outputs.is_empty() { 0 } else { scene_hash(plan)? };
+        for StillOutput { pattern, frames, .. } in outputs {
+            let path = pattern.path(0);
+            if pattern.is_sequence() {
+                let is_ours = |name: &str| pattern.frame_of(name).is_some_and(|frame| frames.contains(frame));
+                files::clear_leftovers(files::folder_of(&path), is_ours);
+            } else {
+                clear_leftovers_of(&path);
+            }
         }
-        for Stills { pattern, frames, .. } in outputs {
-            let single = pattern.path(0);
-            let is_ours = |name: &str| match pattern.is_sequence() {
-                true => pattern.frame_of(name).is_some_and(|frame| frames.contains(frame)),
-                false => single.file_name().is_some_and(|own| own == name),
-            };
-            files::clear_leftovers(files::folder_of(&single), is_ours);
-        }
-        Ok(Self { plan, outputs, source: source.digest128(), current: HashSet::new() })
+        Ok(Self { plan, outputs, scene_hash, current_files: HashSet::new() })
     }
 
-    fn stamp(&self, output: &Stills, plate: u128) -> Stamp {
-        Stamp {
-            source: xxh3_128(format!("{} {:?}", self.source, output.format).as_bytes()),
-            plate,
-            rate: self.plan.rate,
-        }
-    }
-
-    /// Finds the files that are whole and current.
-    pub fn resume(&mut self) -> Result<()> {
+    /// Finds the files on disk that are complete and current. They are then not written again.
+    pub fn find_current_files(&mut self) -> Result<()> {
         let mut candidates = Vec::new();
-        // A name without a number does not say which frame the file holds.
-        for (index, output) in self.outputs.iter().enumerate().filter(|(_, output)| output.pattern.is_sequence()) {
+        for (index, output) in self.outputs.iter().enumerate() {
+            // A name without a number does not say which frame the file holds.
+            if !output.pattern.is_sequence() {
+                continue;
+            }
             let mut plates = Plates::open(self.plan)?;
             for &frame in output.frames.as_slice().iter().filter(|&&frame| output.pattern.path(frame).exists()) {
                 let plate = plates.as_mut().map(|plates| plates.picture(frame)).transpose()?;
                 candidates.push((index, frame, self.stamp(output, plate_hash(plate.as_deref()))));
             }
         }
-        let is_current = |&(index, frame, stamp): &(usize, i32, Stamp)| {
-            let file = files::read_bytes(&self.outputs[index].pattern.path(frame));
-            file.is_ok_and(|bytes| Stamp::find(&bytes) == Some(stamp) && Picture::decode_image(&bytes).is_ok())
-        };
-        self.current = candidates.into_par_iter().filter(is_current).map(|(index, frame, _)| (index, frame)).collect();
+        self.current_files = candidates
+            .into_par_iter()
+            .filter(|&(index, frame, stamp)| is_current(&self.outputs[index].pattern.path(frame), stamp))
+            .map(|(index, frame, _)| (index, frame))
+            .collect();
         Ok(())
     }
 
-    fn due(&self, frame: i32) -> impl Iterator<Item = &Stills> {
-        let outputs = self.outputs.iter().enumerate();
-        outputs
-            .filter(move |(index, output)| output.frames.contains(frame) && !self.current.contains(&(*index, frame)))
+    /// The formats that a frame must still be written in.
+    pub fn pending_formats(&self, frame: i32) -> impl Iterator<Item = StillFormat> {
+        self.pending_outputs(frame).map(|output| output.format)
+    }
+
+    /// `frame` must have a picture for each of its `pending_formats`.
+    pub fn write(&self, frame: &RenderedFrame) -> Result<()> {
+        for output in self.pending_outputs(frame.number) {
+            // If file locks do not work between nodes, another node that starts on the same frame may remove our
+            // temporary file as a leftover. So a failed write is tried once more.
+            self.write_file(output, frame).or_else(|_| self.write_file(output, frame))?;
+        }
+        Ok(())
+    }
+
+    fn write_file(&self, output: &StillOutput, frame: &RenderedFrame) -> Result<()> {
+        let format = output.format;
+        let has_alpha = self.plan.has_alpha();
+        let stamp = self.stamp(output, frame.plate_hash);
+        files::write_whole(&output.pattern.path(frame.number), |out| match (&frame.picture, &frame.float_picture) {
+            (Some(picture), _) if !format.is_float() => format.write(picture, has_alpha, Some(stamp), out),
+            (_, Some(picture)) if format.is_float() => format.write_float(picture, has_alpha, stamp, out),
+            _ => Err(std::io::Error::other("the frame was not drawn at this file's bit depth")),
+        })
+    }
+
+    fn pending_outputs(&self, frame: i32) -> impl Iterator<Item = &StillOutput> {
+        self.outputs
+            .iter()
+            .enumerate()
+            .filter(move |&(index, output)| {
+                output.frames.contains(frame) && !self.current_files.contains(&(index, frame))
+            })
             .map(|(_, output)| output)
     }
 
-    /// The formats that a frame is still to be written in.
-    pub fn formats(&self, frame: i32) -> impl Iterator<Item = StillFormat> {
-        self.due(frame).map(|output| output.format)
+    fn stamp(&self, output: &StillOutput, plate_hash: u128) -> Stamp {
+        let source = format!("{} {}", self.scene_hash, output.format.resume_key());
+        Stamp { source: xxh3_128(source.as_bytes()), plate: plate_hash, rate: self.plan.rate }
     }
+}
 
-    pub fn all_frames(&self) -> Option<FrameSet> {
-        FrameSet::collect(self.outputs.iter().flat_map(|output| output.frames.as_slice()).copied())
+fn scene_hash(plan: &Plan) -> Result<u128> {
+    let mut hasher = Xxh3::new();
+    hasher.update(concat!(env!("CARGO_PKG_VERSION"), " ").as_bytes());
+    hasher.update(plan.identity.as_bytes());
+    for asset in &plan.assets {
+        hasher.update(&xxh3_128(&files::read_bytes(asset)?).to_le_bytes());
     }
+    Ok(hasher.digest128())
+}
 
-    pub fn write(&self, rendered: &Rendered) -> Result<()> {
-        let (frame, has_alpha) = (rendered.number, self.plan.has_alpha());
-        self.due(frame).try_for_each(|output| {
-            let (format, stamp) = (output.format, self.stamp(output, rendered.plate_hash));
-            let write = || {
-                files::write_whole(&output.pattern.path(frame), |out| match format.is_deep() {
-                    true => rendered.deep.iter().try_for_each(|deep| format.write_deep(deep, has_alpha, stamp, out)),
-                    false => rendered
-                        .picture
-                        .iter()
-                        .try_for_each(|picture| format.write(picture, has_alpha, Some(stamp), out)),
-                })
-            };
-            // Where locks do not reach across nodes, another that starts on this frame clears our file as a leftover.
-            write().or_else(|_| write())
-        })
-    }
+/// Whether the file has the expected stamp, and can be decoded to its end.
+fn is_current(path: &Path, stamp: Stamp) -> bool {
+    files::read_bytes(path)
+        .is_ok_and(|bytes| Stamp::find(&bytes) == Some(stamp) && Picture::decode_image(&bytes).is_ok())
 }

@@ -1,15 +1,18 @@
-//! Where a job's time went.
+//! Measures the time that each phase of a job takes, and writes the job's summary.
 
 use crate::report::Report;
 use serde_json::{Map, Value, json};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Instant;
 
+/// The text of the summary leaves out shorter phases, which it would print as 0.00 s.
+const MIN_LISTED_SECONDS: f64 = 0.005;
+
 #[derive(Clone, Copy)]
-pub enum Stage {
-    /// Checking inputs, and opening the adapter and the outputs.
+pub enum Phase {
+    /// Checking the inputs, and opening the adapter and the outputs.
     Prepare,
-    /// Frames that are read back from disk.
+    /// Reading frames from disk.
     Read,
     Evaluate,
     Draw,
@@ -17,12 +20,25 @@ pub enum Stage {
     Movies,
 }
 
-const NAMES: [&str; 6] = ["prepare", "read", "evaluate", "draw", "stills", "movies"];
+/// The name of each `Phase` in the summary, in the same order.
+const PHASE_NAMES: [&str; 6] = ["prepare", "read", "evaluate", "draw", "stills", "movies"];
 
-/// Stages overlap, so their times may add up to more than the whole.
+/// What a finished job did.
+pub struct JobSummary {
+    pub written_frames: usize,
+    /// The number of frames that a resumed job found to be current.
+    pub kept_frames: usize,
+    /// The adapter's name. It is `None` if nothing was drawn.
+    pub adapter: Option<String>,
+    pub outputs: Vec<String>,
+    /// The time that the shot took to load and bake, before the job started.
+    pub loading_seconds: f64,
+}
+
+/// Phases overlap, so their times may add up to more than the job's duration.
 pub struct Timings {
     started: Instant,
-    microseconds: [AtomicU64; NAMES.len()],
+    microseconds: [AtomicU64; PHASE_NAMES.len()],
 }
 
 impl Timings {
@@ -30,43 +46,46 @@ impl Timings {
         Self { started: Instant::now(), microseconds: Default::default() }
     }
 
-    pub fn measure<T>(&self, stage: Stage, work: impl FnOnce() -> T) -> T {
-        let (started, result) = (Instant::now(), work());
-        self.microseconds[stage as usize].fetch_add(started.elapsed().as_micros() as u64, Ordering::Relaxed);
+    pub fn measure<T>(&self, phase: Phase, work: impl FnOnce() -> T) -> T {
+        let started = Instant::now();
+        let result = work();
+        self.microseconds[phase as usize].fetch_add(started.elapsed().as_micros() as u64, Ordering::Relaxed);
         result
     }
 
-    /// `made` and `kept` count frames. `loading` is the seconds that the shot took to load and bake.
-    pub fn report(
-        &self,
-        [made, kept]: [usize; 2],
-        adapter: Option<&str>,
-        outputs: Vec<String>,
-        loading: f64,
-    ) -> Report {
-        let seconds = loading + self.started.elapsed().as_secs_f64();
-        let stages = NAMES
-            .into_iter()
-            .zip(&self.microseconds)
-            .map(|(name, time)| (name, time.load(Ordering::Relaxed) as f64 / 1e6));
-        let stages: Vec<(&str, f64)> = [("load", loading)].into_iter().chain(stages).collect();
-        let noticeable: Vec<String> = stages
+    pub fn report(&self, summary: JobSummary) -> Report {
+        let JobSummary { written_frames, kept_frames, adapter, outputs, loading_seconds } = summary;
+        let duration = loading_seconds + self.started.elapsed().as_secs_f64();
+        let mut phases = vec![("load", loading_seconds)];
+        for (name, microseconds) in PHASE_NAMES.into_iter().zip(&self.microseconds) {
+            phases.push((name, microseconds.load(Ordering::Relaxed) as f64 / 1e6));
+        }
+
+        let plural = if written_frames == 1 { "" } else { "s" };
+        let kept = if kept_frames > 0 { format!(", and kept {kept_frames} that were current") } else { String::new() };
+        let mut lines = vec![format!("done     {written_frames} frame{plural} in {duration:.2} s{kept}")];
+        lines.extend(outputs.iter().map(|output| format!("output   {output}")));
+        if let Some(adapter) = &adapter {
+            lines.push(format!("adapter  {adapter}"));
+        }
+        let listed: Vec<String> = phases
             .iter()
-            .filter(|stage| stage.1 >= 0.005)
+            .filter(|&&(_, seconds)| seconds >= MIN_LISTED_SECONDS)
             .map(|(name, seconds)| format!("{name} {seconds:.2} s"))
             .collect();
-        let resumed = if kept > 0 { format!(", and kept {kept} that were current") } else { String::new() };
-        let mut lines =
-            vec![format!("done     {made} frame{} in {seconds:.2} s{resumed}", if made == 1 { "" } else { "s" })];
-        lines.extend(outputs.iter().map(|output| format!("output   {output}")));
-        lines.extend(adapter.map(|adapter| format!("adapter  {adapter}")));
-        lines.push(format!("stages   {}", noticeable.join(", ")));
-        let stages: Map<String, Value> =
-            stages.into_iter().map(|(name, seconds)| (name.to_owned(), seconds.into())).collect();
-        let threads = rayon::current_num_threads();
-        Report::new(
-            lines,
-            json!({ "frames": made, "kept": kept, "duration_s": seconds, "outputs": outputs, "adapter": adapter, "threads": threads, "stages_s": stages }),
-        )
+        lines.push(format!("stages   {}", listed.join(", ")));
+
+        let phases: Map<String, Value> =
+            phases.into_iter().map(|(name, seconds)| (name.to_owned(), seconds.into())).collect();
+        let fields = json!({
+            "frames": written_frames,
+            "kept": kept_frames,
+            "duration_s": duration,
+            "outputs": outputs,
+            "adapter": adapter,
+            "threads": rayon::current_num_threads(),
+            "stages_s": phases,
+        });
+        Report::new(lines, fields)
     }
 }

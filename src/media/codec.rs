@@ -1,154 +1,193 @@
-//! What each codec is, where it fits and what it can take. The settings follow the Academy Software Foundation's
-//! encoding guidelines.
+//! The video codecs and their encoder settings, which follow the Academy Software Foundation's encoding guidelines.
+//!
+//! To add a codec that FFmpeg can encode:
+//!
+//! 1. Add a variant to `Codec` and to `Codec::ALL`. Scenes and `--codec` name it in `snake_case`.
+//! 2. Describe it in `Codec::properties`.
+//! 3. List it in the help of `--codec` (`src/cli/flags.rs`), in `docs/dailies.md` and in `tests/it/movies.rs`.
 
-use super::encoding::Codec;
-use super::{MovieSettings, has_encoder};
-use crate::base::choice::name_of;
-use crate::base::diagnostic::{Error, Result, Warning, Warnings};
+use super::container::Container;
+use crate::base::choice::choice;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Container {
-    Mp4,
-    Mov,
-    Webm,
-    Gif,
-}
-
-impl Container {
-    pub const ALL: [(&str, Self); 4] =
-        [("mp4", Self::Mp4), ("mov", Self::Mov), ("webm", Self::Webm), ("gif", Self::Gif)];
-
-    #[cfg(feature = "video")]
-    pub(super) fn name(self) -> &'static str {
-        Self::ALL[self as usize].0
-    }
-
-    pub fn usual_codec(self) -> Codec {
-        [Codec::H264, Codec::Prores, Codec::Vp9, Codec::Gif][self as usize]
-    }
-
-    pub fn holds(self, codec: Codec) -> bool {
-        match codec {
-            Codec::H264 | Codec::H265 => matches!(self, Self::Mp4 | Self::Mov),
-            Codec::Vp9 => matches!(self, Self::Webm),
-            Codec::Gif => matches!(self, Self::Gif),
-            _ => matches!(self, Self::Mov),
-        }
-    }
-
-    pub(super) fn sound_encoder(self) -> Option<&'static str> {
-        [Some("aac"), Some("pcm_s24le"), Some("libopus"), None][self as usize]
+choice! {
+    pub enum Codec {
+        H264,
+        #[serde(alias = "hevc")]
+        H265,
+        /// ProRes 422 HQ.
+        #[serde(alias = "prores_hq")]
+        Prores,
+        ProresProxy,
+        ProresLt,
+        #[serde(rename = "prores_422", alias = "prores422")]
+        Prores422,
+        /// ProRes 4444, which has alpha where the background is transparent.
+        #[serde(rename = "prores_4444", alias = "prores4444")]
+        Prores4444,
+        /// DNxHR HQ.
+        #[serde(alias = "dnxhr_hq")]
+        Dnxhr,
+        DnxhrLb,
+        DnxhrSq,
+        DnxhrHqx,
+        Vp9,
+        Gif,
     }
 }
 
-/// The encoders that sweatbox can use here.
-pub fn encoder_names() -> Vec<&'static str> {
-    let names = ["libx264", "libx265", "prores_ks", "dnxhd", "libvpx-vp9", "aac", "pcm_s24le", "libopus"];
-    names.into_iter().filter(|name| has_encoder(name)).chain(["gif"]).collect()
-}
+/// Names and values of an encoder's options, as the `ffmpeg` command takes them.
+type EncoderOptions = &'static [(&'static str, &'static str)];
 
-pub(super) struct Recipe {
+/// What a codec accepts, and how its encoder is set up. Encoders, profiles and pixel formats have FFmpeg's names.
+#[cfg_attr(not(feature = "video"), expect(dead_code))]
+pub(super) struct CodecProperties {
+    /// The codec's name in messages.
     pub title: &'static str,
     pub encoder: &'static str,
-    #[cfg_attr(not(feature = "video"), expect(dead_code))]
     pub profile: Option<&'static str>,
-    pub pixels: &'static str,
-    pub pixels_with_alpha: Option<&'static str>,
-    pub least_size: [u32; 2],
+    /// The kinds of file that can hold the codec.
+    pub containers: &'static [Container],
+    pub pixel_format: &'static str,
+    /// The format for pictures with alpha. It is `None` if the codec cannot store alpha.
+    pub alpha_pixel_format: Option<&'static str>,
+    /// The smallest width and height that the encoder accepts, in pixels.
+    pub min_size: [u32; 2],
+    /// The constant rate factor when `output.crf` is not set. It is `None` if the codec has none.
+    pub default_crf: Option<u32>,
+    /// These options are set at every quality.
+    pub options: EncoderOptions,
+    /// These options are added at draft and normal quality.
+    pub fast_options: EncoderOptions,
+    /// These options are added at high quality.
+    pub slow_options: EncoderOptions,
+    pub max_threads: usize,
+    /// The FourCC to store, where players need another one than FFmpeg's default.
+    pub fourcc: Option<[u8; 4]>,
 }
 
-impl MovieSettings {
-    pub(super) fn recipe(&self) -> Recipe {
-        let plain = |title, encoder, pixels| Recipe {
+impl CodecProperties {
+    /// Describes a codec that needs no options and has no alpha.
+    fn new(
+        title: &'static str,
+        encoder: &'static str,
+        containers: &'static [Container],
+        pixel_format: &'static str,
+    ) -> Self {
+        Self {
             title,
             encoder,
             profile: None,
-            pixels,
-            pixels_with_alpha: None,
-            least_size: [1; 2],
-        };
-        let prores = |profile| Recipe { profile: Some(profile), ..plain("ProRes 422", "prores_ks", "yuv422p10le") };
-        let dnxhr = |profile, pixels| Recipe {
+            containers,
+            pixel_format,
+            alpha_pixel_format: None,
+            min_size: [1, 1],
+            default_crf: None,
+            options: &[],
+            fast_options: &[],
+            slow_options: &[],
+            max_threads: 64,
+            fourcc: None,
+        }
+    }
+
+    fn prores(profile: &'static str) -> Self {
+        Self {
             profile: Some(profile),
-            least_size: [256, 120],
-            ..plain("DNxHR", "dnxhd", pixels)
-        };
-        match self.codec {
-            Codec::H264 => plain("H.264", "libx264", "yuv420p"),
-            Codec::H265 => Recipe { least_size: [32; 2], ..plain("H.265", "libx265", "yuv420p10le") },
-            Codec::Prores => prores("hq"),
-            Codec::ProresProxy => prores("proxy"),
-            Codec::ProresLt => prores("lt"),
-            Codec::Prores422 => prores("standard"),
-            Codec::Prores4444 => Recipe {
-                title: "ProRes 4444",
-                pixels: "yuv444p10le",
-                pixels_with_alpha: Some("yuva444p10le"),
-                ..prores("4444")
+            // Apple's software decodes files of other vendors with a different decoder.
+            options: &[("vendor", "apl0")],
+            ..Self::new("ProRes 422", "prores_ks", &[Container::Mov], "yuv422p10le")
+        }
+    }
+
+    fn dnxhr(profile: &'static str, pixel_format: &'static str) -> Self {
+        Self {
+            profile: Some(profile),
+            min_size: [256, 120],
+            ..Self::new("DNxHR", "dnxhd", &[Container::Mov], pixel_format)
+        }
+    }
+}
+
+impl Codec {
+    /// Every codec, in the order in which `sweatbox doctor` lists their encoders.
+    pub(super) const ALL: &[Self] = &[
+        Self::H264,
+        Self::H265,
+        Self::Prores,
+        Self::ProresProxy,
+        Self::ProresLt,
+        Self::Prores422,
+        Self::Prores4444,
+        Self::Dnxhr,
+        Self::DnxhrLb,
+        Self::DnxhrSq,
+        Self::DnxhrHqx,
+        Self::Vp9,
+        Self::Gif,
+    ];
+
+    pub(super) fn properties(self) -> CodecProperties {
+        use Container::{Gif, Mov, Mp4, Webm};
+        match self {
+            Self::H264 => CodecProperties {
+                default_crf: Some(18),
+                fast_options: &[("preset", "veryfast")],
+                slow_options: &[("preset", "slow")],
+                ..CodecProperties::new("H.264", "libx264", &[Mp4, Mov], "yuv420p")
             },
-            Codec::Dnxhr => dnxhr("dnxhr_hq", "yuv422p"),
-            Codec::DnxhrLb => dnxhr("dnxhr_lb", "yuv422p"),
-            Codec::DnxhrSq => dnxhr("dnxhr_sq", "yuv422p"),
-            Codec::DnxhrHqx => dnxhr("dnxhr_hqx", "yuv422p10le"),
-            Codec::Vp9 => Recipe { pixels_with_alpha: Some("yuva420p"), ..plain("VP9", "libvpx-vp9", "yuv420p") },
-            Codec::Gif => Recipe { pixels_with_alpha: Some("pal8"), ..plain("GIF", "gif", "pal8") },
+            Self::H265 => CodecProperties {
+                min_size: [32, 32],
+                default_crf: Some(20),
+                fast_options: &[("preset", "veryfast")],
+                slow_options: &[("preset", "slow")],
+                // x265 refuses more frame threads than this.
+                max_threads: 16,
+                // QuickTime plays H.265 only under this FourCC.
+                fourcc: Some(*b"hvc1"),
+                ..CodecProperties::new("H.265", "libx265", &[Mp4, Mov], "yuv420p10le")
+            },
+            Self::Prores => CodecProperties::prores("hq"),
+            Self::ProresProxy => CodecProperties::prores("proxy"),
+            Self::ProresLt => CodecProperties::prores("lt"),
+            Self::Prores422 => CodecProperties::prores("standard"),
+            Self::Prores4444 => CodecProperties {
+                title: "ProRes 4444",
+                pixel_format: "yuv444p10le",
+                alpha_pixel_format: Some("yuva444p10le"),
+                ..CodecProperties::prores("4444")
+            },
+            Self::Dnxhr => CodecProperties::dnxhr("dnxhr_hq", "yuv422p"),
+            Self::DnxhrLb => CodecProperties::dnxhr("dnxhr_lb", "yuv422p"),
+            Self::DnxhrSq => CodecProperties::dnxhr("dnxhr_sq", "yuv422p"),
+            Self::DnxhrHqx => CodecProperties::dnxhr("dnxhr_hqx", "yuv422p10le"),
+            Self::Vp9 => CodecProperties {
+                alpha_pixel_format: Some("yuva420p"),
+                default_crf: Some(22),
+                // A bit rate of 0 selects constant quality.
+                options: &[("b", "0"), ("row-mt", "1")],
+                fast_options: &[("cpu-used", "5")],
+                slow_options: &[("cpu-used", "2")],
+                ..CodecProperties::new("VP9", "libvpx-vp9", &[Webm], "yuv420p")
+            },
+            Self::Gif => CodecProperties {
+                alpha_pixel_format: Some("pal8"),
+                ..CodecProperties::new("GIF", "gif", &[Gif], "pal8")
+            },
         }
     }
 
-    /// Halved chroma needs even sides.
-    pub(super) fn padded_size(&self) -> [u32; 2] {
-        let pixels = self.recipe().pixels;
-        let is_halved = [pixels.contains("42"), pixels.contains("420")];
-        [0, 1].map(|axis| self.size[axis].next_multiple_of(1 + u32::from(is_halved[axis])))
+    /// The codec that a file gets when the scene names none that it can hold.
+    pub fn default_for(container: Container) -> Self {
+        match container {
+            Container::Mp4 => Self::H264,
+            Container::Mov => Self::Prores,
+            Container::Webm => Self::Vp9,
+            Container::Gif => Self::Gif,
+        }
     }
 
-    /// Says what is wrong with the settings, on any machine.
-    pub fn check(&self, warnings: &mut Warnings) -> Result<()> {
-        let Recipe { title, least_size: [least_width, least_height], pixels_with_alpha, .. } = self.recipe();
-        let ([width, height], padded) = (self.size, self.padded_size());
-        if width < least_width || height < least_height {
-            let error = Error::input(format!(
-                "{title} needs a picture of at least {least_width}x{least_height}, not {width}x{height}"
-            ));
-            return Err(error.in_file(&self.path));
-        }
-        let is_gif = self.codec == Codec::Gif;
-        let doubts = [
-            (
-                padded != self.size,
-                format!("{title} needs even sides, so the movie is padded to {}x{}", padded[0], padded[1]),
-                "choose an even `output.size`",
-            ),
-            (
-                self.has_alpha && pixels_with_alpha.is_none(),
-                format!("{title} has no alpha, so the background is black"),
-                "set `stage.background`, or write a .mov with --codec prores_4444",
-            ),
-            (is_gif && self.sound.is_some(), "a GIF has no sound".into(), "write an .mp4 or a .mov"),
-            (is_gif && self.rate.fps() > 50.0, "browsers slow down a GIF of over 50 fps".into(), "lower `shot.fps`"),
-        ];
-        for (_, message, help) in doubts.into_iter().filter(|doubt| doubt.0) {
-            warnings.push(Warning::new(message).help(help).at(self.path.display()));
-        }
-        Ok(())
-    }
-
-    pub fn require_encoders(&self) -> Result<()> {
-        let sound = self.container.sound_encoder().filter(|_| self.sound.is_some());
-        let Some(missing) =
-            [self.recipe().encoder].into_iter().chain(sound).find(|name| !encoder_names().contains(name))
-        else {
-            return Ok(());
-        };
-        let cure = if cfg!(feature = "video") {
-            "install an FFmpeg that has it"
-        } else {
-            "build sweatbox with the `video` feature"
-        };
-        let error = Error::machine(format!(
-            "there is no `{missing}` encoder here, which this {} movie needs",
-            name_of(self.codec)
-        ));
-        Err(error.help(format!("{cure}; `sweatbox doctor` lists the encoders")).in_file(&self.path))
+    /// The kinds of file that can hold this codec. There is at least one.
+    pub fn containers(self) -> &'static [Container] {
+        self.properties().containers
     }
 }

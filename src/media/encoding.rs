@@ -1,32 +1,10 @@
-//! How one output is encoded, as a scene chooses it.
+//! The settings that a scene chooses for each output.
 
+use super::codec::Codec;
 use crate::base::choice::choice;
 
 choice! {
-    pub enum Codec {
-        H264,
-        #[serde(alias = "hevc")]
-        H265,
-        /// ProRes 422 HQ.
-        #[serde(alias = "prores_hq")]
-        Prores,
-        ProresProxy,
-        ProresLt,
-        #[serde(rename = "prores_422", alias = "prores422")]
-        Prores422,
-        /// With alpha, where the background is transparent.
-        #[serde(rename = "prores_4444", alias = "prores4444")]
-        Prores4444,
-        /// DNxHR HQ.
-        #[serde(alias = "dnxhr_hq")]
-        Dnxhr,
-        DnxhrLb,
-        DnxhrSq,
-        DnxhrHqx,
-        Vp9,
-        Gif,
-    }
-
+    /// The transfer function that a movie is tagged with. It does not change the pixels.
     pub enum Transfer {
         Srgb,
         Bt709,
@@ -35,15 +13,23 @@ choice! {
     }
 }
 
+/// How one output is encoded. Each format reads only the fields that apply to it.
 #[derive(Clone, Copy, Debug)]
 pub struct Encoding {
+    /// `None` selects the container's default codec.
     pub codec: Option<Codec>,
+    /// The constant rate factor. `None` selects the codec's default.
     pub crf: Option<u32>,
     pub all_keyframes: bool,
     pub transfer: Transfer,
+    /// Whether a PNG has 16 bits for each channel instead of 8.
     pub is_16_bit: bool,
+    /// The quality of a JPEG, from 1 to 100.
     pub jpeg_quality: u8,
+    /// Whether an EXR has a `Z` channel.
     pub has_depth: bool,
+    /// Whether the output includes the handle frames before and after the cut.
     pub has_handles: bool,
+    /// Whether a movie starts with the scene's slate.
     pub has_slate: bool,
 }

@@ -1,6 +1,6 @@
-//! Stands in for `av` in a build without the `video` feature.
+//! Replaces `av` in a build without the `video` feature. Every attempt to open a file is an error.
 
-use super::{Movie, MovieSettings};
+use super::movie::{Movie, MovieSettings};
 use crate::base::diagnostic::{Error, Result};
 use crate::model::picture::Picture;
 use std::path::Path;
@@ -23,6 +23,7 @@ pub fn check_sound(path: &Path) -> Result<()> {
     unavailable(path)
 }
 
+/// This type has no values, because `open` always fails.
 pub enum Footage {}
 
 impl Footage {

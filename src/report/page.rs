@@ -58,10 +58,7 @@ pub type Line<'a> = (&'static str, &'a [(i32, f32)]);
 impl Figure {
     pub fn picture(picture: &Picture) -> std::io::Result<Self> {
         let mut bytes = Vec::new();
-        let mut encoder = image::codecs::jpeg::JpegEncoder::new_with_quality(&mut bytes, 88);
-        encoder
-            .encode(&picture.rgb(), picture.width, picture.height, image::ExtendedColorType::Rgb8)
-            .map_err(std::io::Error::other)?;
+        picture.write_jpeg(&mut bytes, 88, None)?;
         Ok(Self(format!(
             "<img alt=\"\" src=\"data:image/jpeg;base64,{}\">",
             base64::prelude::BASE64_STANDARD.encode(bytes)

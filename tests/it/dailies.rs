@@ -1,10 +1,11 @@
-//! Burn-ins, handles, plates and stills.
+//! Tests burn-ins, handles, plates and the formats for frames.
 
 use crate::pictures::{assert_color, png};
 use crate::support::*;
 use sweatbox::Picture;
 
-fn burnt(text: &str, frame: i32, more: &[&str]) -> Picture {
+/// Renders a frame whose only burn-in is `text`. `more` holds further scene keys.
+fn with_burn_in(text: &str, frame: i32, more: &[&str]) -> Picture {
     let slot = format!("burn_in={{defaults=false,top_left={text:?}}}");
     let keys = [
         &slot,
@@ -26,10 +27,10 @@ fn tokens_say_what_the_frame_shows() {
         ("{shot} {version} {artist} {date} {take}", 1013, "{{frame}} v2 Ünal 2026-01-02 7"),
     ];
     for (tokens, frame, text) in cases {
-        assert_eq!(burnt(tokens, frame, &keys), burnt(text, frame, &[]), "{tokens}");
-        assert_ne!(burnt(tokens, frame, &keys), burnt("other", frame, &[]));
+        assert_eq!(with_burn_in(tokens, frame, &keys), with_burn_in(text, frame, &[]), "{tokens}");
+        assert_ne!(with_burn_in(tokens, frame, &keys), with_burn_in("other", frame, &[]));
     }
-    let is_marked = |frame| pixel(&burnt("", frame, &[]), [320.0, 0.0]) == [0xFF, 0xB3, 0x40, 255];
+    let is_marked = |frame| pixel(&with_burn_in("", frame, &[]), [320.0, 0.0]) == [0xFF, 0xB3, 0x40, 255];
     assert_eq!([1008, 1009, 1020, 1021].map(is_marked), [true, false, false, true]);
 }
 

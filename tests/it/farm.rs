@@ -1,4 +1,4 @@
-//! What a scheduler relies on. `scripts/test-farm` runs the generated jobs under real ones.
+//! Tests what a scheduler relies on. `scripts/test-farm` runs the generated jobs under real schedulers.
 
 use crate::pictures::png;
 use crate::support::*;
@@ -6,6 +6,7 @@ use serde_json::Value;
 
 const SMALL: &str = "render builtin:arm --size 48x32";
 
+/// Runs a command, and returns the summary at the end of its JSON log.
 fn summary(folder: &Folder, arguments: &str) -> Value {
     serde_json::from_str(folder.run(&format!("{arguments} --progress json")).lines().last().unwrap()).unwrap()
 }
@@ -53,7 +54,9 @@ fn resume_keeps_what_is_current_and_renders_what_is_damaged_or_stale() {
     assert_eq!(made(""), 4);
 
     let plate = |frame: u32, grey: u8| folder.write(&format!("bg.{frame}.png"), png(4, 4, |_, _| [grey; 4]));
-    (1..=4).for_each(|frame| drop(plate(frame, 255)));
+    for frame in 1..=4 {
+        plate(frame, 255);
+    }
     assert_eq!(made("--plate bg.#.png"), 4);
     plate(3, 100);
     assert_eq!(made("--plate bg.#.png"), 1);
@@ -100,14 +103,14 @@ fn logs_are_plain_lines_in_each_style() {
 #[cfg(unix)]
 fn it_needs_no_home_and_a_full_disk_is_the_machines_fault() {
     let folder = Folder::new();
-    let homeless = folder
+    let without_home = folder
         .command(&format!("{SMALL} --frames 1 -o a.#.png"))
         .env("HOME", "/nonexistent")
         .env_remove("XDG_CACHE_HOME")
         .env_remove("DISPLAY")
         .output()
         .unwrap();
-    assert!(homeless.status.success() && homeless.stderr.is_empty(), "{homeless:?}");
+    assert!(without_home.status.success() && without_home.stderr.is_empty(), "{without_home:?}");
 
     // A limit on the size of files fails a write just as a full disk does.
     let kept = folder.read("a.1.png");

@@ -1,10 +1,11 @@
-//! Movies, decoded again by FFmpeg's own commands.
+//! Writes movies, and checks them with the `ffmpeg` and `ffprobe` commands.
 #![cfg(feature = "video")]
 
 use crate::support::*;
 use serde_json::Value;
 use std::process::Command;
 
+/// Runs `ffmpeg` or `ffprobe` on a movie, and returns its standard output.
 fn tool(folder: &Folder, program: &str, movie: &str, arguments: &str) -> Vec<u8> {
     let output = Command::new(program)
         .args(["-v", "error", "-i"])
@@ -20,7 +21,7 @@ fn probe(folder: &Folder, movie: &str) -> Value {
     serde_json::from_slice(&tool(folder, "ffprobe", movie, "-show_streams -show_frames -of json")).unwrap()
 }
 
-/// Its video stream, with the frames counted.
+/// Describes the movie's video stream, including its number of frames.
 fn video(folder: &Folder, movie: &str) -> Value {
     serde_json::from_slice::<Value>(&tool(
         folder,
@@ -48,18 +49,19 @@ fn rgba(folder: &Folder, movie: &str) -> Vec<[u8; 4]> {
     .to_vec()
 }
 
-/// Silence at 44.1 kHz with a click after half a second.
+/// A WAV file at 44.1 kHz, which is silent except for a click after half a second.
 fn click(seconds: f32, channels: u16) -> Vec<u8> {
     let samples = (0..(44_100.0 * seconds) as u32)
         .flat_map(|at| vec![if (22_050..22_054).contains(&at) { 30_000_i16 } else { 0 }; channels.into()]);
     let data: Vec<u8> = samples.flat_map(i16::to_le_bytes).collect();
-    let (length, block) = (data.len() as u32, 2 * u32::from(channels));
+    let length = data.len() as u32;
+    let block = 2 * u32::from(channels);
     let words = |words: &[u32]| words.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<u8>>();
     let format = words(&[16, 1 | u32::from(channels) << 16, 44_100, 44_100 * block, block | 16 << 16]);
     [b"RIFF", &words(&[36 + length])[..], b"WAVEfmt ", &format, b"data", &words(&[length]), &data].concat()
 }
 
-/// The second at which its sound is loudest, and the sound's length.
+/// The time at which the movie's sound is loudest, and the sound's length, both in seconds.
 fn click_and_length(folder: &Folder, movie: &str) -> [f32; 2] {
     let bytes = tool(folder, "ffmpeg", movie, "-vn -ac 1 -ar 48000 -f f32le -");
     let samples: Vec<f32> = bytes.as_chunks().0.iter().map(|&sample| f32::from_le_bytes(sample).abs()).collect();
@@ -79,7 +81,7 @@ const PATCHES: [[u8; 4]; 8] = [
     [40, 160, 200, 255],
 ];
 
-/// A plate of colour patches, with the camera turned away from the actor.
+/// Writes a plate of colour patches, and returns a command that renders only that plate.
 fn patches(folder: &Folder) -> &'static str {
     folder.write("patches.png", crate::pictures::png(256, 128, |x, y| PATCHES[(x / 64 + y / 64 * 4) as usize]));
     "render builtin:ball --size 256x128 --plate patches.png --set camera={position=[0,0,5],target=[0,0,9]} --set stage.floor=false"
@@ -155,7 +157,8 @@ fn every_codec_keeps_frames_times_tags_timecode_colours_and_sound() {
 fn a_gif_keeps_time_and_colours() {
     let folder = Folder::new();
     folder.run(&format!("{} --set shot.frames=1-24 -o a.gif", patches(&folder)));
-    let (stream, pixels) = (video(&folder, "a.gif"), rgba(&folder, "a.gif"));
+    let stream = video(&folder, "a.gif");
+    let pixels = rgba(&folder, "a.gif");
     assert_eq!([&stream["nb_read_frames"], &stream["duration"]], ["24", "1.000000"]);
     assert!(pixels[23 * 256 * 128..] == *sweatbox::Picture::open(folder.path("patches.png")).unwrap().pixels());
 
@@ -167,6 +170,21 @@ fn a_gif_keeps_time_and_colours() {
         .map(|(a, b)| u32::from(a[1].abs_diff(b[1])))
         .sum::<u32>();
     assert!(errors < 160 * 90, "{errors}");
+}
+
+#[test]
+fn doctor_lists_each_encoder_once() {
+    let report = Folder::new().json("doctor --json");
+    let encoders = ["libx264", "libx265", "prores_ks", "dnxhd", "libvpx-vp9", "aac", "pcm_s24le", "libopus", "gif"];
+    assert_eq!(list(&report["encoders"]), encoders);
+}
+
+#[test]
+fn a_jpeg_holds_its_resume_record_as_valid_exif() {
+    let folder = Folder::new();
+    folder.run("render builtin:box --size 32x32 -o a.jpg");
+    let frames = probe(&folder, "a.jpg")["frames"].to_string();
+    assert_contains(&frames, &["ImageDescription\":\"sweatbox-frame 1 ", " 0 24 fps\""]);
 }
 
 #[test]
@@ -198,7 +216,7 @@ fn sound_is_moved_padded_and_trimmed_to_the_picture() {
 }
 
 #[test]
-fn a_slate_comes_one_frame_early_and_encode_makes_the_very_same_movie() {
+fn a_slate_comes_one_frame_early_and_encode_makes_the_same_movie() {
     let folder = Folder::new();
     folder.write("click.wav", click(1.0, 2));
     let scene = "slate = true\nburn_in = true\n[shot]\nframes = '1001-1010'\nfps = 25\ntimecode = '01:00:00:00'\n\
@@ -224,8 +242,8 @@ fn handles_go_to_the_outputs_that_want_them() {
     }
 }
 
-/// Frames whose grey is ten times their place in `numbers`, plus ten.
-fn greys(folder: &Folder, numbers: std::ops::RangeInclusive<i32>) {
+/// Writes one flat grey frame for each number. The greys are 10, 20, 30 and so on.
+fn write_grey_frames(folder: &Folder, numbers: std::ops::RangeInclusive<i32>) {
     for (frame, index) in numbers.zip(1..) {
         folder.write(
             &format!("f.{frame:04}.png"),
@@ -234,6 +252,7 @@ fn greys(folder: &Folder, numbers: std::ops::RangeInclusive<i32>) {
     }
 }
 
+/// For each frame of the movie, says which of the grey frames it shows, counted from 1.
 fn shown(folder: &Folder, movie: &str) -> Vec<u8> {
     rgba(folder, movie).chunks(32 * 32).map(|frame| (frame[0][0] + 5) / 10).collect()
 }
@@ -242,12 +261,12 @@ fn shown(folder: &Folder, movie: &str) -> Vec<u8> {
 fn encode_goes_in_numeric_order_and_names_bad_frames() {
     for numbers in [-2..=1, 9998..=10001] {
         let folder = Folder::new();
-        greys(&folder, numbers);
+        write_grey_frames(&folder, numbers);
         assert_contains(&folder.exits(0, "encode f.%04d.png -o a.mp4").1, &["taken as 24 fps"]);
         assert_eq!(shown(&folder, "a.mp4"), [1, 2, 3, 4]);
     }
     let folder = Folder::new();
-    greys(&folder, 1..=10);
+    write_grey_frames(&folder, 1..=10);
     std::fs::remove_file(folder.path("f.0007.png")).unwrap();
     folder.refuses("encode f.####.png -o a.mp4", &["frame 7 is missing"]);
     let whole = folder.read("f.0002.png");
@@ -265,7 +284,7 @@ fn encode_goes_in_numeric_order_and_names_bad_frames() {
 #[test]
 fn a_movie_plate_gives_the_same_frames_from_any_start() {
     let folder = Folder::new();
-    greys(&folder, 1..=20);
+    write_grey_frames(&folder, 1..=20);
     tool(
         &folder,
         "ffmpeg",

@@ -1,29 +1,31 @@
-//! One script that is the whole Slurm job: it submits itself as an array of chunks, and again for each encode.
+//! Writes a Slurm job as one script. The script submits itself as an array of chunks, and again for each encode.
 
-use super::Tasks;
+use super::tasks::FarmTasks;
 use crate::base::diagnostic::{Error, Result};
 
-/// Slurm's default `MaxArraySize` allows no higher index.
-const MOST_TASKS: usize = 1000;
+/// Slurm's default `MaxArraySize` allows no higher index. A longer job gets larger chunks instead.
+const MAX_ARRAY_TASKS: usize = 1000;
 
-fn quoted<'a>(words: impl IntoIterator<Item = &'a String>) -> Result<String> {
-    shlex::try_join(words.into_iter().map(String::as_str))
+fn shell_words(words: &[impl AsRef<str>]) -> Result<String> {
+    shlex::try_join(words.iter().map(AsRef::as_ref))
         .map_err(|error| Error::input(format!("a path cannot be given to a shell: {error}")))
 }
 
-pub fn script(tasks: &Tasks) -> Result<String> {
-    let Tasks { name, scene, frames, farm, .. } = tasks;
-    let count = frames.as_slice().len().div_ceil(farm.chunk).min(MOST_TASKS);
-    let (program, render) = (quoted([&farm.program])?, quoted(&tasks.render)?);
-    let cpus = farm.threads.map(|threads| format!("#SBATCH --cpus-per-task={threads}\n")).unwrap_or_default();
-    let (mut encodes, mut submissions) = (String::new(), String::new());
-    for (arguments, number) in tasks.encodes.iter().zip(1..) {
-        encodes += &format!("  encode{number}) run encode --scene \"$scene\" {} ;;\n", quoted(arguments)?);
+pub fn script(tasks: &FarmTasks) -> Result<String> {
+    let FarmTasks { name, scene, frames, .. } = tasks;
+    let count = frames.as_slice().len().div_ceil(tasks.frames_per_task).min(MAX_ARRAY_TASKS);
+    let program = shell_words(&[tasks.program])?;
+    let render = shell_words(&tasks.render_arguments)?;
+    let cpus = tasks.threads.map(|threads| format!("#SBATCH --cpus-per-task={threads}\n")).unwrap_or_default();
+    let mut encodes = String::new();
+    let mut submissions = String::new();
+    for (arguments, number) in tasks.encode_arguments.iter().zip(1..) {
+        encodes += &format!("  encode{number}) run encode --scene \"$scene\" {} ;;\n", shell_words(arguments)?);
         submissions += &format!(
             "    submit encode{number} --dependency=\"afterok:$render\" --kill-on-invalid-dep=yes \"$@\" >/dev/null\n"
         );
     }
-    // No line of a printed scene is a bare word, so none can end the here-document.
+    // No line of a printed scene is a bare word, so no line can end the here-document early.
     Ok(format!(
         r#"#!/usr/bin/env bash
 #SBATCH --job-name={name}

@@ -1,4 +1,4 @@
-//! Between RGB and Y'CbCr, with the matrix always stated: swscale would use BT.601 unless told.
+//! Converts between RGB and Y'CbCr. The matrix is always set, because swscale's default is BT.601.
 
 use super::yuv420;
 use crate::model::picture::Picture;
@@ -8,9 +8,10 @@ use ffmpeg::{ffi, frame};
 use ffmpeg_next as ffmpeg;
 use std::borrow::Cow;
 
+/// Converts frames of one size and pixel format to another.
 pub struct Scaler(Context);
 
-// SAFETY: a swscale context belongs to no thread, and `&mut` keeps it to one at a time.
+// SAFETY: a swscale context is not tied to a thread, and `&mut` lets only one thread use it at a time.
 unsafe impl Send for Scaler {}
 
 impl Scaler {
@@ -24,11 +25,24 @@ impl Scaler {
         let flags = Flags::BICUBIC | Flags::ACCURATE_RND | Flags::FULL_CHR_H_INT | Flags::FULL_CHR_H_INP;
         let mut context =
             Context::get(from.format(), from.width(), from.height(), to.format(), to.width(), to.height(), flags)?;
-        let (range, one) = (i32::from(is_full_range), 1 << 16);
-        // SAFETY: the context is live, and the table is static.
+        let range = i32::from(is_full_range);
+        // These values leave the picture unchanged. They are in 16.16 fixed point.
+        let brightness = 0;
+        let contrast = 1 << 16;
+        let saturation = 1 << 16;
+        // SAFETY: the context is valid, and the table is static.
         unsafe {
             let table = ffi::sws_getCoefficients(matrix);
-            ffi::sws_setColorspaceDetails(context.as_mut_ptr(), table, range, table, range, 0, one, one);
+            ffi::sws_setColorspaceDetails(
+                context.as_mut_ptr(),
+                table,
+                range,
+                table,
+                range,
+                brightness,
+                contrast,
+                saturation,
+            );
         }
         Ok(Self(context))
     }
@@ -38,16 +52,11 @@ impl Scaler {
     }
 }
 
-/// Fills `frame` in BT.709 and limited range. Where it is larger, the last row and column repeat.
+/// Converts `picture` into `frame`, in BT.709 and limited range. `scaler` is made on first use, and then reused.
 pub fn fill(frame: &mut frame::Video, picture: &Picture, scaler: &mut Option<Scaler>) -> Result<(), ffmpeg::Error> {
-    let (width, height) = (frame.width(), frame.height());
-    let pixel = |x: u32, y: u32| {
-        picture.pixels[(y.min(picture.height - 1) * picture.width + x.min(picture.width - 1)) as usize]
-    };
-    let pixels: Cow<[[u8; 4]]> = match picture.size() == [width, height] {
-        true => Cow::Borrowed(&picture.pixels),
-        false => (0..height).flat_map(|y| (0..width).map(move |x| pixel(x, y))).collect(),
-    };
+    let width = frame.width();
+    let height = frame.height();
+    let pixels = padded(picture, width, height);
     if frame.format() == Pixel::YUV420P {
         for (index, plane) in yuv420::planes(&pixels, width as usize).iter().enumerate() {
             copy_plane(frame, index, plane, frame.plane_width(index));
@@ -62,6 +71,18 @@ pub fn fill(frame: &mut frame::Video, picture: &Picture, scaler: &mut Option<Sca
     }
 }
 
+/// Enlarges the picture to `width` by `height`, by repeating its last column and row.
+fn padded(picture: &Picture, width: u32, height: u32) -> Cow<'_, [[u8; 4]]> {
+    if picture.size() == [width, height] {
+        return Cow::Borrowed(&picture.pixels);
+    }
+    let pixel = |x: u32, y: u32| {
+        picture.pixels[(y.min(picture.height - 1) * picture.width + x.min(picture.width - 1)) as usize]
+    };
+    (0..height).flat_map(|y| (0..width).map(move |x| pixel(x, y))).collect()
+}
+
+/// Copies tightly packed rows to a plane of the frame, whose rows may be further apart.
 fn copy_plane(frame: &mut frame::Video, index: usize, bytes: &[u8], row_bytes: u32) {
     let stride = frame.stride(index);
     for (row, source) in frame.data_mut(index).chunks_mut(stride).zip(bytes.chunks(row_bytes as usize)) {

@@ -1,122 +1,145 @@
-//! A movie's sound, cut frame by frame so that it is exactly as long as the picture.
+//! Writes a movie's sound track. Sound is added for each picture, so that the track is exactly as long as the video.
+//!
+//! Positions and counts are in samples per channel.
 
-use super::sound::{SAMPLE_RATE, Sound};
+use super::encode::OutputStream;
+use super::sound::{SAMPLE_RATE, SoundReader};
 use crate::base::diagnostic::Result;
 use crate::base::files::write_error;
-use crate::media::{Container, MovieSettings};
+use crate::media::container::Container;
+use crate::media::movie::MovieSettings;
 use ffmpeg::format::context::Output;
 use ffmpeg::format::sample::{Sample, Type};
 use ffmpeg::{Rational, encoder, frame};
 use ffmpeg_next as ffmpeg;
 use std::path::{Path, PathBuf};
 
-const STREAM: (usize, Rational) = (1, Rational(1, SAMPLE_RATE as i32));
+const STREAM: OutputStream = OutputStream { index: 1, encoder_time_base: Rational(1, SAMPLE_RATE as i32) };
+/// At this many bits a second, AAC and Opus lose nothing that matters in a review.
+const BIT_RATE_PER_CHANNEL: usize = 128_000;
+/// A PCM encoder accepts frames of any size. It gets the size that AAC uses.
+const PCM_FRAME_SIZE: usize = 1024;
+/// The major version of libavformat in FFmpeg 6.
+const FFMPEG_6_FORMAT_VERSION: u32 = 60;
 
 pub struct Soundtrack {
-    sound: Sound,
+    sound: SoundReader,
     encoder: encoder::Audio,
-    movie: PathBuf,
-    /// Interleaved samples that do not yet fill one of the encoder's frames.
-    waiting: Vec<f32>,
-    /// Counted for each channel: samples that were encoded, and those that were taken in.
-    encoded: i64,
+    movie_path: PathBuf,
+    /// The interleaved samples that do not yet fill one of the encoder's frames.
+    buffer: Vec<f32>,
+    /// The timestamp of the encoder's next frame.
+    next_timestamp: i64,
+    /// The length of the track so far, including `buffer`.
     length: i64,
-    /// The sound's sample after the last one taken.
-    next: i64,
+    /// The position in the sound file after the last sample that was read.
+    read_position: i64,
 }
 
-fn samples_in(seconds: f64) -> i64 {
+fn seconds_to_samples(seconds: f64) -> i64 {
     (seconds * f64::from(SAMPLE_RATE)).round() as i64
 }
 
+/// Opens the sound encoder, and adds its stream to the file.
+fn add_audio_stream(
+    sound: &SoundReader,
+    container: Container,
+    muxer: &mut Output,
+) -> Result<encoder::Audio, ffmpeg::Error> {
+    let codec = container.sound_encoder().and_then(encoder::find_by_name).ok_or(ffmpeg::Error::EncoderNotFound)?;
+    let mut audio = ffmpeg::codec::Context::new_with_codec(codec).encoder().audio()?;
+    audio.set_rate(SAMPLE_RATE as i32);
+    audio.set_channel_layout(sound.layout());
+    audio.set_time_base(STREAM.encoder_time_base);
+    audio.set_bit_rate(BIT_RATE_PER_CHANNEL * sound.channels);
+    audio.set_flags(ffmpeg::codec::Flags::GLOBAL_HEADER);
+    audio.set_format(match container {
+        Container::Mp4 => Sample::F32(Type::Planar),
+        Container::Mov => Sample::I32(Type::Packed),
+        Container::Webm | Container::Gif => Sample::F32(Type::Packed),
+    });
+    let encoder = audio.open()?;
+    let mut stream = muxer.add_stream(codec)?;
+    stream.set_parameters(&encoder);
+    stream.set_time_base(STREAM.encoder_time_base);
+    Ok(encoder)
+}
+
+/// Before FFmpeg 6, the WebM muxer delays the video to make room for the padding that Opus starts with.
+/// Starting the sound after that padding keeps the first picture at time zero.
+fn first_timestamp(encoder: &encoder::Audio, container: Container) -> i64 {
+    let format_major_version = ffmpeg::format::version() >> 16;
+    if container != Container::Webm || format_major_version >= FFMPEG_6_FORMAT_VERSION {
+        return 0;
+    }
+    // SAFETY: the pointer is valid for as long as `encoder` is borrowed.
+    unsafe { (*encoder.as_ptr()).initial_padding }.into()
+}
+
 impl Soundtrack {
-    pub fn create(path: &Path, settings: &MovieSettings, container: &mut Output) -> Result<Self> {
-        let sound = Sound::open(path)?;
-        let mut open = || {
-            let codec = settings
-                .container
-                .sound_encoder()
-                .and_then(encoder::find_by_name)
-                .ok_or(ffmpeg::Error::EncoderNotFound)?;
-            let mut audio = ffmpeg::codec::Context::new_with_codec(codec).encoder().audio()?;
-            audio.set_rate(SAMPLE_RATE as i32);
-            audio.set_channel_layout(sound.layout());
-            audio.set_time_base(STREAM.1);
-            audio.set_bit_rate(128_000 * sound.channels);
-            audio.set_flags(ffmpeg::codec::Flags::GLOBAL_HEADER);
-            audio.set_format(match settings.container {
-                Container::Mp4 => Sample::F32(Type::Planar),
-                Container::Mov => Sample::I32(Type::Packed),
-                Container::Webm | Container::Gif => Sample::F32(Type::Packed),
-            });
-            let encoder = audio.open()?;
-            let mut stream = container.add_stream(codec)?;
-            stream.set_parameters(&encoder);
-            stream.set_time_base(STREAM.1);
-            Ok::<_, ffmpeg::Error>(encoder)
-        };
-        let encoder = open().map_err(|error| write_error(&settings.path, error))?;
-        // Before version 6, the WebM muxer makes room for Opus's lead-in by delaying the picture.
-        let delays_picture = settings.container == Container::Webm && ffmpeg::format::version() >> 16 < 60;
-        // SAFETY: the encoder is open.
-        let encoded = if delays_picture { unsafe { (*encoder.as_ptr()).initial_padding }.into() } else { 0 };
+    pub fn create(sound_path: &Path, settings: &MovieSettings, muxer: &mut Output) -> Result<Self> {
+        let sound = SoundReader::open(sound_path)?;
+        let encoder =
+            add_audio_stream(&sound, settings.container, muxer).map_err(|error| write_error(&settings.path, error))?;
         Ok(Self {
             sound,
+            next_timestamp: first_timestamp(&encoder, settings.container),
             encoder,
-            movie: settings.path.clone(),
-            waiting: Vec::new(),
-            encoded,
+            movie_path: settings.path.clone(),
+            buffer: Vec::new(),
             length: 0,
-            next: i64::MIN,
+            read_position: i64::MIN,
         })
     }
 
-    /// Fills the track up to the second `until`, with the sound from its second `from` on.
-    pub fn extend(&mut self, from: Option<f64>, until: f64, container: &mut Output) -> Result<()> {
-        let count = samples_in(until) - self.length;
+    /// Makes the track `duration` seconds long. The new part is read from `sound_start` seconds into the sound file,
+    /// or is silent if that is `None`.
+    pub fn extend(&mut self, sound_start: Option<f64>, duration: f64, muxer: &mut Output) -> Result<()> {
+        let count = seconds_to_samples(duration) - self.length;
         self.length += count;
-        match from.map(samples_in) {
+        match sound_start.map(seconds_to_samples) {
             Some(start) => {
-                // At 29.97 a frame is no whole number of samples, and rounding must neither skip nor repeat one.
-                let start = if start.abs_diff(self.next) <= 1 { self.next } else { start };
-                self.sound.read(start, count, &mut self.waiting)?;
-                self.next = start + count;
+                // At 29.97 fps a frame is not a whole number of samples. Rounding must not skip or repeat a sample.
+                let start = if start.abs_diff(self.read_position) <= 1 { self.read_position } else { start };
+                self.sound.read(start, count, &mut self.buffer)?;
+                self.read_position = start + count;
             }
-            None => self.waiting.resize(self.waiting.len() + count as usize * self.sound.channels, 0.0),
+            None => self.buffer.resize(self.buffer.len() + count as usize * self.sound.channels, 0.0),
         }
-        // PCM takes frames of any size.
-        let whole =
-            Some(self.encoder.frame_size() as usize).filter(|&size| size > 0).unwrap_or(1024) * self.sound.channels;
-        while self.waiting.len() >= whole {
-            self.encode(whole, container).map_err(|error| write_error(&self.movie, error))?;
+        let frame_size = match self.encoder.frame_size() {
+            0 => PCM_FRAME_SIZE,
+            size => size as usize,
+        };
+        while self.buffer.len() >= frame_size * self.sound.channels {
+            self.encode(frame_size, muxer).map_err(|error| write_error(&self.movie_path, error))?;
         }
         Ok(())
     }
 
-    /// Encodes the first `values` that are waiting.
-    fn encode(&mut self, values: usize, container: &mut Output) -> Result<(), ffmpeg::Error> {
-        let (format, channels) = (self.encoder.format(), self.sound.channels);
-        let mut frame = frame::Audio::new(format, values / channels, self.sound.layout());
-        for (index, value) in
-            self.waiting.drain(..values).map(|value| if value.is_finite() { value } else { 0.0 }).enumerate()
-        {
+    /// Encodes the rest of the buffer, and flushes the encoder.
+    pub fn flush(&mut self, muxer: &mut Output) -> Result<(), ffmpeg::Error> {
+        if !self.buffer.is_empty() {
+            self.encode(self.buffer.len() / self.sound.channels, muxer)?;
+        }
+        STREAM.encode(&mut self.encoder, None, muxer)
+    }
+
+    /// Encodes the first `count` samples of the buffer as one frame.
+    fn encode(&mut self, count: usize, muxer: &mut Output) -> Result<(), ffmpeg::Error> {
+        let format = self.encoder.format();
+        let channels = self.sound.channels;
+        let mut frame = frame::Audio::new(format, count, self.sound.layout());
+        for (index, value) in self.buffer.drain(..count * channels).enumerate() {
+            let value = if value.is_finite() { value } else { 0.0 };
             match format {
                 Sample::F32(Type::Planar) => frame.plane_mut::<f32>(index % channels)[index / channels] = value,
-                Sample::F32(Type::Packed) => frame.data_mut(0)[4 * index..][..4].copy_from_slice(&value.to_ne_bytes()),
-                _ => frame.data_mut(0)[4 * index..][..4]
-                    .copy_from_slice(&((value * i32::MAX as f32) as i32).to_ne_bytes()),
+                Sample::F32(Type::Packed) => frame.data_mut(0).as_chunks_mut().0[index] = value.to_ne_bytes(),
+                _ => frame.data_mut(0).as_chunks_mut().0[index] = ((value * i32::MAX as f32) as i32).to_ne_bytes(),
             }
         }
         frame.set_rate(SAMPLE_RATE);
-        frame.set_pts(Some(self.encoded));
-        self.encoded += frame.samples() as i64;
-        super::encode(&mut self.encoder, Some(&frame), STREAM, container)
-    }
-
-    pub fn finish(&mut self, container: &mut Output) -> Result<(), ffmpeg::Error> {
-        if !self.waiting.is_empty() {
-            self.encode(self.waiting.len(), container)?;
-        }
-        super::encode(&mut self.encoder, None, STREAM, container)
+        frame.set_pts(Some(self.next_timestamp));
+        self.next_timestamp += frame.samples() as i64;
+        STREAM.encode(&mut self.encoder, Some(&frame), muxer)
     }
 }

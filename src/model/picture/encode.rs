@@ -1,67 +1,140 @@
-//! Encodes pictures as PNG.
+//! Encodes pictures as PNG and JPEG.
 
-use super::Picture;
+use super::{FloatPixel, Picture, Raster, Stamp};
 use crate::base::diagnostic::Result;
 use crate::base::files;
+use image::ImageEncoder;
+use image::codecs::jpeg::JpegEncoder;
 use std::io::{self, Write};
 use std::path::Path;
 
+/// The PNG filter type that stores each byte as its difference from the byte above.
 const UP_FILTER: u8 = 2;
-const LARGEST_CHUNK: usize = 1 << 30;
+/// The length of a PNG chunk must fit in 31 bits.
+const MAX_CHUNK_BYTES: usize = 1 << 30;
 
 impl Picture {
-    pub(crate) fn rgb(&self) -> Vec<u8> {
-        let mut rgb = vec![0; self.pixels.len() * 3];
-        drop_alpha(&self.pixels, &mut rgb);
-        rgb
-    }
-
     /// Writes a PNG file, which appears whole or not at all.
     pub fn save_png(&self, path: impl AsRef<Path>) -> Result<()> {
         files::write_whole(path.as_ref(), |out| self.write_png(out, self.has_alpha()))
     }
 
-    pub(crate) fn png_encoder(
-        out: &mut dyn Write,
-        [width, height]: [u32; 2],
-        with_alpha: bool,
-    ) -> png::Encoder<'static, &mut dyn Write> {
-        let mut encoder = png::Encoder::new(out, width, height);
-        encoder.set_color(if with_alpha { png::ColorType::Rgba } else { png::ColorType::Rgb });
-        encoder.set_source_srgb(png::SrgbRenderingIntent::Perceptual);
-        encoder.set_compression(png::Compression::Fast);
-        encoder.set_filter(png::Filter::Up);
-        encoder
-    }
-
     pub(crate) fn write_png(&self, out: &mut dyn Write, with_alpha: bool) -> io::Result<()> {
-        self.write_pixels(Self::png_encoder(out, self.size(), with_alpha), with_alpha)
+        self.write_stamped_png(out, with_alpha, None)
     }
 
-    /// Filters and packs a row at a time, which stays in the cache. The encoder would need a whole copy without alpha.
-    pub(crate) fn write_pixels(&self, encoder: png::Encoder<&mut dyn Write>, with_alpha: bool) -> io::Result<()> {
+    pub(crate) fn write_stamped_png(
+        &self,
+        out: &mut dyn Write,
+        with_alpha: bool,
+        stamp: Option<Stamp>,
+    ) -> io::Result<()> {
+        let mut writer = png_encoder(out, self.size(), with_alpha, stamp)?.write_header()?;
+        for chunk in self.compressed_rows(with_alpha)?.chunks(MAX_CHUNK_BYTES) {
+            writer.write_chunk(png::chunk::IDAT, chunk)?;
+        }
+        Ok(writer.finish()?)
+    }
+
+    /// Filters and deflates the rows for a PNG file. This is faster than `png::StreamWriter`, as measured in
+    /// docs/architecture.md.
+    fn compressed_rows(&self, with_alpha: bool) -> io::Result<Vec<u8>> {
         let row_bytes = 4 * self.width as usize;
-        let (mut differences, mut line) = (vec![0; row_bytes], vec![UP_FILTER; 1 + row_bytes]);
-        let (blank, rows) = (differences.clone(), self.pixels.as_flattened().chunks(row_bytes));
+        let mut differences = vec![0; row_bytes];
+        // A scanline is the filter type, followed by the filtered bytes.
+        let mut scanline = vec![UP_FILTER; 1 + row_bytes];
+        let zero_row = vec![0; row_bytes];
+        let mut row_above = zero_row.as_slice();
         let mut compressor = fdeflate::Compressor::new(Vec::new())?;
-        for (row, above) in rows.clone().zip([blank.as_slice()].into_iter().chain(rows)) {
-            let filtered = if with_alpha { &mut line[1..] } else { &mut differences[..] };
-            for ((difference, byte), above) in filtered.iter_mut().zip(row).zip(above) {
+        for row in self.pixels.as_flattened().chunks(row_bytes) {
+            let filtered = if with_alpha { &mut scanline[1..] } else { &mut differences[..] };
+            for ((difference, byte), above) in filtered.iter_mut().zip(row).zip(row_above) {
                 *difference = byte.wrapping_sub(*above);
             }
-            let length = if with_alpha { row_bytes } else { drop_alpha(differences.as_chunks().0, &mut line[1..]) };
-            compressor.write_data(&line[..=length])?;
+            let length = if with_alpha { row_bytes } else { drop_alpha(differences.as_chunks().0, &mut scanline[1..]) };
+            compressor.write_data(&scanline[..=length])?;
+            row_above = row;
         }
+        compressor.finish()
+    }
+
+    /// Alpha is ignored. `quality` is from 1 to 100.
+    pub(crate) fn write_jpeg(&self, out: &mut dyn Write, quality: u8, stamp: Option<Stamp>) -> io::Result<()> {
+        let mut rgb = vec![0; self.pixels.len() * 3];
+        drop_alpha(&self.pixels, &mut rgb);
+        // The encoder writes one byte at a time, which is slow through `dyn Write`.
+        let mut file = Vec::new();
+        let mut encoder = JpegEncoder::new_with_quality(&mut file, quality);
+        if let Some(stamp) = stamp {
+            encoder.set_exif_metadata(exif_with_description(&stamp.to_string())).map_err(io::Error::other)?;
+        }
+        encoder.encode(&rgb, self.width, self.height, image::ExtendedColorType::Rgb8).map_err(io::Error::other)?;
+        out.write_all(&file)
+    }
+}
+
+impl Raster<FloatPixel> {
+    pub fn write_16_bit_png(&self, out: &mut dyn Write, with_alpha: bool, stamp: Stamp) -> io::Result<()> {
+        let channels = if with_alpha { 4 } else { 3 };
+        let samples = self.pixels.iter().flat_map(|pixel| &pixel.color[..channels]);
+        let bytes: Vec<u8> =
+            samples.flat_map(|value| ((value * f32::from(u16::MAX) + 0.5) as u16).to_be_bytes()).collect();
+        let mut encoder = png_encoder(out, self.size, with_alpha, Some(stamp))?;
+        encoder.set_depth(png::BitDepth::Sixteen);
         let mut writer = encoder.write_header()?;
-        compressor.finish()?.chunks(LARGEST_CHUNK).try_for_each(|data| writer.write_chunk(png::chunk::IDAT, data))?;
+        writer.write_image_data(&bytes)?;
         Ok(writer.finish()?)
     }
 }
 
-/// Returns the number of bytes written.
+/// An encoder for 8-bit sRGB, set up for speed.
+fn png_encoder(
+    out: &mut dyn Write,
+    [width, height]: [u32; 2],
+    with_alpha: bool,
+    stamp: Option<Stamp>,
+) -> io::Result<png::Encoder<'static, &mut dyn Write>> {
+    let mut encoder = png::Encoder::new(out, width, height);
+    encoder.set_color(if with_alpha { png::ColorType::Rgba } else { png::ColorType::Rgb });
+    encoder.set_source_srgb(png::SrgbRenderingIntent::Perceptual);
+    encoder.set_compression(png::Compression::Fast);
+    encoder.set_filter(png::Filter::Up);
+    if let Some(stamp) = stamp {
+        encoder.add_text_chunk("Comment".into(), stamp.to_string())?;
+    }
+    Ok(encoder)
+}
+
+/// Exif data whose only field is `ImageDescription` (TIFF 6.0, section 2). `text` must be ASCII, and longer than
+/// three bytes. The JPEG encoder takes text in no other form.
+fn exif_with_description(text: &str) -> Vec<u8> {
+    const LITTLE_ENDIAN_HEADER: &[u8] = b"II\x2A\x00";
+    const DIRECTORY_OFFSET: u32 = 8;
+    const FIELD_COUNT: u16 = 1;
+    const IMAGE_DESCRIPTION_TAG: u16 = 270;
+    const ASCII_TYPE: u16 = 2;
+    const TEXT_OFFSET: u32 = 26;
+    const NO_NEXT_DIRECTORY: u32 = 0;
+    let length_with_nul = text.len() as u32 + 1;
+    [
+        LITTLE_ENDIAN_HEADER,
+        &DIRECTORY_OFFSET.to_le_bytes(),
+        &FIELD_COUNT.to_le_bytes(),
+        &IMAGE_DESCRIPTION_TAG.to_le_bytes(),
+        &ASCII_TYPE.to_le_bytes(),
+        &length_with_nul.to_le_bytes(),
+        &TEXT_OFFSET.to_le_bytes(),
+        &NO_NEXT_DIRECTORY.to_le_bytes(),
+        text.as_bytes(),
+        b"\0",
+    ]
+    .concat()
+}
+
+/// Copies the red, green and blue of each pixel to `rgb`, and returns the number of bytes written.
 fn drop_alpha(pixels: &[[u8; 4]], rgb: &mut [u8]) -> usize {
     let (fours, rest) = pixels.as_chunks::<4>();
-    // Three words from four are much faster than twelve single bytes.
+    // Packing four pixels into three words is much faster than copying twelve single bytes.
     for (four, packed) in fours.iter().zip(rgb.as_chunks_mut::<12>().0) {
         let [a, b, c, d] = four.map(|pixel| u32::from_le_bytes(pixel) & 0xFF_FFFF);
         let words = [a | b << 24, b >> 8 | c << 16, c >> 16 | d << 8];

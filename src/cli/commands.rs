@@ -1,0 +1,260 @@
+//! Runs each command through the library.
+
+use super::arguments::{
+    AnalyzeArgs, Arguments, Command, CompareArgs, DiffArgs, EncodeArgs, FarmArgs, FormatArgs, InputArgs, SchedulerName,
+    ShapeCommand, ShapeFitArgs,
+};
+use super::console::{self, Progress};
+use super::flags::{RenderFlags, parse_frames};
+use super::scene;
+use clap::CommandFactory;
+use std::path::{Path, PathBuf};
+use sweatbox::{
+    Analysis, Comparison, Diff, Farm, FindingKind, Job, Renderer, Report, Result, Scene, Scheduler, ShapeFit, Shot,
+};
+
+/// How a command ended, if it had no error.
+pub enum Outcome {
+    Done,
+    /// A check that the user asked for has failed: `diff` found a difference, or `--fail-on` a finding.
+    CheckFailed,
+}
+
+pub fn run(arguments: &Arguments) -> Result<Outcome> {
+    if let Some(input) = arguments.command.input()
+        && input.print_scene
+    {
+        console::print(scene::open(&arguments.command, input, &input.input)?.to_toml()?);
+        return Ok(Outcome::Done);
+    }
+    let runner = CommandRunner { arguments, progress: Progress::new(arguments.progress) };
+    match &arguments.command {
+        Command::Render { input, outputs, rendering } | Command::Turntable { input, outputs, rendering, .. } => {
+            runner.render(input, &outputs.outputs, rendering)
+        }
+        Command::Compare(compare) => runner.compare(compare),
+        Command::Analyze(analyze) => runner.analyze(analyze),
+        Command::Export { input, outputs } => runner.export(input, &outputs.outputs),
+        Command::Inspect { input, format } => runner.inspect(input, format),
+        Command::Check { input, format } => runner.check(input, format),
+        Command::Encode(encode) => runner.encode(encode),
+        Command::Diff(arguments) => diff(arguments),
+        Command::Farm(farm) => runner.farm(farm),
+        Command::Shape(ShapeCommand::Fit(arguments)) => fit_shapes(arguments),
+        Command::Init { path } => init(path),
+        Command::Schema => Ok(schema()),
+        Command::Completions { shell } => Ok(completions(*shell)),
+        Command::Doctor { format } => runner.doctor(format),
+    }
+}
+
+/// Runs the commands that use the global flags.
+struct CommandRunner<'a> {
+    arguments: &'a Arguments,
+    progress: Progress,
+}
+
+impl CommandRunner<'_> {
+    fn render(&self, input: &InputArgs, outputs: &[PathBuf], flags: &RenderFlags) -> Result<Outcome> {
+        // Loading a driver takes as long as loading a small model, so a spare thread does it at the same time.
+        // A failure is ignored here. The job tries again, and so reports it after any fault in the input.
+        let mut renderer = None;
+        let adapter = self.adapter();
+        let shot = rayon::in_place_scope(|scope| {
+            if rayon::current_num_threads() > 1 {
+                scope.spawn(|_| renderer = Renderer::new(adapter).ok());
+            }
+            self.bake(input, &input.input)
+        })?;
+        let job = self.render_job(&shot, input, outputs, flags)?;
+        let summary = match &mut renderer {
+            Some(renderer) => job.render_on(renderer)?,
+            None => job.render()?,
+        };
+        self.progress.finish(&summary);
+        Ok(Outcome::Done)
+    }
+
+    fn compare(&self, arguments: &CompareArgs) -> Result<Outcome> {
+        let CompareArgs { input, outputs, report, rendering, .. } = arguments;
+        let shot = self.bake(input, &input.input)?;
+        if !report.is_empty() {
+            let frames = parse_frames(&input.frames)?.unwrap_or_else(|| shot.frames());
+            let comparison = Comparison::new(&shot, &frames, input.actor.as_deref())?;
+            comparison.write(report, self.adapter())?;
+            console::print(comparison.report());
+        }
+        if report.is_empty() || !outputs.outputs.is_empty() {
+            let summary = self.render_job(&shot, input, &outputs.outputs, rendering)?.render()?;
+            self.progress.finish(&summary);
+        }
+        Ok(Outcome::Done)
+    }
+
+    fn analyze(&self, arguments: &AnalyzeArgs) -> Result<Outcome> {
+        let AnalyzeArgs { input, more, outputs, fail_on } = arguments;
+        let fail_on = fail_on.iter().map(|kind| kind.parse()).collect::<Result<Vec<FindingKind>>>()?;
+        let paths = std::iter::once(&input.input).chain(more);
+        let shots = paths.map(|path| self.bake(input, path)).collect::<Result<Vec<_>>>()?;
+        let analysis = Analysis::new(&shots, parse_frames(&input.frames)?.as_ref())?;
+        analysis.warnings().iter().for_each(console::warn);
+        analysis.write(&outputs.outputs, self.adapter())?;
+        console::print(analysis.report());
+
+        let found: Vec<String> =
+            fail_on.iter().filter(|&&kind| analysis.count(kind) > 0).map(ToString::to_string).collect();
+        if found.is_empty() {
+            return Ok(Outcome::Done);
+        }
+        console::note("failed", format_args!("found {}", found.join(", ")));
+        Ok(Outcome::CheckFailed)
+    }
+
+    fn export(&self, input: &InputArgs, outputs: &[PathBuf]) -> Result<Outcome> {
+        let shot = self.bake(input, &input.input)?;
+        self.job(&shot, &input.frames, outputs)?.export()?;
+        Ok(Outcome::Done)
+    }
+
+    fn inspect(&self, input: &InputArgs, format: &FormatArgs) -> Result<Outcome> {
+        let shot = self.bake(input, &input.input)?;
+        print_report(&shot.inspect(input.actor.as_deref())?, format);
+        Ok(Outcome::Done)
+    }
+
+    fn check(&self, input: &InputArgs, format: &FormatArgs) -> Result<Outcome> {
+        let shot = self.bake(input, &input.input)?;
+        self.job(&shot, &input.frames, &[])?.check()?;
+        print_report(&shot.summary(), format);
+        Ok(Outcome::Done)
+    }
+
+    fn encode(&self, arguments: &EncodeArgs) -> Result<Outcome> {
+        let shot = Shot::new(&scene::open_for_encode(arguments)?)?;
+        let mut job =
+            self.job(&shot, &arguments.frames, &arguments.outputs.outputs)?.hold_missing(arguments.hold_missing);
+        if let Some(path) = &arguments.contact_sheet {
+            job = job.contact_sheet(path);
+        }
+        self.progress.finish(&job.encode(&arguments.pattern)?);
+        Ok(Outcome::Done)
+    }
+
+    fn farm(&self, arguments: &FarmArgs) -> Result<Outcome> {
+        let mut farm = Farm::default();
+        if let Some(program) = arguments.program.clone().or_else(own_path) {
+            farm.program = program;
+        }
+        farm.chunk = arguments.chunk;
+        farm.frames = parse_frames(&arguments.input.frames)?;
+        farm.threads = self.arguments.threads.map(usize::from);
+        farm.adapter = self.arguments.adapter.clone();
+        let scheduler = match arguments.scheduler {
+            SchedulerName::Openjd => Scheduler::OpenJd,
+            SchedulerName::Slurm => Scheduler::Slurm,
+        };
+        let scene = scene::open(&self.arguments.command, &arguments.input, &arguments.input.input)?;
+        match &arguments.output {
+            Some(path) => farm.write(scene, scheduler, path, console::warn)?,
+            None => console::print(farm.job(scene, scheduler, console::warn)?),
+        }
+        Ok(Outcome::Done)
+    }
+
+    fn doctor(&self, format: &FormatArgs) -> Result<Outcome> {
+        print_report(&sweatbox::doctor(self.adapter())?, format);
+        Ok(Outcome::Done)
+    }
+
+    fn adapter(&self) -> Option<&str> {
+        self.arguments.adapter.as_deref()
+    }
+
+    /// Bakes the scene at `path` with the flags applied, and prints its warnings.
+    fn bake(&self, input: &InputArgs, path: &Path) -> Result<Shot> {
+        let shot = Shot::new(&scene::open(&self.arguments.command, input, path)?)?;
+        shot.warnings().iter().for_each(console::warn);
+        Ok(shot)
+    }
+
+    /// A job that shows its progress. `frames` is the text of `--frames`.
+    fn job<'a>(&'a self, shot: &'a Shot, frames: &Option<String>, outputs: &[PathBuf]) -> Result<Job<'a>> {
+        let mut job = Job::new(shot).on_event(|event| self.progress.on_event(event));
+        if let Some(frames) = parse_frames(frames)? {
+            job = job.frames(frames);
+        }
+        for path in outputs {
+            job = job.output(path);
+        }
+        Ok(job)
+    }
+
+    fn render_job<'a>(
+        &'a self,
+        shot: &'a Shot,
+        input: &InputArgs,
+        outputs: &[PathBuf],
+        flags: &RenderFlags,
+    ) -> Result<Job<'a>> {
+        let mut job = self.job(shot, &input.frames, outputs)?.resume(flags.resume);
+        if let Some(adapter) = self.adapter() {
+            job = job.adapter(adapter);
+        }
+        if let Some([index, count]) = flags.shard {
+            job = job.shard(index, count);
+        }
+        if let Some(path) = &flags.contact_sheet {
+            job = job.contact_sheet(path);
+        }
+        Ok(job)
+    }
+}
+
+fn diff(arguments: &DiffArgs) -> Result<Outcome> {
+    let mut diff = Diff::default();
+    diff.tolerance = arguments.tolerance;
+    diff.most_bad_pixels = arguments.max_bad_pixels;
+    diff.frames = parse_frames(&arguments.frames)?;
+    diff.output = arguments.output.clone();
+    let (matches, report) = diff.compare(&arguments.first, &arguments.second)?;
+    print_report(&report, &arguments.format);
+    Ok(if matches { Outcome::Done } else { Outcome::CheckFailed })
+}
+
+fn fit_shapes(arguments: &ShapeFitArgs) -> Result<Outcome> {
+    let mut fit = ShapeFit::default();
+    fit.components = arguments.components;
+    fit.align = arguments.align;
+    fit.rig = arguments.rig.clone();
+    fit.measurements = arguments.measure.clone();
+    let report = fit.write(&arguments.meshes, &arguments.output, console::warn)?;
+    print_report(&report, &arguments.format);
+    Ok(Outcome::Done)
+}
+
+fn init(path: &Path) -> Result<Outcome> {
+    Scene::write_starter(path)?;
+    console::print(format_args!("Wrote {0}. Next: sweatbox render {0}\n", path.display()));
+    Ok(Outcome::Done)
+}
+
+fn schema() -> Outcome {
+    console::print(Scene::json_schema() + "\n");
+    Outcome::Done
+}
+
+fn completions(shell: clap_complete::Shell) -> Outcome {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Arguments::command(), "sweatbox", &mut script);
+    console::print(String::from_utf8_lossy(&script));
+    Outcome::Done
+}
+
+fn print_report(report: &Report, format: &FormatArgs) {
+    if format.json { console::print(report.to_json() + "\n") } else { console::print(report) }
+}
+
+/// The path of this program, if it can be found and is valid Unicode.
+fn own_path() -> Option<String> {
+    std::env::current_exe().ok()?.into_os_string().into_string().ok()
+}

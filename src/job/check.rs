@@ -1,0 +1,75 @@
+//! Checks a job's outputs and inputs before anything is written.
+
+use super::builder::Job;
+use super::deliverables::Deliverables;
+use crate::base::diagnostic::{Result, Warnings};
+use crate::base::time::FrameSet;
+use crate::compose::{self, BurnIns, Plates};
+use crate::media;
+use crate::model::picture::Picture;
+use crate::render::draw::Sheet;
+use crate::render::text::Typesetter;
+
+impl Job<'_> {
+    /// Checks the frames, the outputs, the plate and the sound, without writing anything.
+    pub fn check(&self) -> Result<()> {
+        self.checked_deliverables()?;
+        Ok(())
+    }
+
+    pub(super) fn checked_deliverables(&self) -> Result<Deliverables> {
+        let plan = &self.shot.plan;
+        let mut warnings = Warnings::default();
+        let deliverables = Deliverables::new(self, plan.size, plan.has_alpha(), &mut warnings)?;
+        self.check_plates(&deliverables, &mut warnings)?;
+        self.check_sound(&deliverables)?;
+        self.warn_of_missing_letters(&mut warnings);
+        self.send_warnings(&warnings);
+        Ok(deliverables)
+    }
+
+    fn check_plates(&self, deliverables: &Deliverables, warnings: &mut Warnings) -> Result<()> {
+        let Some(plates) = Plates::open(&self.shot.plan)? else { return Ok(()) };
+        let mut frames: Vec<i32> = deliverables.thumbnail_frames().collect();
+        if let Some(shard_frames) = self.shard_frames() {
+            frames.extend(shard_frames.as_slice());
+        }
+        if let Some(contact_sheet) = &deliverables.contact_sheet {
+            frames.extend(contact_sheet.frames.as_slice());
+        }
+        match FrameSet::collect(frames) {
+            Some(frames) => plates.check(&frames, warnings),
+            None => Ok(()),
+        }
+    }
+
+    pub(super) fn check_sound(&self, deliverables: &Deliverables) -> Result<()> {
+        let Some(audio) = &self.shot.plan.dailies.audio else { return Ok(()) };
+        // This saves each task of a farm job from decoding sound that it does not use.
+        let writes_only_frames = deliverables.movies.is_empty() && !deliverables.stills.is_empty();
+        if writes_only_frames {
+            return Ok(());
+        }
+        media::check_sound(&audio.path).map_err(|error| audio.place.locate(error))
+    }
+
+    /// Lays out the slate and the first frame's burn-ins, and warns of the letters in them that no font has.
+    fn warn_of_missing_letters(&self, warnings: &mut Warnings) {
+        let plan = &self.shot.plan;
+        let mut sheet = match &plan.dailies.slate {
+            Some(slate) => compose::slate(self.shot, slate, &Picture::from_rgba(1, 1, &[0; 4])),
+            None => Sheet::blank([1; 2], plan.stage.background),
+        };
+        if let Some(burn_ins) = BurnIns::new(self.shot) {
+            burn_ins.draw(plan.cut().first, &mut sheet);
+        }
+        let mut typesetter = Typesetter::default();
+        let non_ascii = sheet.labels.iter().filter(|label| !label.text.is_ascii());
+        let missing: String =
+            non_ascii.map(|label| typesetter.missing_letters(&label.text, &plan.dailies.fonts)).collect();
+        if !missing.is_empty() {
+            let warning = plan.place.warning(format!("no font has `{missing}`, so boxes show instead"));
+            warnings.push(warning.help("name a font file in `burn_in.font` or `slate.font`"));
+        }
+    }
+}

@@ -1,0 +1,93 @@
+//! Renders a job: finds the frames that must be drawn, opens the adapter and the outputs, and runs the pipeline.
+
+use super::builder::Job;
+use super::deliverables::Deliverables;
+use super::pipeline::FramePipeline;
+use super::sinks::Sink;
+use super::stills::StillWriter;
+use super::timings::{JobSummary, Phase, Timings};
+use crate::base::diagnostic::{Error, Result};
+use crate::base::time::FrameSet;
+use crate::compose::Composer;
+use crate::eval::Shot;
+use crate::model::picture::Picture;
+use crate::render::Renderer;
+use crate::report::Report;
+
+impl Job<'_> {
+    /// Renders to `.png`, `.jpg` and `.exr` frames and to `.mp4`, `.mov`, `.webm` and `.gif` movies.
+    /// The report lists the outputs and the time taken.
+    pub fn render(&self) -> Result<Report> {
+        self.render_with(None)
+    }
+
+    /// Renders as [`render`](Self::render) does, on a renderer that is already open. The job's `adapter` is ignored.
+    pub fn render_on(&self, renderer: &mut Renderer) -> Result<Report> {
+        self.render_with(Some(renderer))
+    }
+
+    /// Without an open renderer, one is opened only if there is a frame to draw.
+    fn render_with(&self, open_renderer: Option<&mut Renderer>) -> Result<Report> {
+        let shot = self.shot;
+        let timings = Timings::start();
+        let deliverables = timings.measure(Phase::Prepare, || self.checked_deliverables())?;
+        if self.outputs.is_empty() && shot.plan.delivery.outputs.is_empty() && deliverables.contact_sheet.is_none() {
+            let help = "add -o shot.mp4 or -o shot.####.png, or set `output.path`";
+            return Err(Error::input("there is no output").help(help));
+        }
+        deliverables.require_encoders()?;
+        let mut stills = timings.measure(Phase::Prepare, || StillWriter::new(&shot.plan, &deliverables.stills))?;
+        if self.resumes {
+            timings.measure(Phase::Read, || stills.find_current_files())?;
+        }
+
+        let (frames, kept_frames) = frames_to_draw_and_keep(&deliverables, &stills);
+        let on_frame_done = self.start_progress(kept_frames.len(), kept_frames.len() + frames.len());
+        let mut adapter = None;
+        if !frames.is_empty() {
+            let renderer = match open_renderer {
+                Some(renderer) => renderer,
+                None => &mut timings.measure(Phase::Prepare, || Renderer::new(self.adapter.as_deref()))?,
+            };
+            let mut sinks = timings.measure(Phase::Prepare, || {
+                Sink::open_all(shot, &deliverables, shot.plan.size, |frame| renderer.render(shot, frame))
+            })?;
+            let pipeline = FramePipeline {
+                shot,
+                frames: &frames,
+                stills: &stills,
+                timings: &timings,
+                on_frame_done: &on_frame_done,
+            };
+            pipeline.run(renderer, &mut sinks)?;
+            timings.measure(Phase::Movies, || sinks.into_iter().try_for_each(Sink::finish))?;
+            adapter = Some(renderer.adapter().to_owned());
+        }
+        Ok(timings.report(JobSummary {
+            written_frames: frames.len(),
+            kept_frames: kept_frames.len(),
+            adapter,
+            outputs: deliverables.names(),
+            loading_seconds: shot.loading_seconds,
+        }))
+    }
+}
+
+/// A frame is kept if all its files are current, and no movie or contact sheet needs it.
+fn frames_to_draw_and_keep(deliverables: &Deliverables, stills: &StillWriter) -> (Vec<i32>, Vec<i32>) {
+    let sink_frames = deliverables.sink_frames();
+    let is_needed = |&frame: &i32| {
+        stills.pending_formats(frame).next().is_some()
+            || sink_frames.as_ref().is_some_and(|frames| frames.contains(frame))
+    };
+    let all_frames = deliverables.all_frames();
+    all_frames.as_ref().map_or(&[][..], FrameSet::as_slice).iter().copied().partition(is_needed)
+}
+
+impl Renderer {
+    /// Renders one frame of a shot. A frame outside the shot is an error.
+    pub fn render(&mut self, shot: &Shot, frame: i32) -> Result<Picture> {
+        shot.require_frames(&[frame])?;
+        self.draw(&Composer::new(shot)?.sheet(frame)?)
+    }
+}

@@ -1,0 +1,120 @@
+//! Checks a sequence of frames on disk, and reads it for encoding.
+
+use crate::base::diagnostic::{Error, Result, Warning, Warnings};
+use crate::base::files;
+use crate::base::pattern::Pattern;
+use crate::base::time::{FrameSet, Rate};
+use crate::model::picture::{Picture, Stamp};
+use rayon::prelude::*;
+use std::path::Path;
+
+/// The usable frames of a sequence, and what they have in common.
+pub struct SequenceOnDisk {
+    pub pattern: Pattern,
+    good_frames: FrameSet,
+    /// The most common size among the files. Frames of another size are not usable.
+    pub size: [u32; 2],
+    /// Whether any usable frame has a pixel that is not opaque.
+    pub has_alpha: bool,
+    /// The frame rate in the first usable frame's stamp. It is `None` for frames from another program.
+    pub rate: Option<Rate>,
+}
+
+/// A frame whose file could be decoded.
+struct DecodedFile {
+    frame: i32,
+    size: [u32; 2],
+    has_alpha: bool,
+    stamp: Option<Stamp>,
+}
+
+impl DecodedFile {
+    fn read(path: &Path, frame: i32) -> Option<Self> {
+        let bytes = files::read_bytes(path).ok()?;
+        let picture = Picture::decode(&bytes).ok()?;
+        Some(Self { frame, size: picture.size(), has_alpha: picture.has_alpha(), stamp: Stamp::find(&bytes) })
+    }
+
+    fn source_hash(&self) -> Option<u128> {
+        self.stamp.map(|stamp| stamp.source)
+    }
+}
+
+impl SequenceOnDisk {
+    /// Decodes each of `frames`. One that is missing, damaged or of another size is an error.
+    /// With `holds_missing` it is only a warning, as long as one frame is usable.
+    pub fn check(pattern: Pattern, frames: &FrameSet, holds_missing: bool, warnings: &mut Warnings) -> Result<Self> {
+        let (decoded, unreadable): (Vec<DecodedFile>, Vec<i32>) =
+            frames.as_slice().par_iter().partition_map(|&frame| match DecodedFile::read(&pattern.path(frame), frame) {
+                Some(file) => rayon::iter::Either::Left(file),
+                None => rayon::iter::Either::Right(frame),
+            });
+        let (damaged, missing): (Vec<i32>, Vec<i32>) =
+            unreadable.iter().partition(|&&frame| pattern.path(frame).exists());
+        let size = most_common(decoded.iter().map(|file| file.size)).unwrap_or_default();
+        let (good, wrong_size): (Vec<&DecodedFile>, Vec<&DecodedFile>) =
+            decoded.iter().partition(|file| file.size == size);
+
+        let faults = [
+            describe_frames(missing, "missing"),
+            describe_frames(damaged, "damaged"),
+            describe_frames(wrong_size.iter().map(|file| file.frame), &format!("not {}x{} in size", size[0], size[1])),
+        ];
+        let faults = faults.into_iter().flatten().collect::<Vec<_>>().join("; ");
+        let good_frames = match FrameSet::collect(good.iter().map(|file| file.frame)) {
+            Some(good_frames) if faults.is_empty() || holds_missing => good_frames,
+            _ => {
+                let help = "render them again, or add --hold-missing to repeat the last good frame";
+                return Err(Error::input(faults).help(help).at(&pattern));
+            }
+        };
+        if !faults.is_empty() {
+            warnings.push(Warning::new(format!("{faults}, so the last good frame is held")).at(&pattern));
+        }
+        warn_of_stale_frames(&pattern, &decoded, &good, warnings);
+        Ok(Self {
+            pattern,
+            good_frames,
+            size,
+            has_alpha: good.iter().any(|file| file.has_alpha),
+            rate: good[0].stamp.map(|stamp| stamp.rate),
+        })
+    }
+
+    /// Reads a frame. One that is not usable is replaced by the last good frame before it, or else by the first.
+    pub fn picture(&self, frame: i32) -> Result<Picture> {
+        let good_frames = self.good_frames.as_slice();
+        let index = good_frames.partition_point(|&good| good <= frame).saturating_sub(1);
+        let picture = Picture::open(self.pattern.path(good_frames[index]))?;
+        if picture.size() != self.size {
+            return Err(Error::input(format!("frame {frame} changed size while it was read")).at(&self.pattern));
+        }
+        Ok(picture)
+    }
+}
+
+/// Warns of the files whose stamp differs from that of most good frames.
+fn warn_of_stale_frames(pattern: &Pattern, decoded: &[DecodedFile], good: &[&DecodedFile], warnings: &mut Warnings) {
+    let usual_source = most_common(good.iter().map(|file| file.source_hash())).flatten();
+    let stale = decoded.iter().filter(|file| file.source_hash() != usual_source);
+    if let Some(frames) = FrameSet::collect(stale.map(|file| file.frame)) {
+        let warning = Warning::new(format!("frames {frames} came from another scene or other assets than the rest"));
+        warnings.push(warning.help("`render --resume` renders the stale ones again").at(pattern));
+    }
+}
+
+/// Returns a clause such as "frames 7,11 are missing", or `None` if there are no frames.
+fn describe_frames(frames: impl IntoIterator<Item = i32>, fault: &str) -> Option<String> {
+    let frames = FrameSet::collect(frames)?;
+    if frames.as_slice().len() == 1 {
+        Some(format!("frame {frames} is {fault}"))
+    } else {
+        Some(format!("frames {frames} are {fault}"))
+    }
+}
+
+fn most_common<T: Ord + Copy>(values: impl Iterator<Item = T>) -> Option<T> {
+    let mut values: Vec<T> = values.collect();
+    values.sort_unstable();
+    values.chunk_by(|a, b| a == b).max_by_key(|run| run.len()).map(|run| run[0])
+}
