@@ -13,7 +13,7 @@ use glam::{Affine3A, Vec3, Vec3A};
 use rayon::prelude::*;
 use std::sync::Arc;
 
-/// A pose that lasts longer than this many seconds (8 frames at 24 fps) is a standstill, not a step of stepped animation.
+/// A pose that lasts longer than this many seconds (8 frames at 24 fps) is a standstill, not stepped animation.
 const MAX_STEP_SECONDS: f64 = 0.34;
 /// A key this many seconds after a frame is on that frame, since files store times with rounding.
 const KEY_TIME_TOLERANCE: f64 = 1e-4;

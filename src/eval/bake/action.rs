@@ -19,7 +19,7 @@ const FRONT_SAMPLES: usize = 16;
 /// A turntable is framed at this many angles, however short it is, each with up to this many poses.
 const TURNTABLE_ANGLES: usize = 48;
 const TURNTABLE_POSES: usize = 24;
-/// A ruler stands this many times as far out as the model reaches, and its labels need this share of the model's height.
+/// A ruler stands this many times as far out as the model reaches, and its labels need this share of its height.
 const RULER_DISTANCE: f32 = 1.15;
 const RULER_LABEL_WIDTH: f32 = 0.2;
 /// A still actor that is over this many times the size of the moving ones is a set, and is not framed.
@@ -133,7 +133,7 @@ fn frames_to_sample(plan: &Plan, motions: &[&Motion]) -> Vec<i32> {
     plan.frames.sample((POINT_BUDGET / points_per_frame.max(1)).clamp(MIN_SAMPLES, MAX_SAMPLES))
 }
 
-/// Removes the actors that are much larger than the moving ones. A turntable, or a shot with a size reference, keeps all.
+/// Removes the actors that are much larger than the moving ones. A turntable or a size reference keeps all.
 fn remove_sets(plan: &Plan, actors: &mut Vec<SampledActor>) {
     let moving =
         actors.iter().filter(|actor| actor.moves).map(SampledActor::total_bounds).fold(Aabb::EMPTY, Aabb::union);

@@ -13,7 +13,7 @@ use glam::{Affine3A, BVec2, Quat, Vec3};
 
 /// The witness camera frames the shot camera's position on this many frames.
 const WITNESS_SAMPLES: usize = 24;
-/// It looks this many radians to one side of the line of sight, and down at this slope, to show camera and action apart.
+/// It looks this many radians to one side of the line of sight, and down at this slope, so the two do not overlap.
 const WITNESS_YAW: f32 = 0.85;
 const WITNESS_SLOPE: f32 = 0.55;
 /// It leaves this many subject sizes around the shot camera, for the symbol that is drawn there.

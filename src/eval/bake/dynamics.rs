@@ -19,7 +19,7 @@ const MIN_RELIABLE_RISE: f32 = 0.08;
 /// If a capture's gravity is off by more than this factor, its stated frame rate is wrong.
 const MAX_GRAVITY_RATIO: f32 = 2.0;
 
-/// Computes contacts, flights and momentum over the plan's frames. With `flights`, those are used and none are detected.
+/// Computes contacts, flights and momentum over the plan's frames. If `flights` are given, none are detected.
 pub fn analyse(
     plan: &Plan,
     motion: &Motion,
@@ -81,7 +81,7 @@ fn warn_of_short_flights(motion: &Motion, dynamics: &Dynamics, warnings: &mut Wa
     for &range in motion.flights.as_deref().unwrap_or_default() {
         if dynamics.track.samples_within(range).len() < MIN_FLIGHT_POSES {
             let message = format!(
-                "the flight {range} of `{}` is too short to fit: fewer than {MIN_FLIGHT_POSES} of its poses are in the shot",
+                "the flight {range} of `{}` is too short to fit: it has under {MIN_FLIGHT_POSES} poses in the shot",
                 motion.actor.name
             );
             warnings.push(key.warning(message).help(format!("change `{}`", key.name())));

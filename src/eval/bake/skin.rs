@@ -1,4 +1,4 @@
-//! Prepares an actor's heat map and section. The colour range is fixed for the whole shot, so that frames can be compared.
+//! Prepares an actor's heat map and section. The colour range is fixed for the whole shot, so frames are comparable.
 
 use crate::base::math::Aabb;
 use crate::character::rigging::{Gauge, Section};

@@ -13,7 +13,7 @@ const KEY_AZIMUTH: f32 = -38.0;
 const KEY_ELEVATION: f32 = 52.0;
 /// A light under this many degrees of elevation casts no shadow, since the shadow would run off the floor.
 const MIN_SHADOW_ELEVATION: f32 = 8.0;
-/// The direction to an environment's brightest spot is raised to at least this Y, so that a low sun casts a short shadow.
+/// The direction to an environment's brightest spot is raised to at least this Y, to keep its shadow short.
 const MIN_ENVIRONMENT_KEY_Y: f32 = 0.45;
 /// A lamp whose squared distance from its target is under this is at its target, and is not scaled for falloff.
 const MIN_SQUARED_LAMP_DISTANCE: f32 = 1e-12;

@@ -7,7 +7,7 @@ use crate::base::math::smoothstep;
 use crate::character::anim::Pose;
 use glam::DVec3;
 
-/// A target counts as reached within this share of the body's size and this angle in radians. Both are too small to see.
+/// A target counts as reached within this share of the body's size and this angle in radians. Neither is visible.
 const POSITION_TOLERANCE: f64 = 2e-4;
 const ANGLE_TOLERANCE: f64 = 2e-3;
 /// The time constant, in seconds, with which a joint's preferred value returns from the last solution to the clip.

@@ -187,7 +187,7 @@ impl RigBuilder<'_> {
         ends
     }
 
-    /// The ball that is farthest from the line through the first two, as its index in `balls` and its offset from the line.
+    /// The ball that is farthest from the line through the first two, as its index in `balls` and its offset.
     fn farthest_from_bone(&self, balls: &[usize]) -> (usize, Vec3) {
         let joint = self.position(balls[0]);
         let bone = self.position(balls[1]) - joint;

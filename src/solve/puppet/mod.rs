@@ -1,5 +1,5 @@
-//! A physical puppet, after Ventrella's "Avatar Puppeteering" (2008). Joints become balls on damped springs, forces move
-//! the balls, and their positions are converted back to joint rotations. The solver is position-based dynamics.
+//! A physical puppet, after Ventrella's "Avatar Puppeteering" (2008). Joints become balls on damped springs, forces
+//! move the balls, and their positions are converted back to joint rotations. The solver is position-based dynamics.
 //!
 //! Before the ragdoll frame there is no gravity and the puppet follows its clip. Offsets from a drag persist after its
 //! release. From the ragdoll frame on, gravity acts, and the springs rest in that frame's pose.

@@ -31,7 +31,7 @@ pub struct PuppetSegment {
     pub balls: Vec<usize>,
     /// The side ball on the joint's axis, if the joint is a hinge.
     pub hinge_ball: Option<usize>,
-    /// A factor on the joint's limits. It is above 1 where the joint also bends for spine joints that are not simulated.
+    /// A factor on the joint's limits. It is above 1 where the joint also bends for unsimulated spine joints.
     pub limit_scale: f64,
     /// The radius of the capsule that collides with other segments.
     pub radius: f64,

@@ -36,7 +36,7 @@ const SLEEP_START: f32 = 0.1;
 const SLEEP_END: f32 = 0.5;
 
 impl Puppet<'_> {
-    /// Simulates `frames` in order, and passes each frame's pose to `on_pose`. Returns where each drag grabbed its joint.
+    /// Simulates `frames` in order, and passes each frame's pose to `on_pose`. Returns where each drag grabbed.
     pub fn simulate(
         &self,
         frames: FrameRange,

@@ -10,7 +10,7 @@ use super::rigid::NEGLIGIBLE;
 use crate::physics::EARTH_GRAVITY;
 use glam::DVec3;
 
-/// The passes over the springs in each step. Joint limits come before the second, so that the springs then correct them.
+/// The passes over the springs in each step. Joint limits come before the second, so that springs correct them.
 const SPRING_PASSES: usize = 3;
 /// The search for limbs that may collide is costly, so it runs once in this many steps.
 const STEPS_PER_SEARCH: usize = 10;
