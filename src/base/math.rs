@@ -136,7 +136,7 @@ pub fn turn_about(pivot: Vec3, rotation: Quat) -> Affine3A {
 /// Eases from 0 at `from` to 1 at `to`, as in GLSL. `from` may be the larger of the two.
 pub fn smoothstep(from: f32, to: f32, value: f32) -> f32 {
     let share = ((value - from) / (to - from)).clamp(0.0, 1.0);
-    share * share * (3.0 - 2.0 * share)
+    hermite_ease(share)
 }
 
 /// The cubic Hermite curve between two values, at `t` from 0 to 1.
@@ -148,7 +148,19 @@ where
     T: Copy + Add<Output = T> + Sub<Output = T> + Mul<f32, Output = T>,
 {
     let eased = from + (to - from) * t * t * (3.0 - 2.0 * t);
-    eased + (out_tangent * (1.0 - t) - in_tangent * t) * (t * (1.0 - t))
+    eased + hermite_tangents([out_tangent, in_tangent], t) * (t * (1.0 - t))
+}
+
+/// The weight of the end value in [`hermite`].
+///
+/// Clips sum this and [`hermite_tangents`] themselves. Another order rounds differently, which changes pixels.
+pub fn hermite_ease(t: f32) -> f32 {
+    t * t * (3.0 - 2.0 * t)
+}
+
+/// The tangents' term in [`hermite`], before it is multiplied by `t * (1 - t)`.
+pub fn hermite_tangents<T: Sub<Output = T> + Mul<f32, Output = T>>([out_tangent, in_tangent]: [T; 2], t: f32) -> T {
+    out_tangent * (1.0 - t) - in_tangent * t
 }
 
 /// Returns a normally distributed number, by the Box-Muller transform of a hash.

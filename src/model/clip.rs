@@ -1,7 +1,7 @@
 //! Animation clips: curves of keys, and how they are sampled.
 
 use crate::base::diagnostic::{Result, bail, ensure};
-use crate::base::math::{hermite, unit_quat};
+use crate::base::math::{hermite_ease, hermite_tangents, unit_quat};
 use glam::{Quat, Vec3};
 use std::ops::{Add, Mul, Sub};
 use std::sync::Arc;
@@ -174,9 +174,10 @@ impl<T: KeyValue> Curve<T> {
             Interpolation::Step => self.value(key).normalized(),
             Interpolation::Linear => self.value(key).mix(self.value(next), t),
             Interpolation::Cubic => {
-                let out_tangent = self.values[key * 3 + 2] * span as f32;
-                let in_tangent = self.values[next * 3] * span as f32;
-                hermite([self.value(key), self.value(next)], [out_tangent, in_tangent], t).normalized()
+                let velocities = [self.values[key * 3 + 2], self.values[next * 3]];
+                let tangents = hermite_tangents(velocities, t) * (t * (1.0 - t) * span as f32);
+                let ease = hermite_ease(t);
+                (self.value(key) * (1.0 - ease) + self.value(next) * ease + tangents).normalized()
             }
         }
     }

@@ -134,12 +134,21 @@ fn bytes_after_the_end_of_a_picture_are_ignored() {
 }
 
 #[test]
+fn padding_between_a_jpegs_headers_is_ignored() {
+    let folder = Folder::new();
+    let whole = noise(image::ImageFormat::Jpeg);
+    let first_header_end = 4 + usize::from(u16::from_be_bytes([whole[4], whole[5]]));
+    let (before, after) = whole.split_at(first_header_end);
+    let padded = Picture::open(folder.write("padded.jpg", [before, b"padding", after].concat())).unwrap();
+    assert_eq!(padded, Picture::open(folder.write("plain.jpg", &whole)).unwrap());
+}
+
+#[test]
 fn a_picture_that_is_cut_off_is_refused() {
     let folder = Folder::new();
-    // A JPEG that lacks only its end marker, of two bytes, still has all its pixels.
-    for (format, spare) in [(image::ImageFormat::Jpeg, 2), (image::ImageFormat::Png, 0)] {
+    for format in [image::ImageFormat::Jpeg, image::ImageFormat::Png] {
         let whole = noise(format);
-        for length in 8..whole.len() - spare {
+        for length in 8..whole.len() {
             let error = Picture::open(folder.write("picture", &whole[..length])).err();
             let message = error.unwrap_or_else(|| panic!("{format:?} opens with {length} of {} bytes", whole.len()));
             assert_contains(&message.to_string(), &["cut off"]);

@@ -5,6 +5,10 @@ use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use std::borrow::Cow;
 
+/// `chardetng` takes its prior from a web domain. A Western one keeps a lone `tête` from being read as Polish `tęte`.
+/// Other scripts are still recognised, but Central European code pages are mostly read as Western.
+const WESTERN_DOMAIN: &[u8] = b"fr";
+
 /// Decodes UTF-8 or UTF-16, with or without a byte-order mark. Any other encoding is an error.
 pub fn decode_text(bytes: Vec<u8>) -> Result<String> {
     if let Some(encoding) = utf16_encoding(&bytes) {
@@ -41,7 +45,7 @@ impl LegacyEncoding {
             }
         }
         detector.feed(&[], true);
-        Self(detector.guess(None, Utf8Detection::Deny))
+        Self(detector.guess(Some(WESTERN_DOMAIN), Utf8Detection::Deny))
     }
 
     /// Decodes a file. One that is UTF-8 or UTF-16 is read as that.

@@ -99,11 +99,13 @@ fn decode_jpeg(bytes: &[u8]) -> Result<DynamicImage> {
         if error.is_recoverable_eof() { truncated() } else { undecodable(error) }
     };
     let options = DecoderOptions::default()
-        .set_strict_mode(true)
+        .set_strict_mode(false)
         .set_max_width(usize::MAX)
         .set_max_height(usize::MAX)
         .jpeg_set_out_colorspace(ColorSpace::RGB);
     let mut decoder = zune_jpeg::JpegDecoder::new_with_options(Cursor::new(bytes), options);
+    // This makes missing data an error. Strict mode would too, but it also refuses harmless padding between headers.
+    decoder.set_incremental_mode(true);
     decoder.decode_headers().map_err(explain)?;
     let [width, height] = decoder.info().map_or([0; 2], |info| [info.width, info.height].map(u32::from));
     check_size(width, height)?;

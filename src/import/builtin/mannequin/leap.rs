@@ -6,7 +6,7 @@
 use super::joints::{ANKLE, SIDES};
 use super::poser::{Poser, Spin};
 use super::stance::{ArmControls, FootControls, GRAVITY, Stance, about_x, curve};
-use crate::base::math::hermite;
+use crate::base::math::{hermite_ease, hermite_tangents};
 use crate::import::builtin::timing::{FPS, KEYS_PER_FRAME};
 use crate::model::Clip;
 use glam::{Vec3, vec3};
@@ -132,7 +132,8 @@ impl Leap {
         let (start, from, from_velocity) = keys[next - 1];
         let (end, to, to_velocity) = keys[next];
         let span = end - start;
-        hermite([from, to], [from_velocity * span, to_velocity * span], ((frame - start) / span).clamp(0.0, 1.0))
+        let t = ((frame - start) / span).clamp(0.0, 1.0);
+        from.lerp(to, hermite_ease(t)) + hermite_tangents([from_velocity, to_velocity], t) * t * (1.0 - t) * span
     }
 
     fn upper_body(&self, frame: f32) -> Stance {
