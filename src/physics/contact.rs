@@ -4,7 +4,7 @@
 //! The top of a jump is still and level too, but it is reached from below and left downwards. Each
 //! support then spreads over the neighbouring samples that stay at its height. What is left is flight.
 
-use super::track::{Sample, Track};
+use super::track::{BodyTrack, Sample};
 use super::{EARTH_GRAVITY, Flight};
 
 use std::ops::Range;
@@ -48,7 +48,7 @@ pub fn runs(count: usize, holds: impl Fn(usize) -> bool) -> Vec<Range<usize>> {
     runs
 }
 
-impl Track {
+impl BodyTrack {
     /// A run lasts from half way to the sample before it until half way to the one after.
     pub(super) fn duration(&self, run: &Range<usize>) -> f32 {
         f32::midpoint(
@@ -78,7 +78,7 @@ impl Track {
 }
 
 impl Contacts {
-    pub fn find(track: &Track, floor: f32) -> Self {
+    pub fn find(track: &BodyTrack, floor: f32) -> Self {
         let (samples, size) = (&track.samples, track.size);
         let (count, touch) = (samples.len(), TOUCH * size);
         let mut contacts = Self { levels: vec![None; count], planted: vec![Vec::new(); count] };
@@ -164,7 +164,7 @@ impl Contacts {
         self.levels[at].is_some()
     }
 
-    pub fn flights(&self, track: &Track, floor: f32) -> Vec<Range<usize>> {
+    pub fn flights(&self, track: &BodyTrack, floor: f32) -> Vec<Range<usize>> {
         let clears = |run: &Range<usize>| {
             let ends = [run.start.saturating_sub(1), run.end.min(self.levels.len() - 1)];
             let lower_end = ends.map(|at| track.samples[at].lowest).into_iter().fold(f32::MAX, f32::min);
@@ -181,7 +181,7 @@ impl Contacts {
     }
 
     /// The height of the support, and the hull groups that touch it.
-    pub fn touching(&self, track: &Track, at: usize) -> Option<(f32, Vec<usize>)> {
+    pub fn touching(&self, track: &BodyTrack, at: usize) -> Option<(f32, Vec<usize>)> {
         let (sample, touch) = (&track.samples[at], TOUCH * track.size);
         // Legs that dangle from a bar stand on nothing, and a planted knee or hand may be on a step.
         let level = self.levels[at].filter(|&level| level < sample.lowest + LOW * track.size)?;
@@ -193,7 +193,7 @@ impl Contacts {
     }
 
     /// For each foot, the runs in which it bears on the ground and moves over it, each with the length of its path.
-    pub fn slides(&self, track: &Track) -> Vec<(usize, Range<usize>, f32)> {
+    pub fn slides(&self, track: &BodyTrack) -> Vec<(usize, Range<usize>, f32)> {
         let mut slides = Vec::new();
         for (foot, groups) in track.feet.iter().enumerate() {
             // The stillest part that is down: a foot that rolls or pivots has one that stays.
@@ -217,7 +217,7 @@ impl Contacts {
     }
 
     /// The runs in which a foot is down, as each sample's frame with how far the foot has slid by then.
-    pub fn foot_contacts(&self, track: &Track, foot: usize) -> Vec<Vec<(i32, glam::Vec3)>> {
+    pub fn foot_contacts(&self, track: &BodyTrack, foot: usize) -> Vec<Vec<(i32, glam::Vec3)>> {
         let step = |at: usize| {
             let (sample, level) = (
                 &track.samples[at],
@@ -240,7 +240,7 @@ impl Contacts {
     }
 
     /// Whether the feet keep sliding, and none ever stands, under a body that stays where it is.
-    pub fn is_treadmill(&self, track: &Track) -> bool {
+    pub fn is_treadmill(&self, track: &BodyTrack) -> bool {
         let ground_covered =
             crate::base::math::Aabb::of(track.samples.iter().map(|sample| sample.center.with_y(0.0))).size().length();
         let gross: f32 = self.slides(track).iter().map(|slide| slide.2).sum();

@@ -1,6 +1,6 @@
 //! Makes flights obey physics without touching a pose: by retiming, moving and turning the whole body.
 
-use super::track::{Track, rotation_vector};
+use super::track::{BodyTrack, rotation_vector};
 use super::{Dynamics, Flight};
 use crate::base::math::turn_about;
 use crate::base::time::FrameRange;
@@ -87,7 +87,7 @@ impl Corrections {
 }
 
 /// The extra turn on each sample under which the body's angular momentum is `momentum` on every step.
-fn turns_under(track: &Track, flight: &Flight, momentum: Vec3) -> Vec<Quat> {
+fn turns_under(track: &BodyTrack, flight: &Flight, momentum: Vec3) -> Vec<Quat> {
     let mut turns = vec![Quat::IDENTITY];
     for at in flight.samples.start..flight.samples.end - 1 {
         let (extra, swept) = (turns[turns.len() - 1], momentum * track.seconds_between(at, at + 1));
@@ -100,7 +100,7 @@ fn turns_under(track: &Track, flight: &Flight, momentum: Vec3) -> Vec<Quat> {
 }
 
 /// Finds, by Newton's method from the flight's mean, the one constant momentum that still lands the body as animated.
-fn steady_turns(track: &Track, flight: &Flight) -> Vec<Quat> {
+fn steady_turns(track: &BodyTrack, flight: &Flight) -> Vec<Quat> {
     let miss =
         |momentum: Vec3| turns_under(track, flight, momentum).last().map_or(Vec3::ZERO, |&turn| rotation_vector(turn));
     let radian = track.samples[flight.samples.start].inertia.diagonal().element_sum() / 3.0 / flight.seconds;

@@ -1,6 +1,6 @@
 //! Flights: the path that was animated, against the one that gravity allows.
 
-use super::track::Track;
+use super::track::BodyTrack;
 use crate::base::time::FrameRange;
 use glam::{DMat3, DVec3, Vec3};
 use std::ops::Range;
@@ -45,7 +45,7 @@ pub struct Flight {
 
 impl Flight {
     /// `None` for under three samples, which any parabola fits.
-    pub fn fit(track: &Track, samples: Range<usize>) -> Option<Self> {
+    pub fn fit(track: &BodyTrack, samples: Range<usize>) -> Option<Self> {
         if samples.len() < 3 {
             return None;
         }
@@ -79,7 +79,7 @@ impl Flight {
     }
 
     /// The path through its two ends in its time.
-    pub fn true_arc(&self, track: &Track, gravity: f32) -> Parabola {
+    pub fn true_arc(&self, track: &BodyTrack, gravity: f32) -> Parabola {
         Parabola::through(
             track.samples[self.samples.start].center,
             track.samples[self.samples.end - 1].center,
@@ -89,7 +89,7 @@ impl Flight {
     }
 
     /// On each sample, where the centre of mass is and where it should be.
-    pub fn knots(&self, track: &Track, gravity: f32) -> Vec<[Vec3; 2]> {
+    pub fn knots(&self, track: &BodyTrack, gravity: f32) -> Vec<[Vec3; 2]> {
         let arc = self.true_arc(track, gravity);
         self.samples
             .clone()
@@ -98,12 +98,12 @@ impl Flight {
     }
 
     /// The farthest that the centre of mass is from the true arc, in metres.
-    pub fn arc_error(&self, track: &Track, gravity: f32) -> f32 {
+    pub fn arc_error(&self, track: &BodyTrack, gravity: f32) -> f32 {
         self.knots(track, gravity).into_iter().map(|[animated, right]| animated.distance(right)).fold(0.0, f32::max)
     }
 
     /// The sample at which the centre of mass is highest.
-    pub fn apex(&self, track: &Track) -> usize {
+    pub fn apex(&self, track: &BodyTrack) -> usize {
         self.samples
             .clone()
             .max_by(|&a, &b| track.samples[a].center.y.total_cmp(&track.samples[b].center.y))
@@ -111,7 +111,7 @@ impl Flight {
     }
 
     /// How long gravity takes over the rise to its apex, and over the fall from there.
-    pub fn true_seconds(&self, track: &Track, gravity: f32) -> [f32; 2] {
+    pub fn true_seconds(&self, track: &BodyTrack, gravity: f32) -> [f32; 2] {
         let (first, apex, last) = (self.samples.start, self.apex(track), self.samples.end - 1);
         let height = |at: usize| track.samples[at].center.y;
         // A flight that is cut off short of its apex is moving at its top, so it keeps its shape and scales its time.
@@ -123,7 +123,7 @@ impl Flight {
     }
 
     /// The largest departure of angular momentum from its mean, with that mean. `reach` smooths it, in seconds.
-    pub fn spin(&self, track: &Track, reach: f64) -> (f32, Vec3) {
+    pub fn spin(&self, track: &BodyTrack, reach: f64) -> (f32, Vec3) {
         let mean = track.angular_momentum(self.samples.start, self.samples.clone(), f64::from(self.seconds) + 1.0);
         let departures =
             self.samples.clone().map(|at| track.angular_momentum(at, self.samples.clone(), reach).distance(mean));

@@ -19,7 +19,7 @@ pub use findings::{Finding, FindingKind, Thresholds};
 pub use flight::{Flight, Parabola};
 pub use mass::Masses;
 pub use series::{Graph, Series};
-pub use track::{Body, Track};
+pub use track::{BodyTrack, TrackedBody};
 
 use crate::base::time::FrameRange;
 use contact::Contacts;
@@ -33,7 +33,7 @@ pub const EARTH_GRAVITY: f32 = 9.81;
 pub struct Dynamics {
     /// At the actor's scale.
     pub masses: Arc<Masses>,
-    pub track: Track,
+    pub track: BodyTrack,
     contacts: Contacts,
     pub flights: Vec<Flight>,
     /// Its feet run backwards under a body that stays put, so forces cannot be judged.
@@ -50,8 +50,8 @@ pub struct Peaks {
 
 impl Dynamics {
     /// `flights` replaces the ones that would be found. Those with under three samples are dropped.
-    pub fn new(body: &Body, masses: Arc<Masses>, floor: f32, flights: Option<&[FrameRange]>) -> Self {
-        let track = Track::new(body, &masses);
+    pub fn new(body: &TrackedBody, masses: Arc<Masses>, floor: f32, flights: Option<&[FrameRange]>) -> Self {
+        let track = BodyTrack::new(body, &masses);
         let mut contacts = Contacts::find(&track, floor);
         let spans = match flights {
             Some(ranges) => ranges.iter().map(|&range| track.samples_within(range)).collect(),

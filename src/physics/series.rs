@@ -21,7 +21,7 @@ pub struct Series {
     /// `(frame, value)`; never empty.
     pub animated: Vec<(i32, f32)>,
     /// What physics demands, through each flight.
-    pub right: Vec<Vec<(i32, f32)>>,
+    pub physical: Vec<Vec<(i32, f32)>>,
     /// The least and most of all values; never equal.
     pub range: [f32; 2],
 }
@@ -64,6 +64,6 @@ impl Dynamics {
             .iter()
             .chain(right.iter().flatten())
             .fold([0.0_f32; 2], |[least, most], point| [least.min(point.1), most.max(point.1)]);
-        Series { title, unit, animated, right, range: [least, most.max(least + 1e-3)] }
+        Series { title, unit, animated, physical: right, range: [least, most.max(least + 1e-3)] }
     }
 }

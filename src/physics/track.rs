@@ -13,7 +13,7 @@ pub const VELOCITY_REACH: f64 = 0.025;
 const ACCELERATION_REACH: f64 = 0.07;
 
 /// What is to be tracked.
-pub struct Body<'a> {
+pub struct TrackedBody<'a> {
     /// Rising. In a stepped clip, only the frames on which the pose changes.
     pub frames: &'a [i32],
     pub rate: Rate,
@@ -27,7 +27,7 @@ pub struct Body<'a> {
 }
 
 #[derive(Debug)]
-pub struct Track {
+pub struct BodyTrack {
     pub samples: Vec<Sample>,
     pub mass: f32,
     pub size: f32,
@@ -66,8 +66,8 @@ pub fn rotation_vector(turn: Quat) -> Vec3 {
     axis.normalize_or_zero() * 2.0 * axis.length().atan2(turn.w.abs())
 }
 
-impl Track {
-    pub fn new(body: &Body, masses: &Masses) -> Self {
+impl BodyTrack {
+    pub fn new(body: &TrackedBody, masses: &Masses) -> Self {
         let run = |(batch, frames): (usize, &[i32])| {
             let mut now = (body.place)(frames[0]);
             let samples = frames.iter().enumerate().map(|(at, &frame)| {
@@ -164,7 +164,7 @@ impl Track {
 
 impl Sample {
     /// `poses` holds the nodes' matrices here and at the next sample.
-    fn new(frame: i32, body: &Body, masses: &Masses, poses: [&[Affine3A]; 2], shown: &[bool]) -> Self {
+    fn new(frame: i32, body: &TrackedBody, masses: &Masses, poses: [&[Affine3A]; 2], shown: &[bool]) -> Self {
         let centers = poses.map(|pose| masses.center(pose));
         let sole = |group: &crate::character::deform::HullGroup| {
             let [now, next] = poses.map(|pose| pose[group.node]);

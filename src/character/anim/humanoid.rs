@@ -206,12 +206,12 @@ impl Humanoid {
     }
 
     /// Midway between the hip joints, given each node's place.
-    pub fn seat(&self, places: &[Vec3]) -> Vec3 {
+    pub fn hip_center(&self, places: &[Vec3]) -> Vec3 {
         places[self.legs[0].chain[0]].midpoint(places[self.legs[1].chain[0]])
     }
 
     /// Midway between the shoulder joints.
-    pub fn yoke(&self, places: &[Vec3]) -> Vec3 {
+    pub fn shoulder_center(&self, places: &[Vec3]) -> Vec3 {
         places[self.arms[0].chain[0]].midpoint(places[self.arms[1].chain[0]])
     }
 
@@ -232,7 +232,7 @@ impl Humanoid {
             let axis = Vec3::AXES[direction.abs().max_position()];
             if direction.dot(axis).abs() > 0.95 { axis * direction.dot(axis).signum() } else { direction }
         };
-        let up = snapped(self.yoke(places) - self.seat(places), Vec3::Y);
+        let up = snapped(self.shoulder_center(places) - self.hip_center(places), Vec3::Y);
         let across = places[self.legs[0].chain[0]] - places[self.legs[1].chain[0]] + places[self.arms[0].chain[0]]
             - places[self.arms[1].chain[0]];
         let left = snapped(across, Vec3::X).reject_from_normalized(up).normalize_or(up.any_orthonormal_vector());
@@ -241,7 +241,7 @@ impl Humanoid {
 
     /// Where each trunk joint is along the body: 0 at the seat and 1 at the yoke, never falling.
     pub fn trunk_levels(&self, places: &[Vec3]) -> Vec<f32> {
-        let (seat, rise) = (self.seat(places), self.yoke(places) - self.seat(places));
+        let (seat, rise) = (self.hip_center(places), self.shoulder_center(places) - self.hip_center(places));
         let levels =
             self.trunk.iter().map(|&joint| (places[joint] - seat).dot(rise) / rise.length_squared().max(1e-20));
         let mut highest = f32::MIN;

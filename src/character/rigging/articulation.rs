@@ -24,17 +24,17 @@ pub enum JointKind {
 }
 
 /// The least and the most of bend, twist and side swing, in radians. For a prismatic joint, the first is metres.
-pub type Range = [DVec3; 2];
+pub type JointRange = [DVec3; 2];
 
 /// Short of half a turn, where a rotation vector has no direction.
 const WIDEST: f64 = 3.0;
-pub const UNLIMITED: Range = [DVec3::splat(-WIDEST), DVec3::splat(WIDEST)];
+pub const UNLIMITED: JointRange = [DVec3::splat(-WIDEST), DVec3::splat(WIDEST)];
 
 #[derive(Clone, Debug)]
 pub struct JointRule {
     pub kind: JointKind,
     /// `None` for a joint without limits, whose angles count from wherever the clip has it.
-    pub range: Option<Range>,
+    pub range: Option<JointRange>,
     /// How much it resists being moved, beside other joints.
     pub stiffness: f64,
     /// The axes at zero angles, in the parent's space, and the same axes in the joint's own.
@@ -53,7 +53,7 @@ pub struct Articulation {
     pub after: DQuat,
     pub angles: DVec3,
     /// Widened to hold `angles`, since the animation is never wrong.
-    pub range: Range,
+    pub range: JointRange,
 }
 
 pub fn rotation_from_angles(angles: DVec3) -> DQuat {
@@ -138,7 +138,7 @@ impl JointRule {
 }
 
 /// A rule for every node: human ones for a humanoid, and a ball without limits for any other joint.
-pub fn usual_rules(model: &Model, bones: &Bones, human: Option<&Humanoid>) -> Vec<JointRule> {
+pub fn default_rules(model: &Model, bones: &Bones, human: Option<&Humanoid>) -> Vec<JointRule> {
     let (skeleton, nodes) = (&model.skeleton, model.skeleton.nodes());
     let kind = |node: usize| if nodes[node].is_joint { JointKind::Ball } else { JointKind::Fixed };
     let mut rules: Vec<JointRule> = (0..nodes.len())
@@ -165,7 +165,7 @@ pub fn usual_rules(model: &Model, bones: &Bones, human: Option<&Humanoid>) -> Ve
     }
     let is_spine = |joint: &usize| {
         human.arms.iter().any(|arm| skeleton.is_within(arm.chain[0], *joint))
-            || places[*joint].dot(up) < human.yoke(&places).dot(up) - 0.05 * bones.size
+            || places[*joint].dot(up) < human.shoulder_center(&places).dot(up) - 0.05 * bones.size
     };
     let (spine, neck): (Vec<usize>, Vec<usize>) = human.trunk[1..].iter().copied().partition(is_spine);
     for (joints, whole, stiffness) in [(spine, [35.0, 80.0, 50.0, 40.0], 4.0), (neck, [60.0, 55.0, 80.0, 40.0], 1.0)] {

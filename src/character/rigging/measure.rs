@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 /// A model's rest shape, ready to be measured against. Twist joints change none of it, so all methods share one.
 #[derive(Debug)]
-pub struct Gauge {
+pub struct SkinMetrics {
     pub model: Arc<Model>,
     pub bones: Bones,
     /// By part.
@@ -23,12 +23,12 @@ pub struct Gauge {
 
 /// A ring round a joint, fixed in the skin: each piece crosses a triangle, between points along two of its edges.
 #[derive(Debug)]
-pub struct Section(Vec<(usize, [EdgePoint; 2])>);
+pub struct CrossSection(Vec<(usize, [EdgePoint; 2])>);
 
 /// Two vertices, and a share of the way between them.
 type EdgePoint = ([u32; 2], f32);
 
-impl Gauge {
+impl SkinMetrics {
     pub fn new(model: Arc<Model>) -> Self {
         let bones = Bones::new(&model);
         let surfaces = model
@@ -128,7 +128,7 @@ impl Gauge {
     }
 
     /// Cuts the rest pose square to a joint's bone, `along` of the way down it, through the skin of that joint and its neighbours.
-    pub fn section(&self, joint: usize, along: f32) -> Section {
+    pub fn section(&self, joint: usize, along: f32) -> CrossSection {
         let (skeleton, bones) = (&self.model.skeleton, &self.bones);
         let parent = skeleton.parent_joint(joint);
         let normal = Some(bones.bone(joint))
@@ -153,11 +153,11 @@ impl Gauge {
                 pieces.extend(ends.try_into().ok().map(|ends| (part.part, ends)));
             }
         }
-        Section(pieces)
+        CrossSection(pieces)
     }
 }
 
-impl Section {
+impl CrossSection {
     /// Its pieces in model space, on those of `parts` that are there.
     pub fn on(&self, parts: &[DeformedPart]) -> Vec<[Vec3; 2]> {
         let piece = |(part, ends): &(usize, [EdgePoint; 2])| {

@@ -17,7 +17,7 @@ pub struct Method {
 
 /// What is done to a rig besides its skinning.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Cures {
+pub struct SkinningOptions {
     /// `(joint, count)`: twist joints along the bone that starts at each.
     pub twist: Vec<(usize, u32)>,
     /// Smoothing passes of delta mush; 0 for none.

@@ -8,12 +8,13 @@ mod range_of_motion;
 mod twist;
 
 pub use articulation::{
-    Articulation, JointKind, JointRule, Range, UNLIMITED, angles_from_rotation, rotation_from_angles, usual_rules,
+    Articulation, JointKind, JointRange, JointRule, UNLIMITED, angles_from_rotation, default_rules,
+    rotation_from_angles,
 };
 pub use bones::{Bones, StrayInfluence};
-pub use measure::{Gauge, Section};
-pub use method::{Cures, Method};
-pub use range_of_motion::{RangeOfMotion, Stage};
+pub use measure::{CrossSection, SkinMetrics};
+pub use method::{Method, SkinningOptions};
+pub use range_of_motion::{JointTest, RangeOfMotion};
 pub use twist::default_twist_bones;
 
 use crate::character::anim::Pose;
@@ -35,7 +36,7 @@ pub struct Rigging {
 
 impl Rigging {
     /// `skinning` of `None` follows the file.
-    pub fn new(model: &Arc<Model>, skinning: Option<Skinning>, blend: Option<f32>, cures: &Cures) -> Self {
+    pub fn new(model: &Arc<Model>, skinning: Option<Skinning>, blend: Option<f32>, cures: &SkinningOptions) -> Self {
         let mut model = model.clone();
         let twists: Vec<Twist> = cures
             .twist

@@ -17,12 +17,12 @@ const MOST_JOINTS: usize = 12;
 pub struct RangeOfMotion {
     /// Starts at 0 seconds.
     pub clip: Arc<Clip>,
-    pub stages: Vec<Stage>,
+    pub stages: Vec<JointTest>,
 }
 
 /// One joint's turn. Directions are in model space.
 #[derive(Clone, Debug)]
-pub struct Stage {
+pub struct JointTest {
     pub joint: usize,
     /// From the joint to a camera that sees the bend well.
     pub to_camera: Vec3,
@@ -82,9 +82,9 @@ impl RangeOfMotion {
             let to_camera = hinge * hinge.dot(outward).signum() * 0.8
                 + facing * Vec3::new(0.0, 0.1, 0.65)
                 + outward.with_y(0.0) * 0.15;
-            Stage { joint, to_camera: to_camera.normalize_or(Vec3::Z), hinge, bone, angles }
+            JointTest { joint, to_camera: to_camera.normalize_or(Vec3::Z), hinge, bone, angles }
         };
-        let mut stages: Vec<Stage> = Vec::new();
+        let mut stages: Vec<JointTest> = Vec::new();
         for joint in joints {
             stages.extend(stages.iter().all(|stage| stage.joint != joint).then(|| stage(joint)));
         }
@@ -93,13 +93,13 @@ impl RangeOfMotion {
     }
 
     /// The stage at some seconds into the clip, and whether it is twisting by then.
-    pub fn stage_at(&self, seconds: f64) -> (&Stage, bool) {
+    pub fn stage_at(&self, seconds: f64) -> (&JointTest, bool) {
         let moves = ((seconds / MOVE_SECONDS) as usize).min(2 * self.stages.len() - 1);
         (&self.stages[moves / 2], moves % 2 == 1)
     }
 }
 
-impl Stage {
+impl JointTest {
     fn channel(&self, model: &Model, bones: &Bones, index: usize) -> Channel {
         let times = (0..=2 * KEYS_A_MOVE)
             .map(|key| (2.0 * index as f64 + key as f64 / KEYS_A_MOVE as f64) * MOVE_SECONDS)

@@ -79,7 +79,7 @@ impl Graphs {
                     .map(|&(frame, value)| place(frame, value))
                     .collect::<Vec<Vec3>>()
             };
-            series.right.iter().for_each(|stretch| canvas.path(Pen::new(PHYSICAL, 4.5).plain(), &thinned(stretch)));
+            series.physical.iter().for_each(|stretch| canvas.path(Pen::new(PHYSICAL, 4.5).plain(), &thinned(stretch)));
             canvas.path(Pen::new(ANIMATED, 2.2).plain(), &thinned(&series.animated));
 
             let now = series.animated[series.animated.partition_point(|point| point.0 <= frame).saturating_sub(1)].1;

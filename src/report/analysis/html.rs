@@ -133,7 +133,7 @@ fn describe(page: &mut Page, shot: &AnalysedShot, actor: &AnalysedActor) {
     page.figures([Graph::Height, Graph::VerticalSpeed, Graph::AngularMomentum].map(|graph| {
         let series = dynamics.series(graph, actor.gravity);
         let lines: Vec<_> = series
-            .right
+            .physical
             .iter()
             .map(|stretch| ("right", &stretch[..]))
             .chain([("animated", &series.animated[..])])

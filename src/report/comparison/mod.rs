@@ -6,7 +6,7 @@ use super::{Report, columns};
 use crate::base::diagnostic::{Error, Result};
 use crate::base::time::FrameSet;
 use crate::character::deform::DeformedPart;
-use crate::character::rigging::{Gauge, StrayInfluence};
+use crate::character::rigging::{SkinMetrics, StrayInfluence};
 use crate::eval::{BakedActor, Shot};
 use crate::scene::Shading;
 use glam::Vec3;
@@ -22,7 +22,7 @@ const MOST_SPOTS: usize = 6;
 #[derive(Debug)]
 pub struct Comparison<'a> {
     pub(crate) name: &'a str,
-    gauge: Gauge,
+    gauge: SkinMetrics,
     pub(crate) methods: Vec<Measured<'a>>,
     /// For each frame, the largest distance between two methods.
     differences: Vec<Extreme>,
@@ -94,7 +94,7 @@ impl<'a> Comparison<'a> {
         {
             return Err(Error::input("a comparison needs views that all show the same model"));
         }
-        let gauge = Gauge::new(model.clone());
+        let gauge = SkinMetrics::new(model.clone());
         let mut comparison = Self {
             name: &shot.plan.name,
             strays: gauge.bones.stray_influences(model),

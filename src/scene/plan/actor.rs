@@ -3,7 +3,7 @@
 use super::posing::Posing;
 use crate::base::time::{FrameRange, FrameSet, Rate};
 use crate::character::anim::{Keyed, KeyedPose, Playback};
-use crate::character::rigging::{Cures, RangeOfMotion, Rigging};
+use crate::character::rigging::{RangeOfMotion, Rigging, SkinningOptions};
 use crate::model::{Material, Model};
 use crate::physics::Densities;
 use crate::scene::document::Place;
@@ -72,7 +72,7 @@ impl Actor {
             position: Keyed::Constant(Vec3::ZERO),
             rotation: Keyed::Constant(Vec3::ZERO),
             scale: Keyed::Constant(Vec3::ONE),
-            rigging: Arc::new(Rigging::new(&model, None, None, &Cures::default())),
+            rigging: Arc::new(Rigging::new(&model, None, None, &SkinningOptions::default())),
             material: None,
             look: SkinLook::default(),
             overlays: Vec::new(),

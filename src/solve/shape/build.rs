@@ -30,7 +30,7 @@ pub struct FitOptions {
     pub measures: Vec<(String, Measure)>,
 }
 
-pub struct Fit {
+pub struct FittedSpace {
     pub model: Model,
     /// Of all components, kept or not.
     pub variances: Vec<f64>,
@@ -39,7 +39,7 @@ pub struct Fit {
 }
 
 /// `template` gives materials and UVs, and `points` are its own. Each of `meshes` has other places for those.
-pub fn fit(template: &Model, points: &Points, mut meshes: Vec<Vec<Vec3>>, options: FitOptions) -> Result<Fit> {
+pub fn fit(template: &Model, points: &Points, mut meshes: Vec<Vec<Vec3>>, options: FitOptions) -> Result<FittedSpace> {
     let Points { places: own, of_vertices, triangles, .. } = points;
     if options.aligns {
         align(&mut meshes, own, options.is_rigged);
@@ -122,7 +122,7 @@ pub fn fit(template: &Model, points: &Points, mut meshes: Vec<Vec<Vec3>>, option
         is_aligned: options.aligns,
         measures,
     };
-    Ok(Fit { model: Model { shape_space: Some(Arc::new(space)), ..model }, variances, error })
+    Ok(FittedSpace { model: Model { shape_space: Some(Arc::new(space)), ..model }, variances, error })
 }
 
 /// Generalised Procrustes analysis without scaling: onto `first`, and then twice onto their own mean.

@@ -9,7 +9,7 @@ mod reshaping;
 mod space;
 mod tape;
 
-pub use build::{Fit, FitOptions, fit};
+pub use build::{FitOptions, FittedSpace, fit};
 pub use points::Points;
 pub use reshaping::Reshaping;
-pub use space::Space;
+pub use space::ShapeBasis;

@@ -70,7 +70,7 @@ pub struct Reshaping {
 }
 
 impl Reshaping {
-    /// `model` is what `Space::shaped` made of `own`.
+    /// `model` is what `ShapeBasis::shaped` made of `own`.
     pub fn new(model: &Model, space: &ShapeSpace, keyed: &[Keyed<f32>], own: &[f32]) -> Self {
         let change = |(index, (keyed, own)): (usize, (&Keyed<f32>, &f32))| {
             let unit: Vec<f32> = (0..=index).map(|other| f32::from(other == index)).collect();
@@ -102,7 +102,7 @@ impl Reshaping {
     }
 
     /// The matrices to skin with: moving a joint back by its offset is the same as moving its bind matrix along with it.
-    pub fn rebound(&self, model_from_nodes: &[Affine3A], frame: f64) -> Vec<Affine3A> {
+    pub fn skinning_matrices(&self, model_from_nodes: &[Affine3A], frame: f64) -> Vec<Affine3A> {
         let mut matrices = model_from_nodes.to_vec();
         for (keyed, change) in &self.changes {
             matrices

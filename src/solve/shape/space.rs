@@ -14,14 +14,14 @@ use std::sync::Arc;
 /// Standard deviations. A body further out along any component is outside the space.
 const FARTHEST: f64 = 4.0;
 
-pub struct Space<'a> {
+pub struct ShapeBasis<'a> {
     model: &'a Model,
     pub stored: &'a ShapeSpace,
     mean: Points,
     components: Vec<Vec<Vec3>>,
 }
 
-impl<'a> Space<'a> {
+impl<'a> ShapeBasis<'a> {
     /// `None` for a model that is no shape space.
     pub fn of(model: &'a Model) -> Option<Self> {
         let stored = model.shape_space.as_deref()?;
@@ -45,7 +45,7 @@ impl<'a> Space<'a> {
         sum(&self.mean.places, &self.components, coefficients)
     }
 
-    pub fn draw(&self, seed: u64) -> Vec<f32> {
+    pub fn random_coefficients(&self, seed: u64) -> Vec<f32> {
         (0..self.components.len() as u64).map(|index| crate::base::math::seeded_normal(seed, index)).collect()
     }
 

@@ -128,7 +128,7 @@ fn transfer(pairing: &Pairing, moved: &[Affine3A]) -> Pose {
                 (Some(theirs), Some(ours)) => {
                     let seat =
                         moved[theirs.legs[0].chain[0]].translation.midpoint(moved[theirs.legs[1].chain[0]].translation);
-                    Vec3::from(seat) * pairing.scale + turn * (target.places[node] - ours.seat(&target.places))
+                    Vec3::from(seat) * pairing.scale + turn * (target.places[node] - ours.hip_center(&target.places))
                 }
                 _ => {
                     target.places[node]
