@@ -194,6 +194,15 @@ impl Humanoid {
         self.trunk[0]
     }
 
+    pub fn head(&self) -> Option<usize> {
+        if self.has_head { self.trunk.last().copied() } else { None }
+    }
+
+    /// The two arms, then the two legs.
+    pub fn limbs(&self) -> impl Iterator<Item = &Limb> {
+        self.arms.iter().chain(&self.legs)
+    }
+
     /// The joint that carries the whole body: the hips, or in a rig whose legs hang from its spine, the highest joint beside them.
     pub fn carrier(&self, skeleton: &Skeleton, places: &[Vec3]) -> usize {
         let is_beside = |&joint: &usize| places[joint].distance(places[self.hips()]) < 0.3 * self.leg_length(places);

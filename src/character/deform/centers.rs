@@ -1,120 +1,142 @@
-//! Optimised centres of rotation (Le and Hodgins 2016). A vertex turns about the centre of the skin that
-//! has weights like its own:
+//! Optimised centres of rotation (Le and Hodgins 2016).
+//!
+//! A vertex rotates about the centre of all the skin whose weights are similar to its own. With w for weights, and c
+//! and a for a triangle's centroid and area:
 //!
 //! ```text
 //! p*ᵢ = Σₜ s(wᵢ, wₜ) cₜ aₜ / Σₜ s(wᵢ, wₜ) aₜ,   s(p, v) = Σⱼ≠ₖ pⱼ pₖ vⱼ vₖ exp(-(pⱼ vₖ - pₖ vⱼ)² / σ²)
 //! ```
 //!
-//! The similarity is a sum over pairs of joints, and a pair sees only the skin that both move. So the
-//! skin is gathered by pair into a grid over the two weights, and a vertex reads some hundred cells, not every triangle.
+//! The similarity s is a sum over pairs of joints, and a pair's term is zero unless both joints move the skin. So for
+//! each pair, the skin is binned into a grid over the two weights. A vertex then reads a few hundred cells instead of
+//! every triangle.
 
+use super::skinning::blended;
 use crate::base::math::inverse_or_identity;
-use crate::model::Model;
-use glam::{Affine3A, Vec2, Vec3};
+use crate::model::{Model, Part};
+use glam::{Affine3A, DVec3, Vec2, Vec3};
 use rayon::prelude::*;
 use std::collections::BTreeMap;
 
-/// The paper's σ, and its longest edge in weight space before a triangle is subdivided.
+/// The paper's σ: the width of the similarity kernel.
 const SIGMA: f32 = 0.1;
-const LONGEST_EDGE: f32 = 0.1;
-/// Cells along each weight: a third of σ wide.
-const CELLS: f32 = 32.0;
+/// The paper's ε: a triangle is subdivided until no weight changes by more than this along an edge.
+const MAX_WEIGHT_STEP: f32 = 0.1;
+/// The number of cells along each weight. It makes a cell about a third of σ wide.
+const CELLS_PER_WEIGHT: f32 = 32.0;
 
-/// Sums weighted by area × vⱼ vₖ.
+/// The nodes of two joints, the lower index first.
+type JointPair = [usize; 2];
+/// The cells of all grids, by their pair of joints and their place in that pair's grid.
+type WeightGrids = BTreeMap<(JointPair, [u8; 2]), WeightCell>;
+
+/// The skin that has about the same weights for one pair of joints.
 #[derive(Clone, Copy, Default)]
-struct Cell {
+struct WeightCell {
+    /// The sum of area × vⱼ vₖ.
     mass: f32,
-    place: Vec3,
+    /// These two are sums weighted by mass while triangles are added, and means afterwards.
+    position: Vec3,
     weights: Vec2,
 }
 
-/// For each part, each vertex's centre in the mesh's space; empty for a part without a skin.
+/// For each part, each vertex's centre of rotation in the mesh's space. A part without a skin gets an empty list.
 pub fn centers_of_rotation(model: &Model, model_from_nodes: &[Affine3A]) -> Vec<Vec<Vec3>> {
-    // Parts are gathered together in model space, so that a sleeve turns about the same centre as its arm.
-    let rest_matrices = |part: &crate::model::Part| {
-        let Some((skin, influences)) = part.skinned() else { return Vec::new() };
-        let palette = skin.palette(model_from_nodes);
-        (0..part.mesh.vertices.positions.len())
-            .map(|vertex| super::skinning::blended(influences.of(vertex), &palette))
-            .collect()
-    };
-    let matrices: Vec<Vec<Affine3A>> = model.parts.iter().map(rest_matrices).collect();
-    let mut cells: BTreeMap<([usize; 2], [u8; 2]), Cell> = BTreeMap::new();
+    // All parts are binned together in model space, so that a sleeve rotates about the same centre as its arm.
+    let matrices: Vec<Vec<Affine3A>> = model.parts.iter().map(|part| vertex_matrices(part, model_from_nodes)).collect();
+    let mut grids = WeightGrids::new();
     for (part, matrices) in model.parts.iter().zip(&matrices) {
-        let Some((skin, influences)) = part.skinned() else { continue };
-        for triangle in part.mesh.triangles() {
-            let mut weights: BTreeMap<usize, Vec3> = BTreeMap::new();
-            for (corner, &vertex) in triangle.iter().enumerate() {
-                influences.of(vertex as usize).iter().for_each(|influence| {
-                    weights.entry(skin.joints[influence.joint as usize]).or_default()[corner] += influence.weight
-                });
-            }
-            let corners = triangle.map(|vertex| {
-                matrices[vertex as usize].transform_point3(part.mesh.vertices.positions[vertex as usize])
-            });
-            gather(&mut cells, corners, &weights.into_iter().collect::<Vec<_>>());
+        add_part(&mut grids, part, matrices);
+    }
+    let mut cells_by_pair: BTreeMap<JointPair, Vec<WeightCell>> = BTreeMap::new();
+    for ((pair, _), sums) in grids {
+        if sums.mass.is_normal() {
+            let means = WeightCell { position: sums.position / sums.mass, weights: sums.weights / sums.mass, ..sums };
+            cells_by_pair.entry(pair).or_default().push(means);
         }
     }
-    let mut pairs: BTreeMap<[usize; 2], Vec<Cell>> = BTreeMap::new();
-    for ((pair, _), cell) in cells.into_iter().filter(|(_, cell)| cell.mass.is_normal()) {
-        pairs.entry(pair).or_default().push(Cell {
-            place: cell.place / cell.mass,
-            weights: cell.weights / cell.mass,
-            ..cell
-        });
-    }
-
-    let centers = model.parts.iter().zip(&matrices).map(|(part, matrices)| {
-        let Some((skin, influences)) = part.skinned() else { return Vec::new() };
-        let center = |(vertex, &position): (usize, &Vec3)| {
-            let own: Vec<(usize, f32)> = influences
-                .of(vertex)
-                .iter()
-                .map(|influence| (skin.joints[influence.joint as usize], influence.weight))
-                .collect();
-            let (mut sum, mut total) = (glam::DVec3::ZERO, 0.0);
-            for (j, k) in own.iter().flat_map(|j| own.iter().filter(|k| j.0 < k.0).map(move |k| (j, k))) {
-                for cell in pairs.get(&[j.0, k.0]).into_iter().flatten() {
-                    let similarity = f64::from(j.1 * k.1 * cell.mass)
-                        * f64::from((-((j.1 * cell.weights.y - k.1 * cell.weights.x) / SIGMA).powi(2)).exp());
-                    (sum, total) = (sum + cell.place.as_dvec3() * similarity, total + similarity);
-                }
-            }
-            if total > 0.0 {
-                inverse_or_identity(&matrices[vertex]).transform_point3((sum / total).as_vec3())
-            } else {
-                position
-            }
-        };
-        part.mesh.vertices.positions.par_iter().enumerate().map(center).collect()
-    });
-    centers.collect()
+    model.parts.iter().zip(&matrices).map(|(part, matrices)| part_centers(part, matrices, &cells_by_pair)).collect()
 }
 
-/// Adds one triangle. `weights` holds each joint's weight at its three corners, by rising joint.
-fn gather(cells: &mut BTreeMap<([usize; 2], [u8; 2]), Cell>, corners: [Vec3; 3], weights: &[(usize, Vec3)]) {
-    let widest = weights.iter().map(|(_, weights)| weights.max_element() - weights.min_element()).fold(0.0, f32::max);
-    let steps = (widest / LONGEST_EDGE).ceil().max(1.0) as u32;
+/// Each vertex's blended matrix from the mesh's space to model space.
+fn vertex_matrices(part: &Part, model_from_nodes: &[Affine3A]) -> Vec<Affine3A> {
+    let Some((skin, influences)) = part.skinned() else { return Vec::new() };
+    let palette = skin.palette(model_from_nodes);
+    (0..part.mesh.vertices.positions.len()).map(|vertex| blended(influences.of(vertex), &palette)).collect()
+}
+
+fn add_part(grids: &mut WeightGrids, part: &Part, matrices: &[Affine3A]) {
+    let Some((skin, influences)) = part.skinned() else { return };
+    for triangle in part.mesh.triangles() {
+        let vertices = triangle.map(|vertex| vertex as usize);
+        let mut weights: BTreeMap<usize, Vec3> = BTreeMap::new();
+        for (corner, vertex) in vertices.into_iter().enumerate() {
+            for influence in influences.of(vertex) {
+                weights.entry(skin.joints[influence.joint as usize]).or_default()[corner] += influence.weight;
+            }
+        }
+        let corners = vertices.map(|vertex| matrices[vertex].transform_point3(part.mesh.vertices.positions[vertex]));
+        add_triangle(grids, corners, &weights.into_iter().collect::<Vec<_>>());
+    }
+}
+
+/// `weights` holds each joint with its weights at the three corners, sorted by joint.
+fn add_triangle(grids: &mut WeightGrids, corners: [Vec3; 3], weights: &[(usize, Vec3)]) {
+    let changes = weights.iter().map(|(_, weights)| weights.max_element() - weights.min_element());
+    let steps = (changes.fold(0.0, f32::max) / MAX_WEIGHT_STEP).ceil().max(1.0) as u32;
     let area = (corners[1] - corners[0]).cross(corners[2] - corners[0]).length() / 2.0 / (steps * steps) as f32;
-    // The centres of the upright and the inverted small triangles.
-    let centers = (0..steps).flat_map(|row| {
-        (0..steps - row)
-            .flat_map(move |column| [1.0, 2.0].map(|third| Vec2::new(row as f32, column as f32) + third / 3.0))
-    });
-    for shares in centers
-        .map(|center| center / steps as f32)
-        .map(|center| center.extend(1.0 - center.element_sum()))
-        .filter(|shares| shares.z > 0.0)
-    {
-        let place = corners[0] * shares.x + corners[1] * shares.y + corners[2] * shares.z;
-        for (j, k) in weights.iter().enumerate().flat_map(|(at, j)| weights[at + 1..].iter().map(move |k| (j, k))) {
-            let both = Vec2::new(j.1.dot(shares), k.1.dot(shares));
-            let (cell, mass) = (
-                cells.entry(([j.0, k.0], (both * CELLS).to_array().map(|weight| weight as u8))).or_default(),
-                area * both.element_product(),
-            );
-            *cell =
-                Cell { mass: cell.mass + mass, place: cell.place + place * mass, weights: cell.weights + both * mass };
+    for shares in subdivided_centroids(steps) {
+        let position = corners[0] * shares.x + corners[1] * shares.y + corners[2] * shares.z;
+        for (index, &(j, j_weights)) in weights.iter().enumerate() {
+            for &(k, k_weights) in &weights[index + 1..] {
+                let both = Vec2::new(j_weights.dot(shares), k_weights.dot(shares));
+                let mass = area * both.element_product();
+                let cell_index = (both * CELLS_PER_WEIGHT).to_array().map(|weight| weight as u8);
+                let cell = grids.entry(([j, k], cell_index)).or_default();
+                cell.mass += mass;
+                cell.position += position * mass;
+                cell.weights += both * mass;
+            }
         }
     }
+}
+
+/// The barycentric coordinates of the small triangles' centroids, when each edge is split into `steps` pieces.
+fn subdivided_centroids(steps: u32) -> impl Iterator<Item = Vec3> {
+    let corners =
+        (0..steps).flat_map(move |row| (0..steps - row).map(move |column| Vec2::new(row as f32, column as f32)));
+    // Each corner has an upright and an inverted triangle. The last inverted one in a row lies outside.
+    let centroids = corners.flat_map(move |corner| [1.0, 2.0].map(|third| (corner + third / 3.0) / steps as f32));
+    centroids.map(|centroid| centroid.extend(1.0 - centroid.element_sum())).filter(|shares| shares.z > 0.0)
+}
+
+fn part_centers(part: &Part, matrices: &[Affine3A], cells_by_pair: &BTreeMap<JointPair, Vec<WeightCell>>) -> Vec<Vec3> {
+    let Some((skin, influences)) = part.skinned() else { return Vec::new() };
+    let center_of = |(vertex, &position): (usize, &Vec3)| {
+        let weights: Vec<(usize, f32)> = influences
+            .of(vertex)
+            .iter()
+            .map(|influence| (skin.joints[influence.joint as usize], influence.weight))
+            .collect();
+        let mut sum = DVec3::ZERO;
+        let mut total = 0.0;
+        for &(j, j_weight) in &weights {
+            for &(k, k_weight) in weights.iter().filter(|(k, _)| j < *k) {
+                let Some(cells) = cells_by_pair.get(&[j, k]) else { continue };
+                for cell in cells {
+                    let difference = (j_weight * cell.weights.y - k_weight * cell.weights.x) / SIGMA;
+                    let similarity =
+                        f64::from(j_weight * k_weight * cell.mass) * f64::from((-difference.powi(2)).exp());
+                    sum += cell.position.as_dvec3() * similarity;
+                    total += similarity;
+                }
+            }
+        }
+        if total > 0.0 {
+            inverse_or_identity(&matrices[vertex]).transform_point3((sum / total).as_vec3())
+        } else {
+            position
+        }
+    };
+    part.mesh.vertices.positions.par_iter().enumerate().map(center_of).collect()
 }

@@ -1,9 +1,14 @@
-//! A few outermost vertices for each joint. They stand in for the mesh wherever a whole shot is read:
-//! framing, the floor, contacts. Unlike a box's corners they lie on the surface, so a sole touches the floor.
+//! A few outermost vertices for each joint.
+//!
+//! They stand in for the mesh wherever every frame of a shot is read: for framing, the floor's height and contacts.
+//! Unlike the corners of a bounding box they lie on the surface, so a sole touches the floor.
 
 use crate::model::{Model, Part};
 use glam::{Affine3A, IVec3, Vec3};
 use std::collections::BTreeMap;
+
+/// An in-between target peaks inside its weight's range, so the range is sampled at these shares of its length.
+const WEIGHT_STEPS: [f32; 5] = [0.0, 0.25, 0.5, 0.75, 1.0];
 
 #[derive(Clone, Debug, Default)]
 pub struct Hull {
@@ -16,105 +21,132 @@ pub struct HullGroup {
     pub node: usize,
     /// The node whose visibility these points follow.
     pub shown_with: usize,
-    /// In the node's space.
+    /// The points are in the node's space.
     pub points: Vec<Vec3>,
 }
 
 impl Hull {
-    /// `morph_ranges` holds each morph's least and greatest weight, by which the hull grows.
+    /// `morph_ranges` holds each morph's minimum and maximum weight. The hull holds the mesh over those ranges.
     pub fn new(model: &Model, morph_ranges: &[[f32; 2]]) -> Self {
-        Self::towards(&cube_cells(1).collect::<Vec<_>>(), model, morph_ranges)
+        let directions: Vec<Vec3> = cube_directions(1).collect();
+        Self::extremes_along(&directions, model, morph_ranges)
     }
 
-    /// For one pose, with as many points as keep each joint's outline within `tolerance` metres: a helmet that rolls needs
-    /// more than a shin.
+    /// A hull for one pose, with enough points to keep each joint's outline within `tolerance` metres.
+    /// A round helmet gets more points than a shin.
     pub fn close_to(model: &Model, model_from_nodes: &[Affine3A], morphs: &[f32], tolerance: f32) -> Self {
-        let directions: Vec<Vec3> = cube_cells(1).chain(cube_cells(3)).map(Vec3::normalize).collect();
-        let mut hull = Self::towards(&directions, model, &morphs.iter().map(|&weight| [weight; 2]).collect::<Vec<_>>());
+        let directions: Vec<Vec3> = cube_directions(1).chain(cube_directions(3)).map(Vec3::normalize).collect();
+        let morph_ranges: Vec<[f32; 2]> = morphs.iter().map(|&weight| [weight; 2]).collect();
+        let mut hull = Self::extremes_along(&directions, model, &morph_ranges);
         for HullGroup { node, points, .. } in &mut hull.groups {
             let mut kept: Vec<Vec3> = Vec::new();
             for direction in &directions {
                 let along = model_from_nodes[*node].matrix3.transpose() * *direction;
-                let farthest = points.iter().max_by(|a, b| a.dot(along).total_cmp(&b.dot(along)));
-                kept.extend(
-                    farthest.filter(|point| kept.iter().all(|other| (**point - *other).dot(along) > tolerance)),
-                );
+                if let Some(&farthest) = points.iter().max_by(|a, b| a.dot(along).total_cmp(&b.dot(along)))
+                    && kept.iter().all(|&other| (farthest - other).dot(along) > tolerance)
+                {
+                    kept.push(farthest);
+                }
             }
             *points = kept;
         }
         hull
     }
 
-    fn towards(directions: &[Vec3], model: &Model, morph_ranges: &[[f32; 2]]) -> Self {
+    fn extremes_along(directions: &[Vec3], model: &Model, morph_ranges: &[[f32; 2]]) -> Self {
         let mut groups: Vec<HullGroup> =
             model.parts.iter().flat_map(|part| part_groups(part, morph_ranges, directions)).collect();
-        // Instances put thousands of parts on one node.
+        // Instancing can put thousands of parts on one node, so their groups are merged.
         groups.dedup_by(|next, kept| {
-            let same = (next.node, next.shown_with) == (kept.node, kept.shown_with);
-            if same {
+            let is_same = next.node == kept.node && next.shown_with == kept.shown_with;
+            if is_same {
                 kept.points.append(&mut next.points);
             }
-            same
+            is_same
         });
         Self { groups }
     }
 
-    /// The points of the parts that are shown, in the space that `from_nodes` leads to.
+    /// The points of the visible parts, each transformed by its node's matrix in `from_nodes`.
     pub fn points<'a>(&'a self, from_nodes: &'a [Affine3A], shown: &'a [bool]) -> impl Iterator<Item = Vec3> + 'a {
         let groups = self.groups.iter().filter(|group| shown[group.shown_with]);
         groups.flat_map(|group| group.points.iter().map(|&point| from_nodes[group.node].transform_point3(point)))
     }
 }
 
-/// The cells on the surface of a cube that reaches this many from its middle one. 1 gives its faces, edges and corners.
-fn cube_cells(reach: i32) -> impl Iterator<Item = Vec3> {
-    let side = 2 * reach + 1;
+/// The whole-numbered points on the surface of a cube around the origin. A `half_side` of 1 gives the 26 directions
+/// to the cube's faces, edges and corners.
+fn cube_directions(half_side: i32) -> impl Iterator<Item = Vec3> {
+    let side = 2 * half_side + 1;
     let cells =
-        (0..side.pow(3)).map(move |cell| IVec3::new(cell % side, cell / side % side, cell / side / side) - reach);
-    cells.filter(move |cell| cell.abs().max_element() == reach).map(|cell| cell.as_vec3())
+        (0..side.pow(3)).map(move |cell| IVec3::new(cell % side, cell / side % side, cell / side / side) - half_side);
+    cells.filter(move |cell| cell.abs().max_element() == half_side).map(|cell| cell.as_vec3())
 }
 
-fn part_groups(part: &Part, morph_ranges: &[[f32; 2]], directions: &[Vec3]) -> Vec<HullGroup> {
-    let unmoved = vec![Vec3::ZERO; directions.len()];
-    let mut reach: BTreeMap<u32, Vec<Vec3>> = BTreeMap::new();
+/// For each vertex that morphs move, and each direction: the offset that takes the vertex farthest that way.
+fn morph_offsets(part: &Part, morph_ranges: &[[f32; 2]], directions: &[Vec3]) -> BTreeMap<u32, Vec<Vec3>> {
+    let mut offsets_by_vertex = BTreeMap::new();
     for target in &part.mesh.morph_targets {
         let [low, high] = morph_ranges[part.first_morph + target.channel];
-        let shares = [0.0, 0.25, 0.5, 0.75, 1.0].map(|step| target.ramp.share(low + (high - low) * step));
-        let least = shares.into_iter().fold(f32::INFINITY, f32::min);
-        let most = shares.into_iter().fold(f32::NEG_INFINITY, f32::max);
-        for delta in target.deltas.iter().filter(|_| least != 0.0 || most != 0.0) {
-            for (offset, &direction) in
-                reach.entry(delta.vertex).or_insert_with(|| unmoved.clone()).iter_mut().zip(directions)
-            {
-                *offset += delta.position * if delta.position.dot(direction) > 0.0 { most } else { least };
+        let shares = WEIGHT_STEPS.map(|step| target.ramp.share(low + (high - low) * step));
+        let min_share = shares.into_iter().fold(f32::INFINITY, f32::min);
+        let max_share = shares.into_iter().fold(f32::NEG_INFINITY, f32::max);
+        if min_share == 0.0 && max_share == 0.0 {
+            continue;
+        }
+        for delta in &target.deltas {
+            let offsets = offsets_by_vertex.entry(delta.vertex).or_insert_with(|| vec![Vec3::ZERO; directions.len()]);
+            for (offset, &direction) in offsets.iter_mut().zip(directions) {
+                let share = if delta.position.dot(direction) > 0.0 { max_share } else { min_share };
+                *offset += delta.position * share;
             }
         }
     }
+    offsets_by_vertex
+}
 
+/// The farthest point found so far in one direction.
+#[derive(Clone, Copy)]
+struct ExtremePoint {
+    distance: f32,
+    point: Vec3,
+}
+
+/// One group for each joint of the part's skin, or one for a rigid part. A vertex belongs to its heaviest joint.
+fn part_groups(part: &Part, morph_ranges: &[[f32; 2]], directions: &[Vec3]) -> Vec<HullGroup> {
+    let offsets_by_vertex = morph_offsets(part, morph_ranges, directions);
+    let no_offsets = vec![Vec3::ZERO; directions.len()];
     let skinned = part.skinned();
-    let mut extremes: Vec<Option<Vec<(f32, Vec3)>>> = vec![None; skinned.map_or(1, |(skin, _)| skin.joints.len())];
+    let mut extremes_by_slot = vec![None; skinned.map_or(1, |(skin, _)| skin.joints.len())];
     for (vertex, &position) in part.mesh.vertices.positions.iter().enumerate() {
         let slot = skinned.map_or(0, |(_, influences)| influences.of(vertex)[0].joint as usize);
-        let extremes = extremes[slot].get_or_insert_with(|| vec![(f32::NEG_INFINITY, position); directions.len()]);
-        let offsets = reach.get(&(vertex as u32)).unwrap_or(&unmoved);
+        let unset = ExtremePoint { distance: f32::NEG_INFINITY, point: position };
+        let extremes = extremes_by_slot[slot].get_or_insert_with(|| vec![unset; directions.len()]);
+        let offsets = offsets_by_vertex.get(&(vertex as u32)).unwrap_or(&no_offsets);
         for ((extreme, &direction), offset) in extremes.iter_mut().zip(directions).zip(offsets) {
             let point = position + *offset;
-            if point.dot(direction) > extreme.0 {
-                *extreme = (point.dot(direction), point);
+            let distance = point.dot(direction);
+            if distance > extreme.distance {
+                *extreme = ExtremePoint { distance, point };
             }
         }
     }
 
-    let group = |(slot, extremes): (usize, Option<Vec<(f32, Vec3)>>)| {
-        let (node, node_from_mesh) = skinned
-            .map_or((part.node, part.node_from_mesh), |(skin, _)| (skin.joints[slot], skin.joint_from_mesh[slot]));
+    let mut groups = Vec::new();
+    for (slot, extremes) in extremes_by_slot.into_iter().enumerate() {
+        let Some(extremes) = extremes else { continue };
+        let (node, node_from_mesh) = match skinned {
+            Some((skin, _)) => (skin.joints[slot], skin.joint_from_mesh[slot]),
+            None => (part.node, part.node_from_mesh),
+        };
         let mut points = Vec::new();
-        for point in extremes?.into_iter().map(|(_, point)| node_from_mesh.transform_point3(point)) {
+        for extreme in extremes {
+            let point = node_from_mesh.transform_point3(extreme.point);
             if !points.contains(&point) {
                 points.push(point);
             }
         }
-        Some(HullGroup { node, shown_with: part.node, points })
-    };
-    extremes.into_iter().enumerate().filter_map(group).collect()
+        groups.push(HullGroup { node, shown_with: part.node, points });
+    }
+    groups
 }

@@ -1,47 +1,66 @@
-//! Delta mush (Mancewicz et al. 2014): smooth the skinned mesh, then put back the detail that the same
-//! smoothing takes from the rest mesh, turned as the surface there has turned.
+//! Delta mush (Mancewicz et al. 2014).
+//!
+//! The skinned mesh is smoothed. The detail that the same smoothing removes from the rest mesh is then added back,
+//! rotated as the surface has rotated at that vertex.
 
-use super::Surface;
+use super::surface::Surface;
 use crate::base::math::{inverse_or_identity, normal_matrix, outer, rotation_of};
 use crate::model::{Influences, Mesh, Vertices};
 use glam::{Affine3A, Mat3A, Vec3};
 use rayon::prelude::*;
 
+/// Each pass moves a vertex this share of the way to the mean of its neighbours. A full step could oscillate.
+const SMOOTHING_STEP: f32 = 0.5;
+/// Smoothing shrinks a small shell, such as an eye, to a point, which has no rotation. This much of the identity is
+/// added to each fit, in squared edge lengths, so that such a shell follows its joint.
+const REGULARISATION: f32 = 1e-3;
+/// A thread takes at least this many vertices, to outweigh the cost of handing them over.
+const MIN_VERTICES_TO_SMOOTH: usize = 4096;
+const MIN_VERTICES_TO_RESTORE: usize = 1024;
+
 #[derive(Debug)]
-pub struct Mush {
+pub struct DeltaMush {
     passes: u32,
+    /// See `Surface::welded`.
     welded: Vec<u32>,
-    /// For each welded vertex, the far edges of its triangles. Empty on a hole's rim: the rim stays with the
-    /// skin, so that seams between meshes stay shut.
+    /// For each welded vertex, the opposite edges of its triangles. A vertex on a border has none, which pins it to
+    /// its skinned position and keeps seams between meshes closed.
     fans: Vec<Vec<[u32; 2]>>,
     smoothed_rest: Vec<Vec3>,
 }
 
-impl Mush {
+impl DeltaMush {
     pub fn new(mesh: &Mesh, passes: u32) -> Self {
         let surface = Surface::new(&mesh.vertices.positions, mesh.triangles().iter().copied());
         let mut fans = vec![Vec::new(); surface.welded.len()];
         for [a, b, c] in surface.triangles {
-            [(a, [b, c]), (b, [c, a]), (c, [a, b])]
-                .into_iter()
-                .for_each(|(vertex, far)| fans[vertex as usize].push(far));
+            fans[a as usize].push([b, c]);
+            fans[b as usize].push([c, a]);
+            fans[c as usize].push([a, b]);
         }
-        surface.boundary.iter().flatten().for_each(|&vertex| fans[vertex as usize].clear());
-        let mush = Self { passes, welded: surface.welded, fans, smoothed_rest: Vec::new() };
-        Self { smoothed_rest: mush.smooth(&mesh.vertices.positions), ..mush }
+        for &vertex in surface.boundary.as_flattened() {
+            fans[vertex as usize].clear();
+        }
+        let mut mush = Self { passes, welded: surface.welded, fans, smoothed_rest: Vec::new() };
+        mush.smoothed_rest = mush.smooth(&mesh.vertices.positions);
+        mush
     }
 
+    /// Laplacian smoothing with uniform weights.
     fn smooth(&self, positions: &[Vec3]) -> Vec<Vec3> {
-        (0..self.passes).fold(positions.to_vec(), |positions, _| {
+        let mut positions = positions.to_vec();
+        for _ in 0..self.passes {
             let relaxed = |(fan, &own): (&Vec<[u32; 2]>, &Vec3)| {
-                own + 0.5 * fan.iter().map(|far| positions[far[0] as usize] - own).sum::<Vec3>()
-                    / fan.len().max(1) as f32
+                let to_neighbours: Vec3 = fan.iter().map(|edge| positions[edge[0] as usize] - own).sum();
+                own + SMOOTHING_STEP * to_neighbours / fan.len().max(1) as f32
             };
-            self.fans.par_iter().zip(&positions).with_min_len(4096).map(relaxed).collect()
-        })
+            positions =
+                self.fans.par_iter().zip(&positions).with_min_len(MIN_VERTICES_TO_SMOOTH).map(relaxed).collect();
+        }
+        positions
     }
 
-    /// `rest` is the mesh after morphs, which `is_morphed` says differs from its own rest.
+    /// `rest` is the mesh after morphs and before skinning. `is_morphed` says whether any morph has changed it.
     pub fn apply(
         &self,
         rest: &Vertices,
@@ -50,35 +69,39 @@ impl Mush {
         influences: &Influences,
         palette: &[Affine3A],
     ) -> Vertices {
-        let morphed = is_morphed.then(|| self.smooth(&rest.positions));
-        let (before, after) = (morphed.as_ref().unwrap_or(&self.smoothed_rest), self.smooth(&skinned.positions));
-        let undo: Vec<Mat3A> = palette.iter().map(|matrix| inverse_or_identity(matrix).matrix3).collect();
-        let restored = self.welded.par_iter().enumerate().with_min_len(1024).map(|(vertex, &first)| {
-            let (at, fan) = (first as usize, &self.fans[first as usize]);
-            let normal = |vertices: &Vertices| vertices.normals.get(vertex).copied().unwrap_or_default();
+        let smoothed_morph = is_morphed.then(|| self.smooth(&rest.positions));
+        let smoothed_rest = smoothed_morph.as_ref().unwrap_or(&self.smoothed_rest);
+        let smoothed_skin = self.smooth(&skinned.positions);
+        let inverse_palette: Vec<Mat3A> = palette.iter().map(|matrix| inverse_or_identity(matrix).matrix3).collect();
+        let restore = |(vertex, &welded): (usize, &u32)| {
+            let welded = welded as usize;
+            let fan = &self.fans[welded];
+            let normal_in = |vertices: &Vertices| vertices.normals.get(vertex).copied().unwrap_or_default();
             if fan.is_empty() {
-                return (skinned.positions[vertex], normal(skinned));
+                return (skinned.positions[vertex], normal_in(skinned));
             }
-            // The surface's turn is fitted in the heaviest joint's space, which leaves scale and mirrors to that joint.
-            let joint = influences.of(at)[0].joint as usize;
-            let (mut fit, mut areas) = (Mat3A::ZERO, [Vec3::ZERO; 2]);
-            for far in fan {
-                let [old, new] = [
-                    far.map(|other| before[other as usize] - before[at]),
-                    far.map(|other| undo[joint] * (after[other as usize] - after[at])),
-                ];
-                fit += outer(new[0], old[0]);
-                areas = [areas[0] + old[0].cross(old[1]), areas[1] + new[0].cross(new[1])];
+            // The surface's rotation is fitted after undoing the heaviest joint, which then supplies scale and mirroring.
+            let joint = influences.of(welded)[0].joint as usize;
+            let mut covariance = Mat3A::ZERO;
+            let mut old_area = Vec3::ZERO;
+            let mut new_area = Vec3::ZERO;
+            for edge in fan {
+                let old = edge.map(|other| smoothed_rest[other as usize] - smoothed_rest[welded]);
+                let new =
+                    edge.map(|other| inverse_palette[joint] * (smoothed_skin[other as usize] - smoothed_skin[welded]));
+                covariance += outer(new[0], old[0]);
+                old_area += old[0].cross(old[1]);
+                new_area += new[0].cross(new[1]);
             }
-            fit += outer(areas[1].normalize_or_zero(), areas[0]);
-            // Smoothing shrinks a small shell, such as an eye, to a point. It then simply follows its joint.
-            let steadying = 1e-3 * rest.positions[at].distance_squared(rest.positions[fan[0][0] as usize]);
-            let turn = palette[joint].matrix3 * Mat3A::from_quat(rotation_of(&(fit + Mat3A::IDENTITY * steadying)));
-            (
-                after[at] + turn * (rest.positions[vertex] - before[at]),
-                (normal_matrix(&turn) * normal(rest)).normalize_or_zero(),
-            )
-        });
+            covariance += outer(new_area.normalize_or_zero(), old_area);
+            let edge_squared = rest.positions[welded].distance_squared(rest.positions[fan[0][0] as usize]);
+            covariance += Mat3A::IDENTITY * (REGULARISATION * edge_squared);
+            let matrix = palette[joint].matrix3 * Mat3A::from_quat(rotation_of(&covariance));
+            let position = smoothed_skin[welded] + matrix * (rest.positions[vertex] - smoothed_rest[welded]);
+            let normal = (normal_matrix(&matrix) * normal_in(rest)).normalize_or_zero();
+            (position, normal)
+        };
+        let restored = self.welded.par_iter().enumerate().with_min_len(MIN_VERTICES_TO_RESTORE).map(restore);
         let (positions, mut normals): (Vec<Vec3>, Vec<Vec3>) = restored.unzip();
         normals.truncate(rest.normals.len());
         Vertices::new(positions, normals)

@@ -1,130 +1,89 @@
-//! The skinning kernels. `palette[j]` is joint j's matrix Mⱼ from the mesh's space to the model's.
+//! The skinning kernels: linear blend, dual quaternion, and rotation about optimised centres.
+//!
+//! `palette[j]` is joint j's matrix Mⱼ from the mesh's space to model space, and wⱼ is its weight at a vertex.
+//! A vertex's influences are sorted, so the first is the heaviest.
 
 #[cfg(target_arch = "x86_64")]
-use super::paired;
-use crate::base::math::{Aabb, normal_matrix, rotation_of};
+use super::avx2;
+use super::batch::{DualQuaternion, map_batches, map_vertices};
+use crate::base::math::{normal_matrix, rotation_of};
 use crate::model::{Influence, Influences, Vertices};
 use glam::{Affine3A, Mat3A, Quat, Vec3, Vec3A, Vec4};
-use rayon::prelude::*;
 
-/// From 0 (linear blend) to 1 (dual quaternion).
+/// Joints count as having one common scale if they differ by less than this share. It covers rounding down a long chain.
+const COMMON_SCALE_TOLERANCE: f32 = 2e-5;
+/// A scale that is uniform within this share does not change normals visibly.
+const UNIFORM_SCALE_TOLERANCE: f32 = 1e-3;
+
+/// How much of the result comes from dual quaternions, from 0 (linear blend alone) to 1.
 #[derive(Clone, Copy)]
 pub enum DualQuaternionShare<'a> {
     Constant(f32),
+    /// One share for each vertex, like Maya's blend weights.
     Painted(&'a [f32]),
 }
 
-/// Enough vertices to outweigh handing them to another thread.
-const BATCH: usize = 8192;
-
-/// A rigid joint: its rotation q, and the product t q of its translation with that.
-pub type DualQuaternion = [Vec4; 2];
-
-/// A run of vertices that one thread skins. Normals come out at any length.
-pub struct Batch<'a> {
-    pub first: usize,
-    pub influences: &'a Influences,
-    pub rest_positions: &'a [Vec3],
-    pub rest_normals: &'a [Vec3],
-    pub positions: &'a mut [Vec3],
-    pub normals: &'a mut [Vec3],
-    /// How many have their results, and the bounds of those.
-    pub done: usize,
-    pub bounds: Aabb,
-}
-
-impl Batch<'_> {
-    fn finish(&mut self, kernel: impl Fn(usize, Vec3A, Vec3A) -> (Vec3A, Vec3A)) {
-        let (mut min, mut max) = (Vec3A::from(self.bounds.min), Vec3A::from(self.bounds.max));
-        for index in self.done..self.positions.len() {
-            let (moved, turned) =
-                kernel(self.first + index, self.rest_positions[index].into(), self.rest_normals[index].into());
-            (self.positions[index], self.normals[index]) = (moved.into(), turned.into());
-            (min, max) = (min.min(moved), max.max(moved));
-        }
-        self.bounds = Aabb { min: min.into(), max: max.into() };
-    }
-}
-
+/// Skins by linear blend, by dual quaternions or by a mix of the two, with the fastest kernel that fits the pose.
 pub fn skin(rest: &Vertices, influences: &Influences, palette: &[Affine3A], share: DualQuaternionShare) -> Vertices {
-    let linear_kernel = |vertex, position, normal| linear(influences.of(vertex), palette, position, normal);
     if matches!(share, DualQuaternionShare::Constant(0.0)) {
-        return map_batches(rest, influences, |batch| {
-            #[cfg(target_arch = "x86_64")]
-            if paired::is_supported() {
-                // SAFETY: the processor has the instructions.
-                unsafe { paired::linear(batch, palette) }
-            }
-            batch.finish(linear_kernel)
-        });
+        return skin_linear(rest, influences, palette);
     }
     let joints: Vec<SplitJoint> = palette.iter().map(SplitJoint::new).collect();
-    // Most rigs only turn and move their joints, under one scale, and need far less arithmetic.
+    // Most rigs only rotate and translate their joints under one scale, which needs far less arithmetic.
     if let (DualQuaternionShare::Constant(1.0), Some(scale)) = (share, common_scale(&joints)) {
-        let dual = |joint: &SplitJoint| {
-            [joint.rotation, Quat::from_vec4(joint.matrix.translation.extend(0.0)) * joint.rotation].map(Vec4::from)
-        };
-        let duals: Vec<DualQuaternion> = joints.iter().map(dual).collect();
-        return map_batches(rest, influences, |batch| {
-            #[cfg(target_arch = "x86_64")]
-            if paired::is_supported() {
-                // SAFETY: the processor has the instructions.
-                unsafe { paired::rigid_dual_quaternion(batch, &duals, scale) }
-            }
-            batch.finish(|vertex, position, normal| {
-                rigid_dual_quaternion(influences.of(vertex), &duals, position * scale, normal)
-            })
-        });
+        return skin_rigid_dual_quaternion(rest, influences, &joints, scale);
     }
-    let stretched = joints.iter().any(SplitJoint::is_stretched);
+    let is_stretched = joints.iter().any(SplitJoint::is_stretched);
     map_vertices(rest, influences, |vertex, position, normal| {
         let share = match share {
             DualQuaternionShare::Constant(share) => share,
             DualQuaternionShare::Painted(shares) => shares[vertex],
         };
-        let dual = dual_quaternion(influences.of(vertex), &joints, stretched, position, normal);
+        let (dual_position, dual_normal) =
+            dual_quaternion(influences.of(vertex), &joints, is_stretched, position, normal);
         if share == 1.0 {
-            return dual;
+            return (dual_position, dual_normal);
         }
-        let blended = linear_kernel(vertex, position, normal);
-        (blended.0.lerp(dual.0, share), blended.1.normalize_or_zero().lerp(dual.1.normalize_or_zero(), share))
+        let (linear_position, linear_normal) = linear(influences.of(vertex), palette, position, normal);
+        let normal = linear_normal.normalize_or_zero().lerp(dual_normal.normalize_or_zero(), share);
+        (linear_position.lerp(dual_position, share), normal)
     })
 }
 
-/// The positive scale that all joints have, if that is all their stretch.
+fn skin_linear(rest: &Vertices, influences: &Influences, palette: &[Affine3A]) -> Vertices {
+    map_batches(rest, influences, |batch| {
+        #[cfg(target_arch = "x86_64")]
+        if avx2::is_supported() {
+            // SAFETY: the processor has the instructions.
+            unsafe { avx2::linear(batch, palette) }
+        }
+        batch.finish(|vertex, position, normal| linear(influences.of(vertex), palette, position, normal))
+    })
+}
+
+fn skin_rigid_dual_quaternion(rest: &Vertices, influences: &Influences, joints: &[SplitJoint], scale: f32) -> Vertices {
+    let joints: Vec<DualQuaternion> = joints.iter().map(SplitJoint::to_dual_quaternion).collect();
+    map_batches(rest, influences, |batch| {
+        #[cfg(target_arch = "x86_64")]
+        if avx2::is_supported() {
+            // SAFETY: the processor has the instructions.
+            unsafe { avx2::rigid_dual_quaternion(batch, &joints, scale) }
+        }
+        batch.finish(|vertex, position, normal| {
+            rigid_dual_quaternion(influences.of(vertex), &joints, position * scale, normal)
+        })
+    })
+}
+
+/// The uniform, positive scale that all joints have. It is `None` if their scales differ or any is not uniform.
 fn common_scale(joints: &[SplitJoint]) -> Option<f32> {
     let scale = joints.first()?.stretch.x_axis.x;
-    (scale > 0.0 && joints.iter().all(|joint| joint.stretch.abs_diff_eq(Mat3A::IDENTITY * scale, 2e-5 * scale)))
-        .then_some(scale)
+    let has_scale =
+        |joint: &SplitJoint| joint.stretch.abs_diff_eq(Mat3A::IDENTITY * scale, COMMON_SCALE_TOLERANCE * scale);
+    (scale > 0.0 && joints.iter().all(has_scale)).then_some(scale)
 }
 
-fn map_vertices(
-    rest: &Vertices,
-    influences: &Influences,
-    kernel: impl Fn(usize, Vec3A, Vec3A) -> (Vec3A, Vec3A) + Sync,
-) -> Vertices {
-    map_batches(rest, influences, |batch| batch.finish(&kernel))
-}
-
-fn map_batches(rest: &Vertices, influences: &Influences, work: impl Fn(&mut Batch) + Sync) -> Vertices {
-    let [mut positions, mut normals] = [(); 2].map(|()| bytemuck::zeroed_vec::<Vec3>(rest.positions.len()));
-    // A flat mesh has no normals, so anything may stand in for them.
-    let rest_normals = if rest.normals.is_empty() { &rest.positions } else { &rest.normals };
-    let batches = positions.par_chunks_mut(BATCH).zip(normals.par_chunks_mut(BATCH)).enumerate();
-    let bounds = batches.map(|(index, (positions, normals))| {
-        let first = index * BATCH;
-        let (rest_positions, rest_normals) = (&rest.positions[first..], &rest_normals[first..]);
-        let mut batch =
-            Batch { first, influences, rest_positions, rest_normals, positions, normals, done: 0, bounds: Aabb::EMPTY };
-        work(&mut batch);
-        batch.bounds
-    });
-    let bounds = bounds.reduce(|| Aabb::EMPTY, Aabb::union);
-    normals.truncate(rest.normals.len());
-    Vertices { positions, normals, bounds }
-}
-
-/// Σ wⱼ Mⱼ.
+/// A vertex's blended matrix, Σ wⱼ Mⱼ.
 #[inline]
 pub fn blended(influences: &[Influence], palette: &[Affine3A]) -> Affine3A {
     let mut blended = Affine3A::ZERO;
@@ -136,14 +95,15 @@ pub fn blended(influences: &[Influence], palette: &[Affine3A]) -> Affine3A {
     blended
 }
 
-/// v' = (Σ wⱼ Mⱼ) v, and the normal by that matrix's inverse transpose.
+/// Linear blend skinning: v' = (Σ wⱼ Mⱼ) v. The normal is transformed by that matrix's inverse transpose.
 #[inline]
 fn linear(influences: &[Influence], palette: &[Affine3A], position: Vec3A, normal: Vec3A) -> (Vec3A, Vec3A) {
     let blended = blended(influences, palette);
     (blended.transform_point3a(position), normal_matrix(&blended.matrix3) * normal)
 }
 
-/// Le and Hodgins 2016, algorithm 1, with the joints' stretch S blended apart from their rotation q:
+/// Skins about each vertex's centre of rotation p* (Le and Hodgins 2016, algorithm 1). The joints' stretch S is
+/// blended separately from their rotation q:
 ///
 /// ```text
 /// v' = (Σ wⱼ Mⱼ) p* + q S (v − p*)
@@ -151,23 +111,23 @@ fn linear(influences: &[Influence], palette: &[Affine3A], position: Vec3A, norma
 pub fn about_centers(rest: &Vertices, influences: &Influences, palette: &[Affine3A], centers: &[Vec3]) -> Vertices {
     let joints: Vec<SplitJoint> = palette.iter().map(SplitJoint::new).collect();
     map_vertices(rest, influences, |vertex, position, normal| {
-        let (influences, center) = (influences.of(vertex), Vec3A::from(centers[vertex]));
+        let influences = influences.of(vertex);
+        let center = Vec3A::from(centers[vertex]);
         let heaviest = joints[influences[0].joint as usize].rotation;
-        let (mut turn, mut stretch) = (Quat::from_vec4(Vec4::ZERO), Mat3A::ZERO);
-        for (joint, weight) in influences.iter().map(|influence| (&joints[influence.joint as usize], influence.weight))
-        {
-            turn += joint.rotation * weight.copysign(joint.rotation.dot(heaviest));
-            stretch += joint.stretch * weight;
+        let mut rotation = Quat::from_vec4(Vec4::ZERO);
+        let mut stretch = Mat3A::ZERO;
+        for influence in influences {
+            let joint = &joints[influence.joint as usize];
+            rotation += joint.rotation * influence.weight.copysign(joint.rotation.dot(heaviest));
+            stretch += joint.stretch * influence.weight;
         }
-        let turn = turn.normalize();
-        (
-            blended(influences, palette).transform_point3a(center) + turn * (stretch * (position - center)),
-            turn * (normal_matrix(&stretch) * normal),
-        )
+        let rotation = rotation.normalize();
+        let skinned_center = blended(influences, palette).transform_point3a(center);
+        (skinned_center + rotation * (stretch * (position - center)), rotation * (normal_matrix(&stretch) * normal))
     })
 }
 
-/// A joint's matrix, split as rotation after stretch.
+/// A joint's matrix with its polar decomposition: the stretch (scale and shear) acts first, then the rotation.
 struct SplitJoint {
     matrix: Affine3A,
     rotation: Quat,
@@ -180,14 +140,19 @@ impl SplitJoint {
         Self { matrix: *matrix, rotation, stretch: Mat3A::from_quat(rotation.inverse()) * matrix.matrix3 }
     }
 
-    /// Whether the stretch changes normals, which a positive uniform scale does not.
+    /// Whether the stretch changes the direction of normals. A positive, uniform scale does not.
     fn is_stretched(&self) -> bool {
         let scale = self.stretch.x_axis.x.abs();
-        scale == 0.0 || !self.stretch.abs_diff_eq(Mat3A::IDENTITY * scale, 1e-3 * scale)
+        scale == 0.0 || !self.stretch.abs_diff_eq(Mat3A::IDENTITY * scale, UNIFORM_SCALE_TOLERANCE * scale)
+    }
+
+    fn to_dual_quaternion(&self) -> DualQuaternion {
+        let translation = Quat::from_vec4(self.matrix.translation.extend(0.0));
+        [self.rotation, translation * self.rotation].map(Vec4::from)
     }
 }
 
-/// Kavan et al. 2008, algorithm 1.
+/// Dual-quaternion skinning for rigid joints (Kavan et al. 2008, algorithm 1).
 #[inline]
 fn rigid_dual_quaternion(
     influences: &[Influence],
@@ -198,18 +163,22 @@ fn rigid_dual_quaternion(
     let [heaviest, mut dual] = joints[influences[0].joint as usize].map(|part| part * influences[0].weight);
     let mut real = heaviest;
     for influence in &influences[1..] {
-        let [turn, shift] = joints[influence.joint as usize];
-        let weight = Vec4::splat(influence.weight).copysign(turn.dot_into_vec(heaviest));
-        (real, dual) = (real + turn * weight, dual + shift * weight);
+        let [joint_real, joint_dual] = joints[influence.joint as usize];
+        let weight = Vec4::splat(influence.weight).copysign(joint_real.dot_into_vec(heaviest));
+        real += joint_real * weight;
+        dual += joint_dual * weight;
     }
-    let (axis, w, per_square) =
-        (Vec3A::from_vec4(real), Vec3A::splat(real.w), Vec3A::from_vec4(real.dot_into_vec(real).recip()));
-    let (shift, twice) = (Vec3A::from_vec4(dual), per_square + per_square);
-    let moved = axis.cross(shift + 2.0 * (axis.cross(position) + w * position)) + shift * w - axis * dual.w;
-    (position + moved * per_square, normal + axis.cross(axis.cross(normal) + w * normal) * twice)
+    let axis = Vec3A::from_vec4(real);
+    let w = Vec3A::splat(real.w);
+    let dual_axis = Vec3A::from_vec4(dual);
+    // Dividing by the squared length at the end saves normalising the quaternion.
+    let inverse_square = Vec3A::from_vec4(real.dot_into_vec(real).recip());
+    let offset = axis.cross(dual_axis + 2.0 * (axis.cross(position) + w * position)) + dual_axis * w - axis * dual.w;
+    let normal_offset = axis.cross(axis.cross(normal) + w * normal);
+    (position + offset * inverse_square, normal + normal_offset * (inverse_square + inverse_square))
 }
 
-/// Dual-quaternion blending (Kavan et al. 2008), written about the vertex itself:
+/// Dual-quaternion skinning for any joints (Kavan et al. 2008), with the vertex itself as the origin:
 ///
 /// ```text
 /// q = Σ wⱼ qⱼ,    v' = (Σ wⱼ (Mⱼ v) qⱼ) q* / |q|²
@@ -221,7 +190,7 @@ fn rigid_dual_quaternion(
 fn dual_quaternion(
     influences: &[Influence],
     joints: &[SplitJoint],
-    stretched: bool,
+    is_stretched: bool,
     position: Vec3A,
     normal: Vec3A,
 ) -> (Vec3A, Vec3A) {
@@ -232,14 +201,14 @@ fn dual_quaternion(
     let mut dual = Quat::from_vec4(Vec4::ZERO);
     for influence in &influences[1..] {
         let joint = &joints[influence.joint as usize];
-        // q and -q are one rotation: take the sign that blends the short way at this vertex.
+        // q and -q are the same rotation. The sign is chosen at each vertex, so that the blend takes the short way.
         let rotation = joint.rotation * influence.weight.copysign(joint.rotation.dot(heaviest.rotation));
         real += rotation;
         dual += Quat::from_vec4((joint.matrix.transform_point3a(position) - origin).extend(0.0)) * rotation;
     }
     let offset = Vec3A::from_vec4((dual * real.conjugate()).into()) / real.length_squared();
     let mut normal = normal;
-    if stretched {
+    if is_stretched {
         let weighted = influences.iter().map(|influence| joints[influence.joint as usize].stretch * influence.weight);
         normal = normal_matrix(&weighted.sum()) * normal;
     }
@@ -253,7 +222,7 @@ mod tests {
     const LBS: DualQuaternionShare = DualQuaternionShare::Constant(0.0);
     const DQS: DualQuaternionShare = DualQuaternionShare::Constant(1.0);
 
-    /// One vertex, shared equally between the joints.
+    /// Skins one vertex that has the same weight for every joint.
     fn skinned(position: Vec3, normal: Vec3, palette: &[Affine3A], share: DualQuaternionShare) -> (Vec3, Vec3) {
         let mut influences = Influences::with_capacity(1);
         influences.push((0..palette.len() as u32).map(|joint| Influence { joint, weight: 1.0 }), 0);
@@ -304,7 +273,8 @@ mod tests {
     #[test]
     fn pairs_and_the_odd_vertex_after_them_agree_with_the_general_kernel() {
         let wave = |at: usize| Vec3::new(1.0, 2.3, 3.7).map(|rate| (rate * at as f32 + rate).sin());
-        let (mut influences, count) = (Influences::with_capacity(0), 101);
+        let count = 101;
+        let mut influences = Influences::with_capacity(count);
         for vertex in 0..count {
             influences.push(
                 (vertex..=vertex + vertex % 5).map(|at| Influence { joint: at as u32 % 7, weight: 1.1 + wave(at).x }),
@@ -336,7 +306,7 @@ mod tests {
     }
 
     #[test]
-    fn normals_stay_square_to_a_stretched_surface() {
+    fn normals_stay_perpendicular_to_a_stretched_surface() {
         let palette = [Affine3A::from_scale(Vec3::new(1.0, 2.0, 1.0))];
         for share in [LBS, DQS] {
             let (_, normal) = skinned(Vec3::X, Vec3::new(1.0, 1.0, 0.0), &palette, share);

@@ -1,84 +1,101 @@
-//! A mesh's connectivity, with the vertices that were split for normals or UVs joined again.
+//! A mesh's connectivity, after welding the vertices that were split for normals or UVs.
 
-use glam::Vec3;
-use std::collections::HashMap;
+use crate::base::math::Aabb;
+use glam::{DVec3, Vec3};
+use std::collections::{BTreeMap, HashMap};
 
+/// The two sides of a seam often differ by a rounding error, so vertices are welded if they fall in one cell of a
+/// grid. This is the cell's side, as a share of the mesh's size.
+const WELD_CELL: f32 = 1e-5;
+/// The grid is shifted by this share of a cell, so that round coordinates such as 0 do not lie on a cell's border.
+const GRID_SHIFT: f32 = 0.31;
+
+/// The edges around one hole, each in the direction in which its triangle runs.
+pub type Hole = Vec<[u32; 2]>;
+
+/// Triangles and edges refer only to welded vertices.
 #[derive(Clone, Debug)]
 pub struct Surface {
-    /// For each vertex, the first one that stands in the same place.
+    /// For each vertex, the first vertex that has the same position.
     pub welded: Vec<u32>,
-    /// Of welded vertices, without those that collapse to a line.
+    /// Triangles that welding collapses to a line are left out.
     pub triangles: Vec<[u32; 3]>,
-    /// Each once.
+    /// Each edge is listed once.
     pub edges: Vec<[u32; 2]>,
-    /// The edges round holes, in the direction that their triangle runs them.
+    /// The edges around holes, each in the direction in which its triangle runs.
     pub boundary: Vec<[u32; 2]>,
 }
 
 impl Surface {
     pub fn new(positions: &[Vec3], triangles: impl Iterator<Item = [u32; 3]>) -> Self {
-        // Seams are often a rounding apart, so places are compared on a fine grid.
-        let cell = 1e-5 * crate::base::math::Aabb::of(positions.iter().copied()).size().max_element().max(1e-20);
-        let mut firsts = HashMap::new();
-        let welded: Vec<u32> = positions
-            .iter()
-            .zip(0..)
-            .map(|(&position, vertex)| *firsts.entry((position / cell + 0.31).floor().as_i64vec3()).or_insert(vertex))
-            .collect();
+        let welded = weld(positions);
         let triangles: Vec<[u32; 3]> = triangles
             .map(|triangle| triangle.map(|vertex| welded[vertex as usize]))
             .filter(|[a, b, c]| a != b && b != c && c != a)
             .collect();
 
-        let sides = triangles.iter().flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]);
-        let mut sides: Vec<([u32; 2], i32)> =
-            sides.map(|[from, to]| if from < to { ([from, to], 1) } else { ([to, from], -1) }).collect();
-        sides.sort_unstable();
-        let (mut edges, mut boundary) = (Vec::new(), Vec::new());
-        for shared in sides.chunk_by(|a, b| a.0 == b.0) {
-            let ([low, high], excess) = (shared[0].0, shared.iter().map(|side| side.1).sum::<i32>());
+        // A half-edge counts +1 or -1 by its direction. On a closed surface, the counts of each edge cancel.
+        let half_edges = triangles.iter().flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]);
+        let mut half_edges: Vec<([u32; 2], i32)> =
+            half_edges.map(|[from, to]| if from < to { ([from, to], 1) } else { ([to, from], -1) }).collect();
+        half_edges.sort_unstable();
+        let mut edges = Vec::new();
+        let mut boundary = Vec::new();
+        for shared in half_edges.chunk_by(|a, b| a.0 == b.0) {
+            let [low, high] = shared[0].0;
             edges.push([low, high]);
-            boundary.extend(std::iter::repeat_n(
-                if excess > 0 { [low, high] } else { [high, low] },
-                excess.unsigned_abs() as usize,
-            ));
+            let excess: i32 = shared.iter().map(|(_, count)| count).sum();
+            let open_edge = if excess > 0 { [low, high] } else { [high, low] };
+            boundary.extend(std::iter::repeat_n(open_edge, excess.unsigned_abs() as usize));
         }
         Self { welded, triangles, edges, boundary }
     }
 
-    /// Six times the volume under the triangles from `apex`.
-    fn cone(positions: &[Vec3], triangles: impl Iterator<Item = [u32; 3]>, apex: Vec3) -> f64 {
-        let cones = triangles.map(|triangle| triangle.map(|vertex| (positions[vertex as usize] - apex).as_dvec3()));
-        cones.map(|[a, b, c]| a.dot(b.cross(c))).sum()
-    }
-
-    /// The boundary's edges, hole by hole.
-    pub fn holes(&self) -> Vec<Vec<[u32; 2]>> {
-        let mut leaders: Vec<u32> = (0..self.welded.len() as u32).collect();
-        fn leader(leaders: &mut [u32], mut vertex: u32) -> u32 {
-            while leaders[vertex as usize] != vertex {
-                leaders[vertex as usize] = leaders[leaders[vertex as usize] as usize];
-                vertex = leaders[vertex as usize];
-            }
-            vertex
-        }
+    /// Groups the boundary's edges into holes, by union-find.
+    pub fn holes(&self) -> Vec<Hole> {
+        let mut parents: Vec<u32> = (0..self.welded.len() as u32).collect();
         for &[from, to] in &self.boundary {
-            let joined = leader(&mut leaders, from);
-            leaders[joined as usize] = leader(&mut leaders, to);
+            let root = find_root(&mut parents, from);
+            parents[root as usize] = find_root(&mut parents, to);
         }
-        let mut holes = std::collections::BTreeMap::<u32, Vec<[u32; 2]>>::new();
-        self.boundary.iter().for_each(|&edge| holes.entry(leader(&mut leaders, edge[0])).or_default().push(edge));
+        let mut holes = BTreeMap::<u32, Hole>::new();
+        for &edge in &self.boundary {
+            holes.entry(find_root(&mut parents, edge[0])).or_default().push(edge);
+        }
         holes.into_values().collect()
     }
 
-    /// The enclosed volume, with each of `holes` capped by a fan from its middle. Where layers overlap, each counts.
-    pub fn volume(&self, positions: &[Vec3], holes: &[Vec<[u32; 2]>]) -> f64 {
+    /// The enclosed volume, as a sum of signed tetrahedra. Each hole is capped by a triangle fan from its middle.
+    /// Where layers of the mesh overlap, the space is counted once for each layer.
+    pub fn volume(&self, positions: &[Vec3], holes: &[Hole]) -> f64 {
         let apex = positions.first().copied().unwrap_or_default();
-        let cap = |hole: &Vec<[u32; 2]>| {
-            let place = |vertex: u32| (positions[vertex as usize] - apex).as_dvec3();
-            let middle = hole.iter().map(|edge| place(edge[0])).sum::<glam::DVec3>() / hole.len() as f64;
-            hole.iter().map(|&[from, to]| middle.dot(place(to).cross(place(from)))).sum::<f64>()
+        let from_apex = |vertex: u32| (positions[vertex as usize] - apex).as_dvec3();
+        let under_triangle = |triangle: &[u32; 3]| {
+            let [a, b, c] = triangle.map(from_apex);
+            a.dot(b.cross(c))
         };
-        (Self::cone(positions, self.triangles.iter().copied(), apex) + holes.iter().map(cap).sum::<f64>()).abs() / 6.0
+        let under_cap = |hole: &Hole| {
+            let middle = hole.iter().map(|edge| from_apex(edge[0])).sum::<DVec3>() / hole.len() as f64;
+            hole.iter().map(|&[from, to]| middle.dot(from_apex(to).cross(from_apex(from)))).sum::<f64>()
+        };
+        let triangles: f64 = self.triangles.iter().map(under_triangle).sum();
+        let caps: f64 = holes.iter().map(under_cap).sum();
+        (triangles + caps).abs() / 6.0
     }
+}
+
+fn weld(positions: &[Vec3]) -> Vec<u32> {
+    let cell_size = WELD_CELL * Aabb::of(positions.iter().copied()).size().max_element().max(1e-20);
+    let cells = positions.iter().map(|&position| (position / cell_size + GRID_SHIFT).floor().as_i64vec3());
+    let mut first_in_cell = HashMap::new();
+    cells.zip(0..).map(|(cell, vertex)| *first_in_cell.entry(cell).or_insert(vertex)).collect()
+}
+
+/// The "find" of union-find, with path halving.
+fn find_root(parents: &mut [u32], mut vertex: u32) -> u32 {
+    while parents[vertex as usize] != vertex {
+        parents[vertex as usize] = parents[parents[vertex as usize] as usize];
+        vertex = parents[vertex as usize];
+    }
+    vertex
 }

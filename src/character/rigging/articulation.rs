@@ -1,11 +1,10 @@
 //! How each joint may move, for the solvers.
 //!
-//! A joint's rotation is `before · swing · twist · after`. Between `before` and `after` the bone runs along Y, and three
-//! angles place it: a bend about X and a side swing about Z, which together are one rotation vector, and a twist about Y.
+//! A joint's rotation is `before · swing · twist · after`. Between `before` and `after`, the bone runs along Y and three
+//! angles place it. The bend about X and the side swing about Z together form one rotation vector. The twist is about Y.
 
-use super::Bones;
+use super::bones::Bones;
 use crate::base::math::{inverse_or_identity, smoothstep};
-use crate::character::anim::Humanoid;
 use crate::model::Model;
 use glam::{DMat3, DQuat, DVec3, Quat, Vec3};
 
@@ -23,191 +22,156 @@ pub enum JointKind {
     Fixed,
 }
 
-/// The least and the most of bend, twist and side swing, in radians. For a prismatic joint, the first is metres.
+/// The minimum and the maximum of bend, twist and side swing, in radians. For a prismatic joint, X is in metres.
 pub type JointRange = [DVec3; 2];
 
-/// Short of half a turn, where a rotation vector has no direction.
-const WIDEST: f64 = 3.0;
-pub const UNLIMITED: JointRange = [DVec3::splat(-WIDEST), DVec3::splat(WIDEST)];
+/// Angles stay a little below π, because the rotation vector of half a turn has no defined direction.
+const MAX_ANGLE: f64 = 3.0;
+pub const UNLIMITED: JointRange = [DVec3::splat(-MAX_ANGLE), DVec3::splat(MAX_ANGLE)];
 
+/// A bone bends towards Z by default. If the cosine between it and Z is above this, it bends downwards instead.
+const MAX_COSINE_TO_Z: f32 = 0.9;
+/// A nearly straight limb does not show its hinge axis. The clip's axis fades in between these sines of the bend.
+const STRAIGHT_LIMB_SINE: f32 = 0.05;
+const BENT_LIMB_SINE: f32 = 0.3;
+/// The clip's axis fades out below this cosine to the default axis, so that a limb that is bent backwards does not flip.
+const MIN_HINGE_COSINE: f32 = 0.3;
+
+/// What a joint may do, in every pose.
 #[derive(Clone, Debug)]
 pub struct JointRule {
     pub kind: JointKind,
-    /// `None` for a joint without limits, whose angles count from wherever the clip has it.
+    /// A joint without limits has `None`. Its angles are then measured from its rotation in the clip.
     pub range: Option<JointRange>,
-    /// How much it resists being moved, beside other joints.
+    /// How much the joint resists being moved, relative to other joints. The default is 1.
     pub stiffness: f64,
-    /// The axes at zero angles, in the parent's space, and the same axes in the joint's own.
+    /// The joint's axes at zero angles, in the parent's space.
     parent_axes: DQuat,
+    /// The same axes in the joint's own space.
     own_axes: DQuat,
-    /// Along X, for a prismatic joint: one metre in the parent's space.
+    /// The direction in which a prismatic joint slides, in the parent's space. Its length is one metre.
     pub slide: DVec3,
-    /// A knee or an elbow, which hinges about whichever axis the clip bends it about.
+    /// Whether this is a knee or an elbow. Such a joint takes its hinge axis from the way that the clip bends it.
     pub is_limb_hinge: bool,
 }
 
-/// A joint in one pose.
+/// A joint's rotation in one pose, split as the header of this file describes.
 #[derive(Clone, Copy, Debug)]
 pub struct Articulation {
     pub before: DQuat,
     pub after: DQuat,
     pub angles: DVec3,
-    /// Widened to hold `angles`, since the animation is never wrong.
+    /// The joint's range, widened to include `angles`, so that a limit never changes the animation by itself.
     pub range: JointRange,
 }
 
+/// The directions that define a joint's axes, in model space at rest.
+pub struct RestDirections {
+    /// The direction of the bone in the rest pose.
+    pub bone: Vec3,
+    /// The direction of the bone at zero angles.
+    pub neutral: Vec3,
+    /// The direction in which a positive bend moves the bone.
+    pub towards: Vec3,
+}
+
+/// The rotation `swing · twist`, for angles of bend (X), twist (Y) and side swing (Z).
 pub fn rotation_from_angles(angles: DVec3) -> DQuat {
     DQuat::from_scaled_axis(angles.with_y(0.0)) * DQuat::from_rotation_y(angles.y)
 }
 
+/// The inverse of `rotation_from_angles`: a swing-twist decomposition about Y.
 pub fn angles_from_rotation(rotation: DQuat) -> DVec3 {
     let DQuat { x, y, z, w } = if rotation.w < 0.0 { -rotation } else { rotation };
-    let (upright, lying) = ((y * y + w * w).sqrt(), (x * x + z * z).sqrt());
-    if upright < 1e-12 {
+    // These are the cosine and the sine of half the swing.
+    let cosine = (y * y + w * w).sqrt();
+    let sine = (x * x + z * z).sqrt();
+    if cosine < 1e-12 {
         return DVec3::new(x, 0.0, z) * std::f64::consts::PI;
     }
-    let per_sine = if lying < 1e-12 { 2.0 } else { 2.0 * lying.atan2(upright) / lying };
-    (DVec3::new(x * w + z * y, 0.0, z * w - x * y) * per_sine / upright).with_y(2.0 * y.atan2(w))
+    let angle_per_sine = if sine < 1e-12 { 2.0 } else { 2.0 * sine.atan2(cosine) / sine };
+    let swing = DVec3::new(x * w + z * y, 0.0, z * w - x * y) * angle_per_sine / cosine;
+    swing.with_y(2.0 * y.atan2(w))
 }
 
-/// Y is `along`, and Z is as near `towards` as can be.
-fn axes(along: DVec3, towards: DVec3) -> DQuat {
+/// The axes whose Y points `along` a direction, and whose Z is as close to `towards` as possible.
+fn aim_axes(along: DVec3, towards: DVec3) -> DQuat {
     let y = along.normalize_or(DVec3::Y);
     let z = towards.reject_from_normalized(y).try_normalize().unwrap_or_else(|| y.any_orthonormal_vector());
     DQuat::from_mat3(&DMat3::from_cols(y.cross(z), y, z)).normalize()
 }
 
 impl JointRule {
-    /// Directions are in model space at rest. At zero angles the bone runs along `neutral`, and a bend moves it `towards`.
-    fn new(model: &Model, bones: &Bones, node: usize, [bone, neutral, towards]: [Vec3; 3]) -> Self {
-        let entry = &model.skeleton.nodes()[node];
-        let parent_from_model = inverse_or_identity(
-            &entry.parent.map_or(model.basis.model_from_file(), |parent| bones.model_from_nodes[parent]),
-        );
-        let seen = |direction: Vec3| parent_from_model.transform_vector3(direction.normalize_or(Vec3::Y)).as_dvec3();
-        let parent_axes = axes(seen(neutral), seen(towards));
-        let at_rest = DQuat::from_rotation_arc(parent_axes * DVec3::Y, seen(bone).normalize_or(DVec3::Y)) * parent_axes;
-        let own_axes = entry.rest.rotation.as_dquat().normalize().inverse() * at_rest;
+    /// A ball joint without limits.
+    pub(super) fn new(model: &Model, bones: &Bones, node: usize, directions: RestDirections) -> Self {
+        let joint = &model.skeleton.nodes()[node];
+        let model_from_parent =
+            joint.parent.map_or(model.basis.model_from_file(), |parent| bones.model_from_nodes[parent]);
+        let parent_from_model = inverse_or_identity(&model_from_parent);
+        let in_parent =
+            |direction: Vec3| parent_from_model.transform_vector3(direction.normalize_or(Vec3::Y)).as_dvec3();
+        let bone = in_parent(directions.bone);
+        let parent_axes = aim_axes(in_parent(directions.neutral), in_parent(directions.towards));
+        let rest_axes = DQuat::from_rotation_arc(parent_axes * DVec3::Y, bone.normalize_or(DVec3::Y)) * parent_axes;
+        let own_axes = joint.rest.rotation.as_dquat().normalize().inverse() * rest_axes;
         Self {
             kind: JointKind::Ball,
             range: None,
             stiffness: 1.0,
             parent_axes,
             own_axes,
-            slide: seen(bone),
+            slide: bone,
             is_limb_hinge: false,
         }
     }
 
-    /// A ball joint whose angles count from the rest pose. `axis` is what it bends about or slides along, in model space.
+    /// A ball joint whose angles are measured from the rest pose. It bends about `axis` or slides along it. The axis is
+    /// in model space.
     pub fn plain(model: &Model, bones: &Bones, node: usize, axis: Option<Vec3>) -> Self {
+        let rule = |bone, towards| Self::new(model, bones, node, RestDirections { bone, neutral: bone, towards });
         let bone = bones.bone(node).normalize_or(Vec3::Y);
-        let Some(axis) = axis.map(|axis| axis.normalize_or(Vec3::X)) else {
-            return Self::new(model, bones, node, [bone, bone, if bone.z.abs() > 0.9 { Vec3::NEG_Y } else { Vec3::Z }]);
+        let Some(axis) = axis else {
+            let towards = if bone.z.abs() > MAX_COSINE_TO_Z { Vec3::NEG_Y } else { Vec3::Z };
+            return rule(bone, towards);
         };
-        let square = bone.reject_from_normalized(axis).try_normalize().unwrap_or_else(|| axis.any_orthonormal_vector());
-        Self {
-            slide: Self::new(model, bones, node, [axis; 3]).slide,
-            ..Self::new(model, bones, node, [square, square, axis.cross(square)])
-        }
+        let axis = axis.normalize_or(Vec3::X);
+        let across = bone.reject_from_normalized(axis).try_normalize().unwrap_or_else(|| axis.any_orthonormal_vector());
+        Self { slide: rule(axis, axis).slide, ..rule(across, axis.cross(across)) }
     }
 
-    /// The joint as `rotation` has it.
+    /// Splits the joint's local `rotation` into its angles and the fixed rotations around them.
     pub fn articulate(&self, rotation: Quat) -> Articulation {
         let rotation = rotation.as_dquat().normalize();
-        let (posed, bone) = (rotation * self.own_axes, rotation * self.own_axes * DVec3::Y);
+        let posed_axes = rotation * self.own_axes;
+        let bone = posed_axes * DVec3::Y;
         let before = match (self.kind, self.range) {
-            (JointKind::Pin, _) if self.is_limb_hinge => {
-                let (upper, usual) = (self.parent_axes * DVec3::Y, self.parent_axes * DVec3::X);
-                let (sine, own) = (upper.cross(bone).length() as f32, upper.cross(bone).normalize_or(usual));
-                let trust = smoothstep(0.05, 0.3, sine) * smoothstep(0.0, 0.3, own.dot(usual) as f32);
-                axes(upper, usual.lerp(own, trust.into()).cross(upper))
-            }
-            (JointKind::Ball, None) => posed,
+            (JointKind::Pin, _) if self.is_limb_hinge => self.limb_hinge_axes(bone),
+            (JointKind::Ball, None) => posed_axes,
             _ => self.parent_axes,
         };
-        let (seen, range) = (before.inverse() * bone, self.range.unwrap_or(UNLIMITED));
-        let (angles, range) = match self.kind {
-            JointKind::Ball => (angles_from_rotation(before.inverse() * posed), range),
-            JointKind::Pin => (DVec3::X * seen.z.atan2(seen.y), range.map(|end| DVec3::X * end.x)),
+        let range = self.range.unwrap_or(UNLIMITED);
+        let (angles, [min, max]) = match self.kind {
+            JointKind::Ball => (angles_from_rotation(before.inverse() * posed_axes), range),
+            JointKind::Pin => {
+                let local_bone = before.inverse() * bone;
+                (DVec3::X * local_bone.z.atan2(local_bone.y), range.map(|end| DVec3::X * end.x))
+            }
             JointKind::Prismatic | JointKind::Fixed => (DVec3::ZERO, [DVec3::ZERO; 2]),
         };
         let after = (before * rotation_from_angles(angles)).inverse() * rotation;
-        Articulation { before, after, angles, range: [range[0].min(angles), range[1].max(angles)] }
+        Articulation { before, after, angles, range: [min.min(angles), max.max(angles)] }
     }
-}
 
-/// A rule for every node: human ones for a humanoid, and a ball without limits for any other joint.
-pub fn default_rules(model: &Model, bones: &Bones, human: Option<&Humanoid>) -> Vec<JointRule> {
-    let (skeleton, nodes) = (&model.skeleton, model.skeleton.nodes());
-    let kind = |node: usize| if nodes[node].is_joint { JointKind::Ball } else { JointKind::Fixed };
-    let mut rules: Vec<JointRule> = (0..nodes.len())
-        .map(|node| JointRule { kind: kind(node), ..JointRule::plain(model, bones, node, None) })
-        .collect();
-    let Some(human) = human else { return rules };
-    let places: Vec<Vec3> = bones.places();
-    let facing = human.facing(&places);
-    let (up, front) = (facing * Vec3::Y, facing * Vec3::Z);
-    // Degrees of bend back and forward, then of twist and of side swing to either side.
-    let rule = |node: usize, directions: [Vec3; 3], [back, forward, twist, side]: [f64; 4], stiffness: f64| JointRule {
-        range: Some(
-            [DVec3::new(-back, -twist, -side), DVec3::new(forward, twist, side)].map(|end| end.map(f64::to_radians)),
-        ),
-        stiffness,
-        ..JointRule::new(model, bones, node, directions)
-    };
-
-    let carrier = human.carrier(skeleton, &places);
-    for joint in
-        [human.hips()].into_iter().chain(skeleton.ancestors(human.hips())).take_while(|&joint| joint != carrier)
-    {
-        rules[joint].kind = JointKind::Fixed;
+    /// The axes of a knee or an elbow whose lower bone points along `lower`, in the parent's space.
+    fn limb_hinge_axes(&self, lower: DVec3) -> DQuat {
+        let upper = self.parent_axes * DVec3::Y;
+        let default_axis = self.parent_axes * DVec3::X;
+        let bend = upper.cross(lower);
+        let clip_axis = bend.normalize_or(default_axis);
+        let clip_share = smoothstep(STRAIGHT_LIMB_SINE, BENT_LIMB_SINE, bend.length() as f32)
+            * smoothstep(0.0, MIN_HINGE_COSINE, clip_axis.dot(default_axis) as f32);
+        aim_axes(upper, default_axis.lerp(clip_axis, clip_share.into()).cross(upper))
     }
-    let is_spine = |joint: &usize| {
-        human.arms.iter().any(|arm| skeleton.is_within(arm.chain[0], *joint))
-            || places[*joint].dot(up) < human.shoulder_center(&places).dot(up) - 0.05 * bones.size
-    };
-    let (spine, neck): (Vec<usize>, Vec<usize>) = human.trunk[1..].iter().copied().partition(is_spine);
-    for (joints, whole, stiffness) in [(spine, [35.0, 80.0, 50.0, 40.0], 4.0), (neck, [60.0, 55.0, 80.0, 40.0], 1.0)] {
-        for &joint in &joints {
-            rules[joint] = rule(joint, [up, up, front], whole.map(|degrees| degrees / joints.len() as f64), stiffness);
-        }
-    }
-    for (index, limb) in human.arms.iter().chain(&human.legs).enumerate() {
-        let ([top, middle, end], is_arm, side) = (limb.chain, index < 2, if index % 2 == 0 { 1.0 } else { -1.0 });
-        let (upper, lower, tip) = (places[middle] - places[top], places[end] - places[middle], bones.bone(end));
-        // A bone that is split for twist moves as one.
-        for piece in skeleton.ancestors(end).take_while(|&above| above != top) {
-            rules[piece].kind = JointKind::Fixed;
-        }
-        let tip = if tip == Vec3::ZERO { if is_arm { lower } else { front } } else { tip };
-        let [top_rule, end_rule] = match is_arm {
-            true => [
-                rule(top, [upper, facing * Vec3::new(0.8 * side, -0.35, 0.5), up], [100.0, 115.0, 110.0, 105.0], 1.0),
-                rule(end, [tip, tip, -up], [70.0, 75.0, 100.0, 50.0], 1.0),
-            ],
-            false => [
-                rule(top, [upper, facing * Vec3::new(0.2 * side, -0.7, 0.7), up], [75.0, 80.0, 45.0, 42.0], 1.0),
-                rule(end, [tip, tip, up], [50.0, 35.0, 25.0, 30.0], 1.0),
-            ],
-        };
-        let hinge = rule(middle, [lower, upper, if is_arm { front } else { -front }], [0.0, 150.0, 0.0, 0.0], 0.5);
-        (rules[top], rules[middle], rules[end]) =
-            (top_rule, JointRule { kind: JointKind::Pin, is_limb_hinge: true, ..hinge }, end_rule);
-        if let Some(clavicle) = limb.clavicle {
-            let bone = places[top] - places[clavicle];
-            rules[clavicle] = rule(clavicle, [bone, bone, up], [10.0, 30.0, 5.0, 20.0], 5.0);
-        }
-        if let Some(toe) = limb.toe {
-            rules[toe] =
-                JointRule { kind: JointKind::Pin, ..rule(toe, [front, front, up], [30.0, 60.0, 0.0, 0.0], 3.0) };
-        }
-        for &finger in limb.fingers.iter().flatten() {
-            let bone = bones.bone(finger);
-            rules[finger] = rule(finger, [bone, bone, -up], [10.0, 80.0, 0.0, 10.0], 5.0);
-        }
-    }
-    rules
 }
 
 #[cfg(test)]

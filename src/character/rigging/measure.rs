@@ -1,32 +1,74 @@
-//! How a deformed skin differs from its rest shape: volume, thickness and stretch.
+//! Measures how a deformed skin differs from its rest shape: in volume, thickness, stretch and cross-section.
 
-use super::Bones;
+use super::bones::{Bones, skinned_parts};
 use crate::base::math::inverse_or_identity;
-use crate::character::deform::{DeformedPart, Surface, blended, morph};
-use crate::model::Model;
+use crate::character::deform::{DeformedPart, EdgePoint, Hole, Surface, blended, crossed_edges, morph};
+use crate::model::{Influence, Model};
 use glam::{Affine3A, Vec3};
 use rayon::prelude::*;
 use std::sync::Arc;
 
-/// A model's rest shape, ready to be measured against. Twist joints change none of it, so all methods share one.
+/// A skin that encloses less than this share of its size cubed is a flat sheet, and has no volume to compare.
+const MIN_VOLUME: f64 = 1e-7;
+/// Skin that lies on its bone has no thickness to compare. This share of the model's size keeps its ratio near 1.
+const MIN_THICKNESS: f32 = 0.002;
+/// A thread takes at least this many vertices, to outweigh the cost of handing them over.
+const MIN_VERTICES_PER_THREAD: usize = 2048;
+
+/// A model's rest shape, prepared for comparing poses with it. Twist joints do not change the rest shape, so all
+/// skinning methods share one of these.
 #[derive(Debug)]
 pub struct SkinMetrics {
     pub model: Arc<Model>,
     pub bones: Bones,
-    /// By part.
+    /// Each part's welded surface.
     pub surfaces: Vec<Surface>,
-    /// For each skinned part and vertex, the nearest point on its bones, in the mesh's space.
+    /// For each vertex of each skinned part, the nearest point on its bones, in the mesh's space.
     anchors: Vec<Vec<Vec3>>,
-    /// All skinned parts as one surface, with its holes and its volume at rest.
-    whole: (Surface, Vec<Vec<[u32; 2]>>, f64),
+    whole: WholeSkin,
 }
 
-/// A ring round a joint, fixed in the skin: each piece crosses a triangle, between points along two of its edges.
+/// All skinned parts, welded into one surface.
+#[derive(Debug)]
+struct WholeSkin {
+    surface: Surface,
+    holes: Vec<Hole>,
+    rest_volume: f64,
+}
+
+/// A ring around a bone that is fixed to the skin. Each piece is a part's index and a line across one of its triangles.
 #[derive(Debug)]
 pub struct CrossSection(Vec<(usize, [EdgePoint; 2])>);
 
-/// Two vertices, and a share of the way between them.
-type EdgePoint = ([u32; 2], f32);
+impl WholeSkin {
+    fn new(model: &Model, parts: &[DeformedPart]) -> Self {
+        let mut positions = Vec::new();
+        let mut triangles = Vec::new();
+        for (part, ..) in skinned_parts(model, parts) {
+            let first = positions.len() as u32;
+            triangles.extend(part.mesh.triangles().iter().map(|triangle| triangle.map(|vertex| first + vertex)));
+            positions.extend(&part.vertices.positions);
+        }
+        let surface = Surface::new(&positions, triangles.into_iter());
+        let holes = surface.holes();
+        let rest_volume = surface.volume(&positions, &holes);
+        Self { surface, holes, rest_volume }
+    }
+}
+
+/// For each vertex, the weighted mean of the nearest points on its joints' bones, in the mesh's space.
+fn anchors_of(model: &Model, bones: &Bones, part: &DeformedPart) -> Vec<Vec3> {
+    let Some((skin, influences)) = model.parts[part.part].skinned() else { return Vec::new() };
+    let palette = skin.palette(&bones.model_from_nodes);
+    let anchor = |(vertex, &position): (usize, &Vec3)| {
+        let influences = influences.of(vertex);
+        let nearest = influences
+            .iter()
+            .map(|influence| bones.nearest_on(skin.joints[influence.joint as usize], position) * influence.weight);
+        inverse_or_identity(&blended(influences, &palette)).transform_point3(nearest.sum())
+    };
+    part.vertices.positions.iter().enumerate().map(anchor).collect()
+}
 
 impl SkinMetrics {
     pub fn new(model: Arc<Model>) -> Self {
@@ -36,121 +78,92 @@ impl SkinMetrics {
             .iter()
             .map(|part| Surface::new(&part.mesh.vertices.positions, part.mesh.triangles().iter().copied()))
             .collect();
-        let anchors_of = |part: &DeformedPart| {
-            let Some((skin, influences)) = model.parts[part.part].skinned() else { return Vec::new() };
-            let palette = skin.palette(&bones.model_from_nodes);
-            let anchor = |(vertex, &position): (usize, &Vec3)| {
-                let nearest = influences.of(vertex).iter().map(|influence| {
-                    bones.nearest_on(skin.joints[influence.joint as usize], position) * influence.weight
-                });
-                inverse_or_identity(&blended(influences.of(vertex), &palette)).transform_point3(nearest.sum())
-            };
-            part.vertices.positions.iter().enumerate().map(anchor).collect()
-        };
-        let (mut positions, mut triangles) = (Vec::new(), Vec::new());
-        for part in bones.parts.iter().filter(|part| model.parts[part.part].skinned().is_some()) {
-            triangles.extend(
-                part.mesh.triangles().iter().map(|triangle| triangle.map(|vertex| vertex + positions.len() as u32)),
-            );
-            positions.extend(&part.vertices.positions);
-        }
-        let surface = Surface::new(&positions, triangles.into_iter());
-        let holes = surface.holes();
-        let volume = surface.volume(&positions, &holes);
-        Self {
-            anchors: bones.parts.iter().map(anchors_of).collect(),
-            whole: (surface, holes, volume),
-            surfaces,
-            bones,
-            model,
-        }
+        let anchors = bones.parts.iter().map(|part| anchors_of(&model, &bones, part)).collect();
+        let whole = WholeSkin::new(&model, &bones.parts);
+        Self { model, bones, surfaces, anchors, whole }
     }
 
-    /// Holes are capped and overlapping layers each count, so an open skin's volume is approximate.
+    /// Whether the skin has holes. They are capped for measuring, so an open skin's volume is approximate.
     pub fn is_open(&self) -> bool {
-        !self.whole.1.is_empty()
+        !self.whole.holes.is_empty()
     }
 
-    /// Of the skinned parts, against the rest pose. `parts` must hold every part. `None` for a skin that encloses nothing.
+    /// The volume of the skinned parts, divided by their volume at rest. `parts` must hold every part of the model.
+    /// Gives `None` for a skin that encloses nothing.
     pub fn volume_ratio(&self, parts: &[DeformedPart]) -> Option<f32> {
-        let (surface, holes, rest) = &self.whole;
-        let skinned = parts.iter().filter(|part| self.model.parts[part.part].skinned().is_some());
-        let positions: Vec<Vec3> = skinned.flat_map(|part| part.vertices.positions.iter().copied()).collect();
-        (*rest > 1e-7 * f64::from(self.bones.size).powi(3)).then(|| (surface.volume(&positions, holes) / rest) as f32)
+        let WholeSkin { surface, holes, rest_volume } = &self.whole;
+        let skinned = skinned_parts(&self.model, parts);
+        let positions: Vec<Vec3> = skinned.flat_map(|(part, ..)| part.vertices.positions.iter().copied()).collect();
+        let has_volume = *rest_volume > MIN_VOLUME * f64::from(self.bones.size).powi(3);
+        has_volume.then(|| (surface.volume(&positions, holes) / rest_volume) as f32)
     }
 
-    /// For each vertex, the flesh between it and its bones as a share of the rest pose's: the square of its
-    /// distance from them, which is how a limb's cross-section goes. A joint's own scale and morphs do not count.
+    /// For each vertex, the volume between it and its bones, divided by that volume at rest. A limb's cross-section
+    /// grows with the square of the distance from the bone, so this is a ratio of squared distances. Changes that come
+    /// from a joint's own scale or from morphs are not counted.
     pub fn local_volumes(&self, part: &DeformedPart, model_from_nodes: &[Affine3A], morphs: &[f32]) -> Vec<f32> {
         let source = &self.model.parts[part.part];
         let Some((skin, influences)) = source.skinned() else { return vec![1.0; part.vertices.positions.len()] };
-        let (palette, rest) = (skin.palette(model_from_nodes), morph(&source.mesh, &morphs[source.first_morph..]));
-        // Skin that lies on its bone has no thickness to compare.
-        let thinnest = 0.002 * self.bones.size;
-        let share = |(vertex, (&anchor, &position)): (usize, (&Vec3, &Vec3))| {
-            let (influences, offset) = (influences.of(vertex), rest.positions[vertex] - anchor);
-            let expected: f32 = influences
-                .iter()
-                .map(|influence| {
-                    palette[influence.joint as usize].transform_vector3(offset).length() * influence.weight
-                })
-                .sum();
+        let palette = skin.palette(model_from_nodes);
+        let morphed = morph(&source.mesh, &morphs[source.first_morph..]);
+        let min_thickness = MIN_THICKNESS * self.bones.size;
+        let min_squared = min_thickness * min_thickness;
+        let ratio = |(vertex, (&anchor, &position)): (usize, (&Vec3, &Vec3))| {
+            let influences = influences.of(vertex);
+            let offset = morphed.positions[vertex] - anchor;
+            let weighted_length = |influence: &Influence| {
+                palette[influence.joint as usize].transform_vector3(offset).length() * influence.weight
+            };
+            let expected: f32 = influences.iter().map(weighted_length).sum();
             let found = position.distance(blended(influences, &palette).transform_point3(anchor));
-            (found * found + thinnest * thinnest) / (expected * expected + thinnest * thinnest)
+            (found * found + min_squared) / (expected * expected + min_squared)
         };
-        self.anchors[part.part]
-            .par_iter()
-            .zip(&part.vertices.positions)
-            .enumerate()
-            .with_min_len(2048)
-            .map(share)
-            .collect()
+        let vertices = self.anchors[part.part].par_iter().zip(&part.vertices.positions).enumerate();
+        vertices.with_min_len(MIN_VERTICES_PER_THREAD).map(ratio).collect()
     }
 
-    /// For each vertex, the length of its most changed edge over that edge's at rest.
+    /// For each vertex, the length of its most changed edge, divided by that edge's length at rest.
     pub fn stretches(&self, part: &DeformedPart) -> Vec<f32> {
-        let (surface, rest) = (&self.surfaces[part.part], &self.bones.parts[part.part]);
+        let surface = &self.surfaces[part.part];
+        let rest = &self.bones.parts[part.part];
         let length = |part: &DeformedPart, edge: [u32; 2]| {
-            part.model_from_vertices
-                .transform_vector3(
-                    part.vertices.positions[edge[0] as usize] - part.vertices.positions[edge[1] as usize],
-                )
-                .length()
+            let [from, to] = edge.map(|vertex| part.vertices.positions[vertex as usize]);
+            part.model_from_vertices.transform_vector3(from - to).length()
         };
-        let mut most = vec![1.0_f32; surface.welded.len()];
+        let mut stretches = vec![1.0_f32; surface.welded.len()];
         for &edge in &surface.edges {
             let ratio = length(part, edge) / length(rest, edge).max(1e-20);
-            for vertex in edge.map(|vertex| vertex as usize).into_iter() {
-                most[vertex] = if (ratio - 1.0).abs() > (most[vertex] - 1.0).abs() { ratio } else { most[vertex] };
+            for vertex in edge {
+                let stretch = &mut stretches[vertex as usize];
+                if (ratio - 1.0).abs() > (*stretch - 1.0).abs() {
+                    *stretch = ratio;
+                }
             }
         }
-        surface.welded.iter().map(|&first| most[first as usize]).collect()
+        surface.welded.iter().map(|&welded| stretches[welded as usize]).collect()
     }
 
-    /// Cuts the rest pose square to a joint's bone, `along` of the way down it, through the skin of that joint and its neighbours.
+    /// Cuts the rest pose by a plane perpendicular to a joint's bone, at the share `along` of the bone's length.
+    /// Only the skin of that joint, its parent and its children is cut.
     pub fn section(&self, joint: usize, along: f32) -> CrossSection {
-        let (skeleton, bones) = (&self.model.skeleton, &self.bones);
+        let skeleton = &self.model.skeleton;
         let parent = skeleton.parent_joint(joint);
-        let normal = Some(bones.bone(joint))
-            .filter(|bone| bone.length() > 0.0)
-            .or(parent.map(|parent| bones.bone(parent)))
-            .unwrap_or_default()
-            .normalize_or(Vec3::Y);
-        let center = Vec3::from(bones.model_from_nodes[joint].translation) + bones.bone(joint) * along;
+        let bone = self.bones.bone(joint);
+        let direction = match parent {
+            Some(parent) if bone.length() == 0.0 => self.bones.bone(parent),
+            _ => bone,
+        };
+        let normal = -direction.normalize_or(Vec3::Y);
+        let center = Vec3::from(self.bones.model_from_nodes[joint].translation) + bone * along;
         let is_near = |node: usize| node == joint || Some(node) == parent || skeleton.parent_joint(node) == Some(joint);
         let mut pieces = Vec::new();
-        for (part, (skin, influences)) in
-            bones.parts.iter().filter_map(|part| Some((part, self.model.parts[part.part].skinned()?)))
-        {
+        for (part, skin, influences) in skinned_parts(&self.model, &self.bones.parts) {
             let height = |vertex: u32| (part.vertices.positions[vertex as usize] - center).dot(normal);
             let belongs = |vertex: &u32| is_near(skin.joints[influences.of(*vertex as usize)[0].joint as usize]);
-            for &[a, b, c] in part.mesh.triangles().iter().filter(|triangle| triangle.iter().any(belongs)) {
-                let cut = [[a, b], [b, c], [c, a]]
-                    .into_iter()
-                    .filter(|edge| (height(edge[0]) < 0.0) != (height(edge[1]) < 0.0));
-                let ends: Vec<_> =
-                    cut.map(|edge| (edge, height(edge[0]) / (height(edge[0]) - height(edge[1])))).collect();
-                pieces.extend(ends.try_into().ok().map(|ends| (part.part, ends)));
+            for &triangle in part.mesh.triangles().iter().filter(|triangle| triangle.iter().any(belongs)) {
+                if let Some(edges) = crossed_edges(triangle, height, 0.0) {
+                    pieces.push((part.part, edges.map(|edge| EdgePoint::on_plane(edge, height, 0.0))));
+                }
             }
         }
         CrossSection(pieces)
@@ -158,12 +171,12 @@ impl SkinMetrics {
 }
 
 impl CrossSection {
-    /// Its pieces in model space, on those of `parts` that are there.
+    /// The ring's lines on deformed parts, in model space. Pieces on a part that is not among `parts` are left out.
     pub fn on(&self, parts: &[DeformedPart]) -> Vec<[Vec3; 2]> {
-        let piece = |(part, ends): &(usize, [EdgePoint; 2])| {
+        let line = |(part, ends): &(usize, [EdgePoint; 2])| {
             let positions = &parts.iter().find(|deformed| deformed.part == *part)?.vertices.positions;
-            Some(ends.map(|([from, to], share)| positions[from as usize].lerp(positions[to as usize], share)))
+            Some(ends.map(|end| end.at(positions)))
         };
-        self.0.iter().filter_map(piece).collect()
+        self.0.iter().filter_map(line).collect()
     }
 }

@@ -1,12 +1,13 @@
-//! A way of skinning by name, such as `dqs` or `lbs+twist+4`.
+//! The names of skinning methods, such as `dqs` or `lbs+twist+4`.
 
 use crate::base::diagnostic::{Error, Result, ensure};
 use crate::model::Skinning;
 use std::fmt;
 
-const BASES: [(&str, Skinning); 4] =
+const SKINNING_NAMES: [(&str, Skinning); 4] =
     [("lbs", Skinning::Lbs), ("dqs", Skinning::Dqs), ("blend", Skinning::Blend), ("cor", Skinning::Cor)];
 
+/// A skinning method, with the options that its name switches on.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Method {
     pub skinning: Skinning,
@@ -18,35 +19,37 @@ pub struct Method {
 /// What is done to a rig besides its skinning.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct SkinningOptions {
-    /// `(joint, count)`: twist joints along the bone that starts at each.
+    /// Each entry is a joint, and the number of twist joints to insert along its bone.
     pub twist: Vec<(usize, u32)>,
-    /// Smoothing passes of delta mush; 0 for none.
+    /// The number of smoothing passes for delta mush. 0 switches it off.
     pub mush: u32,
+    /// Each vertex keeps only this many of its heaviest influences.
     pub max_influences: Option<usize>,
 }
 
 impl std::str::FromStr for Method {
     type Err = Error;
 
-    /// A cure alone is one over `lbs`.
+    /// A name that has only options, such as `twist`, means `lbs` with those options.
     fn from_str(text: &str) -> Result<Self> {
         let mut method = Self::default();
-        for (at, word) in text.to_lowercase().split('+').map(str::trim).enumerate() {
-            match (word, BASES.iter().find(|base| base.0 == word), word.parse::<usize>()) {
-                (_, Some(&(_, skinning)), _) => {
-                    ensure!(at == 0, "in `{text}`, only the first word can be a skinning method");
-                    method.skinning = skinning;
-                }
-                ("twist", ..) => method.twist = true,
-                ("mush" | "delta_mush" | "delta-mush", ..) => method.mush = true,
-                (_, _, Ok(most @ 1..)) => method.max_influences = Some(most),
-                _ => {
-                    return Err(Error::unknown(
-                        "method",
-                        word,
-                        BASES.map(|base| base.0).into_iter().chain(["lbs+twist", "lbs+mush", "lbs+4"]),
-                    ));
-                }
+        for (index, word) in text.to_lowercase().split('+').map(str::trim).enumerate() {
+            if let Some(&(_, skinning)) = SKINNING_NAMES.iter().find(|(name, _)| *name == word) {
+                ensure!(index == 0, "in `{text}`, only the first word can be a skinning method");
+                method.skinning = skinning;
+            } else if word == "twist" {
+                method.twist = true;
+            } else if matches!(word, "mush" | "delta_mush" | "delta-mush") {
+                method.mush = true;
+            } else if let Ok(count @ 1..) = word.parse::<usize>() {
+                method.max_influences = Some(count);
+            } else {
+                let names = SKINNING_NAMES.map(|(name, _)| name);
+                return Err(Error::unknown(
+                    "method",
+                    word,
+                    names.into_iter().chain(["lbs+twist", "lbs+mush", "lbs+4"]),
+                ));
             }
         }
         Ok(method)
@@ -55,12 +58,18 @@ impl std::str::FromStr for Method {
 
 impl fmt::Display for Method {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let base = BASES.iter().filter(|base| base.1 == self.skinning).map(|base| base.0.to_owned());
-        let cures = [
-            self.twist.then(|| "twist".to_owned()),
-            self.mush.then(|| "mush".to_owned()),
-            self.max_influences.map(|most| most.to_string()),
-        ];
-        f.write_str(&base.chain(cures.into_iter().flatten()).collect::<Vec<_>>().join("+"))
+        if let Some((name, _)) = SKINNING_NAMES.iter().find(|(_, skinning)| *skinning == self.skinning) {
+            f.write_str(name)?;
+        }
+        if self.twist {
+            f.write_str("+twist")?;
+        }
+        if self.mush {
+            f.write_str("+mush")?;
+        }
+        if let Some(count) = self.max_influences {
+            write!(f, "+{count}")?;
+        }
+        Ok(())
     }
 }

@@ -1,0 +1,109 @@
+//! Runs the deformers on each part of a model, in order: morph targets, skinning, delta mush.
+
+use super::centers::centers_of_rotation;
+use super::morph::morph;
+use super::mush::DeltaMush;
+use super::skinning::{self, DualQuaternionShare};
+use crate::model::{Mesh, Model, Part, Skin, Skinning, Vertices};
+use glam::{Affine3A, Vec3};
+use std::sync::Arc;
+
+/// The dual-quaternion share under `Skinning::Blend` when neither the scene nor the file gives one.
+const DEFAULT_BLEND: f32 = 0.5;
+
+/// An actor's skinning method, with the data that the method computes once from the rest pose.
+#[derive(Debug, Default)]
+pub struct Deformer {
+    /// If this is `None`, each skin uses the method from its file.
+    method: Option<Skinning>,
+    /// The dual-quaternion share under `Skinning::Blend`, from 0 to 1. If `None`, the file's painted weights are used.
+    blend: Option<f32>,
+    /// Each part's centres of rotation. The list is empty unless the method is `Skinning::Cor`.
+    centers: Vec<Vec<Vec3>>,
+    /// Each skinned part's delta mush. The list is empty if delta mush is off.
+    mushes: Vec<Option<DeltaMush>>,
+}
+
+/// A part in one pose.
+#[derive(Clone, Debug)]
+pub struct DeformedPart {
+    /// The part's index in `Model::parts`.
+    pub part: usize,
+    pub mesh: Arc<Mesh>,
+    /// A rigid part shares its mesh's vertices, so that they are neither copied nor uploaded again.
+    pub vertices: Arc<Vertices>,
+    pub model_from_vertices: Affine3A,
+    /// Whether skinning has mirrored the vertices.
+    mirrored: bool,
+}
+
+impl DeformedPart {
+    /// Whether the triangles run clockwise, seen from outside, after `from_vertices` has transformed them.
+    pub fn is_clockwise(&self, from_vertices: &Affine3A) -> bool {
+        self.mirrored != (from_vertices.matrix3.determinant() < 0.0)
+    }
+}
+
+impl Deformer {
+    /// Prepares the method for `model`. `rest` holds each node's matrix to model space in the rest pose.
+    pub fn new(
+        model: &Model,
+        rest: &[Affine3A],
+        method: Option<Skinning>,
+        blend: Option<f32>,
+        mush_passes: u32,
+    ) -> Self {
+        let mut deformer = Self { method, blend, ..Self::default() };
+        if method == Some(Skinning::Cor) {
+            deformer.centers = centers_of_rotation(model, rest);
+        }
+        if mush_passes > 0 {
+            let mush_of = |part: &Part| part.skinned().map(|_| DeltaMush::new(&part.mesh, mush_passes));
+            deformer.mushes = model.parts.iter().map(mush_of).collect();
+        }
+        deformer
+    }
+
+    /// Whether this skin is deformed by linear blend skinning alone.
+    pub fn is_linear(&self, skin: &Skin) -> bool {
+        self.method.unwrap_or(skin.method) == Skinning::Lbs && self.mushes.is_empty()
+    }
+
+    /// Deforms the parts whose nodes are `shown`.
+    pub fn deform(
+        &self,
+        model: &Model,
+        model_from_nodes: &[Affine3A],
+        morphs: &[f32],
+        shown: &[bool],
+    ) -> Vec<DeformedPart> {
+        let parts = model.parts.iter().enumerate().filter(|(_, part)| shown[part.node]);
+        parts.map(|(index, part)| self.deform_part(index, part, model_from_nodes, morphs)).collect()
+    }
+
+    fn deform_part(&self, index: usize, part: &Part, model_from_nodes: &[Affine3A], morphs: &[f32]) -> DeformedPart {
+        let mesh = part.mesh.clone();
+        let morphed = morph(&mesh, &morphs[part.first_morph..]);
+        let Some((skin, influences)) = part.skinned() else {
+            let model_from_vertices = model_from_nodes[part.node] * part.node_from_mesh;
+            return DeformedPart { part: index, mesh, vertices: morphed, model_from_vertices, mirrored: false };
+        };
+        let palette = skin.palette(model_from_nodes);
+        let painted = &influences.dual_quaternion_shares;
+        let skin_with = |share| skinning::skin(&morphed, influences, &palette, share);
+        let mut vertices = match (self.method.unwrap_or(skin.method), self.blend) {
+            (Skinning::Lbs, _) => skin_with(DualQuaternionShare::Constant(0.0)),
+            (Skinning::Dqs, _) => skin_with(DualQuaternionShare::Constant(1.0)),
+            (Skinning::Blend, None) if !painted.is_empty() => skin_with(DualQuaternionShare::Painted(painted)),
+            (Skinning::Blend, blend) => skin_with(DualQuaternionShare::Constant(blend.unwrap_or(DEFAULT_BLEND))),
+            (Skinning::Cor, _) => skinning::about_centers(&morphed, influences, &palette, &self.centers[index]),
+        };
+        if let Some(Some(mush)) = self.mushes.get(index) {
+            let is_morphed = !Arc::ptr_eq(&morphed, &mesh.vertices);
+            vertices = mush.apply(&morphed, is_morphed, &vertices, influences, &palette);
+        }
+        let vertices = Arc::new(vertices);
+        let mirrored = palette[influences.of(0)[0].joint as usize].matrix3.determinant() < 0.0;
+        DeformedPart { part: index, mesh, vertices, model_from_vertices: Affine3A::IDENTITY, mirrored }
+    }
+}

@@ -1,0 +1,69 @@
+//! A model that is prepared for one skinning method.
+
+use super::method::{Method, SkinningOptions};
+use super::twist::TwistJoints;
+use super::weights::limit_influences;
+use crate::character::anim::Pose;
+use crate::character::deform::{DeformedPart, Deformer};
+use crate::model::{Model, Skinning};
+use glam::Affine3A;
+use std::sync::Arc;
+
+#[derive(Debug)]
+pub struct Rigging {
+    /// The actor's model, with twist joints added after its own nodes and with its weights changed to match.
+    pub model: Arc<Model>,
+    pub deformer: Deformer,
+    twists: Vec<TwistJoints>,
+    /// The method as a scene writes it, such as `lbs+twist`.
+    pub name: String,
+}
+
+impl Rigging {
+    /// If `skinning` is `None`, each skin uses the method from its file.
+    pub fn new(model: &Arc<Model>, skinning: Option<Skinning>, blend: Option<f32>, options: &SkinningOptions) -> Self {
+        let mut model = model.clone();
+        let mut twists = Vec::new();
+        for &(bone, count) in &options.twist {
+            if count > 0 {
+                twists.extend(TwistJoints::insert(Arc::make_mut(&mut model), bone, count));
+            }
+        }
+        if let Some(max_influences) = options.max_influences {
+            limit_influences(Arc::make_mut(&mut model), max_influences);
+        }
+        let file_skinning = model.parts.iter().find_map(|part| part.skinned()).map(|(skin, _)| skin.method);
+        let method = Method {
+            skinning: skinning.or(file_skinning).unwrap_or_default(),
+            twist: !twists.is_empty(),
+            mush: options.mush > 0,
+            max_influences: options.max_influences,
+        };
+        let rest = Pose::rest(&model).model_from_nodes(&model);
+        let deformer = Deformer::new(&model, &rest, skinning, blend, options.mush);
+        Self { model, deformer, twists, name: method.to_string() }
+    }
+
+    /// Appends the twist joints to a pose of the actor's own model, and to that pose's matrices and visibility.
+    pub fn extend(&self, pose: &mut Pose, model_from_nodes: &mut Vec<Affine3A>, shown: &mut Vec<bool>) {
+        for twist in &self.twists {
+            for local in twist.locals(model_from_nodes) {
+                model_from_nodes.push(model_from_nodes[twist.bone] * local.to_affine());
+                pose.locals.push(local);
+                pose.visible.push(true);
+                shown.push(shown[twist.bone]);
+            }
+        }
+    }
+
+    /// Deforms a pose of the actor's own model. If the pose holds another rigging's twist joints, they are ignored.
+    pub fn deform(&self, pose: &Pose, model_from_nodes: &[Affine3A], shown: &[bool]) -> Vec<DeformedPart> {
+        let twist_joints: usize = self.twists.iter().map(TwistJoints::count).sum();
+        let own_nodes = self.model.skeleton.nodes().len() - twist_joints;
+        let mut pose = pose.clone();
+        let mut model_from_nodes = model_from_nodes[..own_nodes].to_vec();
+        let mut shown = shown[..own_nodes].to_vec();
+        self.extend(&mut pose, &mut model_from_nodes, &mut shown);
+        self.deformer.deform(&self.model, &model_from_nodes, &pose.morphs, &shown)
+    }
+}
