@@ -1,258 +1,338 @@
-//! When a body is held up, found from its motion alone, so that platforms and floors need no modelling.
+//! Finds when a body is supported from its motion alone, so that floors and platforms need not be modelled.
 //!
-//! Three things show a support: a part that is planted; the body's underside staying level; and a bounce.
-//! The top of a jump is still and level too, but it is reached from below and left downwards. Each
-//! support then spreads over the neighbouring samples that stay at its height. What is left is flight.
+//! Three things show a support: a part that is planted, a lowest point that stays level, and a bounce. The apex of a jump
+//! is also still and level, but the body reaches it from below and leaves it downwards. Each support is then extended
+//! over the neighbouring samples that stay at its height. The samples that are left are flight.
+//!
+//! In the constants, lengths are in body sizes, speeds are in body sizes a second, and times are in seconds.
 
-use super::track::{BodyTrack, Sample};
-use super::{EARTH_GRAVITY, Flight};
-
+use super::flight::{EARTH_GRAVITY, Flight};
+use super::track::{ACCELERATION_WINDOW, BodySample, BodyTrack, PERSON_SIZE, VELOCITY_WINDOW, runs};
+use crate::base::math::Aabb;
+use glam::Vec3;
 use std::ops::Range;
 
-// Lengths are in body sizes, speeds in body sizes a second, and times in seconds.
-/// Within this of a support, a part touches it.
-pub const TOUCH: f32 = 0.012;
-const STILL: f32 = 0.15;
-/// A part this far above the body's lowest point is a support only if it stays put for `GRIP`, as a hand on a bar does.
-const LOW: f32 = 0.25;
-const PLANT: f32 = 0.07;
-const GRIP: f32 = 0.45;
-const GLIDE: f32 = 0.12;
-/// No apex hangs for longer than this at a person's size.
-const LONGEST_HANG: f32 = 0.75;
-const SHORTEST_FLIGHT: f32 = 0.07;
-/// A flight clears its lower end by this, which tells it from a shuffle or from noise.
-const CLEARANCE: f32 = 0.024;
-/// Feet this near the ground may be on it, in a capture whose feet wobble or on tiptoe in a turn. There the
-/// centre of mass decides: it must not be pushed up, and it must fall with this share of Earth's gravity.
-const DOUBTFUL: f32 = 0.075;
-const SURELY_FALLING: f32 = 0.55;
+/// A part that is this near a support touches it. For a person, that is 2 cm.
+pub const TOUCH_DISTANCE: f32 = 0.012;
+// The next five are multiples of the touch distance.
+/// A height this near the floor, or near the lowest height in the shot, is the ground.
+const GROUND_TOUCHES: f32 = 2.0;
+/// Toes dig into the ground as they push off, so a part may sink farther below a support than it may rise above it.
+const SINK_TOUCHES: f32 = 2.0;
+/// A planted knee or hand may be this far above the support, as on a low step, and still carry weight.
+const PLANTED_TOUCHES: f32 = 2.5;
+/// A sliding foot must be this near the support, so that a foot that is lifting off does not count.
+const SLIDE_TOUCHES: f32 = 0.4;
+/// A smaller change of height is noise, and makes neither an apex nor a bounce.
+const NOISE_TOUCHES: f32 = 0.25;
+
+/// A part that moves more slowly than this is still.
+const STILL_SPEED: f32 = 0.15;
+/// A foot on the ground that moves faster than this is sliding.
+const MIN_SLIDE_SPEED: f32 = 0.5 * STILL_SPEED;
+/// A part within this height of the body's lowest point is planted if it is still for `MIN_PLANT_SECONDS`. A higher part
+/// must be still for `MIN_GRIP_SECONDS`, as a hand on a bar is.
+const LOW_PART_HEIGHT: f32 = 0.25;
+const MIN_PLANT_SECONDS: f32 = 0.07;
+const MIN_GRIP_SECONDS: f32 = 0.45;
+/// A body that stays level on the ground for this long is supported even if no part is still, as when it skates.
+const MIN_GLIDE_SECONDS: f32 = 0.12;
+/// Even in a cartoon, a person's apex does not hang for longer than this.
+const MAX_HANG_SECONDS: f32 = 0.75;
+/// To tell an apex from a support, the height is compared with that this long before and after.
+const APEX_WINDOW: f64 = 0.1;
+/// At the start or the end of a shot, one side is not seen. A pause there can be an apex only if it is shorter than this.
+const MAX_CUT_APEX_SECONDS: f32 = 0.2;
+/// A bounce is the lowest sample within this time to either side.
+const BOUNCE_WINDOW: f64 = 0.06;
+/// A support is extended by at most this many samples to each side, which keeps the work linear in the shot's length.
+const MAX_EXTENSION: usize = 64;
+
+/// A shorter gap between two supports is only the change from one foot to the other.
+const MIN_FLIGHT_SECONDS: f32 = 0.07;
+/// A flight rises this far above its lower end, which tells it from a shuffle or from noise.
+const MIN_CLEARANCE: f32 = 0.024;
+/// Feet this near the ground may be on it, as in noisy motion capture or on tiptoe. The centre of mass then decides.
+const NEAR_GROUND: f32 = 0.075;
+/// Near the ground, a body is supported if it accelerates upwards by this share of Earth's gravity.
+const MIN_PUSH: f32 = 0.2;
+/// Near the ground, a body is in flight only if it falls with this share of Earth's gravity.
+const MIN_FALL: f32 = 0.55;
+
+/// On a treadmill, the feet slide at least this far in all, and this many times as far as the body travels.
+const MIN_TREADMILL_SLIDE: f32 = 0.15;
+const TREADMILL_SLIDE_RATIO: f32 = 3.0;
 
 #[derive(Debug)]
 pub struct Contacts {
-    /// For each sample, the height of what it stands on; `None` in the air.
+    /// For each sample, the height of the support. It is `None` while the body is in the air.
     levels: Vec<Option<f32>>,
     /// For each sample, the hull groups that are planted.
     planted: Vec<Vec<usize>>,
 }
 
-/// The longest runs of samples for which something holds.
-pub fn runs(count: usize, holds: impl Fn(usize) -> bool) -> Vec<Range<usize>> {
-    let mut runs: Vec<Range<usize>> = Vec::new();
-    for at in (0..count).filter(|&at| holds(at)) {
-        match runs.last_mut() {
-            Some(run) if run.end == at => run.end += 1,
-            _ => runs.push(at..at + 1),
-        }
-    }
-    runs
+/// A run of samples in which a foot is on the ground and moves over it.
+pub struct FootSlide {
+    pub foot: usize,
+    pub samples: Range<usize>,
+    /// The length of the foot's path, in metres.
+    pub distance: f32,
 }
 
-impl BodyTrack {
-    /// A run lasts from half way to the sample before it until half way to the one after.
-    pub(super) fn duration(&self, run: &Range<usize>) -> f32 {
-        f32::midpoint(
-            self.seconds_between(run.start, run.end - 1),
-            self.seconds_between(run.start.saturating_sub(1), run.end.min(self.samples.len() - 1)),
-        )
+/// The state of `Contacts::find`. Each `mark` method adds one kind of support.
+struct SupportFinder<'a> {
+    track: &'a BodyTrack,
+    /// The floor's height, the lowest height in the shot, and the touch distance, all in metres.
+    floor: f32,
+    deepest: f32,
+    touch: f32,
+    contacts: Contacts,
+}
+
+impl SupportFinder<'_> {
+    fn is_ground(&self, height: f32) -> bool {
+        let margin = GROUND_TOUCHES * self.touch;
+        (height - self.floor).abs() < margin || height < self.deepest + margin
     }
 
-    fn outlasts_any_hang(&self, run: &Range<usize>) -> bool {
-        run.len() == self.samples.len() || self.duration(run) > LONGEST_HANG * (self.size / 1.8).sqrt().max(1.0)
+    fn is_too_long_for_apex(&self, run: &Range<usize>) -> bool {
+        let max_seconds = MAX_HANG_SECONDS * (self.track.size / PERSON_SIZE).sqrt().max(1.0);
+        run.len() == self.track.samples.len() || self.track.duration(run) > max_seconds
     }
 
-    /// Whether a height that is steady over `run` is reached from below and left downwards.
+    /// Whether a height that is steady during `run` is reached from below and left downwards.
     fn is_apex(&self, run: &Range<usize>, height: impl Fn(usize) -> f32) -> bool {
-        let (first, last) = (run.start, run.end - 1);
-        let falls_away = |edge: usize, outside: usize| {
-            if edge == outside {
-                self.duration(run) < 0.2
+        let falls_away = |end: usize, outside: usize| {
+            if end == outside {
+                self.track.duration(run) < MAX_CUT_APEX_SECONDS
             } else {
-                height(outside) < height(edge) - 0.25 * TOUCH * self.size
+                height(outside) < height(end) - NOISE_TOUCHES * self.touch
             }
         };
-        falls_away(first, self.around(first, 0.1)[0])
-            && falls_away(last, self.around(last, 0.1)[1])
-            && !self.outlasts_any_hang(run)
+        let [before, _] = self.track.around(run.start, APEX_WINDOW);
+        let [_, after] = self.track.around(run.end - 1, APEX_WINDOW);
+        falls_away(run.start, before) && falls_away(run.end - 1, after) && !self.is_too_long_for_apex(run)
+    }
+
+    /// Marks the runs in which one hull group is still and carries weight.
+    fn mark_planted(&mut self, group: usize) {
+        let track = self.track;
+        let height = |at: usize| track.samples[at].soles[group].height;
+        let is_still =
+            |at: usize| height(at).is_finite() && track.sole_velocity(at, group).length() < STILL_SPEED * track.size;
+        for run in runs(track.samples.len(), is_still) {
+            let middle = run.start.midpoint(run.end);
+            let seconds = track.duration(&run);
+            let is_low = height(middle) < track.samples[middle].lowest + LOW_PART_HEIGHT * track.size;
+            let min_seconds = if is_low { MIN_PLANT_SECONDS } else { MIN_GRIP_SECONDS };
+            // A foot can pause in mid-air while the leg is drawn up, but the body does not accelerate upwards then.
+            let carries_weight = self.is_ground(height(middle))
+                || seconds >= MIN_GRIP_SECONDS
+                || run.clone().any(|at| track.acceleration(at).y > 0.0);
+            if seconds >= min_seconds && carries_weight && !self.is_apex(&run, height) {
+                for planted in &mut self.contacts.planted[run.clone()] {
+                    planted.push(group);
+                }
+                self.add_support(run, height);
+            }
+        }
+    }
+
+    /// Marks the runs in which the body's lowest point stays level.
+    fn mark_level_runs(&mut self) {
+        let track = self.track;
+        let lowest = |at: usize| track.samples[at].lowest;
+        let is_level = |at: usize| {
+            let [before, after] = track.around(at, VELOCITY_WINDOW);
+            (lowest(after) - lowest(before)).abs() <= STILL_SPEED * track.size * track.seconds_between(before, after)
+        };
+        for run in runs(track.samples.len(), is_level) {
+            let glides = track.duration(&run) >= MIN_GLIDE_SECONDS && self.is_ground(lowest(run.start));
+            if glides || self.is_too_long_for_apex(&run) {
+                self.add_support(run, lowest);
+            }
+        }
+    }
+
+    /// Marks each sample at which the lowest point dips to the ground, or at which the centre of mass rebounds.
+    fn mark_bounces(&mut self) {
+        let track = self.track;
+        let lowest = |at: usize| track.samples[at].lowest;
+        let center_height = |at: usize| track.samples[at].center.y;
+        for at in 1..track.samples.len().saturating_sub(1) {
+            let [before, after] = track.around(at, BOUNCE_WINDOW);
+            let is_dip = (before..=after).all(|other| lowest(other) >= lowest(at));
+            let rebounds =
+                center_height(at) < center_height(before).min(center_height(after)) - NOISE_TOUCHES * self.touch;
+            if is_dip && (self.is_ground(lowest(at)) || rebounds) {
+                self.add_support(at..at + 1, lowest);
+            }
+        }
+    }
+
+    /// Marks each sample at which the body is near the floor and accelerates upwards.
+    fn mark_pushes(&mut self) {
+        let track = self.track;
+        let is_near_floor = |at: usize| (track.samples[at].lowest - self.floor).abs() < NEAR_GROUND * track.size;
+        for at in 0..track.samples.len() {
+            // Acceleration near a take-off or a landing is ignored, because the window spreads that push into the flight.
+            let [before, after] = track.around(at, ACCELERATION_WINDOW);
+            if (before..=after).all(is_near_floor) && track.acceleration(at).y > MIN_PUSH * EARTH_GRAVITY {
+                self.contacts.levels[at].get_or_insert(track.samples[at].lowest);
+            }
+        }
+    }
+
+    /// A shot may start or end with the feet on the floor, and leave them no time to be planted.
+    fn mark_shot_ends(&mut self) {
+        let track = self.track;
+        if track.feet.is_empty() {
+            return;
+        }
+        let lowest = |at: usize| track.samples[at].lowest;
+        for at in [0, track.samples.len() - 1] {
+            if (lowest(at) - self.floor).abs() < self.touch {
+                self.add_support(at..at + 1, lowest);
+            }
+        }
+    }
+
+    /// Marks a run as supported, together with the samples beside it whose `height` stays at the run's level.
+    fn add_support(&mut self, run: Range<usize>, height: impl Fn(usize) -> f32) {
+        let stays_at =
+            |level: f32, at: usize| (level - SINK_TOUCHES * self.touch..level + self.touch).contains(&height(at));
+        let earlier = (0..run.start).rev().take_while(|&at| stays_at(height(run.start), at));
+        let later = (run.end..self.track.samples.len()).take_while(|&at| stays_at(height(run.end - 1), at));
+        let first = earlier.take(MAX_EXTENSION).last().unwrap_or(run.start);
+        let last = later.take(MAX_EXTENSION).last().unwrap_or(run.end - 1);
+        for at in first..=last {
+            let level = &mut self.contacts.levels[at];
+            *level = Some(level.map_or(height(at), |level| level.min(height(at))));
+        }
     }
 }
 
 impl Contacts {
+    /// `floor` is the floor's height in metres.
     pub fn find(track: &BodyTrack, floor: f32) -> Self {
-        let (samples, size) = (&track.samples, track.size);
-        let (count, touch) = (samples.len(), TOUCH * size);
-        let mut contacts = Self { levels: vec![None; count], planted: vec![Vec::new(); count] };
-        let deepest = samples.iter().map(|sample| sample.lowest).fold(f32::MAX, f32::min);
-        let is_ground = |height: f32| (height - floor).abs() < 2.0 * touch || height < deepest + 2.0 * touch;
-
-        for group in 0..samples[0].soles.len() {
-            let height = |at: usize| samples[at].soles[group].height;
-            for run in
-                runs(count, |at| height(at).is_finite() && track.sole_velocity(at, group).length() < STILL * size)
-            {
-                let middle = run.start.midpoint(run.end);
-                let is_low = height(middle) < samples[middle].lowest + LOW * size;
-                // A foot can pause in mid-air as the leg is drawn up, but then the body is not slowing its fall.
-                let bears_weight = is_ground(height(middle))
-                    || track.duration(&run) >= GRIP
-                    || run.clone().any(|at| track.acceleration(at).y > 0.0);
-                if track.duration(&run) >= if is_low { PLANT } else { GRIP }
-                    && bears_weight
-                    && !track.is_apex(&run, height)
-                {
-                    run.clone().for_each(|at| contacts.planted[at].push(group));
-                    contacts.spread(run, touch, height);
-                }
-            }
-        }
-
-        let lowest = |at: usize| samples[at].lowest;
-        let is_level = |at: usize| {
-            let [before, after] = track.around(at, 0.025);
-            (lowest(after) - lowest(before)).abs() <= STILL * size * track.seconds_between(before, after)
+        let count = track.samples.len();
+        let mut finder = SupportFinder {
+            track,
+            floor,
+            deepest: track.samples.iter().map(|sample| sample.lowest).fold(f32::MAX, f32::min),
+            touch: TOUCH_DISTANCE * track.size,
+            contacts: Self { levels: vec![None; count], planted: vec![Vec::new(); count] },
         };
-        for run in runs(count, is_level) {
-            if track.outlasts_any_hang(&run) || track.duration(&run) >= GLIDE && is_ground(lowest(run.start)) {
-                contacts.spread(run, touch, lowest);
-            }
+        for group in 0..track.samples[0].soles.len() {
+            finder.mark_planted(group);
         }
-        for at in 1..count.saturating_sub(1) {
-            let [before, after] = track.around(at, 0.06);
-            let is_dip = (before..=after).all(|other| lowest(other) >= lowest(at));
-            let rebounds = samples[at].center.y < samples[before].center.y.min(samples[after].center.y) - 0.25 * touch;
-            if is_dip && (is_ground(lowest(at)) || rebounds) {
-                contacts.spread(at..at + 1, touch, lowest);
-            }
-        }
-        for at in (0..count).filter(|&at| {
-            (lowest(at) - floor).abs() < DOUBTFUL * size && track.acceleration(at).y > 0.2 * EARTH_GRAVITY
-        }) {
-            // Within reach of a take-off or landing, the push is only that one's, smeared.
-            let [before, after] = track.around(at, 0.07);
-            if (before..=after).all(|other| (lowest(other) - floor).abs() < DOUBTFUL * size) {
-                contacts.levels[at].get_or_insert(lowest(at));
-            }
-        }
-        // A shot may start or end on the floor, with no time to stand there.
-        for at in [0, count - 1].into_iter().filter(|&at| (lowest(at) - floor).abs() < touch && !track.feet.is_empty())
-        {
-            contacts.spread(at..at + 1, touch, lowest);
-        }
-        contacts
+        finder.mark_level_runs();
+        finder.mark_bounces();
+        finder.mark_pushes();
+        finder.mark_shot_ends();
+        finder.contacts
     }
 
-    /// Marks a run as supported, with the samples beside it whose `height` stays at its level. Toes dig in
-    /// as they push off, so there is more room below than above.
-    fn spread(&mut self, run: Range<usize>, touch: f32, height: impl Fn(usize) -> f32) {
-        let stays = |edge: usize| {
-            let (level, height) = (height(edge), &height);
-            move |at: &usize| (level - 2.0 * touch..level + touch).contains(&height(*at))
-        };
-        let before = (0..run.start).rev().take_while(stays(run.start)).take(64).last().unwrap_or(run.start);
-        let after = (run.end..self.levels.len()).take_while(stays(run.end - 1)).take(64).last().unwrap_or(run.end - 1);
-        for at in before..=after {
-            self.levels[at] = Some(self.levels[at].map_or(height(at), |level| level.min(height(at))));
-        }
-    }
-
-    /// Takes all support from under a flight.
-    pub fn lift(&mut self, flight: Range<usize>) {
-        self.levels[flight].fill(None);
+    pub fn remove_support(&mut self, samples: Range<usize>) {
+        self.levels[samples].fill(None);
     }
 
     pub fn is_supported(&self, at: usize) -> bool {
         self.levels[at].is_some()
     }
 
+    /// The unsupported runs that are long enough and high enough to be flights.
     pub fn flights(&self, track: &BodyTrack, floor: f32) -> Vec<Range<usize>> {
-        let clears = |run: &Range<usize>| {
-            let ends = [run.start.saturating_sub(1), run.end.min(self.levels.len() - 1)];
-            let lower_end = ends.map(|at| track.samples[at].lowest).into_iter().fold(f32::MAX, f32::min);
-            let highest = track.samples[run.clone()].iter().map(|sample| sample.lowest).fold(f32::MIN, f32::max);
-            let ground = if lower_end > floor - DOUBTFUL * track.size { lower_end.max(floor) } else { lower_end };
-            let falls = || {
-                Flight::fit(track, run.clone()).is_some_and(|flight| flight.gravity > SURELY_FALLING * EARTH_GRAVITY)
-            };
-            highest > lower_end + CLEARANCE * track.size && (highest > ground + DOUBTFUL * track.size || falls())
-        };
         let mut flights = runs(self.levels.len(), |at| !self.is_supported(at));
-        flights.retain(|run| track.duration(run) >= SHORTEST_FLIGHT && clears(run));
+        flights.retain(|run| track.duration(run) >= MIN_FLIGHT_SECONDS && leaves_ground(track, run, floor));
         flights
     }
 
-    /// The height of the support, and the hull groups that touch it.
+    /// The height of the support, and the hull groups that touch it. Gives `None` if the body stands on nothing.
     pub fn touching(&self, track: &BodyTrack, at: usize) -> Option<(f32, Vec<usize>)> {
-        let (sample, touch) = (&track.samples[at], TOUCH * track.size);
-        // Legs that dangle from a bar stand on nothing, and a planted knee or hand may be on a step.
-        let level = self.levels[at].filter(|&level| level < sample.lowest + LOW * track.size)?;
+        let sample = &track.samples[at];
+        let touch = TOUCH_DISTANCE * track.size;
+        // A body that hangs from a bar is supported, but it stands on nothing.
+        let level = self.levels[at].filter(|&level| level < sample.lowest + LOW_PART_HEIGHT * track.size)?;
         let touches = |group: &usize| {
-            let height = sample.soles[*group].height;
-            height < level + touch || self.planted[at].contains(group) && height < level + 2.5 * touch
+            let touches = if self.planted[at].contains(group) { PLANTED_TOUCHES } else { 1.0 };
+            sample.soles[*group].height < level + touches * touch
         };
         Some((level, (0..sample.soles.len()).filter(touches).collect()))
     }
 
-    /// For each foot, the runs in which it bears on the ground and moves over it, each with the length of its path.
-    pub fn slides(&self, track: &BodyTrack) -> Vec<(usize, Range<usize>, f32)> {
+    /// The height of the ground under the feet. It is never far above the body's lowest point, even if a hand holds a bar.
+    fn foot_level(&self, track: &BodyTrack, at: usize) -> Option<f32> {
+        Some(self.levels[at]?.min(track.samples[at].lowest + TOUCH_DISTANCE * track.size))
+    }
+
+    pub fn slides(&self, track: &BodyTrack) -> Vec<FootSlide> {
         let mut slides = Vec::new();
         for (foot, groups) in track.feet.iter().enumerate() {
-            // The stillest part that is down: a foot that rolls or pivots has one that stays.
-            let slip = |at: usize| {
-                let level = self.levels[at]?.min(track.samples[at].lowest + TOUCH * track.size);
-                let down = groups
-                    .iter()
-                    .filter(|&&group| track.samples[at].soles[group].height < level + 0.4 * TOUCH * track.size);
-                down.map(|&group| track.sole_velocity(at, group).with_y(0.0))
-                    .min_by(|a, b| a.length().total_cmp(&b.length()))
+            // The slowest part on the ground counts, because a foot that rolls or pivots has one part that stays still.
+            let speed = |at: usize| {
+                let max_height = self.foot_level(track, at)? + SLIDE_TOUCHES * TOUCH_DISTANCE * track.size;
+                let down = groups.iter().filter(|&&group| track.samples[at].soles[group].height < max_height);
+                down.map(|&group| track.sole_velocity(at, group).with_y(0.0).length()).min_by(f32::total_cmp)
             };
-            for run in runs(self.levels.len(), |at| {
-                slip(at).is_some_and(|velocity| velocity.length() > 0.5 * STILL * track.size)
-            }) {
-                let moved =
-                    run.clone().map(|at| slip(at).unwrap_or_default().length() * track.duration(&(at..at + 1))).sum();
-                slides.push((foot, run, moved));
+            let is_sliding = |at: usize| speed(at).is_some_and(|speed| speed > MIN_SLIDE_SPEED * track.size);
+            for samples in runs(self.levels.len(), is_sliding) {
+                let steps = samples.clone().map(|at| speed(at).unwrap_or(0.0) * track.duration(&(at..at + 1)));
+                slides.push(FootSlide { foot, distance: steps.sum(), samples });
             }
         }
         slides
     }
 
-    /// The runs in which a foot is down, as each sample's frame with how far the foot has slid by then.
-    pub fn foot_contacts(&self, track: &BodyTrack, foot: usize) -> Vec<Vec<(i32, glam::Vec3)>> {
+    /// Each run in which a foot is on the ground, as a list of frames with how far the foot has slid by then.
+    pub fn foot_contacts(&self, track: &BodyTrack, foot: usize) -> Vec<Vec<(i32, Vec3)>> {
+        // This is the smallest horizontal move among the parts that are down both at a sample and at the next one.
         let step = |at: usize| {
-            let (sample, level) = (
-                &track.samples[at],
-                self.levels[at]?.min(track.samples[at].lowest + TOUCH * track.size) + TOUCH * track.size,
-            );
-            let stays_down = track.feet[foot]
-                .iter()
-                .map(|&group| sample.soles[group])
-                .filter(|sole| sole.height.max(sole.height + sole.step.y) < level);
-            stays_down.map(|sole| sole.step.with_y(0.0)).min_by(|a, b| a.length().total_cmp(&b.length()))
+            let max_height = self.foot_level(track, at)? + TOUCH_DISTANCE * track.size;
+            let soles = track.feet[foot].iter().map(|&group| track.samples[at].soles[group]);
+            let staying_down = soles.filter(|sole| sole.height.max(sole.height + sole.step.y) < max_height);
+            staying_down.map(|sole| sole.step.with_y(0.0)).min_by(|a, b| a.length().total_cmp(&b.length()))
         };
-        let slid = |run: Range<usize>| {
-            let samples = (run.start..=run.end.min(self.levels.len() - 1))
-                .map(|at| (track.samples[at].frame, step(at).unwrap_or_default()));
-            samples
-                .scan(glam::Vec3::ZERO, |sum, (frame, step)| Some((frame, std::mem::replace(sum, *sum + step))))
-                .collect()
-        };
-        runs(self.levels.len(), |at| step(at).is_some()).into_iter().map(slid).collect()
+        let mut contacts = Vec::new();
+        for run in runs(self.levels.len(), |at| step(at).is_some()) {
+            let mut contact = Vec::new();
+            let mut slid = Vec3::ZERO;
+            for at in run.start..=run.end.min(self.levels.len() - 1) {
+                contact.push((track.samples[at].frame, slid));
+                slid += step(at).unwrap_or_default();
+            }
+            contacts.push(contact);
+        }
+        contacts
     }
 
-    /// Whether the feet keep sliding, and none ever stands, under a body that stays where it is.
+    /// Whether the feet keep sliding under a body that stays in place, and no foot ever stands.
     pub fn is_treadmill(&self, track: &BodyTrack) -> bool {
-        let ground_covered =
-            crate::base::math::Aabb::of(track.samples.iter().map(|sample| sample.center.with_y(0.0))).size().length();
-        let gross: f32 = self.slides(track).iter().map(|slide| slide.2).sum();
-        // Without known feet every part counts as one, and a torso that keeps still stands on nothing.
-        let has_stood = |foot: &Vec<usize>| {
-            let stands = |(groups, sample): &(&Vec<usize>, &Sample)| {
-                groups.iter().any(|&group| {
-                    foot.contains(&group) && sample.soles[group].height < sample.lowest + DOUBTFUL * track.size
-                })
-            };
-            self.planted.iter().zip(&track.samples).filter(stands).count() * 3 > self.planted.len()
-        };
-        gross > (0.15 * track.size).max(3.0 * ground_covered) && !track.feet.iter().any(has_stood)
+        let travel = Aabb::of(track.samples.iter().map(|sample| sample.center.with_y(0.0))).size().length();
+        let slid: f32 = self.slides(track).iter().map(|slide| slide.distance).sum();
+        let min_slide = (MIN_TREADMILL_SLIDE * track.size).max(TREADMILL_SLIDE_RATIO * travel);
+        slid > min_slide && !track.feet.iter().any(|foot| self.stands_often(track, foot))
     }
+
+    /// Whether one of a foot's hull groups is planted near the ground for more than a third of the shot.
+    fn stands_often(&self, track: &BodyTrack, foot: &[usize]) -> bool {
+        // If the feet are not known, the whole body counts as one foot. The height test keeps a still torso from counting.
+        let stands = |(planted, sample): &(&Vec<usize>, &BodySample)| {
+            let max_height = sample.lowest + NEAR_GROUND * track.size;
+            planted.iter().any(|group| foot.contains(group) && sample.soles[*group].height < max_height)
+        };
+        self.planted.iter().zip(&track.samples).filter(stands).count() * 3 > self.planted.len()
+    }
+}
+
+/// Whether the body clearly leaves the ground during an unsupported run.
+fn leaves_ground(track: &BodyTrack, run: &Range<usize>, floor: f32) -> bool {
+    let before = &track.samples[run.start.saturating_sub(1)];
+    let after = &track.samples[run.end.min(track.samples.len() - 1)];
+    let lower_end = before.lowest.min(after.lowest);
+    let highest = track.samples[run.clone()].iter().map(|sample| sample.lowest).fold(f32::MIN, f32::max);
+    // Feet that sink a little into the floor have not left the ground until they rise above the floor.
+    let ground = if lower_end > floor - NEAR_GROUND * track.size { lower_end.max(floor) } else { lower_end };
+    let falls = || Flight::fit(track, run.clone()).is_some_and(|flight| flight.gravity > MIN_FALL * EARTH_GRAVITY);
+    highest > lower_end + MIN_CLEARANCE * track.size && (highest > ground + NEAR_GROUND * track.size || falls())
 }

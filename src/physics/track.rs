@@ -1,84 +1,112 @@
-//! A body's state on each frame that has a pose of its own, and the rates of change between them.
+//! A body's state on each frame that has a pose of its own, and its rates of change between those frames.
+//!
+//! Everything is in world space and SI units. A parameter named `at` is the index of a sample.
 
-use super::Masses;
+use super::mass::Masses;
 use crate::base::math::rotation_of;
 use crate::base::time::{FrameRange, Rate};
-use crate::character::deform::Hull;
+use crate::character::deform::{Hull, HullGroup};
 use glam::{Affine3A, Mat3A, Quat, Vec3};
 use rayon::prelude::*;
 use std::ops::Range;
 
-/// Seconds to either side over which rates are taken. At film rates that is one frame; in capture it evens out noise.
-pub const VELOCITY_REACH: f64 = 0.025;
-const ACCELERATION_REACH: f64 = 0.07;
+/// Velocities are measured over this many seconds to either side. At film rates that is one frame. In motion capture it
+/// is several, which evens out noise.
+pub const VELOCITY_WINDOW: f64 = 0.025;
+/// A second derivative is noisier, so it needs a wider window.
+pub const ACCELERATION_WINDOW: f64 = 0.07;
+/// A sample that misses a window by no more than this rounding error, in seconds, is inside it.
+const TIME_TOLERANCE: f64 = 1e-6;
+/// One thread samples this many frames in a row. Each batch evaluates one extra pose, so batches must not be short.
+const FRAMES_PER_BATCH: usize = 64;
+/// The height in metres of the person for whom durations were tuned. Other sizes scale them by the square root.
+pub const PERSON_SIZE: f32 = 1.8;
 
-/// What is to be tracked.
+/// The body that is to be tracked.
 pub struct TrackedBody<'a> {
-    /// Rising. In a stepped clip, only the frames on which the pose changes.
+    /// The frames to sample, in rising order. For a stepped clip, these are only the frames on which the pose changes.
     pub frames: &'a [i32],
     pub rate: Rate,
     pub hull: &'a Hull,
-    /// For each foot, the hull groups in it.
+    /// For each foot, the indices of its hull groups.
     pub feet: Vec<Vec<usize>>,
-    /// The longest side at rest, in metres.
+    /// The longest side of the body at rest, in metres.
     pub size: f32,
-    /// Each node's matrix to the world on a frame, and whether it is shown.
+    /// Takes a frame, and gives each node's matrix to the world and whether each node is visible.
     pub place: &'a (dyn Fn(i32) -> (Vec<Affine3A>, Vec<bool>) + Sync),
 }
 
 #[derive(Debug)]
 pub struct BodyTrack {
-    pub samples: Vec<Sample>,
+    pub samples: Vec<BodySample>,
     pub mass: f32,
+    /// These two are copied from the `TrackedBody`.
     pub size: f32,
     pub feet: Vec<Vec<usize>>,
 }
 
 #[derive(Debug)]
-pub struct Sample {
+pub struct BodySample {
     pub frame: i32,
     pub seconds: f64,
+    /// The centre of mass.
     pub center: Vec3,
-    /// About the centre, in world axes.
+    /// The inertia tensor about the centre of mass.
     pub inertia: Mat3A,
-    /// The whole body's turn from here to the next sample: the one that leaves its limbs no net momentum.
+    /// The rotation of the whole body from this sample to the next. What is left of the limbs' motion has no momentum.
     pub turn: Quat,
-    /// For each hull group, its lowest point.
+    /// The lowest point of each hull group.
     pub soles: Vec<Sole>,
+    /// The height of the body's lowest point.
     pub lowest: f32,
 }
 
+/// The lowest point of one hull group.
 #[derive(Clone, Copy, Debug)]
 pub struct Sole {
-    /// Infinite while hidden.
+    /// The height is infinite while the group is hidden.
     pub height: f32,
-    /// How that point of the body moves from here to the next sample.
+    /// How this point of the body moves from this sample to the next.
     pub step: Vec3,
 }
 
-fn turned(inertia: Mat3A, turn: Quat) -> Mat3A {
-    Mat3A::from_quat(turn) * inertia * Mat3A::from_quat(turn.inverse())
+fn rotate_tensor(inertia: Mat3A, rotation: Quat) -> Mat3A {
+    Mat3A::from_quat(rotation) * inertia * Mat3A::from_quat(rotation.inverse())
 }
 
-/// Axis times angle, the short way round.
-pub fn rotation_vector(turn: Quat) -> Vec3 {
-    let axis = turn.xyz() * turn.w.signum();
-    axis.normalize_or_zero() * 2.0 * axis.length().atan2(turn.w.abs())
+/// The axis times the angle, taking the short way round.
+pub fn rotation_vector(rotation: Quat) -> Vec3 {
+    let axis = rotation.xyz() * rotation.w.signum();
+    axis.normalize_or_zero() * 2.0 * axis.length().atan2(rotation.w.abs())
+}
+
+/// The runs of consecutive indices below `count` for which a condition holds.
+pub fn runs(count: usize, holds: impl Fn(usize) -> bool) -> Vec<Range<usize>> {
+    let mut runs: Vec<Range<usize>> = Vec::new();
+    for at in (0..count).filter(|&at| holds(at)) {
+        match runs.last_mut() {
+            Some(run) if run.end == at => run.end += 1,
+            _ => runs.push(at..at + 1),
+        }
+    }
+    runs
 }
 
 impl BodyTrack {
     pub fn new(body: &TrackedBody, masses: &Masses) -> Self {
-        let run = |(batch, frames): (usize, &[i32])| {
-            let mut now = (body.place)(frames[0]);
-            let samples = frames.iter().enumerate().map(|(at, &frame)| {
-                let next = (body.place)(*body.frames.get(batch * BATCH + at + 1).unwrap_or(&frame));
-                let (matrices, shown) = std::mem::replace(&mut now, next);
-                Sample::new(frame, body, masses, [&matrices, &now.0], &shown)
-            });
-            samples.collect::<Vec<_>>()
+        let sample_batch = |(batch, frames): (usize, &[i32])| {
+            let mut samples = Vec::with_capacity(frames.len());
+            let (mut matrices, mut shown) = (body.place)(frames[0]);
+            for (&frame, at) in frames.iter().zip(batch * FRAMES_PER_BATCH..) {
+                let next_frame = body.frames.get(at + 1).copied().unwrap_or(frame);
+                let (next_matrices, next_shown) = (body.place)(next_frame);
+                samples.push(BodySample::new(frame, body, masses, [&matrices, &next_matrices], &shown));
+                matrices = next_matrices;
+                shown = next_shown;
+            }
+            samples
         };
-        const BATCH: usize = 64;
-        let samples = body.frames.par_chunks(BATCH).enumerate().flat_map_iter(run).collect();
+        let samples = body.frames.par_chunks(FRAMES_PER_BATCH).enumerate().flat_map_iter(sample_batch).collect();
         Self { samples, mass: masses.mass(), size: body.size, feet: body.feet.clone() }
     }
 
@@ -88,8 +116,9 @@ impl BodyTrack {
     }
 
     pub fn samples_within(&self, frames: FrameRange) -> Range<usize> {
-        self.samples.partition_point(|sample| sample.frame < frames.first)
-            ..self.samples.partition_point(|sample| sample.frame <= frames.last)
+        let start = self.samples.partition_point(|sample| sample.frame < frames.first);
+        let end = self.samples.partition_point(|sample| sample.frame <= frames.last);
+        start..end
     }
 
     pub fn frames_of(&self, samples: &Range<usize>) -> FrameRange {
@@ -100,98 +129,109 @@ impl BodyTrack {
         (self.samples[to].seconds - self.samples[from].seconds) as f32
     }
 
-    /// The farthest samples within `reach` seconds before and after, but at least the neighbours.
-    pub fn around(&self, at: usize, reach: f64) -> [usize; 2] {
+    /// How many seconds a run of samples lasts: from half way to the sample before it until half way to the one after.
+    pub fn duration(&self, run: &Range<usize>) -> f32 {
+        let inner = self.seconds_between(run.start, run.end - 1);
+        let outer = self.seconds_between(run.start.saturating_sub(1), run.end.min(self.samples.len() - 1));
+        f32::midpoint(inner, outer)
+    }
+
+    /// The first and the last sample within `window` seconds of a sample. The window always includes both neighbours.
+    pub fn around(&self, at: usize, window: f64) -> [usize; 2] {
         let now = self.samples[at].seconds;
-        let before = self.samples.partition_point(|sample| sample.seconds < now - reach - 1e-6);
-        let after = self.samples.partition_point(|sample| sample.seconds <= now + reach + 1e-6) - 1;
+        let before = self.samples.partition_point(|sample| sample.seconds < now - window - TIME_TOLERANCE);
+        let after = self.samples.partition_point(|sample| sample.seconds <= now + window + TIME_TOLERANCE) - 1;
         [before.min(at.saturating_sub(1)), after.max(at + 1).min(self.samples.len() - 1)]
     }
 
-    /// The first and second derivative of the parabola through a value at a sample and to either side of it.
-    fn derivatives(&self, at: usize, reach: f64, value: impl Fn(usize) -> Vec3) -> [Vec3; 2] {
-        let [before, after] = self.around(at, reach);
-        let (back, ahead) = (self.seconds_between(before, at), self.seconds_between(at, after));
-        if back == 0.0 || ahead == 0.0 {
-            return [
-                if before == after { Vec3::ZERO } else { (value(after) - value(before)) / (back + ahead) },
-                Vec3::ZERO,
-            ];
+    /// The first and second derivative of a value, from the parabola through a sample and the two ends of its window.
+    fn derivatives(&self, at: usize, window: f64, value: impl Fn(usize) -> Vec3) -> [Vec3; 2] {
+        let [before, after] = self.around(at, window);
+        if before == after {
+            return [Vec3::ZERO; 2];
         }
-        let (arriving, leaving) = ((value(at) - value(before)) / back, (value(after) - value(at)) / ahead);
+        let back = self.seconds_between(before, at);
+        let ahead = self.seconds_between(at, after);
+        // The first and the last sample have only one side, which gives a straight line.
+        if back == 0.0 || ahead == 0.0 {
+            return [(value(after) - value(before)) / (back + ahead), Vec3::ZERO];
+        }
+        let arriving = (value(at) - value(before)) / back;
+        let leaving = (value(after) - value(at)) / ahead;
         [(arriving * ahead + leaving * back) / (back + ahead), 2.0 * (leaving - arriving) / (back + ahead)]
     }
 
+    /// The velocity of the centre of mass.
     pub fn velocity(&self, at: usize) -> Vec3 {
-        self.derivatives(at, VELOCITY_REACH, |at| self.samples[at].center)[0]
+        self.derivatives(at, VELOCITY_WINDOW, |at| self.samples[at].center)[0]
     }
 
+    /// The acceleration of the centre of mass.
     pub fn acceleration(&self, at: usize) -> Vec3 {
-        self.derivatives(at, ACCELERATION_REACH, |at| self.samples[at].center)[1]
+        self.derivatives(at, ACCELERATION_WINDOW, |at| self.samples[at].center)[1]
     }
 
     /// The rate of change of angular momentum.
     pub fn torque(&self, at: usize) -> Vec3 {
-        self.derivatives(at, ACCELERATION_REACH, |at| self.angular_momentum(at, 0..self.samples.len(), VELOCITY_REACH))
-            [0]
+        let momentum = |at: usize| self.angular_momentum(at, 0..self.samples.len(), VELOCITY_WINDOW);
+        self.derivatives(at, ACCELERATION_WINDOW, momentum)[0]
     }
 
+    /// The velocity of a hull group's lowest point.
     pub fn sole_velocity(&self, at: usize, group: usize) -> Vec3 {
-        let [before, after] = self.around(at, VELOCITY_REACH);
-        self.samples[before..after].iter().map(|sample| sample.soles[group].step).sum::<Vec3>()
-            / self.seconds_between(before, after).max(1e-9)
+        let [before, after] = self.around(at, VELOCITY_WINDOW);
+        let moved: Vec3 = self.samples[before..after].iter().map(|sample| sample.soles[group].step).sum();
+        moved / self.seconds_between(before, after).max(1e-9)
     }
 
-    /// The inertia half way from a sample to the next, were the body turned by `start` there and by `turn` on the way.
+    /// The inertia half way from a sample to the next one. The body has the extra rotation `start` at the first of the
+    /// two, and rotates by the rotation vector `turn` between them.
     pub fn inertia_between(&self, at: usize, start: Quat, turn: Vec3) -> Mat3A {
-        let (sample, next) = (&self.samples[at], &self.samples[at + 1]);
-        turned(
-            (sample.inertia + turned(next.inertia, sample.turn.inverse())) * 0.5,
-            Quat::from_scaled_axis(turn / 2.0) * start,
-        )
+        let sample = &self.samples[at];
+        let next_unrotated = rotate_tensor(self.samples[at + 1].inertia, sample.turn.inverse());
+        rotate_tensor((sample.inertia + next_unrotated) * 0.5, Quat::from_scaled_axis(turn / 2.0) * start)
     }
 
-    /// The mean of L = I ω over the steps within `reach` seconds of a sample that also lie `within` some samples.
-    pub fn angular_momentum(&self, at: usize, within: Range<usize>, reach: f64) -> Vec3 {
-        let [before, after] = self.around(at, reach).map(|sample| sample.clamp(within.start, within.end - 1));
-        let swept = (before..after).map(|step| {
+    /// The mean of L = I ω over `window` seconds to either side of a sample. Samples outside `within` are not read.
+    pub fn angular_momentum(&self, at: usize, within: Range<usize>, window: f64) -> Vec3 {
+        let [before, after] = self.around(at, window).map(|sample| sample.clamp(within.start, within.end - 1));
+        let integrals = (before..after).map(|step| {
             let turn = rotation_vector(self.samples[step].turn);
             self.inertia_between(step, Quat::IDENTITY, turn) * turn
         });
-        swept.sum::<Vec3>() / self.seconds_between(before, after).max(1e-9)
+        integrals.sum::<Vec3>() / self.seconds_between(before, after).max(1e-9)
     }
 }
 
-impl Sample {
-    /// `poses` holds the nodes' matrices here and at the next sample.
+impl BodySample {
+    /// `poses` holds the nodes' matrices at this sample and at the next one.
     fn new(frame: i32, body: &TrackedBody, masses: &Masses, poses: [&[Affine3A]; 2], shown: &[bool]) -> Self {
         let centers = poses.map(|pose| masses.center(pose));
-        let sole = |group: &crate::character::deform::HullGroup| {
-            let [now, next] = poses.map(|pose| pose[group.node]);
-            let up = Vec3::from(now.matrix3.row(1));
-            let point = group.points.iter().copied().min_by(|a, b| a.dot(up).total_cmp(&b.dot(up))).unwrap_or_default();
-            let place = now.transform_point3(point);
-            Sole {
-                height: if shown[group.shown_with] { place.y } else { f32::INFINITY },
-                step: next.transform_point3(point) - place,
-            }
-        };
-        let soles: Vec<Sole> = body.hull.groups.iter().map(sole).collect();
+        let soles: Vec<Sole> = body.hull.groups.iter().map(|group| Sole::new(group, poses, shown)).collect();
+        let lowest = soles.iter().map(|sole| sole.height).fold(f32::INFINITY, f32::min);
         Self {
             frame,
             seconds: body.rate.seconds(frame),
             center: centers[0],
             inertia: masses.inertia(poses[0]),
-            // The best-fitting rotation (Kabsch 1976) is the one that leaves Σ m r × r' at zero. Unlike a
-            // difference of positions, it is exact for a rigid body however fast that spins.
+            // The best-fitting rotation (Kabsch 1976) is the one after which Σ m r × r' is zero. Unlike a finite
+            // difference of positions, it is exact for a rigid body at any speed of spin.
             turn: rotation_of(&masses.correlation(poses, centers)),
-            lowest: soles
-                .iter()
-                .map(|sole| sole.height)
-                .reduce(f32::min)
-                .filter(|lowest| lowest.is_finite())
-                .unwrap_or(centers[0].y),
+            lowest: if lowest.is_finite() { lowest } else { centers[0].y },
             soles,
+        }
+    }
+}
+
+impl Sole {
+    fn new(group: &HullGroup, poses: [&[Affine3A]; 2], shown: &[bool]) -> Self {
+        let [now, next] = poses.map(|pose| pose[group.node]);
+        let up = Vec3::from(now.matrix3.row(1));
+        let point = group.points.iter().copied().min_by(|a, b| a.dot(up).total_cmp(&b.dot(up))).unwrap_or_default();
+        let position = now.transform_point3(point);
+        Self {
+            height: if shown[group.shown_with] { position.y } else { f32::INFINITY },
+            step: next.transform_point3(point) - position,
         }
     }
 }

@@ -1,17 +1,29 @@
-//! A bounding-volume tree over triangles, for winding numbers and nearest points.
+//! A bounding volume hierarchy over triangles, for winding numbers and nearest points.
 
 use crate::base::math::Aabb;
 use glam::{Vec3, Vec3A};
 use std::f32::consts::PI;
 
+const TRIANGLES_PER_LEAF: usize = 4;
+/// A node counts as far away beyond this many of its radii. Barill et al. 2018 call it β.
+const FAR_RADII: f32 = 2.0;
+/// About this many triangles are enough to choose the axis along which a node is split.
+const SPLIT_SAMPLES: usize = 64;
+/// A subtree is built on another thread only if it has more triangles than this.
+const MIN_TRIANGLES_PER_THREAD: usize = 4096;
+/// The nearest-point search accepts a triangle that is 10% farther than the nearest, and this is that ratio squared.
+/// Deep inside a limb the whole ring of skin is about equally near, so an exact search would visit all of it.
+const SEARCH_TOLERANCE: f32 = 1.21;
+
 #[derive(Clone, Copy)]
 pub struct Triangle {
     pub corners: [Vec3A; 3],
-    /// The caller's own index.
+    /// The caller's own index. The tree reorders its triangles.
     pub id: u32,
 }
 
 impl Triangle {
+    /// The normal, with the triangle's area as its length.
     pub fn area_vector(&self) -> Vec3A {
         let [a, b, c] = self.corners;
         (b - a).cross(c - a) * 0.5
@@ -21,7 +33,7 @@ impl Triangle {
         (self.corners[0] + self.corners[1] + self.corners[2]) / 3.0
     }
 
-    /// Van Oosterom and Strackee 1983.
+    /// The signed solid angle that the triangle covers, seen from a point (Van Oosterom and Strackee 1983).
     fn solid_angle(&self, point: Vec3A) -> f32 {
         let [a, b, c] = self.corners.map(|corner| corner - point);
         let [la, lb, lc] = [a, b, c].map(Vec3A::length);
@@ -47,32 +59,67 @@ impl Triangle {
 }
 
 #[derive(Clone, Copy, Default)]
-struct Node {
+struct TreeNode {
     min: Vec3A,
     max: Vec3A,
-    /// From afar, the triangles act as one patch with this summed area vector at their centre of area.
+    /// From far away, the node's triangles act as one patch that has this summed area vector and lies at `center`.
     area_vector: Vec3A,
+    /// The mean of the triangles' centroids, weighted by area.
     center: Vec3A,
     area: f32,
+    /// The distance from `center` to the farthest corner of the box.
     radius: f32,
 }
 
-const LEAF_TRIANGLES: usize = 4;
-/// A node counts as far beyond this many of its radii (Barill et al. 2018, who call it β).
-const FAR: f32 = 2.0;
+impl TreeNode {
+    fn of_triangle(triangle: &Triangle) -> Self {
+        let [a, b, c] = triangle.corners;
+        let area_vector = triangle.area_vector();
+        Self {
+            min: a.min(b).min(c),
+            max: a.max(b).max(c),
+            area_vector,
+            center: triangle.centroid(),
+            area: area_vector.length(),
+            radius: 0.0,
+        }
+    }
+
+    fn enclosing(children: impl IntoIterator<Item = Self>) -> Self {
+        let mut node = Self { min: Vec3A::INFINITY, max: Vec3A::NEG_INFINITY, ..Self::default() };
+        let mut weighted_center = Vec3A::ZERO;
+        for child in children {
+            node.min = node.min.min(child.min);
+            node.max = node.max.max(child.max);
+            node.area_vector += child.area_vector;
+            node.area += child.area;
+            weighted_center += child.center * child.area;
+        }
+        node.center = if node.area > 0.0 { weighted_center / node.area } else { node.min };
+        node.radius = (node.center - node.min).max(node.max - node.center).length();
+        node
+    }
+}
+
+/// The best result of a nearest-point search so far.
+struct NearestTriangle {
+    distance_squared: f32,
+    id: u32,
+    barycentric: Vec3,
+}
 
 /// Every node splits its run of triangles in half, so the runs need not be stored.
 pub struct TriangleTree {
     triangles: Vec<Triangle>,
-    /// Depth first, in a complete tree: a node's second child is half way through its descendants.
-    nodes: Vec<Node>,
+    /// The tree is complete and stored depth first, so a node's second child is half way through its descendants.
+    nodes: Vec<TreeNode>,
 }
 
 impl TriangleTree {
     /// `triangles` must not be empty.
     pub fn new(mut triangles: Vec<Triangle>) -> Self {
-        let leaves = triangles.len().div_ceil(LEAF_TRIANGLES).next_power_of_two();
-        let mut nodes = vec![Node::default(); 2 * leaves - 1];
+        let leaves = triangles.len().div_ceil(TRIANGLES_PER_LEAF).next_power_of_two();
+        let mut nodes = vec![TreeNode::default(); 2 * leaves - 1];
         build(&mut nodes, &mut triangles);
         Self { triangles, nodes }
     }
@@ -91,11 +138,12 @@ impl TriangleTree {
         solid_angle(&self.nodes, &self.triangles, point) / (4.0 * PI)
     }
 
-    /// A triangle that is at most a tenth farther than the nearest, with the barycentric coordinates of its nearest point.
+    /// The id of the nearest triangle, within `SEARCH_TOLERANCE`, and the barycentric coordinates of its nearest point.
     pub fn nearest(&self, point: Vec3A) -> (u32, Vec3) {
-        let mut best = (f32::INFINITY, self.triangles[0].id, Vec3::X);
+        let mut best =
+            NearestTriangle { distance_squared: f32::INFINITY, id: self.triangles[0].id, barycentric: Vec3::X };
         search(&self.nodes, &self.triangles, point, &mut best);
-        (best.1, best.2)
+        (best.id, best.barycentric)
     }
 }
 
@@ -103,79 +151,60 @@ fn halves<T>(items: &[T]) -> [&[T]; 2] {
     items.split_at(items.len() / 2).into()
 }
 
-fn build(nodes: &mut [Node], triangles: &mut [Triangle]) {
+/// Fills in a subtree, whose root is the first of `nodes`, and sorts its triangles to match.
+fn build(nodes: &mut [TreeNode], triangles: &mut [Triangle]) {
     let Some((node, below)) = nodes.split_first_mut() else { return };
-    let mut weighted_center = Vec3A::ZERO;
-    (node.min, node.max) = (Vec3A::INFINITY, Vec3A::NEG_INFINITY);
-    let mut include = |other: Node| {
-        (node.min, node.max) = (node.min.min(other.min), node.max.max(other.max));
-        node.area_vector += other.area_vector;
-        node.area += other.area;
-        weighted_center += other.center * other.area;
-    };
     if below.is_empty() {
-        for triangle in triangles.iter() {
-            let ([a, b, c], area_vector) = (triangle.corners, triangle.area_vector());
-            include(Node {
-                min: a.min(b).min(c),
-                max: a.max(b).max(c),
-                area_vector,
-                center: triangle.centroid(),
-                area: area_vector.length(),
-                radius: 0.0,
-            });
-        }
-    } else {
-        let spread =
-            Aabb::of(triangles.iter().step_by(1 + triangles.len() / 64).map(|triangle| triangle.corners[0].into()));
-        let axis = spread.size().max_position();
-        let middle = triangles.len() / 2;
-        triangles.select_nth_unstable_by(middle, |a, b| a.corners[0][axis].total_cmp(&b.corners[0][axis]));
-        let (first, second) = triangles.split_at_mut(middle);
-        let (first_nodes, second_nodes) = below.split_at_mut(below.len() / 2);
-        if middle > 4096 {
-            rayon::join(|| build(first_nodes, first), || build(second_nodes, second));
-        } else {
-            build(first_nodes, first);
-            build(second_nodes, second);
-        }
-        include(first_nodes[0]);
-        include(second_nodes[0]);
+        *node = TreeNode::enclosing(triangles.iter().map(TreeNode::of_triangle));
+        return;
     }
-    node.center = if node.area > 0.0 { weighted_center / node.area } else { node.min };
-    node.radius = (node.center - node.min).max(node.max - node.center).length();
+    let samples = triangles.iter().step_by(1 + triangles.len() / SPLIT_SAMPLES);
+    let axis = Aabb::of(samples.map(|triangle| triangle.corners[0].into())).size().max_position();
+    let middle = triangles.len() / 2;
+    triangles.select_nth_unstable_by(middle, |a, b| a.corners[0][axis].total_cmp(&b.corners[0][axis]));
+    let (first, second) = triangles.split_at_mut(middle);
+    let (first_nodes, second_nodes) = below.split_at_mut(below.len() / 2);
+    if middle > MIN_TRIANGLES_PER_THREAD {
+        rayon::join(|| build(first_nodes, first), || build(second_nodes, second));
+    } else {
+        build(first_nodes, first);
+        build(second_nodes, second);
+    }
+    *node = TreeNode::enclosing([first_nodes[0], second_nodes[0]]);
 }
 
-fn solid_angle(nodes: &[Node], triangles: &[Triangle], point: Vec3A) -> f32 {
+/// The solid angle of a subtree's triangles. A node that is far away is approximated by one patch (Barill et al. 2018).
+fn solid_angle(nodes: &[TreeNode], triangles: &[Triangle], point: Vec3A) -> f32 {
     let node = &nodes[0];
     let offset = node.center - point;
     let distance = offset.length();
-    if distance > FAR * node.radius {
+    if distance > FAR_RADII * node.radius {
         return node.area_vector.dot(offset / distance) / (distance * distance);
     }
     if nodes.len() == 1 {
         return triangles.iter().map(|triangle| triangle.solid_angle(point)).sum();
     }
-    let (nodes, triangles) = (halves(&nodes[1..]), halves(triangles));
+    let nodes = halves(&nodes[1..]);
+    let triangles = halves(triangles);
     solid_angle(nodes[0], triangles[0], point) + solid_angle(nodes[1], triangles[1], point)
 }
 
-fn search(nodes: &[Node], triangles: &[Triangle], point: Vec3A, best: &mut (f32, u32, Vec3)) {
+fn search(nodes: &[TreeNode], triangles: &[Triangle], point: Vec3A, best: &mut NearestTriangle) {
     if nodes.len() == 1 {
         for triangle in triangles {
-            let (distance, shares) = triangle.nearest(point);
-            if distance < best.0 {
-                *best = (distance, triangle.id, shares);
+            let (distance_squared, barycentric) = triangle.nearest(point);
+            if distance_squared < best.distance_squared {
+                *best = NearestTriangle { distance_squared, id: triangle.id, barycentric };
             }
         }
         return;
     }
-    let (nodes, triangles) = (halves(&nodes[1..]), halves(triangles));
+    let nodes = halves(&nodes[1..]);
+    let triangles = halves(triangles);
     let gaps = nodes.map(|nodes| (nodes[0].min - point).max(point - nodes[0].max).max(Vec3A::ZERO).length_squared());
     let nearer = usize::from(gaps[1] < gaps[0]);
     for half in [nearer, 1 - nearer] {
-        // Deep inside a limb the whole ring of skin is about equally near, and any of it will do.
-        if gaps[half] * 1.21 < best.0 {
+        if gaps[half] * SEARCH_TOLERANCE < best.distance_squared {
             search(nodes[half], triangles[half], point, best);
         }
     }

@@ -3,7 +3,7 @@
 use crate::base::math::Aabb;
 use crate::character::deform::Surface;
 use crate::model::Measure;
-use crate::physics::Balance;
+use crate::physics::convex_hull;
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use std::collections::HashMap;
 
@@ -73,7 +73,7 @@ impl Tape {
     /// A tape bridges hollows, so it follows the convex hull.
     fn round(outline: &[OnEdge], places: &[Vec3]) -> Reading {
         let flat: Vec<Vec2> = outline.iter().map(|on| on.at(places).xz()).collect();
-        let hull = Balance::outline(flat.clone());
+        let hull = convex_hull(flat.clone());
         let corners: Vec<(OnEdge, Vec2)> = hull
             .iter()
             .filter_map(|corner| Some((outline[flat.iter().position(|place| place == corner)?], *corner)))

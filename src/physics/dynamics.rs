@@ -1,0 +1,93 @@
+//! One actor's motion over a shot: its masses, its path, its contacts and its flights.
+
+use super::contact::Contacts;
+use super::flight::Flight;
+use super::mass::Masses;
+use super::track::{BodyTrack, TrackedBody, VELOCITY_WINDOW};
+use crate::base::math::median;
+use crate::base::time::FrameRange;
+use glam::Vec3;
+use std::sync::Arc;
+
+/// The peak speed is at least this many body sizes a second, so that noise in a still body does not get long arrows.
+const MIN_PEAK_SPEED: f32 = 0.5;
+/// A path that bends down by less than this, in m/s², shows no gravity at all.
+const MIN_APPARENT_GRAVITY: f32 = 0.01;
+
+#[derive(Debug)]
+pub struct Dynamics {
+    /// The masses include the actor's scale.
+    pub masses: Arc<Masses>,
+    pub track: BodyTrack,
+    pub(super) contacts: Contacts,
+    pub flights: Vec<Flight>,
+    /// Whether the feet run backwards under a body that stays in place, as on a treadmill. Forces then cannot be judged.
+    pub is_in_place: bool,
+    pub peaks: Peaks,
+}
+
+/// The shot's largest values, which set the scale of arrows. Both are above zero.
+#[derive(Debug)]
+pub struct Peaks {
+    /// The speed of the centre of mass, in m/s.
+    pub speed: f32,
+    /// The size of the angular momentum, in kg m²/s.
+    pub spin: f32,
+}
+
+impl Peaks {
+    fn of(track: &BodyTrack) -> Self {
+        let all = || 0..track.samples.len();
+        let speeds = all().map(|at| track.velocity(at).length());
+        let spins = all().map(|at| track.angular_momentum(at, all(), VELOCITY_WINDOW).length());
+        // This is the momentum of about 3 radians a second. It serves the same purpose as `MIN_PEAK_SPEED`.
+        let min_spin = track.samples[0].inertia.diagonal().element_sum();
+        Self { speed: speeds.fold(MIN_PEAK_SPEED * track.size, f32::max), spin: spins.fold(min_spin, f32::max) }
+    }
+}
+
+impl Dynamics {
+    /// `floor` is the floor's height. If `flights` is given, it replaces the flights that would be detected.
+    /// A flight of fewer than three samples is dropped.
+    pub fn new(body: &TrackedBody, masses: Arc<Masses>, floor: f32, flights: Option<&[FrameRange]>) -> Self {
+        let track = BodyTrack::new(body, &masses);
+        let mut contacts = Contacts::find(&track, floor);
+        let spans = match flights {
+            Some(ranges) => ranges.iter().map(|&range| track.samples_within(range)).collect(),
+            None => contacts.flights(&track, floor),
+        };
+        for span in &spans {
+            contacts.remove_support(span.clone());
+        }
+        let flights = spans.into_iter().filter_map(|span| Flight::fit(&track, span)).collect();
+        Self { peaks: Peaks::of(&track), is_in_place: contacts.is_treadmill(&track), masses, track, contacts, flights }
+    }
+
+    pub fn flight_at(&self, frame: i32) -> Option<&Flight> {
+        self.flights.iter().find(|flight| flight.frames.contains(frame))
+    }
+
+    /// Each stretch in which a foot is on the ground, as a list of frames with how far the foot has slid by then.
+    pub fn foot_contacts(&self, foot: usize) -> Vec<Vec<(i32, Vec3)>> {
+        self.contacts.foot_contacts(&self.track, foot)
+    }
+
+    pub fn is_supported(&self, frame: i32) -> bool {
+        self.contacts.is_supported(self.track.sample_at(frame))
+    }
+
+    /// The angular momentum about the centre of mass, in kg m²/s. During a flight, only that flight's samples are read.
+    pub fn angular_momentum(&self, frame: i32) -> Vec3 {
+        let within = self.flight_at(frame).map_or(0..self.track.samples.len(), |flight| flight.samples.clone());
+        self.track.angular_momentum(self.track.sample_at(frame), within, VELOCITY_WINDOW)
+    }
+
+    /// The gravity that the animation shows, in m/s²: the median over the flights that are long enough to judge.
+    pub fn apparent_gravity(&self) -> Option<f32> {
+        if self.is_in_place {
+            return None;
+        }
+        let judged = self.flights.iter().filter(|flight| flight.can_be_judged());
+        median(judged.map(|flight| flight.gravity)).filter(|&gravity| gravity > MIN_APPARENT_GRAVITY)
+    }
+}
