@@ -1,8 +1,8 @@
-//! Holds, as a remapping of time.
+//! Holds (animating on twos, and the like), as a mapping from each frame to the frame whose pose it shows.
 
 use crate::base::time::FrameRange;
 
-/// The frames on which an actor takes a new pose. The shot's first frame is always one.
+/// The frames on which an actor takes a new pose. The shot's first frame is always among them.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct PoseFrames(Vec<i32>);
 
@@ -19,12 +19,12 @@ impl PoseFrames {
         self.0[self.0.partition_point(|&pose| pose <= frame).saturating_sub(1)]
     }
 
-    /// The poses after a frame, nearest first.
+    /// The frames with a new pose after `frame`, with the nearest first.
     pub fn after(&self, frame: i32) -> impl Iterator<Item = i32> {
         self.0[self.0.partition_point(|&pose| pose <= frame)..].iter().copied()
     }
 
-    /// The poses before a frame, nearest first.
+    /// The frames with a new pose before `frame`, with the nearest first.
     pub fn before(&self, frame: i32) -> impl Iterator<Item = i32> {
         self.0[..self.0.partition_point(|&pose| pose < frame)].iter().rev().copied()
     }

@@ -1,17 +1,31 @@
-//! Recognises a human skeleton under the common naming schemes: Mixamo, HumanIK, Unreal, CMU, Rigify, Daz,
-//! Biped and VRM. Hands and feet are found by name. The rest is read up their chains of parents, which
-//! settles what a name cannot: `Shoulder` and `Leg` mean different bones in different schemes.
+//! Recognises a human skeleton under the common naming schemes: Mixamo, HumanIK, Unreal, CMU, Rigify, Daz, Biped and VRM.
+//!
+//! Hands and feet are found by name. The other limb bones are found by walking up from them, which settles what a name
+//! cannot: `Shoulder` and `Leg` mean different bones in different schemes.
+//!
+//! A parameter named `positions` holds each node's position in model space.
 
+use super::bone_names::{BoneKind, classify};
 use crate::model::Skeleton;
 use glam::{Mat3, Quat, Vec3};
 
-/// Node indices.
+/// Any joints of a finger after this many are end markers.
+const JOINTS_PER_FINGER: usize = 3;
+/// A joint above the hips belongs to the body if it is within this many leg lengths of them. A root on the floor is not.
+const MAX_CARRIER_DISTANCE: f32 = 0.3;
+/// Rest poses lean a little, so a direction snaps to a world axis above this cosine, which is about 18°.
+const SNAP_COSINE: f32 = 0.95;
+/// Legs that rest farther apart than this many radians were rotated out together with their feet. CMU's are at 20°.
+const MAX_NATURAL_SPLAY: f32 = 0.22;
+
+/// The main joints of a human skeleton, as node indices.
 #[derive(Clone, Debug)]
 pub struct Humanoid {
-    /// From the hips up to the head, or as far up as there are joints.
+    /// The joints from the hips up to the head, or as far up as the skeleton goes. There is at least one.
     pub trunk: Vec<usize>,
+    /// Whether the last joint of the trunk is the head.
     pub has_head: bool,
-    /// Left, then right.
+    /// The left limb is first in each pair.
     pub arms: [Limb; 2],
     pub legs: [Limb; 2],
 }
@@ -19,137 +33,69 @@ pub struct Humanoid {
 #[derive(Clone, Debug)]
 pub struct Limb {
     pub clavicle: Option<usize>,
-    /// Upper arm, lower arm and hand; or thigh, shin and foot.
+    /// The upper arm, lower arm and hand, or the thigh, shin and foot.
     pub chain: [usize; 3],
     pub toe: Option<usize>,
-    /// From the thumb to the little finger, each from its knuckle out. Any may be empty.
+    /// The fingers from the thumb to the little finger, each with its joints from the knuckle outwards. Any may be empty.
     pub fingers: [Vec<usize>; 5],
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Bone {
-    Hips,
-    Spine,
-    Head,
-    Clavicle,
-    Shoulder,
-    UpperArm,
-    LowerArm,
-    Hand,
-    Thigh,
-    Leg,
-    Shin,
-    Foot,
-    Toe,
-    Finger(usize),
-}
-
-const WORDS: [(Bone, &[&str]); 18] = [
-    (Bone::Hips, &["hips", "hip", "pelvis"]),
-    (Bone::Spine, &["spine", "chest", "neck", "abdomen", "torso"]),
-    (Bone::Head, &["head"]),
-    (Bone::Clavicle, &["clavicle", "collar", "collarbone"]),
-    (Bone::Shoulder, &["shoulder"]),
-    (Bone::UpperArm, &["upperarm", "uparm", "armupper", "arm", "shldr", "shldrbend", "humerus"]),
-    (Bone::LowerArm, &["lowerarm", "lowarm", "armlower", "forearm", "forearmbend", "elbow", "radius"]),
-    (Bone::Hand, &["hand", "wrist"]),
-    (Bone::Thigh, &["upperleg", "upleg", "legupper", "thigh", "thighbend", "femur"]),
-    (Bone::Leg, &["leg"]),
-    (Bone::Shin, &["lowerleg", "lowleg", "leglower", "shin", "calf", "knee", "tibia"]),
-    (Bone::Foot, &["foot", "ankle"]),
-    (Bone::Toe, &["toe", "toes", "toebase", "ball", "forefoot", "footthumb"]),
-    (Bone::Finger(0), &["thumb"]),
-    (Bone::Finger(1), &["index"]),
-    (Bone::Finger(2), &["middle", "mid"]),
-    (Bone::Finger(3), &["ring"]),
-    (Bone::Finger(4), &["pinky", "little"]),
-];
-/// Words that mark a rig's controls, not its bones.
-const CONTROLS: [&str; 11] = ["ik", "fk", "mch", "ctrl", "control", "target", "pole", "tweak", "vis", "end", "leaf"];
-const FILLERS: [&str; 7] = ["joint", "jnt", "bone", "bind", "bnd", "def", "deform"];
-
-/// `mixamorig:LeftForeArm_02` is `left`, `fore`, `arm`.
-fn words(name: &str) -> Vec<String> {
-    let letters: Vec<char> = name.rsplit([':', '|']).next().unwrap_or(name).chars().collect();
-    let mut spaced = String::new();
-    for (at, &letter) in letters.iter().enumerate() {
-        let starts_word = letter.is_uppercase()
-            && at > 0
-            && (letters[at - 1].is_lowercase() || letters.get(at + 1).is_some_and(|next| next.is_lowercase()));
-        spaced.extend(starts_word.then_some(' '));
-        spaced.push(if letter.is_alphabetic() { letter.to_ascii_lowercase() } else { ' ' });
-    }
-    spaced.replace("left", " left ").replace("right", " right ").split_whitespace().map(str::to_owned).collect()
-}
-
-/// The bone that a name ends in, and its side: 0 left, 1 right.
-fn classify(name: &str) -> Option<(Bone, Option<usize>)> {
-    let side_of = |word: &str| [["l", "left", "lf"], ["r", "right", "rt"]].iter().position(|side| side.contains(&word));
-    let bone_of = |word: &str| WORDS.iter().find(|(_, known)| known.contains(&word)).map(|(bone, _)| *bone);
-    let mut words = words(name);
-    if words.iter().any(|word| CONTROLS.contains(&word.as_str())) {
-        return None;
-    }
-    let side = words.iter().find_map(|word| side_of(word));
-    words.retain(|word| side_of(word).is_none() && !FILLERS.contains(&word.as_str()));
-    let ending = (0..words.len()).find_map(|skipped| bone_of(&words[skipped..].concat()));
-    // CMU's own names run the side into the bone: `lfemur`.
-    let run_together =
-        || words.last()?.split_at_checked(1).and_then(|(side, bone)| Some((bone_of(bone)?, Some(side_of(side)?))));
-    ending.map(|bone| (bone, side)).or_else(run_together)
-}
-
-struct Reader<'a> {
+/// A skeleton with the bone and the side that each joint's name means.
+struct LabelledSkeleton<'a> {
     skeleton: &'a Skeleton,
-    bones: Vec<Option<(Bone, Option<usize>)>>,
+    labels: Vec<Option<(BoneKind, Option<usize>)>>,
 }
 
-impl Reader<'_> {
-    fn all(&self, bone: Bone, side: Option<usize>) -> impl DoubleEndedIterator<Item = usize> {
-        (0..self.bones.len()).filter(move |&node| self.bones[node] == Some((bone, side)))
+impl LabelledSkeleton<'_> {
+    fn all(&self, bone: BoneKind, side: Option<usize>) -> impl DoubleEndedIterator<Item = usize> {
+        (0..self.labels.len()).filter(move |&node| self.labels[node] == Some((bone, side)))
     }
 
-    /// Nearest first.
-    fn above(&self, node: usize, bone: Bone, side: usize) -> impl Iterator<Item = usize> {
-        self.skeleton.ancestors(node).filter(move |&above| self.bones[above] == Some((bone, Some(side))))
+    /// The ancestors of a node that are this bone, with the nearest first. A bone that is split into twist joints has
+    /// several, and starts at the last of them.
+    fn above(&self, node: usize, bone: BoneKind, side: usize) -> impl Iterator<Item = usize> {
+        self.skeleton.ancestors(node).filter(move |&above| self.labels[above] == Some((bone, Some(side))))
     }
 
-    fn below(&self, node: usize, bone: Bone, side: usize) -> impl Iterator<Item = usize> {
+    fn below(&self, node: usize, bone: BoneKind, side: usize) -> impl Iterator<Item = usize> {
         self.all(bone, Some(side)).filter(move |&below| self.skeleton.is_within(below, node))
     }
 
-    // A bone that is split for twist starts at its topmost piece, hence each `last`.
     fn arm(&self, side: usize) -> Option<Limb> {
-        self.all(Bone::Hand, Some(side)).find_map(|hand| {
-            let lower = self.above(hand, Bone::LowerArm, side).last()?;
-            let upper = self
-                .above(lower, Bone::UpperArm, side)
-                .last()
-                .or_else(|| self.above(lower, Bone::Shoulder, side).next())?;
-            let clavicle =
-                self.above(upper, Bone::Clavicle, side).chain(self.above(upper, Bone::Shoulder, side)).next();
-            let fingers = std::array::from_fn(|finger| self.below(hand, Bone::Finger(finger), side).take(3).collect());
-            Some(Limb { clavicle, chain: [upper, lower, hand], toe: None, fingers })
+        self.all(BoneKind::Hand, Some(side)).find_map(|hand| {
+            let shoulder_above = |node: usize| self.above(node, BoneKind::Shoulder, side).next();
+            let lower = self.above(hand, BoneKind::LowerArm, side).last()?;
+            let upper = self.above(lower, BoneKind::UpperArm, side).last().or_else(|| shoulder_above(lower))?;
+            let clavicle = self.above(upper, BoneKind::Clavicle, side).next().or_else(|| shoulder_above(upper));
+            let finger = |number| self.below(hand, BoneKind::Finger(number), side).take(JOINTS_PER_FINGER).collect();
+            Some(Limb { clavicle, chain: [upper, lower, hand], toe: None, fingers: std::array::from_fn(finger) })
         })
     }
 
     fn leg(&self, side: usize) -> Option<Limb> {
-        self.all(Bone::Foot, Some(side)).find_map(|foot| {
-            let shin =
-                self.above(foot, Bone::Shin, side).last().or_else(|| self.above(foot, Bone::Leg, side).next())?;
-            let loosely = || self.above(shin, Bone::Leg, side).chain(self.above(shin, Bone::Hips, side)).next();
-            let thigh = self.above(shin, Bone::Thigh, side).last().or_else(loosely)?;
-            Some(Limb {
-                clavicle: None,
-                chain: [thigh, shin, foot],
-                toe: self.below(foot, Bone::Toe, side).next(),
-                fingers: Default::default(),
-            })
+        self.all(BoneKind::Foot, Some(side)).find_map(|foot| {
+            let nearest_above = |node: usize, bone: BoneKind| self.above(node, bone, side).next();
+            let shin = self.above(foot, BoneKind::Shin, side).last().or_else(|| nearest_above(foot, BoneKind::Leg))?;
+            let thigh = self
+                .above(shin, BoneKind::Thigh, side)
+                .last()
+                .or_else(|| nearest_above(shin, BoneKind::Leg))
+                .or_else(|| nearest_above(shin, BoneKind::Hips))?;
+            let toe = self.below(foot, BoneKind::Toe, side).next();
+            Some(Limb { clavicle: None, chain: [thigh, shin, foot], toe, fingers: Default::default() })
         })
     }
 
-    fn common_ancestor(&self, a: usize, b: usize) -> Option<usize> {
-        self.skeleton.ancestors(a).find(|&above| self.skeleton.is_within(b, above))
+    /// The joints from the skeleton's root up to the head. Without a head, they end at the top of the spine, or else
+    /// where the arms branch off.
+    fn root_to_head(&self, head: Option<usize>, arms: &[Limb; 2]) -> Option<Vec<usize>> {
+        let skeleton = self.skeleton;
+        let chest = skeleton.ancestors(arms[0].chain[0]).find(|&above| skeleton.is_within(arms[1].chain[0], above));
+        let top = head.or_else(|| self.all(BoneKind::Spine, None).next_back()).or(chest)?;
+        let mut joints: Vec<usize> =
+            [top].into_iter().chain(skeleton.ancestors(top)).filter(|&node| skeleton.nodes()[node].is_joint).collect();
+        joints.reverse();
+        Some(joints)
     }
 }
 
@@ -158,34 +104,32 @@ impl Humanoid {
         Self::recognise_named(skeleton, |node| &skeleton.nodes()[node].name)
     }
 
-    /// Like `recognise`, with each joint going by the name that `name_of` gives it.
+    /// Works like `recognise`, but takes each joint's name from `name_of`.
     pub fn recognise_named<'a>(skeleton: &Skeleton, name_of: impl Fn(usize) -> &'a str) -> Option<Self> {
-        // Rigify has every bone several times over, and only the `DEF` ones move the mesh.
-        let is_deforming = |node: usize| name_of(node).starts_with("DEF-");
-        let is_rigify = skeleton.joints().any(is_deforming);
-        let bone = |node: usize| {
-            classify(name_of(node)).filter(|_| skeleton.nodes()[node].is_joint && is_rigify == is_deforming(node))
+        // Rigify has several copies of every bone, and only the `DEF` ones deform the mesh.
+        let is_def_bone = |node: usize| name_of(node).starts_with("DEF-");
+        let is_rigify = skeleton.joints().any(is_def_bone);
+        let label = |node: usize| {
+            let is_bone = skeleton.nodes()[node].is_joint && (!is_rigify || is_def_bone(node));
+            if is_bone { classify(name_of(node)) } else { None }
         };
-        let reader = Reader { skeleton, bones: (0..skeleton.nodes().len()).map(bone).collect() };
-        let (arms, legs) = ([reader.arm(0)?, reader.arm(1)?], [reader.leg(0)?, reader.leg(1)?]);
+        let labelled = LabelledSkeleton { skeleton, labels: (0..skeleton.nodes().len()).map(label).collect() };
+        let arms = [labelled.arm(0)?, labelled.arm(1)?];
+        let legs = [labelled.leg(0)?, labelled.leg(1)?];
+        let head = labelled.all(BoneKind::Head, None).next();
+        let mut trunk = labelled.root_to_head(head, &arms)?;
 
-        let head = reader.all(Bone::Head, None).next();
-        let chest = reader.common_ancestor(arms[0].chain[0], arms[1].chain[0]);
-        let top = head.or_else(|| reader.all(Bone::Spine, None).next_back()).or(chest)?;
-        let mut trunk: Vec<usize> =
-            [top].into_iter().chain(skeleton.ancestors(top)).filter(|&node| skeleton.nodes()[node].is_joint).collect();
-        trunk.reverse();
-        // The trunk starts where the legs branch off; in a rig whose legs hang from its root, at the first of its bones.
+        // The trunk starts where the legs branch off. If the legs are parented to the root or outside the trunk, it starts
+        // at the first joint that has the name of a trunk bone.
         let branch = trunk.iter().rposition(|&joint| legs.iter().all(|leg| skeleton.is_within(leg.chain[0], joint)));
-        let named =
-            trunk.iter().position(|&joint| matches!(reader.bones[joint], Some((Bone::Hips | Bone::Spine, None))));
-        let is_detached = is_rigify
-            || branch.is_none_or(|at| {
-                name_of(trunk[at]).eq_ignore_ascii_case("root")
-                    && named.is_some_and(|at| reader.bones[trunk[at]] == Some((Bone::Hips, None)))
-            });
-        trunk.drain(..if is_detached { named } else { branch }?);
-        // Rigify's head is the last of its spine.
+        let first_named = trunk
+            .iter()
+            .position(|&joint| matches!(labelled.labels[joint], Some((BoneKind::Hips | BoneKind::Spine, None))));
+        let has_named_hips = first_named.is_some_and(|at| labelled.labels[trunk[at]] == Some((BoneKind::Hips, None)));
+        let branches_at_root = branch.is_some_and(|at| name_of(trunk[at]).eq_ignore_ascii_case("root"));
+        let start = if is_rigify || branches_at_root && has_named_hips { first_named } else { branch.or(first_named) };
+        trunk.drain(..start?);
+        // Rigify's head is the last bone of its spine.
         let has_head = trunk.len() > 1 && (head.is_some() || is_rigify);
         Some(Self { trunk, has_head, arms, legs })
     }
@@ -203,72 +147,73 @@ impl Humanoid {
         self.arms.iter().chain(&self.legs)
     }
 
-    /// The joint that carries the whole body: the hips, or in a rig whose legs hang from its spine, the highest joint beside them.
-    pub fn carrier(&self, skeleton: &Skeleton, places: &[Vec3]) -> usize {
-        let is_beside = |&joint: &usize| places[joint].distance(places[self.hips()]) < 0.3 * self.leg_length(places);
+    /// The joint that carries the whole body. It is the hips, or their topmost ancestor that is still close to them, as
+    /// in a rig whose legs are parented to its spine.
+    pub fn carrier(&self, skeleton: &Skeleton, positions: &[Vec3]) -> usize {
+        let max_distance = MAX_CARRIER_DISTANCE * self.leg_length(positions);
         skeleton
             .ancestors(self.hips())
-            .take_while(is_beside)
+            .take_while(|&node| positions[node].distance(positions[self.hips()]) < max_distance)
             .filter(|&node| skeleton.nodes()[node].is_joint)
             .last()
             .unwrap_or(self.hips())
     }
 
-    /// Midway between the hip joints, given each node's place.
-    pub fn hip_center(&self, places: &[Vec3]) -> Vec3 {
-        places[self.legs[0].chain[0]].midpoint(places[self.legs[1].chain[0]])
+    /// The point midway between the tops of the thighs.
+    pub fn hip_center(&self, positions: &[Vec3]) -> Vec3 {
+        positions[self.legs[0].chain[0]].midpoint(positions[self.legs[1].chain[0]])
     }
 
-    /// Midway between the shoulder joints.
-    pub fn shoulder_center(&self, places: &[Vec3]) -> Vec3 {
-        places[self.arms[0].chain[0]].midpoint(places[self.arms[1].chain[0]])
+    /// The point midway between the tops of the upper arms.
+    pub fn shoulder_center(&self, positions: &[Vec3]) -> Vec3 {
+        positions[self.arms[0].chain[0]].midpoint(positions[self.arms[1].chain[0]])
     }
 
-    /// From hip to ankle, along the bones.
-    pub fn leg_length(&self, places: &[Vec3]) -> f32 {
-        self.legs
-            .iter()
-            .flat_map(|leg| leg.chain.windows(2))
-            .map(|bone| places[bone[0]].distance(places[bone[1]]))
-            .sum::<f32>()
-            / 2.0
+    /// The length of thigh and shin together, averaged over both legs.
+    pub fn leg_length(&self, positions: &[Vec3]) -> f32 {
+        let bones = self.legs.iter().flat_map(|leg| leg.chain.windows(2));
+        bones.map(|bone| positions[bone[0]].distance(positions[bone[1]])).sum::<f32>() / 2.0
     }
 
-    /// Turns X, Y and Z to the body's left, up and front. Rest poses lean a little, so near axes snap.
-    pub fn facing(&self, places: &[Vec3]) -> Quat {
-        let snapped = |direction: Vec3, fallback: Vec3| {
-            let direction = direction.normalize_or(fallback);
-            let axis = Vec3::AXES[direction.abs().max_position()];
-            if direction.dot(axis).abs() > 0.95 { axis * direction.dot(axis).signum() } else { direction }
-        };
-        let up = snapped(self.shoulder_center(places) - self.hip_center(places), Vec3::Y);
-        let across = places[self.legs[0].chain[0]] - places[self.legs[1].chain[0]] + places[self.arms[0].chain[0]]
-            - places[self.arms[1].chain[0]];
-        let left = snapped(across, Vec3::X).reject_from_normalized(up).normalize_or(up.any_orthonormal_vector());
+    /// The rotation that takes X, Y and Z to the body's left, up and front.
+    pub fn facing(&self, positions: &[Vec3]) -> Quat {
+        let up = snap_to_axis((self.shoulder_center(positions) - self.hip_center(positions)).normalize_or(Vec3::Y));
+        let top = |limb: &Limb| positions[limb.chain[0]];
+        let across = top(&self.legs[0]) - top(&self.legs[1]) + top(&self.arms[0]) - top(&self.arms[1]);
+        let across = snap_to_axis(across.normalize_or(Vec3::X));
+        let left = across.reject_from_normalized(up).normalize_or(up.any_orthonormal_vector());
         Quat::from_mat3(&Mat3::from_cols(left, up, left.cross(up))).normalize()
     }
 
-    /// Where each trunk joint is along the body: 0 at the seat and 1 at the yoke, never falling.
-    pub fn trunk_levels(&self, places: &[Vec3]) -> Vec<f32> {
-        let (seat, rise) = (self.hip_center(places), self.shoulder_center(places) - self.hip_center(places));
-        let levels =
-            self.trunk.iter().map(|&joint| (places[joint] - seat).dot(rise) / rise.length_squared().max(1e-20));
-        let mut highest = f32::MIN;
-        let rising = levels.map(|level| {
-            highest = highest.max(level);
-            highest
-        });
-        rising.collect()
+    /// How far up the body each trunk joint is: 0 at the hip centre and 1 at the shoulder centre. A joint's level is never
+    /// below that of the joint before it.
+    pub fn trunk_levels(&self, positions: &[Vec3]) -> Vec<f32> {
+        let bottom = self.hip_center(positions);
+        let rise = self.shoulder_center(positions) - bottom;
+        let mut levels = Vec::new();
+        let mut level = f32::MIN;
+        for &joint in &self.trunk {
+            level = level.max((positions[joint] - bottom).dot(rise) / rise.length_squared().max(1e-20));
+            levels.push(level);
+        }
+        levels
     }
 }
 
-/// How a foot lines up with another rig's, given how the `shin` and the whole `body` do; `facing` is its own body's.
-/// Feet rest flat whatever their shins do, except in skeletons whose legs rest wide apart, feet and all, as CMU's do.
+fn snap_to_axis(direction: Vec3) -> Vec3 {
+    let axis = Vec3::AXES[direction.abs().max_position()];
+    let cosine = direction.dot(axis);
+    if cosine.abs() > SNAP_COSINE { axis * cosine.signum() } else { direction }
+}
+
+/// The rotation that aligns a foot's rest pose with that of another rig. `shin` and `body` are the rotations that align
+/// the shin and the whole body, and `facing` is that of the foot's own body.
+///
+/// Feet rest flat whatever the shins do. The exception is a skeleton whose legs rest wide apart with their feet tilted too.
 pub fn foot_alignment(shin: Quat, body: Quat, facing: Quat) -> Quat {
-    const WIDE: f32 = 0.22;
     let leg = facing.inverse() * body.inverse() * shin * facing * Vec3::NEG_Y;
     let splay = leg.x.atan2(-leg.y);
-    if splay.abs() > WIDE { body * Quat::from_axis_angle(facing * Vec3::Z, splay) } else { body }
+    if splay.abs() > MAX_NATURAL_SPLAY { body * Quat::from_axis_angle(facing * Vec3::Z, splay) } else { body }
 }
 
 #[cfg(test)]
@@ -277,7 +222,8 @@ mod tests {
     use crate::base::math::Transform;
     use crate::model::Node;
 
-    /// A trunk with two arms from its last joint but one, and two legs from its first. `{}` is the side.
+    /// Builds a skeleton from lists of names, in which `{}` stands for the side. The legs start at the first joint of the
+    /// trunk, and the arms at its last joint but one. Gives the names found for the left arm and the right leg.
     fn recognised(trunk: &str, arm: &str, leg: &str, sides: [&str; 2]) -> Vec<String> {
         let mut nodes = Vec::new();
         let mut chain = |names: String, root: Option<usize>| {
@@ -306,7 +252,8 @@ mod tests {
 
     #[test]
     fn the_common_schemes_are_recognised() {
-        let (long, short) = (["Left", "Right"], ["L", "R"]);
+        let long = ["Left", "Right"];
+        let short = ["L", "R"];
         let schemes = [
             (
                 "m:Hips,m:Spine,m:Head",

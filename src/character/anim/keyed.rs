@@ -28,17 +28,18 @@ pub enum Keyed<T> {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Keys<T> {
-    /// By rising frame; never empty.
+    /// Each key is a frame and a value. They are sorted by frame, and there is at least one.
     pub keys: Vec<(i32, T)>,
     pub ease: Ease,
 }
 
-/// A number or vector, eased one component at a time.
-pub trait Components: Copy {
+/// A number or a vector. A vector is interpolated one component at a time.
+pub trait Interpolable: Copy {
+    /// Applies `each` to the four values, component by component.
     fn combine(values: [Self; 4], each: impl Fn([f32; 4]) -> f32) -> Self;
 }
 
-impl Components for f32 {
+impl Interpolable for f32 {
     fn combine(values: [Self; 4], each: impl Fn([f32; 4]) -> f32) -> Self {
         each(values)
     }
@@ -50,17 +51,19 @@ fn combine_axes<V: Copy + Index<usize, Output = f32> + IndexMut<usize>>(
     each: impl Fn([f32; 4]) -> f32,
 ) -> V {
     let mut result = values[0];
-    (0..axes).for_each(|axis| result[axis] = each(values.map(|value| value[axis])));
+    for axis in 0..axes {
+        result[axis] = each(values.map(|value| value[axis]));
+    }
     result
 }
 
-impl Components for Vec2 {
+impl Interpolable for Vec2 {
     fn combine(values: [Self; 4], each: impl Fn([f32; 4]) -> f32) -> Self {
         combine_axes(values, 2, each)
     }
 }
 
-impl Components for Vec3 {
+impl Interpolable for Vec3 {
     fn combine(values: [Self; 4], each: impl Fn([f32; 4]) -> f32) -> Self {
         combine_axes(values, 3, each)
     }
@@ -95,7 +98,8 @@ impl<T: Copy> Keyed<T> {
     }
 }
 
-impl<T: Components> Keyed<T> {
+impl<T: Interpolable> Keyed<T> {
+    /// The value on a frame. Before the first key and after the last one, that key's value is held.
     pub fn at(&self, frame: impl Into<f64>) -> T {
         let (keys, ease) = match self {
             Self::Constant(value) => return *value,
@@ -107,15 +111,7 @@ impl<T: Components> Keyed<T> {
             return keys[next.saturating_sub(1)].1;
         }
         if ease == Ease::Bezier {
-            // De Casteljau's construction.
-            let t = ((frame - f64::from(keys[0].0)) / f64::from(keys[keys.len() - 1].0 - keys[0].0)) as f32;
-            let mut points: Vec<T> = keys.iter().map(|key| key.1).collect();
-            for index in (1..keys.len()).rev().flat_map(|count| 0..count) {
-                points[index] = T::combine([index, index + 1, index, index].map(|at| points[at]), |[from, to, ..]| {
-                    from + (to - from) * t
-                });
-            }
-            return points[0];
+            return bezier(keys, frame);
         }
         let around = [next.saturating_sub(2), next - 1, next, (next + 1).min(keys.len() - 1)].map(|index| keys[index]);
         let spans = [0, 1, 2].map(|index| (around[index + 1].0 - around[index].0) as f32);
@@ -132,8 +128,23 @@ impl<T: Components> Keyed<T> {
     }
 }
 
-/// The tangent at a key: Catmull-Rom, but flat at ends and extremes and limited so that the curve
-/// stays monotone (Fritsch and Carlson 1980), like an animation package's automatic tangent.
+/// The Bézier curve that has the keys as its control points, by De Casteljau's algorithm.
+fn bezier<T: Interpolable>(keys: &[(i32, T)], frame: f64) -> T {
+    let t = ((frame - f64::from(keys[0].0)) / f64::from(keys[keys.len() - 1].0 - keys[0].0)) as f32;
+    let mut points: Vec<T> = keys.iter().map(|key| key.1).collect();
+    for count in (1..keys.len()).rev() {
+        for index in 0..count {
+            let [from, to] = [points[index], points[index + 1]];
+            points[index] = T::combine([from, to, from, to], |[from, to, ..]| from + (to - from) * t);
+        }
+    }
+    points[0]
+}
+
+/// The slope at a key, from the change of value and the number of frames to either side of it.
+///
+/// This is Maya's "auto" tangent: Catmull-Rom, but flat at ends and extremes, and limited so that the curve never
+/// overshoots (Fritsch and Carlson 1980).
 fn slope(rises: [f32; 2], spans: [f32; 2]) -> f32 {
     if rises[0] * rises[1] <= 0.0 {
         return 0.0;

@@ -1,6 +1,7 @@
-//! Joints and morphs that a scene keys, over a clip or in place of it.
+//! Joints and morphs that a scene keys, on top of a clip or in place of it.
 
-use super::{Keyed, Pose};
+use super::keyed::Keyed;
+use super::pose::Pose;
 use crate::base::math::quat_from_degrees;
 use crate::model::Model;
 use glam::{Quat, Vec3};
@@ -8,20 +9,22 @@ use glam::{Quat, Vec3};
 #[derive(Clone, Debug, Default)]
 pub struct KeyedPose {
     pub joints: Vec<JointKeys>,
-    /// These replace the clip's weights.
+    /// Each entry is a morph and its weight, which replaces the clip's weight.
     pub morphs: Vec<(usize, Keyed<f32>)>,
 }
 
 #[derive(Clone, Debug)]
 pub struct JointKeys {
     pub node: usize,
-    /// Start from the rest pose, not from the clip's.
+    /// If true, the keys are applied to the rest pose. If false, they are applied on top of the clip.
     pub replaces_clip: bool,
-    /// Degrees about the joint's own axes, then about `bone`, a unit vector in those axes.
+    /// The rotation in degrees about the joint's own X, Y and Z axes.
     pub rotation: Keyed<Vec3>,
+    /// A further rotation in degrees about `bone`.
     pub twist: Keyed<f32>,
+    /// The bone's direction, as a unit vector in the joint's own axes.
     pub bone: Vec3,
-    /// In the parent's space and the file's unit.
+    /// The offset is in the parent's space and in the file's unit.
     pub translation: Keyed<Vec3>,
     pub scale: Keyed<Vec3>,
 }
@@ -37,21 +40,16 @@ impl KeyedPose {
             local.scale *= keys.scale.at(frame);
             pose.locals[keys.node] = local;
         }
-        self.morphs.iter().for_each(|(morph, weight)| pose.morphs[*morph] = weight.at(frame));
+        for (morph, weight) in &self.morphs {
+            pose.morphs[*morph] = weight.at(frame);
+        }
     }
 
+    /// Every frame that has a key. The frames are not sorted, and may repeat.
     pub fn keyed_frames(&self) -> impl Iterator<Item = i32> {
-        let vectors = self
-            .joints
-            .iter()
-            .flat_map(|keys| [&keys.rotation, &keys.translation, &keys.scale])
-            .flat_map(Keyed::frames);
-        vectors.chain(
-            self.joints
-                .iter()
-                .map(|keys| &keys.twist)
-                .chain(self.morphs.iter().map(|morph| &morph.1))
-                .flat_map(Keyed::frames),
-        )
+        let vectors = self.joints.iter().flat_map(|keys| [&keys.rotation, &keys.translation, &keys.scale]);
+        let twists = self.joints.iter().map(|keys| &keys.twist);
+        let weights = self.morphs.iter().map(|(_, weight)| weight);
+        vectors.flat_map(Keyed::frames).chain(twists.chain(weights).flat_map(Keyed::frames))
     }
 }

@@ -1,5 +1,10 @@
-//! Time to poses: clips, keyed values and holds.
+//! Turns a time into a pose.
+//!
+//! `playback` places clips on the shot's timeline, with loops, cross-fades and root motion. `keyed` and `keyed_pose` add
+//! the values that a scene keys by frame, and `holds` steps the result. `humanoid` recognises a human skeleton by its
+//! names, which lets `retarget` play a clip from one rig on another.
 
+mod bone_names;
 mod holds;
 mod humanoid;
 mod keyed;
@@ -8,6 +13,7 @@ mod playback;
 mod pose;
 mod pose_track;
 mod retarget;
+mod root_motion;
 
 pub use holds::PoseFrames;
 pub use humanoid::{Humanoid, Limb, foot_alignment};

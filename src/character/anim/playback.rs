@@ -1,27 +1,33 @@
-//! Clips on the shot's timeline: trimmed, sped up, looped and cross-faded, with root motion carried on.
+//! Places clips on the shot's timeline: trimmed, retimed, looped and cross-faded, with their root motion added up.
 
-use super::Pose;
-use crate::base::math::{Aabb, inverse_or_identity, rotation_of};
+use super::pose::Pose;
+use super::root_motion::{find_carrier, ground_motion, repeated};
+use crate::base::math::{Aabb, inverse_or_identity, smoothstep};
 use crate::model::{Clip, Model, Track};
-use glam::{Affine3A, Quat, Vec3};
+use glam::{Affine3A, Vec3};
 use std::sync::Arc;
 
-/// One clip's turn in a sequence.
+/// A cycle that changes the body's height by less than this share of the skeleton's size does not climb.
+const MIN_CLIMB: f32 = 0.08;
+/// Files store times as `f32`, so a frame may miss the start of a clip or a cycle by this many seconds.
+const TIME_TOLERANCE: f64 = 2e-5;
+
+/// How one clip in a sequence is played.
 #[derive(Clone, Debug)]
 pub struct Play {
     pub clip: Arc<Clip>,
-    /// The part that plays, in the file's seconds.
+    /// The start and the end of the part that plays, in the file's seconds.
     pub from: f64,
     pub to: f64,
-    /// Frames before its start still show the keys there, such as an added T-pose.
+    /// If true, frames before `from` show the keys that the file has there, such as an added T-pose.
     pub shows_lead_in: bool,
-    /// File seconds a shot second.
+    /// How many of the file's seconds play in one second of the shot.
     pub speed: f64,
-    /// How often it plays; `None` is for ever.
+    /// How many times the clip plays. `None` loops it without end.
     pub cycles: Option<f64>,
-    /// Shot seconds over which it fades in, overlapping the clip before.
+    /// The length of the cross-fade from the clip before, in the shot's seconds.
     pub fade: f64,
-    /// Whether it starts where the clip or cycle before it ended.
+    /// If true, the clip starts at the place where the clip or the cycle before it ended.
     pub root_motion: bool,
 }
 
@@ -39,89 +45,83 @@ impl Play {
         }
     }
 
-    /// Shot seconds. An endless loop counts as one cycle.
+    /// The length in the shot's seconds. An endless loop counts as one cycle.
     pub fn duration(&self) -> f64 {
         (self.to - self.from) / self.speed * self.cycles.unwrap_or(1.0)
     }
 }
 
-/// Hips sway by less than this in a straight walk, so a smaller change of heading is not a turn.
-const LEAST_TURN: f32 = 20.0 * std::f32::consts::PI / 180.0;
-/// As a share of the skeleton's size: a smaller change of height over a cycle is not a climb.
-const LEAST_CLIMB: f32 = 0.08;
-
+/// A clip with its place in time and on the ground.
 #[derive(Clone, Debug)]
-struct Segment {
+struct PlacedClip {
     play: Play,
-    /// Shot seconds.
+    /// The time at which `play.from` is shown, in the shot's seconds.
     begin: f64,
-    /// Where the first cycle stands, in model space.
-    placed: Affine3A,
-    /// What each cycle adds.
+    /// The root motion before the first cycle, in model space.
+    placement: Affine3A,
+    /// The root motion that each cycle adds.
     stride: Affine3A,
 }
 
+/// A sequence of clips.
 #[derive(Clone, Debug, Default)]
 pub struct Playback {
-    segments: Vec<Segment>,
-    /// The node that carries the body around.
+    clips: Vec<PlacedClip>,
+    /// The node that carries the body around, which is usually the hips.
     carrier: Option<usize>,
 }
 
 impl Playback {
-    /// `begin` is the shot second at which the first clip's `from` plays.
+    /// `begin` is the time at which the first clip's `from` is shown, in the shot's seconds.
     pub fn new(model: &Model, begin: f64, plays: Vec<Play>) -> Self {
-        let mut playback = Self { segments: Vec::new(), carrier: find_carrier(model, &plays) };
-        let least_climb = LEAST_CLIMB * Aabb::of(Pose::rest(model).node_positions(model)).size().length();
+        let carrier = find_carrier(model, plays.iter().map(|play| &*play.clip));
+        let mut clips: Vec<PlacedClip> = Vec::new();
         for play in plays {
-            let [first, last] = [play.from, play.to].map(|time| Pose::of_clip(model, &play.clip, time));
-            let mut segment = Segment { play, begin, placed: Affine3A::IDENTITY, stride: Affine3A::IDENTITY };
-            let carrier = playback.carrier.filter(|_| segment.play.root_motion);
-            let carried = |pose: &Pose, carrier: usize| pose.model_from_nodes(model)[carrier];
-            if let Some(carrier) = carrier.filter(|_| segment.play.cycles != Some(1.0)) {
-                segment.stride = ground_step(&carried(&first, carrier), &carried(&last, carrier), least_climb);
+            let mut clip = PlacedClip { play, begin, placement: Affine3A::IDENTITY, stride: Affine3A::IDENTITY };
+            if let Some(previous) = clips.last() {
+                clip.play.fade = clip.play.fade.min(previous.play.duration()).min(clip.play.duration());
+                clip.begin = previous.begin + previous.play.duration() - clip.play.fade;
             }
-            if let Some(before) = playback.segments.last() {
-                segment.play.fade = segment.play.fade.min(before.play.duration()).min(segment.play.duration());
-                segment.begin = before.begin + before.play.duration() - segment.play.fade;
-                if let Some(carrier) = carrier {
-                    // Matching in the middle of the fade shares any slip between its halves.
-                    let middle = segment.begin + segment.play.fade / 2.0;
-                    let (ours, theirs) = (segment.pose(model, middle), before.pose(model, middle));
-                    let climbed = Affine3A::from_translation(Vec3::Y * theirs.travel.translation.y);
-                    segment.placed =
-                        climbed * ground_step(&carried(&ours, carrier), &carried(&theirs, carrier), f32::INFINITY);
+            if let Some(carrier) = carrier
+                && clip.play.root_motion
+            {
+                if clip.play.cycles != Some(1.0) {
+                    clip.stride = clip.cycle_motion(model, carrier);
+                }
+                if let Some(previous) = clips.last() {
+                    clip.placement = clip.placement_after(previous, model, carrier);
                 }
             }
-            playback.segments.push(segment);
+            clips.push(clip);
         }
-        playback
+        Self { clips, carrier }
     }
 
     pub fn plays(&self) -> impl Iterator<Item = &Play> {
-        self.segments.iter().map(|segment| &segment.play)
+        self.clips.iter().map(|clip| &clip.play)
     }
 
-    /// From the first key to the last, in shot seconds. `None` without clips.
+    /// The times of the first and the last key, in the shot's seconds. Gives `None` if there are no clips.
     pub fn span(&self) -> Option<[f64; 2]> {
-        let (first, last) = (self.segments.first()?, self.segments.last()?);
+        let first = self.clips.first()?;
+        let last = self.clips.last()?;
         Some([first.begin, last.begin + last.play.duration()])
     }
 
     /// How many seconds later than in its file the first clip plays.
     pub fn delay(&self) -> f64 {
-        self.segments.first().map_or(0.0, |first| first.begin - first.play.from)
+        self.clips.first().map_or(0.0, |first| first.begin - first.play.from)
     }
 
-    fn segment_at(&self, seconds: f64) -> usize {
-        self.segments.partition_point(|segment| segment.begin <= seconds + SLACK).saturating_sub(1)
+    fn index_at(&self, seconds: f64) -> usize {
+        self.clips.partition_point(|clip| clip.begin <= seconds + TIME_TOLERANCE).saturating_sub(1)
     }
 
-    /// What plays at a moment: the clip, which of all the cycles it is in, and the file's seconds.
+    /// What plays at a time: the clip, its index in the sequence with its cycle, and the time in the file's seconds.
     pub fn locate(&self, seconds: f64) -> Option<(&Clip, (usize, i64), f64)> {
-        let index = self.segment_at(seconds);
-        let (cycle, time) = self.segments.get(index)?.time(seconds);
-        Some((&self.segments[index].play.clip, (index, cycle), time))
+        let index = self.index_at(seconds);
+        let (cycle, time) = self.clips.get(index)?.time(seconds);
+        Some((&self.clips[index].play.clip, (index, cycle), time))
     }
 
     pub fn loops_for_ever(&self) -> bool {
@@ -129,54 +129,73 @@ impl Playback {
     }
 
     pub fn pose(&self, model: &Model, seconds: f64) -> Pose {
-        self.faded_pose(model, self.segment_at(seconds), seconds)
+        self.faded_pose(model, self.index_at(seconds), seconds)
     }
 
     fn faded_pose(&self, model: &Model, index: usize, seconds: f64) -> Pose {
-        let Some(segment) = self.segments.get(index) else { return Pose::rest(model) };
-        let mut pose = segment.pose(model, seconds);
-        if index == 0 || segment.play.fade <= 0.0 || seconds >= segment.begin + segment.play.fade {
+        let Some(clip) = self.clips.get(index) else { return Pose::rest(model) };
+        let mut pose = clip.pose(model, seconds);
+        if index == 0 || clip.play.fade <= 0.0 || seconds >= clip.begin + clip.play.fade {
             return pose;
         }
         let mut before = self.faded_pose(model, index - 1, seconds);
         if let Some(carrier) = self.carrier {
-            // Both poses must stand on the same travel before their joints are mixed.
+            // Joints can be blended only under the same `travel`, so the difference is moved into the carrier.
             let change = before.travel * inverse_or_identity(&pose.travel);
             before.travel = pose.travel;
             before.move_node(model, carrier, &change);
         }
-        let share = ((seconds - segment.begin) / segment.play.fade) as f32;
-        pose.blend(&before, 1.0 - crate::base::math::smoothstep(0.0, 1.0, share));
+        let share = ((seconds - clip.begin) / clip.play.fade) as f32;
+        pose.blend(&before, 1.0 - smoothstep(0.0, 1.0, share));
         pose
     }
 
-    /// Each morph's least and greatest weight.
+    /// Each morph's minimum and maximum weight over all clips.
     pub fn morph_ranges(&self, model: &Model) -> Vec<[f32; 2]> {
         let mut ranges: Vec<[f32; 2]> = model.morphs.iter().map(|morph| [morph.rest; 2]).collect();
         for channel in self.plays().flat_map(|play| &play.clip.channels) {
             if let Track::Morph(curve) = &channel.track {
                 let range = &mut ranges[channel.target];
-                curve.values().for_each(|weight| *range = [range[0].min(weight), range[1].max(weight)]);
+                for weight in curve.values() {
+                    *range = [range[0].min(weight), range[1].max(weight)];
+                }
             }
         }
         ranges
     }
 }
 
-/// Seconds by which a frame may miss a boundary that a file stored as f32.
-const SLACK: f64 = 2e-5;
-
-impl Segment {
-    fn pose(&self, model: &Model, seconds: f64) -> Pose {
-        let (cycle, time) = self.time(seconds);
-        Pose { travel: self.placed * power(self.stride, cycle), ..Pose::of_clip(model, &self.play.clip, time) }
+impl PlacedClip {
+    /// The motion over the ground from the start of a cycle to its end.
+    fn cycle_motion(&self, model: &Model, carrier: usize) -> Affine3A {
+        let carrier_at = |time: f64| Pose::of_clip(model, &self.play.clip, time).model_from_nodes(model)[carrier];
+        let size = Aabb::of(Pose::rest(model).node_positions(model)).size().length();
+        ground_motion(&carrier_at(self.play.from), &carrier_at(self.play.to), MIN_CLIMB * size)
     }
 
-    /// The cycle, and the file's seconds.
+    /// The placement that makes this clip continue from where the previous one is.
+    fn placement_after(&self, previous: &Self, model: &Model, carrier: usize) -> Affine3A {
+        // The clips are matched in the middle of the fade, so that any foot sliding is shared between its two halves.
+        let middle = self.begin + self.play.fade / 2.0;
+        let own_pose = self.pose(model, middle);
+        let previous_pose = previous.pose(model, middle);
+        let [from, to] = [&own_pose, &previous_pose].map(|pose| pose.model_from_nodes(model)[carrier]);
+        // Only the height that earlier cycles have climbed is kept. A difference in the height of the hips is not.
+        let climbed = Affine3A::from_translation(Vec3::Y * previous_pose.travel.translation.y);
+        climbed * ground_motion(&from, &to, f32::INFINITY)
+    }
+
+    fn pose(&self, model: &Model, seconds: f64) -> Pose {
+        let (cycle, time) = self.time(seconds);
+        Pose { travel: self.placement * repeated(self.stride, cycle), ..Pose::of_clip(model, &self.play.clip, time) }
+    }
+
+    /// Turns the shot's seconds into a cycle and the file's seconds.
     fn time(&self, seconds: f64) -> (i64, f64) {
         let Play { from, to, speed, cycles, .. } = self.play;
-        let (length, mut elapsed) = (to - from, (seconds - self.begin) * speed);
-        let mut cycle = if length > 0.0 { ((elapsed + SLACK) / length).floor() } else { 0.0 };
+        let length = to - from;
+        let mut elapsed = (seconds - self.begin) * speed;
+        let mut cycle = if length > 0.0 { ((elapsed + TIME_TOLERANCE) / length).floor() } else { 0.0 };
         if let Some(cycles) = cycles {
             elapsed = elapsed.min(length * cycles);
             cycle = cycle.clamp(0.0, cycles.ceil() - 1.0);
@@ -184,58 +203,4 @@ impl Segment {
         let earliest = if self.play.shows_lead_in { f64::MIN } else { from };
         (cycle as i64, (from + elapsed - cycle * length).clamp(earliest, to))
     }
-}
-
-fn power(step: Affine3A, count: i64) -> Affine3A {
-    let mut step = if count < 0 { step.inverse() } else { step }.as_daffine3();
-    let (mut result, mut remaining) = (glam::DAffine3::IDENTITY, count.unsigned_abs().min(1 << 24));
-    while remaining > 0 {
-        if remaining & 1 == 1 {
-            result *= step;
-        }
-        (step, remaining) = (step * step, remaining >> 1);
-    }
-    result.as_affine3a()
-}
-
-/// The move over the ground that takes one placing of the carrier to another.
-fn ground_step(from: &Affine3A, to: &Affine3A, least_climb: f32) -> Affine3A {
-    let change = rotation_of(&to.matrix3) * rotation_of(&from.matrix3).inverse();
-    let heading = 2.0 * (change.y * change.w.signum()).atan2(change.w.abs());
-    let is_turn = heading.abs() > LEAST_TURN && change.y.hypot(change.w) > 0.7;
-    let turn = if is_turn { Quat::from_rotation_y(heading) } else { Quat::IDENTITY };
-    let mut shift = Vec3::from(to.translation - turn * from.translation);
-    if shift.y.abs() <= least_climb {
-        shift.y = 0.0;
-    }
-    Affine3A::from_rotation_translation(turn, shift)
-}
-
-/// The lowest moving node that still has most of the skeleton under it: the hips, below any root.
-fn find_carrier(model: &Model, plays: &[Play]) -> Option<usize> {
-    let nodes = model.skeleton.nodes();
-    let has_joints = nodes.iter().any(|node| node.is_joint);
-    let mut load: Vec<usize> = nodes.iter().map(|node| usize::from(node.is_joint)).collect();
-    model.parts.iter().filter(|_| !has_joints).for_each(|part| load[part.node] += 1);
-    let total: usize = load.iter().sum();
-    for (index, node) in nodes.iter().enumerate().rev() {
-        if let Some(parent) = node.parent {
-            load[parent] += load[index];
-        }
-    }
-    let channels = plays.iter().flat_map(|play| &play.clip.channels);
-    let moving = channels.filter(|channel| match &channel.track {
-        Track::Translation(curve) => {
-            Aabb::of(curve.values()).size().length() > 1e-4 * nodes[channel.target].rest.translation.length()
-        }
-        _ => false,
-    });
-    let moving: Vec<usize> = moving.map(|channel| channel.target).collect();
-    let highest = moving.iter().copied().filter(|&node| load[node] * 2 > total).min()?;
-    // Where stretchy limbs move too, the first node that forks is still the hips.
-    let body = moving
-        .iter()
-        .copied()
-        .filter(|&node| model.skeleton.is_within(node, highest) && load[node] + 2 >= load[highest]);
-    body.max()
 }

@@ -1,18 +1,22 @@
-//! Sampling clips, and forward kinematics.
+//! A pose: how it is sampled from a clip, blended, and turned into matrices by forward kinematics.
 
 use crate::base::math::{Transform, inverse_or_identity, rotation_of};
 use crate::model::{Clip, Model, Track};
 use glam::{Affine3A, Vec3};
 
+/// Exporters round keys by up to this share, so two poses that differ by less are the same pose.
+const EXPORT_ROUNDING: f32 = 3e-6;
+
 /// Everything about a model that a clip can change.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Pose {
-    /// Each node relative to its parent.
+    /// Each node's transform relative to its parent.
     pub locals: Vec<Transform>,
+    /// Each morph's weight.
     pub morphs: Vec<f32>,
-    /// Each node's own flag, before inheritance.
+    /// Each node's own visibility, whatever that of its parents is.
     pub visible: Vec<bool>,
-    /// Root motion gathered by earlier loops and clips, in model space.
+    /// The root motion that earlier loops and clips have added up to, in model space.
     pub travel: Affine3A,
 }
 
@@ -27,7 +31,7 @@ impl Pose {
         }
     }
 
-    /// The clip at `time` in the file's seconds, over the rest pose.
+    /// Samples a clip at `time`, in the file's seconds. Whatever the clip does not animate stays at rest.
     pub fn of_clip(model: &Model, clip: &Clip, time: f64) -> Self {
         let mut pose = Self::rest(model);
         for channel in &clip.channels {
@@ -45,28 +49,32 @@ impl Pose {
 
     /// Whether the two differ by no more than an exporter's rounding.
     pub fn is_like(&self, other: &Self) -> bool {
-        const ROUNDING: f32 = 3e-6;
-        let near = |a: Vec3, b: Vec3| a.abs_diff_eq(b, ROUNDING * a.length());
+        let near = |a: Vec3, b: Vec3| a.abs_diff_eq(b, EXPORT_ROUNDING * a.length());
         let same_local = |(a, b): (&Transform, &Transform)| {
             near(a.translation, b.translation)
                 && near(a.scale, b.scale)
-                && [b.rotation, -b.rotation].iter().any(|&turn| a.rotation.abs_diff_eq(turn, ROUNDING))
+                && [b.rotation, -b.rotation].iter().any(|&rotation| a.rotation.abs_diff_eq(rotation, EXPORT_ROUNDING))
         };
         self.locals.iter().zip(&other.locals).all(same_local)
-            && self.morphs.iter().zip(&other.morphs).all(|(a, b)| (a - b).abs() <= ROUNDING)
-            && (self.travel, &self.visible) == (other.travel, &other.visible)
+            && self.morphs.iter().zip(&other.morphs).all(|(a, b)| (a - b).abs() <= EXPORT_ROUNDING)
+            && self.travel == other.travel
+            && self.visible == other.visible
     }
 
-    /// Moves `share` of the way to `other`.
+    /// Moves this pose towards `other` by `share`, from 0 to 1. Visibility switches half way, and `travel` is kept.
     pub fn blend(&mut self, other: &Self, share: f32) {
-        self.locals.iter_mut().zip(&other.locals).for_each(|(ours, theirs)| *ours = ours.lerp(*theirs, share));
-        self.morphs.iter_mut().zip(&other.morphs).for_each(|(ours, theirs)| *ours += (theirs - *ours) * share);
+        for (local, other) in self.locals.iter_mut().zip(&other.locals) {
+            *local = local.lerp(*other, share);
+        }
+        for (weight, other) in self.morphs.iter_mut().zip(&other.morphs) {
+            *weight += (other - *weight) * share;
+        }
         if share > 0.5 {
             self.visible.clone_from(&other.visible);
         }
     }
 
-    /// Forward kinematics. Matrices are multiplied, so shear from a scaled parent is kept.
+    /// Each node's matrix to model space. Whole matrices are multiplied, so the shear from a scaled parent is kept.
     pub fn model_from_nodes(&self, model: &Model) -> Vec<Affine3A> {
         let root = self.travel * model.basis.model_from_file();
         let mut matrices: Vec<Affine3A> = Vec::with_capacity(self.locals.len());
@@ -76,7 +84,7 @@ impl Pose {
         matrices
     }
 
-    /// Moves a node and all below it rigidly, by `change` in model space.
+    /// Moves a node and its descendants rigidly, by `change` in model space.
     pub fn move_node(&mut self, model: &Model, node: usize, change: &Affine3A) {
         let matrices = self.model_from_nodes(model);
         let parent = model.skeleton.nodes()[node]
@@ -88,12 +96,12 @@ impl Pose {
         local.rotation = rotation_of(&local_change.matrix3) * local.rotation;
     }
 
-    /// Each node's place in model space.
+    /// Each node's position in model space.
     pub fn node_positions(&self, model: &Model) -> Vec<Vec3> {
         self.model_from_nodes(model).iter().map(|matrix| matrix.translation.into()).collect()
     }
 
-    /// Whether each node is shown, once hidden parents hide their children.
+    /// Whether each node is shown. A hidden parent hides its children.
     pub fn shown(&self, model: &Model) -> Vec<bool> {
         let mut shown: Vec<bool> = Vec::with_capacity(self.visible.len());
         for (node, &visible) in model.skeleton.nodes().iter().zip(&self.visible) {

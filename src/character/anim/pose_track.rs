@@ -1,6 +1,6 @@
-//! What a solver made of some joints, frame by frame.
+//! A solver's baked result: the local transforms of some joints on every frame.
 
-use super::Pose;
+use super::pose::Pose;
 use crate::base::math::Transform;
 use crate::base::time::FrameRange;
 
@@ -8,12 +8,12 @@ use crate::base::time::FrameRange;
 pub struct PoseTrack {
     frames: FrameRange,
     nodes: Vec<usize>,
-    /// Frame by frame, and within a frame as `nodes`.
+    /// The transforms are stored frame by frame. Within a frame they are in the order of `nodes`.
     locals: Vec<Transform>,
 }
 
 impl PoseTrack {
-    /// It is whole once every frame has been pushed.
+    /// Makes an empty track. A pose must be pushed for every frame before the track is applied.
     pub fn new(frames: FrameRange, nodes: Vec<usize>) -> Self {
         Self { locals: Vec::with_capacity(frames.count() * nodes.len()), frames, nodes }
     }
@@ -22,7 +22,7 @@ impl PoseTrack {
         self.locals.extend(self.nodes.iter().map(|&node| pose.locals[node]));
     }
 
-    /// Outside its frames it holds still.
+    /// Overwrites the track's joints in `pose`. Outside the track's range, its first or last frame is held.
     pub fn apply(&self, pose: &mut Pose, frame: f64) {
         let [from, to] = [frame.floor(), frame.ceil()]
             .map(|frame| &self.locals[self.frames.index(frame as i32) * self.nodes.len()..]);

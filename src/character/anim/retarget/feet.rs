@@ -1,122 +1,179 @@
-//! Puts a humanoid's feet where the clip's are, at its own scale, with its soles on the floor.
+//! Puts the target's feet where the source's are, at the target's own scale and with its soles on the floor.
+//!
+//! A `source_pose` holds each of the source's node matrices in model space. A `side` is 0 for left and 1 for right.
 
 use super::pairing::Pairing;
 use crate::base::math::{arc, median, rotation_of, turn_about};
 use crate::character::anim::{Humanoid, Pose};
 use crate::character::deform::Hull;
+use crate::model::Model;
 use glam::{Affine3A, Vec3};
 use rayon::prelude::*;
 
-/// In leg lengths: a foot this near its lowest in the clip is down, and a clip whose lowest is within
-/// `ON_FLOOR` of zero was made on the floor.
-const DOWN: f32 = 0.03;
-const ON_FLOOR: f32 = 0.2;
+// The next three are in leg lengths.
+/// A foot is on the ground if it is this near the feet's lowest height in the clip.
+const FOOT_DOWN_HEIGHT: f32 = 0.03;
+/// A clip was made on the floor if the feet's lowest height is this near zero. The joints are a little above the soles.
+const MAX_FLOOR_OFFSET: f32 = 0.2;
+/// A foot is lifted by at most this much to keep its toes out of the floor.
+const MAX_LIFT: f32 = 0.1;
+/// A knee that is off the line from hip to ankle by less than this share of the thigh has no plane to bend in.
+const MIN_KNEE_BEND: f32 = 0.01;
+/// The ankle stays this many times as far from the hip as in a fully folded leg, where the solution is undefined.
+const FOLD_MARGIN: f32 = 1.01;
 
-pub struct Feet<'a> {
+pub struct FootPlacer<'a> {
     pairing: &'a Pairing<'a>,
-    theirs: &'a Humanoid,
-    ours: &'a Humanoid,
-    /// For each foot, its outermost points with the nodes that carry them.
+    source: &'a Humanoid,
+    target: &'a Humanoid,
+    /// For each of the target's feet, its outermost points, each with the node in whose space it is.
     soles: [Vec<(usize, Vec3)>; 2],
 }
 
-impl<'a> Feet<'a> {
-    /// `None` unless both are humanoids, and different ones.
+/// Where one foot should be in one pose, before the body is lowered to the floor.
+#[derive(Clone, Copy)]
+struct FootGoal {
+    ankle: Vec3,
+    sole_height: f32,
+}
+
+impl<'a> FootPlacer<'a> {
+    /// Gives `None` unless the source and the target are two different humanoids.
     pub fn new(pairing: &'a Pairing) -> Option<Self> {
-        let (theirs, ours) =
-            pairing.source.humanoid.as_ref().zip(pairing.target.humanoid.as_ref()).filter(|_| !pairing.is_same_rig)?;
+        if pairing.is_same_rig {
+            return None;
+        }
+        let source = pairing.source.humanoid.as_ref()?;
+        let target = pairing.target.humanoid.as_ref()?;
         let model = pairing.target.model;
         let hull = Hull::new(model, &vec![[0.0; 2]; model.morphs.len()]);
-        let soles = ours.legs.each_ref().map(|leg| {
-            let groups = hull.groups.iter().filter(|group| model.skeleton.is_within(group.node, leg.chain[2]));
-            groups
-                .flat_map(|group| group.points.iter().map(|&point| (group.node, point)))
-                .chain([(leg.chain[2], Vec3::ZERO)])
-                .collect()
+        let soles = target.legs.each_ref().map(|leg| {
+            let ankle = leg.chain[2];
+            let groups = hull.groups.iter().filter(|group| model.skeleton.is_within(group.node, ankle));
+            let points = groups.flat_map(|group| group.points.iter().map(|&point| (group.node, point)));
+            points.chain([(ankle, Vec3::ZERO)]).collect()
         });
-        Some(Self { pairing, theirs, ours, soles })
+        Some(Self { pairing, source, target, soles })
     }
 
-    /// `moves` holds the source's node matrices for each pose.
-    pub fn place(&self, poses: &mut [Pose], moves: &[Vec<Affine3A>]) {
-        let (model, scale) = (self.pairing.target.model, self.pairing.scale);
-        let their_leg = self.theirs.leg_length(&self.pairing.source.places);
-        let their_height = |moved: &[Affine3A], side: usize| {
-            let leg = &self.theirs.legs[side];
-            [leg.chain[2]].into_iter().chain(leg.toe).map(|joint| moved[joint].translation.y).fold(f32::MAX, f32::min)
-        };
-        // A low quantile, since capture has frames that dip through the floor.
-        let mut lows: Vec<f32> = moves.iter().map(|moved| their_height(moved, 0).min(their_height(moved, 1))).collect();
-        lows.sort_by(f32::total_cmp);
-        let lowest = lows[lows.len() / 10];
-
-        // For each foot: where its ankle should be, and how high its sole then is.
-        let wanted = |(pose, moved): (&Pose, &Vec<Affine3A>)| {
-            let matrices = pose.model_from_nodes(model);
-            [0, 1].map(|side| {
-                let (ours, theirs) = (self.ours.legs[side].chain, self.theirs.legs[side].chain);
-                let reach = (moved[theirs[2]].translation - moved[theirs[0]].translation) * scale;
-                let ankle =
-                    Vec3::from(matrices[ours[0]].translation + reach).with_y(moved[theirs[2]].translation.y * scale);
-                let sole = self.soles[side]
-                    .iter()
-                    .map(|&(node, point)| matrices[node].transform_point3(point).y)
-                    .fold(f32::MAX, f32::min);
-                (ankle, sole + ankle.y - matrices[ours[2]].translation.y)
-            })
-        };
-        let goals: Vec<[(Vec3, f32); 2]> = poses.par_iter().zip(moves).map(wanted).collect();
-        let down = goals.iter().zip(moves).flat_map(|(goals, moved)| {
-            (0..2).filter(|&side| their_height(moved, side) < lowest + DOWN * their_leg).map(|side| goals[side].1)
-        });
-        let hover = median(down).filter(|_| lowest.abs() < ON_FLOOR * their_leg);
-
-        let carrier = self.ours.carrier(&model.skeleton, &self.pairing.target.places);
-        let is_anchored = |node: usize| self.pairing.pairs[node].as_ref().is_some_and(|pair| pair.anchor.is_some());
-        let detached =
-            (0..self.pairing.pairs.len()).filter(|&node| is_anchored(node) && !model.skeleton.is_within(node, carrier));
-        let (body, lowered): (Vec<usize>, _) =
-            ([carrier].into_iter().chain(detached).collect(), Vec3::NEG_Y * hover.unwrap_or(0.0));
+    pub fn place(&self, poses: &mut [Pose], source_poses: &[Vec<Affine3A>]) {
+        let model = self.pairing.target.model;
+        let goals: Vec<[FootGoal; 2]> =
+            poses.par_iter().zip(source_poses).map(|(pose, source_pose)| self.goals(pose, source_pose)).collect();
+        let hover = self.hover_height(&goals, source_poses);
+        let lowering = Vec3::NEG_Y * hover.unwrap_or(0.0);
+        let max_lift = MAX_LIFT * self.source_leg_length() * self.pairing.scale;
+        let body_roots = self.body_roots();
         poses.par_iter_mut().zip(&goals).for_each(|(pose, goals)| {
-            body.iter().for_each(|&node| pose.move_node(model, node, &Affine3A::from_translation(lowered)));
-            for (leg, &(ankle, sole)) in self.ours.legs.iter().zip(goals) {
-                // A longer foot would dig its toes in as the heel rises.
-                let lift = hover.map_or(0.0, |hover| (hover - sole).clamp(0.0, 0.1 * their_leg * scale));
-                reach(pose, model, leg.chain, ankle + lowered + Vec3::Y * lift);
+            for &node in &body_roots {
+                pose.move_node(model, node, &Affine3A::from_translation(lowering));
+            }
+            for (leg, goal) in self.target.legs.iter().zip(goals) {
+                // A foot that is longer than the source's would push its toes into the floor as the heel rises.
+                let lift = hover.map_or(0.0, |hover| (hover - goal.sole_height).clamp(0.0, max_lift));
+                two_bone_ik(pose, model, leg.chain, goal.ankle + lowering + Vec3::Y * lift);
             }
         });
     }
+
+    fn source_leg_length(&self) -> f32 {
+        self.source.leg_length(&self.pairing.source.positions)
+    }
+
+    /// The height of the source's ankle or toe joint, whichever is lower.
+    fn source_foot_height(&self, source_pose: &[Affine3A], side: usize) -> f32 {
+        let leg = &self.source.legs[side];
+        let height = |joint: usize| source_pose[joint].translation.y;
+        height(leg.chain[2]).min(leg.toe.map_or(f32::MAX, height))
+    }
+
+    /// Each ankle has the source's horizontal offset from its hip and the source's height, both scaled.
+    fn goals(&self, pose: &Pose, source_pose: &[Affine3A]) -> [FootGoal; 2] {
+        let matrices = pose.model_from_nodes(self.pairing.target.model);
+        let scale = self.pairing.scale;
+        [0, 1].map(|side| {
+            let [hip, _, foot] = self.target.legs[side].chain.map(|joint| matrices[joint].translation);
+            let [source_hip, _, source_foot] = self.source.legs[side].chain.map(|joint| source_pose[joint].translation);
+            let ankle = Vec3::from(hip + (source_foot - source_hip) * scale).with_y(source_foot.y * scale);
+            let heights = self.soles[side].iter().map(|&(node, point)| matrices[node].transform_point3(point).y);
+            FootGoal { ankle, sole_height: heights.fold(f32::MAX, f32::min) + ankle.y - foot.y }
+        })
+    }
+
+    /// How far above the floor the soles typically are while the feet are down. Gives `None` for a clip that was not made
+    /// on the floor.
+    fn hover_height(&self, goals: &[[FootGoal; 2]], source_poses: &[Vec<Affine3A>]) -> Option<f32> {
+        let lower_foot = |pose: &Vec<Affine3A>| self.source_foot_height(pose, 0).min(self.source_foot_height(pose, 1));
+        let mut heights: Vec<f32> = source_poses.iter().map(lower_foot).collect();
+        heights.sort_by(f32::total_cmp);
+        // The tenth percentile is used, because motion capture has frames that dip through the floor.
+        let lowest = heights[heights.len() / 10];
+        let leg_length = self.source_leg_length();
+        if lowest.abs() >= MAX_FLOOR_OFFSET * leg_length {
+            return None;
+        }
+        let mut sole_heights = Vec::new();
+        for (goals, source_pose) in goals.iter().zip(source_poses) {
+            for (side, goal) in goals.iter().enumerate() {
+                if self.source_foot_height(source_pose, side) < lowest + FOOT_DOWN_HEIGHT * leg_length {
+                    sole_heights.push(goal.sole_height);
+                }
+            }
+        }
+        median(sole_heights)
+    }
+
+    /// The joints that must be moved to move the whole body: the carrier, and any limbs that are not parented under it.
+    fn body_roots(&self) -> Vec<usize> {
+        let skeleton = &self.pairing.target.model.skeleton;
+        let carrier = self.target.carrier(skeleton, &self.pairing.target.positions);
+        let mut roots = vec![carrier];
+        for (node, driver) in self.pairing.drivers.iter().enumerate() {
+            if driver.as_ref().is_some_and(|driver| driver.anchor.is_some()) && !skeleton.is_within(node, carrier) {
+                roots.push(node);
+            }
+        }
+        roots
+    }
 }
 
-/// Two-bone inverse kinematics in the plane that the knee already bends in. The foot keeps its orientation.
-fn reach(pose: &mut Pose, model: &crate::model::Model, chain: [usize; 3], goal: Vec3) {
+/// Moves a leg's ankle to `goal`, in the plane in which the knee already bends. The foot keeps its orientation.
+fn two_bone_ik(pose: &mut Pose, model: &Model, chain: [usize; 3], goal: Vec3) {
     let matrices = pose.model_from_nodes(model);
     let [hip, knee, ankle] = chain.map(|joint| Vec3::from(matrices[joint].translation));
-    let (upper, lower) = (hip.distance(knee), knee.distance(ankle));
-    let Some(line) = (goal - hip).try_normalize() else { return };
-    // A straight leg has no plane to bend in, and is only swung.
-    let bend = (knee - hip).reject_from(ankle - hip);
-    let bend =
-        Some(bend).filter(|bend| bend.length() > 0.01 * upper).map(|bend| arc(ankle - hip, line) * bend.normalize());
-    // Easing into the full length keeps the knee from snapping straight.
-    let (now, room) = (hip.distance(ankle), (upper + lower - hip.distance(ankle)).max(1e-9));
-    let wanted = hip.distance(goal).max((upper - lower).abs() * 1.01);
-    let span = if wanted > now { now + room * ((wanted - now) / room).tanh() } else { wanted };
-    let along = (span * span + upper * upper - lower * lower) / (2.0 * span);
-    let new_knee =
-        hip + bend.map_or(line * upper, |bend| line * along + bend * (upper * upper - along * along).max(0.0).sqrt());
+    let thigh = hip.distance(knee);
+    let shin = knee.distance(ankle);
+    let Some(to_goal) = (goal - hip).try_normalize() else { return };
 
-    let thigh_turn = arc(knee - hip, new_knee - hip);
-    let shin_turn = arc(thigh_turn * (ankle - knee), if bend.is_some() { hip + line * span - new_knee } else { line });
-    pose.move_node(model, chain[0], &turn_about(hip, thigh_turn));
-    pose.move_node(model, chain[1], &turn_about(new_knee, shin_turn));
+    let bend = (knee - hip).reject_from(ankle - hip);
+    let (new_knee, shin_direction) = if bend.length() > MIN_KNEE_BEND * thigh {
+        let wanted = hip.distance(goal).max((thigh - shin).abs() * FOLD_MARGIN);
+        let span = soft_extension(hip.distance(ankle), wanted, thigh + shin);
+        // By the law of cosines, the knee is this far along the line to the goal, and this far out from it.
+        let along = (span * span + thigh * thigh - shin * shin) / (2.0 * span);
+        let out = (thigh * thigh - along * along).max(0.0).sqrt();
+        let pole = arc(ankle - hip, to_goal) * bend.normalize();
+        let new_knee = hip + (to_goal * along + pole * out);
+        (new_knee, hip + to_goal * span - new_knee)
+    } else {
+        // A straight leg is only aimed at the goal.
+        (hip + to_goal * thigh, to_goal)
+    };
+
+    let thigh_rotation = arc(knee - hip, new_knee - hip);
+    let shin_rotation = arc(thigh_rotation * (ankle - knee), shin_direction);
+    pose.move_node(model, chain[0], &turn_about(hip, thigh_rotation));
+    pose.move_node(model, chain[1], &turn_about(new_knee, shin_rotation));
     let foot = pose.model_from_nodes(model)[chain[2]];
-    pose.move_node(
-        model,
-        chain[2],
-        &turn_about(
-            foot.translation.into(),
-            rotation_of(&matrices[chain[2]].matrix3) * rotation_of(&foot.matrix3).inverse(),
-        ),
-    );
+    let foot_rotation = rotation_of(&matrices[chain[2]].matrix3) * rotation_of(&foot.matrix3).inverse();
+    pose.move_node(model, chain[2], &turn_about(foot.translation.into(), foot_rotation));
+}
+
+/// Soft IK: a leg approaches its full length gradually, so that the knee does not snap straight.
+fn soft_extension(current: f32, wanted: f32, full_length: f32) -> f32 {
+    if wanted <= current {
+        return wanted;
+    }
+    let room = (full_length - current).max(1e-9);
+    current + room * ((wanted - current) / room).tanh()
 }

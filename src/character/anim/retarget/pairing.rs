@@ -1,299 +1,311 @@
-//! Which joint follows which, and how the two rest poses are brought into line.
+//! Decides which joints of the source drive each joint of the target, and how the two rest poses are aligned.
 
-use super::Rig;
+use super::matching::{RigSimilarity, match_by_name};
+use super::rest_rig::RestRig;
 use crate::base::math::{arc, rotation_of};
-use crate::character::anim::{Humanoid, Pose, foot_alignment};
+use crate::character::anim::{Humanoid, Limb, Pose, foot_alignment};
 use crate::model::{Clip, Model, Skeleton, Track};
 use glam::{Quat, Vec3};
 use std::collections::HashMap;
 
-/// How one of the model's joints is driven.
+/// The chest is the last trunk joint below this level, where the shoulders are at 1. See `Humanoid::trunk_levels`.
+const CHEST_LEVEL: f32 = 0.95;
+/// The last trunk joint has no bone, so its middle is taken to be this many levels above it.
+const LAST_BONE_HALF_LENGTH: f32 = 0.3;
+/// A source joint that rotates by less than this many radians is not worth a warning if it drives nothing.
+const MIN_REPORTED_ROTATION: f32 = 0.02;
+/// The index of the middle finger in `Limb::fingers`. Its knuckle gives the hand's direction.
+const MIDDLE_FINGER: usize = 2;
+
+/// How one of the target's joints is driven.
 #[derive(Clone)]
-pub struct Pair {
-    /// Two of the source's nodes, mixed by `share`: spines differ in their number of joints.
-    pub partners: [usize; 2],
+pub struct JointDriver {
+    /// Two of the source's nodes, which are blended by `share`. They differ only in the trunk, because spines have
+    /// different numbers of joints.
+    pub sources: [usize; 2],
     pub share: f32,
-    /// Turns the joint's rest pose into its partner's, in model space.
+    /// The rotation in model space from the joint's rest pose to the rest pose of its source.
     pub alignment: Quat,
-    /// It carries the body's travel.
+    /// Whether the joint carries the root motion.
     pub is_root: bool,
-    /// The joint that it rides on, where the hierarchy does not hang it there.
+    /// A joint that this one moves with, although the hierarchy does not parent it there.
     pub anchor: Option<usize>,
 }
 
-impl Pair {
-    fn with(partner: usize) -> Self {
-        Self { partners: [partner; 2], share: 0.0, alignment: Quat::IDENTITY, is_root: false, anchor: None }
+impl JointDriver {
+    fn following(source: usize) -> Self {
+        Self { sources: [source; 2], share: 0.0, alignment: Quat::IDENTITY, is_root: false, anchor: None }
     }
 }
 
 pub struct Pairing<'a> {
-    pub source: Rig<'a>,
-    pub target: Rig<'a>,
-    pub source_rest_turns: Vec<Quat>,
-    /// By the target's node.
-    pub pairs: Vec<Option<Pair>>,
-    /// The target's size over the source's.
+    pub source: RestRig<'a>,
+    pub target: RestRig<'a>,
+    /// Each source node's rotation in model space, in the reference pose.
+    pub source_rest_rotations: Vec<Quat>,
+    /// The driver of each of the target's nodes.
+    pub drivers: Vec<Option<JointDriver>>,
+    /// The target's size divided by the source's.
     pub scale: f32,
-    /// The joints match by name, and have the same bones on the same axes.
+    /// Whether the joints match by name, and have the same bones on the same axes.
     pub is_same_rig: bool,
 }
 
 impl<'a> Pairing<'a> {
-    pub fn new(source: &'a Model, model: &'a Model, map: &[(usize, usize)]) -> Self {
-        let mut namesakes = namesakes(&source.skeleton, &model.skeleton);
-        map.iter().for_each(|&(ours, theirs)| namesakes[ours] = Some(theirs));
-        // A mapped joint borrows its partner's name, so one recognised skeleton is enough.
-        let recognise = |own: &Skeleton, other: &Skeleton, partner: &dyn Fn(usize) -> Option<usize>| {
-            let borrowed = || {
-                Humanoid::recognise_named(own, |node| {
-                    &partner(node).map_or(&own.nodes()[node], |partner| &other.nodes()[partner]).name
-                })
-            };
-            Humanoid::recognise(own).or_else(borrowed)
-        };
-        let ours = recognise(&model.skeleton, &source.skeleton, &|node| {
-            map.iter().find(|pair| pair.0 == node).map(|pair| pair.1)
-        });
-        let theirs = recognise(&source.skeleton, &model.skeleton, &|node| {
-            map.iter().find(|pair| pair.1 == node).map(|pair| pair.0)
-        });
-        let target = Rig::new(model, &Pose::rest(model), ours);
-        let mut reference = Pose::rest(source);
-        let likeness = Likeness::of(&Rig::new(source, &reference, None), &target, &namesakes);
-        if likeness.same_axes && source.parts.is_empty() {
-            // A file of motion alone often rests in its first frame. On the same axes, the model's rest pose serves it too.
-            let inner = |node: usize| model.skeleton.ancestors(node).any(|above| namesakes[above].is_some());
-            let limbs = namesakes
-                .iter()
-                .enumerate()
-                .filter(|&(node, _)| inner(node))
-                .filter_map(|(node, partner)| Some((node, (*partner)?)));
-            limbs.for_each(|(node, partner)| {
-                reference.locals[partner].rotation = model.skeleton.nodes()[node].rest.rotation
-            });
+    /// Each entry of `map` is a node of the target and a node of the source.
+    pub fn new(source: &'a Model, target: &'a Model, map: &[(usize, usize)]) -> Self {
+        let mut matches = match_by_name(&source.skeleton, &target.skeleton);
+        for &(target_node, source_node) in map {
+            matches[target_node] = Some(source_node);
         }
-        let source = Rig::new(source, &reference, theirs);
+        let reversed_map: Vec<_> = map.iter().map(|&(target_node, source_node)| (source_node, target_node)).collect();
+        let source_human = recognise_mapped(&source.skeleton, &target.skeleton, &reversed_map);
+        let target_human = recognise_mapped(&target.skeleton, &source.skeleton, map);
+
+        let target = RestRig::new(target, &Pose::rest(target), target_human);
+        let mut reference = Pose::rest(source);
+        let similarity = RigSimilarity::of(&RestRig::new(source, &reference, None), &target, &matches);
+        // A file without a mesh often has its first frame as its rest pose. On the same axes, the target's is a better one.
+        if similarity.same_axes && source.parts.is_empty() {
+            copy_rest_rotations(&target.model.skeleton, &matches, &mut reference);
+        }
+        let source = RestRig::new(source, &reference, source_human);
+
         let mut pairing = Self {
-            source_rest_turns: source.matrices.iter().map(|matrix| rotation_of(&matrix.matrix3)).collect(),
-            pairs: namesakes.iter().map(|partner| partner.map(Pair::with)).collect(),
-            scale: likeness.scale,
-            is_same_rig: likeness.same_axes && likeness.same_lengths,
+            source_rest_rotations: source.matrices.iter().map(|matrix| rotation_of(&matrix.matrix3)).collect(),
+            drivers: matches.iter().map(|source_node| source_node.map(JointDriver::following)).collect(),
+            scale: similarity.scale,
+            is_same_rig: similarity.same_axes && similarity.same_lengths,
             source,
             target,
         };
-        match (pairing.source.humanoid.clone(), pairing.target.humanoid.clone()) {
-            _ if pairing.is_same_rig => {}
-            (Some(theirs), Some(ours)) => pairing.pair_humanoids(&theirs, &ours, map),
-            _ => pairing.align_by_children(),
+        if !pairing.is_same_rig {
+            match (pairing.source.humanoid.clone(), pairing.target.humanoid.clone()) {
+                (Some(source), Some(target)) => pairing.pair_humanoids(&source, &target, map),
+                _ => pairing.align_by_children(),
+            }
         }
         pairing
     }
 
-    /// The turn that, after `inherited`, lays the target's bone between two paired joints along the source's.
-    fn along(&self, from: usize, to: usize, inherited: Quat) -> Quat {
-        let (Some(start), Some(end)) = (&self.pairs[from], &self.pairs[to]) else { return inherited };
-        let theirs = self.source.places[end.partners[0]] - self.source.places[start.partners[0]];
-        arc(inherited * (self.target.places[to] - self.target.places[from]), theirs) * inherited
+    /// The alignment that lays the target's bone between two driven joints along the source's. It is the smallest
+    /// rotation that does so after `inherited`.
+    fn bone_alignment(&self, from: usize, to: usize, inherited: Quat) -> Quat {
+        let (Some(start), Some(end)) = (&self.drivers[from], &self.drivers[to]) else { return inherited };
+        let source_bone = self.source.positions[end.sources[0]] - self.source.positions[start.sources[0]];
+        let target_bone = self.target.positions[to] - self.target.positions[from];
+        arc(inherited * target_bone, source_bone) * inherited
     }
 
-    fn align(&mut self, joint: usize, alignment: Quat) {
-        self.pairs[joint].iter_mut().for_each(|pair| pair.alignment = alignment);
+    fn driven_nodes(&self) -> Vec<usize> {
+        (0..self.drivers.len()).filter(|&node| self.drivers[node].is_some()).collect()
     }
 
-    fn paired_parent(&self, node: usize) -> Option<usize> {
-        self.target.model.skeleton.ancestors(node).find(|&above| self.pairs[above].is_some())
+    /// The nearest ancestor that has a driver.
+    fn driven_parent(&self, node: usize) -> Option<usize> {
+        self.target.model.skeleton.ancestors(node).find(|&above| self.drivers[above].is_some())
     }
 
+    fn parent_alignment(&self, node: usize) -> Option<Quat> {
+        Some(self.drivers[self.driven_parent(node)?].as_ref()?.alignment)
+    }
+
+    /// Aligns rigs that are not humanoids. A joint with one driven child aims at it, and any other follows its parent.
     fn align_by_children(&mut self) {
-        let paired: Vec<(usize, Option<usize>)> = (0..self.pairs.len())
-            .filter(|&node| self.pairs[node].is_some())
-            .map(|node| (node, self.paired_parent(node)))
-            .collect();
-        for &(node, parent) in &paired {
-            let inherited =
-                parent.and_then(|parent| self.pairs[parent].as_ref()).map_or(Quat::IDENTITY, |pair| pair.alignment);
-            let children: Vec<usize> =
-                paired.iter().filter(|pair| pair.1 == Some(node)).map(|pair| pair.0).take(2).collect();
-            self.align(node, if let [child] = children[..] { self.along(node, child, inherited) } else { inherited });
-            // A root on the floor often stands still above hips that travel.
-            let is_root = parent.is_none_or(|parent| {
-                self.paired_parent(parent).is_none() && paired.iter().filter(|pair| pair.1 == Some(parent)).count() == 1
-            });
-            self.pairs[node].iter_mut().for_each(|pair| pair.is_root = is_root);
+        let driven = self.driven_nodes();
+        let mut children = vec![Vec::new(); self.drivers.len()];
+        for &node in &driven {
+            if let Some(parent) = self.driven_parent(node) {
+                children[parent].push(node);
+            }
+        }
+        for node in driven {
+            let inherited = self.parent_alignment(node).unwrap_or(Quat::IDENTITY);
+            let alignment = match children[node][..] {
+                [child] => self.bone_alignment(node, child, inherited),
+                _ => inherited,
+            };
+            // A root on the floor often stays still while the hips below it travel, so its only child is a root too.
+            let is_root = self
+                .driven_parent(node)
+                .is_none_or(|parent| self.driven_parent(parent).is_none() && children[parent].len() == 1);
+            if let Some(driver) = &mut self.drivers[node] {
+                driver.alignment = alignment;
+                driver.is_root = is_root;
+            }
         }
     }
 
-    fn pair_humanoids(&mut self, theirs: &Humanoid, ours: &Humanoid, map: &[(usize, usize)]) {
+    fn pair_humanoids(&mut self, source: &Humanoid, target: &Humanoid, map: &[(usize, usize)]) {
+        self.scale = target.leg_length(&self.target.positions) / source.leg_length(&self.source.positions);
+        self.unpair_body(target);
+        self.pair_trunks(source, target);
+        for (source_limb, target_limb) in source.limbs().zip(target.limbs()) {
+            self.pair_limbs(source_limb, target_limb);
+        }
+        let carrier = target.carrier(&self.target.model.skeleton, &self.target.positions);
+        self.drivers[carrier] = Some(JointDriver::following(source.hips()));
+        for &(target_node, source_node) in map {
+            self.drivers[target_node] = Some(JointDriver::following(source_node));
+        }
+        if let Some(driver) = &mut self.drivers[carrier] {
+            driver.is_root = true;
+        }
+        self.anchor_detached_limbs(target);
+        self.align_humanoids(source, target);
+    }
+
+    /// Drops the matches by name on the body's own bones, because naming schemes use one name for different bones.
+    /// Extra chains under the hips, such as a tail or a cape, keep their matches.
+    fn unpair_body(&mut self, target: &Humanoid) {
         let skeleton = &self.target.model.skeleton;
-        self.scale = ours.leg_length(&self.target.places) / theirs.leg_length(&self.source.places);
-        let facing = theirs.facing(&self.source.places) * ours.facing(&self.target.places).inverse();
-        // Namesakes stay paired outside the body's own bones, as tails and capes are. Within it names mislead.
-        let limb_ends =
-            || ours.arms.iter().chain(&ours.legs).map(|limb| limb.chain[2]).chain(ours.trunk.last().copied());
-        for node in (0..self.pairs.len()).filter(|&node| {
-            limb_ends().any(|end| skeleton.is_within(end, node)) || !skeleton.is_within(node, ours.hips())
-        }) {
-            self.pairs[node] = None;
+        let ends: Vec<usize> = target.limbs().map(|limb| limb.chain[2]).chain(target.trunk.last().copied()).collect();
+        for (node, driver) in self.drivers.iter_mut().enumerate() {
+            let is_body = ends.iter().any(|&end| skeleton.is_within(end, node));
+            if is_body || !skeleton.is_within(node, target.hips()) {
+                *driver = None;
+            }
         }
-        self.pair_trunks(theirs, ours);
-        for (theirs, ours) in theirs.arms.iter().chain(&theirs.legs).zip(ours.arms.iter().chain(&ours.legs)) {
-            let fingers = theirs
-                .fingers
-                .iter()
-                .zip(&ours.fingers)
-                .filter(|(theirs, _)| theirs.len() > 1)
-                .flat_map(|(theirs, ours)| ours.iter().copied().zip(theirs.iter().copied()));
-            let bones = ours
-                .chain
-                .into_iter()
-                .zip(theirs.chain)
-                .chain(ours.clavicle.zip(theirs.clavicle))
-                .chain(ours.toe.zip(theirs.toe));
-            bones.chain(fingers).for_each(|(ours, theirs)| self.pairs[ours] = Some(Pair::with(theirs)));
-        }
-        let carrier = ours.carrier(skeleton, &self.target.places);
-        self.pairs[carrier] = Some(Pair::with(theirs.hips()));
-        map.iter().for_each(|&(ours, theirs)| self.pairs[ours] = Some(Pair::with(theirs)));
-        self.pairs[carrier].iter_mut().for_each(|pair| pair.is_root = true);
+    }
 
-        let mut own_alignments = HashMap::new();
-        for limb in ours.arms.iter().chain(&ours.legs) {
-            let [upper, lower, end] = limb.chain;
-            let upper_turn = self.along(upper, lower, facing);
-            let lower_turn = self.along(lower, end, upper_turn);
-            let is_leg = ours.legs.iter().any(|leg| leg.chain == limb.chain);
-            let end_turn = match limb.fingers[2].first() {
-                _ if is_leg => foot_alignment(lower_turn, facing, ours.facing(&self.target.places)),
-                Some(&knuckle) => self.along(end, knuckle, lower_turn),
-                None => lower_turn,
-            };
-            own_alignments.extend([(upper, upper_turn), (lower, lower_turn), (end, end_turn)]);
-            let top = limb.clavicle.filter(|&clavicle| self.pairs[clavicle].is_some()).unwrap_or(upper);
-            let levels = ours.trunk_levels(&self.target.places);
-            let anchor = if is_leg {
-                ours.hips()
+    /// The hips follow the hips, and the head follows the head. Each bone between them follows the source's bones at the
+    /// same level of the body.
+    fn pair_trunks(&mut self, source: &Humanoid, target: &Humanoid) {
+        let source_levels = trunk_bone_levels(source, &self.source.positions);
+        let target_levels = trunk_bone_levels(target, &self.target.positions);
+        let source_top = source.trunk.len() - 1;
+        for (&joint, level) in target.trunk.iter().zip(target_levels) {
+            let driver = if joint == target.hips() {
+                JointDriver::following(source.hips())
+            } else if Some(joint) == target.head() {
+                JointDriver::following(source.trunk[source_top])
             } else {
-                ours.trunk[levels.partition_point(|&level| level < 0.95).saturating_sub(1)]
+                let above = source_levels.partition_point(|&other| other < level).min(source_top);
+                let below = above.saturating_sub(1);
+                let share = (level - source_levels[below]) / (source_levels[above] - source_levels[below]).max(1e-6);
+                let sources = [source.trunk[below], source.trunk[above]];
+                JointDriver { sources, share: share.clamp(0.0, 1.0), ..JointDriver::following(sources[0]) }
             };
-            self.pairs[top]
-                .iter_mut()
-                .for_each(|pair| pair.anchor = (!skeleton.is_within(top, ours.hips())).then_some(anchor));
-        }
-        for node in 0..self.pairs.len() {
-            let inherited = self
-                .paired_parent(node)
-                .and_then(|parent| self.pairs[parent].as_ref())
-                .map_or(facing, |pair| pair.alignment);
-            self.align(node, own_alignments.get(&node).copied().unwrap_or(inherited));
+            self.drivers[joint] = Some(driver);
         }
     }
 
-    /// Hips follow hips and head follows head. Each bone between follows the source's at the same level of the body.
-    fn pair_trunks(&mut self, theirs: &Humanoid, ours: &Humanoid) {
-        let middles = |human: &Humanoid, places: &[Vec3]| {
-            let levels = human.trunk_levels(places);
-            let top = levels[levels.len() - 1].max(1.001);
-            // The neck runs from 1 to 2 whatever its length.
-            let even: Vec<f32> =
-                levels.iter().map(|&level| level.min(1.0) + (level - 1.0).max(0.0) / (top - 1.0)).collect();
-            (0..even.len())
-                .map(|at| even.get(at + 1).map_or(even[at] + 0.3, |next| f32::midpoint(even[at], *next)))
-                .collect::<Vec<_>>()
-        };
-        let their_middles = middles(theirs, &self.source.places);
-        let last = theirs.trunk.len() - 1;
-        for (at, (&joint, middle)) in ours.trunk.iter().zip(middles(ours, &self.target.places)).enumerate() {
-            let above = their_middles.partition_point(|&theirs| theirs < middle).min(last);
-            let below = above.saturating_sub(1);
-            let share = ((middle - their_middles[below]) / (their_middles[above] - their_middles[below]).max(1e-6))
-                .clamp(0.0, 1.0);
-            self.pairs[joint] = Some(match at {
-                0 => Pair::with(theirs.hips()),
-                _ if ours.has_head && at + 1 == ours.trunk.len() => Pair::with(theirs.trunk[last]),
-                _ => Pair { partners: [theirs.trunk[below], theirs.trunk[above]], share, ..Pair::with(0) },
-            });
+    fn pair_limbs(&mut self, source: &Limb, target: &Limb) {
+        let mut pairs: Vec<(usize, usize)> = target.chain.into_iter().zip(source.chain).collect();
+        pairs.extend(target.clavicle.zip(source.clavicle));
+        pairs.extend(target.toe.zip(source.toe));
+        for (target_finger, source_finger) in target.fingers.iter().zip(&source.fingers) {
+            // A source finger with a single joint is only a marker of the hand's direction, as in CMU's skeleton.
+            if source_finger.len() > 1 {
+                pairs.extend(target_finger.iter().copied().zip(source_finger.iter().copied()));
+            }
+        }
+        for (target_node, source_node) in pairs {
+            self.drivers[target_node] = Some(JointDriver::following(source_node));
         }
     }
 
-    /// The target's joints that nothing drives, and the source's moving joints that drive nothing.
+    /// Some rigs, such as Rigify, do not parent their limbs under the hips. Such an arm moves with the chest, and such a
+    /// leg moves with the hips.
+    fn anchor_detached_limbs(&mut self, target: &Humanoid) {
+        let levels = target.trunk_levels(&self.target.positions);
+        let chest = target.trunk[levels.partition_point(|&level| level < CHEST_LEVEL).saturating_sub(1)];
+        for (limb, anchor) in target.limbs().zip([chest, chest, target.hips(), target.hips()]) {
+            let top = limb.clavicle.filter(|&clavicle| self.drivers[clavicle].is_some()).unwrap_or(limb.chain[0]);
+            if !self.target.model.skeleton.is_within(top, target.hips())
+                && let Some(driver) = &mut self.drivers[top]
+            {
+                driver.anchor = Some(anchor);
+            }
+        }
+    }
+
+    /// Lays each limb bone along the source's, which turns an A-pose into a T-pose. Other joints follow their parents.
+    fn align_humanoids(&mut self, source: &Humanoid, target: &Humanoid) {
+        let target_facing = target.facing(&self.target.positions);
+        let body = source.facing(&self.source.positions) * target_facing.inverse();
+        let mut limb_alignments = HashMap::new();
+        for (limb, is_leg) in target.limbs().zip([false, false, true, true]) {
+            let [upper, lower, end] = limb.chain;
+            let upper_alignment = self.bone_alignment(upper, lower, body);
+            let lower_alignment = self.bone_alignment(lower, end, upper_alignment);
+            let end_alignment = if is_leg {
+                foot_alignment(lower_alignment, body, target_facing)
+            } else if let Some(&knuckle) = limb.fingers[MIDDLE_FINGER].first() {
+                self.bone_alignment(end, knuckle, lower_alignment)
+            } else {
+                lower_alignment
+            };
+            limb_alignments.extend([(upper, upper_alignment), (lower, lower_alignment), (end, end_alignment)]);
+        }
+        for node in self.driven_nodes() {
+            let alignment = limb_alignments.get(&node).copied().or(self.parent_alignment(node)).unwrap_or(body);
+            if let Some(driver) = &mut self.drivers[node] {
+                driver.alignment = alignment;
+            }
+        }
+    }
+
+    /// The names of the target's joints that nothing drives, and of the source's moving joints that drive nothing.
     pub fn unmatched(&self, clip: &Clip) -> [Vec<String>; 2] {
-        let (ours, theirs) = (&self.target.model.skeleton, &self.source.model.skeleton);
-        // A joint above a driven one takes part through it, and a tip has nothing to move.
-        let has_child = |joint: usize| ours.nodes().iter().skip(joint).any(|node| node.parent == Some(joint));
-        let driven: Vec<usize> = (0..self.pairs.len()).filter(|&node| self.pairs[node].is_some()).collect();
-        let idle =
-            ours.joints().filter(|&joint| has_child(joint) && !driven.iter().any(|&node| ours.is_within(node, joint)));
-        let used: Vec<usize> = self.pairs.iter().flatten().flat_map(|pair| pair.partners).collect();
-        let turns = |joint: usize| {
+        [self.undriven_joints(), self.unused_joints(clip)]
+    }
+
+    /// An end joint has nothing to move, and a joint above a driven one is made up for by it. Neither is listed.
+    fn undriven_joints(&self) -> Vec<String> {
+        let skeleton = &self.target.model.skeleton;
+        let driven = self.driven_nodes();
+        let has_child = |joint: usize| skeleton.nodes().iter().skip(joint).any(|node| node.parent == Some(joint));
+        let is_covered = |joint: usize| driven.iter().any(|&node| skeleton.is_within(node, joint));
+        let undriven = skeleton.joints().filter(|&joint| has_child(joint) && !is_covered(joint));
+        undriven.map(|joint| skeleton.nodes()[joint].name.clone()).collect()
+    }
+
+    fn unused_joints(&self, clip: &Clip) -> Vec<String> {
+        let skeleton = &self.source.model.skeleton;
+        let used: Vec<usize> = self.drivers.iter().flatten().flat_map(|driver| driver.sources).collect();
+        let rotates = |joint: usize| {
             clip.channels.iter().any(|channel| match &channel.track {
                 Track::Rotation(curve) if channel.target == joint => {
-                    curve.values().any(|turn| turn.angle_between(curve.sample(clip.start)) > 0.02)
+                    curve.values().any(|key| key.angle_between(curve.sample(clip.start)) > MIN_REPORTED_ROTATION)
                 }
                 _ => false,
             })
         };
-        let unused =
-            theirs.joints().filter(|&joint| turns(joint) && !used.iter().any(|&node| theirs.is_within(node, joint)));
-        [
-            idle.map(|joint| ours.nodes()[joint].name.clone()).collect(),
-            unused.map(|joint| theirs.nodes()[joint].name.clone()).collect(),
-        ]
+        let is_covered = |joint: usize| used.iter().any(|&node| skeleton.is_within(node, joint));
+        let unused = skeleton.joints().filter(|&joint| rotates(joint) && !is_covered(joint));
+        unused.map(|joint| skeleton.nodes()[joint].name.clone()).collect()
     }
 }
 
-/// For each of the model's joints, the source's node of the same name. A prop without joints goes by its nodes.
-fn namesakes(source: &Skeleton, model: &Skeleton) -> Vec<Option<usize>> {
-    // Joints go in last, so that they win over a mesh of the same name.
-    let by_name: HashMap<String, usize> = (0..source.nodes().len())
-        .chain(source.joints())
-        .map(|node| (Skeleton::bare_name(&source.nodes()[node].name), node))
-        .collect();
-    let has_joints = model.joints().next().is_some();
-    let namesake = |node: &crate::model::Node| {
-        by_name
-            .get(&Skeleton::bare_name(&node.name))
-            .copied()
-            .filter(|_| !node.name.is_empty() && (node.is_joint || !has_joints))
+/// Recognises a humanoid by its own names, or else by the names of the joints in `other` that `map` pairs it with.
+/// So it is enough if one of the two skeletons uses a known naming scheme.
+fn recognise_mapped(skeleton: &Skeleton, other: &Skeleton, map: &[(usize, usize)]) -> Option<Humanoid> {
+    let mapped_name = |node: usize| match map.iter().find(|(own, _)| *own == node) {
+        Some(&(_, other_node)) => other.nodes()[other_node].name.as_str(),
+        None => skeleton.nodes()[node].name.as_str(),
     };
-    model.nodes().iter().map(namesake).collect()
+    Humanoid::recognise(skeleton).or_else(|| Humanoid::recognise_named(skeleton, mapped_name))
 }
 
-/// How alike the bones between namesakes are.
-struct Likeness {
-    same_axes: bool,
-    same_lengths: bool,
-    scale: f32,
-}
-
-impl Likeness {
-    fn of(source: &Rig, target: &Rig, namesakes: &[Option<usize>]) -> Self {
-        let skeleton = &target.model.skeleton;
-        let bone = |rig: &Rig, from: usize, to: usize| {
-            rotation_of(&rig.matrices[from].matrix3).inverse() * (rig.places[to] - rig.places[from])
-        };
-        let bones = namesakes.iter().enumerate().filter_map(|(node, partner)| {
-            let (parent, partners_parent) =
-                skeleton.ancestors(node).find_map(|above| Some((above, namesakes[above]?)))?;
-            // From a root on the floor to the hips is a place, not a bone.
-            let is_inner = skeleton.ancestors(parent).any(|above| namesakes[above].is_some());
-            is_inner.then_some((bone(target, parent, node), bone(source, partners_parent, (*partner)?)))
-        });
-        let bones: Vec<(Vec3, Vec3)> =
-            bones.filter(|(ours, theirs)| ours.length().max(theirs.length()) > 1e-6).collect();
-        let (our_length, their_length) =
-            bones.iter().fold((0.0, 0.0), |sum, (ours, theirs)| (sum.0 + ours.length(), sum.1 + theirs.length()));
-        let most = |holds: fn(Vec3, Vec3) -> bool| {
-            bones.iter().filter(|(ours, theirs)| holds(*ours, *theirs)).map(|(ours, _)| ours.length()).sum::<f32>()
-                >= 0.9 * our_length
-        };
-        let mostly_named = namesakes.iter().flatten().count() * 2
-            > skeleton.joints().count().min(source.model.skeleton.joints().count());
-        Self {
-            same_axes: mostly_named
-                && most(|ours, theirs| ours.normalize_or_zero().dot(theirs.normalize_or_zero()) > 0.98),
-            same_lengths: most(|ours, theirs| ours.distance(theirs) < 0.01 * ours.length()),
-            scale: if their_length > 0.0 { our_length / their_length } else { 1.0 },
+/// Gives the source's matched joints the target's rest rotations. The topmost ones keep theirs, which hold the up axis.
+fn copy_rest_rotations(target: &Skeleton, matches: &[Option<usize>], source_pose: &mut Pose) {
+    for (node, &source_node) in matches.iter().enumerate() {
+        if let Some(source_node) = source_node
+            && target.ancestors(node).any(|above| matches[above].is_some())
+        {
+            source_pose.locals[source_node].rotation = target.nodes()[node].rest.rotation;
         }
     }
+}
+
+/// The level of the middle of each trunk bone. The spine runs from 0 to 1 and the neck from 1 to 2, whatever their lengths.
+fn trunk_bone_levels(human: &Humanoid, positions: &[Vec3]) -> Vec<f32> {
+    let levels = human.trunk_levels(positions);
+    // The lower bound avoids a division by zero on a trunk that has no neck.
+    let neck_length = levels[levels.len() - 1].max(1.001) - 1.0;
+    let levels: Vec<f32> = levels.iter().map(|&level| level.min(1.0) + (level - 1.0).max(0.0) / neck_length).collect();
+    let mut middles: Vec<f32> = levels.windows(2).map(|bone| f32::midpoint(bone[0], bone[1])).collect();
+    middles.push(levels[levels.len() - 1] + LAST_BONE_HALF_LENGTH);
+    middles
 }
