@@ -1,160 +1,122 @@
-//! Meshes to a model that is a shape space.
+//! Fits a shape space to meshes, and stores it as a model.
 
-use super::components::{Components, analyse};
-use super::joints::Regressor;
-use super::normals::Shading;
-use super::points::{Points, alignment};
+use super::alignment::{align_all, rigid_alignment};
+use super::components::{PrincipalComponents, analyse};
+use super::joints::JointRegressor;
+use super::landmarks::default_measures;
+use super::mean_mesh::mean_mesh;
+use super::points::Points;
+use super::reshaping::adapt_clip;
 use super::tape::Tape;
 use crate::base::diagnostic::{Error, Result, ensure};
-use crate::base::math::{Aabb, Transform, inverse_or_identity, normal_matrix};
+use crate::base::math::{Aabb, Transform, inverse_or_identity};
 use crate::character::anim::Pose;
-use crate::model::{
-    Clip, Influence, Influences, Measure, Mesh, Model, Morph, MorphDelta, MorphTarget, Node, Part, Ramp, ShapeSpace,
-    Skeleton, Skin, Skinning, Track, Vertices,
-};
-use glam::{Affine3A, Vec3};
-use rayon::prelude::*;
+use crate::model::{Clip, Measure, Model, Morph, Node, Part, ShapeSpace, Skeleton, Skin, Skinning, Track};
+use glam::{Affine3A, Quat, Vec3};
 use std::sync::Arc;
 
-/// Radians. A rig that is turned from the meshes by more than this would have its joints turned from their limbs.
-const MOST_TURN: f32 = 0.35;
+/// Joints are moved but not rotated. If the rig is rotated from the meshes by more than this many radians, the joints'
+/// axes would not match the limbs.
+const MAX_RIG_ROTATION: f32 = 0.35;
 
 #[derive(Default)]
 pub struct FitOptions {
-    /// `None` is enough for 99.9% of the variance.
+    /// The number of components to keep. `None` keeps enough for 99.9% of the variance.
     pub components: Option<usize>,
+    /// If true, the meshes are first aligned rigidly to each other.
     pub aligns: bool,
-    /// The template's skeleton, weights and clips are carried over.
+    /// If true, the space gets the template's skeleton, weights and clips.
     pub is_rigged: bool,
-    /// Beside the usual ones, or in their place.
+    /// These are added to the default measurements, and replace any of the same name.
     pub measures: Vec<(String, Measure)>,
 }
 
 pub struct FittedSpace {
     pub model: Model,
-    /// Of all components, kept or not.
+    /// The variances of all components, kept or not.
     pub variances: Vec<f64>,
-    /// Metres: the root mean square, and the most.
+    /// The reconstruction error in metres: its root mean square, and its maximum.
     pub error: [f64; 2],
 }
 
-/// `template` gives materials and UVs, and `points` are its own. Each of `meshes` has other places for those.
+/// `template` supplies the materials and the UVs, and `points` are its own points. Each of `meshes` holds other positions
+/// for those points.
 pub fn fit(template: &Model, points: &Points, mut meshes: Vec<Vec<Vec3>>, options: FitOptions) -> Result<FittedSpace> {
-    let Points { places: own, of_vertices, triangles, .. } = points;
     if options.aligns {
-        align(&mut meshes, own, options.is_rigged);
+        align_all(&mut meshes, &points.places, options.is_rigged);
     }
-    let same = || {
-        Error::input(format!(
-            "the meshes are all the same{}, so there is no variation to fit",
-            if options.aligns { " once aligned" } else { "" }
-        ))
+    let Some(shapes) = analyse(&meshes, options.components) else {
+        let when = if options.aligns { " once aligned" } else { "" };
+        return Err(Error::input(format!("the meshes are all the same{when}, so there is no variation to fit")));
     };
-    let Components { mean, components, variances, error } = analyse(&meshes, options.components).ok_or_else(same)?;
     drop(meshes);
+    let measures = all_measures(points, &shapes.mean, options.measures)?;
 
-    let mut measures = Tape::new(&mean, triangles).usual_measures(&mean);
-    for (name, measure) in options.measures {
+    let (mut model, joint_offsets) = if options.is_rigged {
+        fit_rig(template, points, &shapes)?
+    } else {
+        let skeleton = Skeleton::from_ordered(vec![Node::new("shape", None, Transform::IDENTITY)]);
+        (Model { skeleton, ..Model::default() }, Vec::new())
+    };
+    let vertex_points = add_parts(&mut model, template, points, &shapes, options.is_rigged);
+    let count = shapes.components.len();
+    model.morphs = (1..=count).map(|number| Morph { name: format!("component_{number}"), rest: 0.0 }).collect();
+    model.shape_space = Some(Arc::new(ShapeSpace {
+        variances: shapes.variances[..count].to_vec(),
+        joint_offsets,
+        points: vertex_points,
+        is_aligned: options.aligns,
+        measures,
+    }));
+    Ok(FittedSpace { model, variances: shapes.variances, error: shapes.error })
+}
+
+fn all_measures(points: &Points, mean: &[Vec3], given: Vec<(String, Measure)>) -> Result<Vec<(String, Measure)>> {
+    let mut measures = default_measures(&Tape::new(mean, &points.triangles), mean);
+    for (name, measure) in given {
         ensure!(
-            measure.points().iter().all(|point| of_vertices.contains(point)),
+            measure.points().iter().all(|point| points.of_vertices.contains(point)),
             "the measurement `{name}` names a vertex outside 0-{}",
             mean.len() - 1
         );
-        measures.retain(|known| known.0 != name);
+        measures.retain(|(known, _)| *known != name);
         measures.push((name, measure));
     }
-    let mut model = Model {
-        skeleton: Skeleton::from_ordered(vec![Node::new("shape", None, Transform::IDENTITY)]),
-        ..Model::default()
-    };
-    let mut joint_offsets = Vec::new();
-    if options.is_rigged {
-        let turn = alignment(own, &mean).to_scale_rotation_translation().1.angle_between(glam::Quat::IDENTITY);
-        ensure!(
-            turn < MOST_TURN,
-            "the rig is turned {:.0}° from the meshes; --align turns them to it",
-            turn.to_degrees()
-        );
-        let regressor = Regressor::new(template, own, of_vertices);
-        model = moved_rig(
-            template,
-            &regressor.offsets(&mean.iter().zip(own).map(|(mean, own)| mean - own).collect::<Vec<_>>()),
-            Aabb::of(mean.iter().copied()).size().y / Aabb::of(own.iter().copied()).size().y.max(1e-9),
-        );
-        joint_offsets = components.iter().map(|component| regressor.offsets(component)).collect();
-    }
-
-    let (rest, template_rest) =
-        (Pose::rest(&model).model_from_nodes(&model), Pose::rest(template).model_from_nodes(template));
-    let (mut first, mut all_points) = (0, Vec::new());
-    for part in &template.parts {
-        let own_points = &of_vertices[first..first + part.mesh.vertices.positions.len()];
-        first += own_points.len();
-        let model_from_mesh = part.skinned().map_or(template_rest[part.node] * part.node_from_mesh, |(skin, _)| {
-            template_rest[skin.joints[0]] * skin.joint_from_mesh[0]
-        });
-        let (mut mesh, points, shading) = mean_mesh(part, own_points, &mean, &model_from_mesh, options.is_rigged);
-        mesh.morph_targets = components
-            .par_iter()
-            .enumerate()
-            .map(|(channel, component)| {
-                morph_target(&mesh, &shading, channel, points.iter().map(|&point| component[point as usize]).collect())
-            })
-            .collect();
-        let joints = part.skinned().map_or(vec![part.node], |(skin, _)| skin.joints.clone());
-        let skin = options.is_rigged.then(|| Skin {
-            joint_from_mesh: joints.iter().map(|&node| inverse_or_identity(&rest[node])).collect(),
-            joints,
-            method: part.skin.as_ref().map_or(Skinning::Lbs, |skin| skin.method),
-        });
-        model.parts.push(Part {
-            skin: skin.map(Arc::new),
-            ..Part::rigid(&part.name, if options.is_rigged { part.node } else { 0 }, Arc::new(mesh))
-        });
-        all_points.extend(points);
-    }
-    model.morphs =
-        (1..=components.len()).map(|number| Morph { name: format!("component_{number}"), rest: 0.0 }).collect();
-    let space = ShapeSpace {
-        variances: variances[..components.len()].to_vec(),
-        joint_offsets,
-        points: all_points,
-        is_aligned: options.aligns,
-        measures,
-    };
-    Ok(FittedSpace { model: Model { shape_space: Some(Arc::new(space)), ..model }, variances, error })
+    Ok(measures)
 }
 
-/// Generalised Procrustes analysis without scaling: onto `first`, and then twice onto their own mean.
-fn align(meshes: &mut [Vec<Vec3>], first: &[Vec3], stands_on_floor: bool) {
-    let mut target = first.to_vec();
-    for _ in 0..3 {
-        meshes.par_iter_mut().for_each(|mesh| {
-            let moved = alignment(mesh, &target);
-            mesh.iter_mut().for_each(|place| *place = moved.transform_point3(*place));
-        });
-        target = (0..first.len())
-            .map(|point| meshes.iter().map(|mesh| mesh[point]).sum::<Vec3>() / meshes.len() as f32)
-            .collect();
-    }
-    let [floor, soles] = [first, &target].map(|places| Aabb::of(places.iter().copied()).min.y);
-    meshes.iter_mut().flatten().filter(|_| stands_on_floor).for_each(|place| place.y += floor - soles);
+/// Gives the rig's skeleton and clips fitted to the mean shape, and for each component how far it moves each node.
+fn fit_rig(rig: &Model, points: &Points, shapes: &PrincipalComponents) -> Result<(Model, Vec<Vec<Vec3>>)> {
+    let (_, rotation, _) = rigid_alignment(&points.places, &shapes.mean).to_scale_rotation_translation();
+    let angle = rotation.angle_between(Quat::IDENTITY);
+    ensure!(
+        angle < MAX_RIG_ROTATION,
+        "the rig is rotated by {:.0}° relative to the meshes; use --align to rotate the meshes to match it",
+        angle.to_degrees()
+    );
+    let regressor = JointRegressor::new(rig, &points.places, &points.of_vertices);
+    let to_mean: Vec<Vec3> = shapes.mean.iter().zip(&points.places).map(|(mean, own)| mean - own).collect();
+    let height = |positions: &[Vec3]| Aabb::of(positions.iter().copied()).size().y;
+    let stride = height(&shapes.mean) / height(&points.places).max(1e-9);
+    let model = moved_rig(rig, &regressor.offsets(&to_mean), stride);
+    Ok((model, shapes.components.iter().map(|component| regressor.offsets(component)).collect()))
 }
 
-/// The rig without its meshes and morphs, with its nodes moved by `offsets` and its clips' moves scaled by `stride`.
+/// The rig without its meshes and morphs. Its nodes are moved by `offsets`, and its clips' travel is scaled by `stride`.
 fn moved_rig(rig: &Model, offsets: &[Vec3], stride: f32) -> Model {
-    let (rest, mut nodes) = (Pose::rest(rig).model_from_nodes(rig), rig.skeleton.nodes().to_vec());
+    let rest = Pose::rest(rig).model_from_nodes(rig);
+    let mut nodes = rig.skeleton.nodes().to_vec();
     for (node, offset) in nodes.iter_mut().zip(offsets) {
-        let (parent, carried) =
-            node.parent.map_or((rig.basis.model_from_file(), Vec3::ZERO), |parent| (rest[parent], offsets[parent]));
-        node.rest.translation += inverse_or_identity(&parent).transform_vector3(offset - carried);
+        let model_from_parent = node.parent.map_or(rig.basis.model_from_file(), |parent| rest[parent]);
+        let parent_offset = node.parent.map_or(Vec3::ZERO, |parent| offsets[parent]);
+        node.rest.translation += inverse_or_identity(&model_from_parent).transform_vector3(offset - parent_offset);
     }
-    let posing = |clip: &Arc<Clip>| {
-        let mut clip = super::reshaping::followed(clip, [rig.skeleton.nodes(), &nodes], stride);
+    let adapted = |clip: &Arc<Clip>| {
+        let mut clip = adapt_clip(clip, rig.skeleton.nodes(), &nodes, stride);
         clip.channels.retain(|channel| !matches!(channel.track, Track::Morph(_) | Track::Visibility(_)));
         Arc::new(clip)
     };
-    let clips = rig.clips.iter().map(posing).collect();
+    let clips = rig.clips.iter().map(adapted).collect();
     Model {
         skeleton: Skeleton::from_ordered(nodes),
         clips,
@@ -165,84 +127,43 @@ fn moved_rig(rig: &Model, offsets: &[Vec3], stride: f32) -> Model {
     }
 }
 
-/// A part with the mean's places, and the point of each of its vertices. Vertices that an importer split only for their normals
-/// are joined again, in the file's own order.
-fn mean_mesh(
-    part: &Part,
-    points: &[u32],
-    mean: &[Vec3],
-    model_from_mesh: &Affine3A,
+/// Adds each of the template's parts to `model`, in the mean shape. Gives the point of each vertex of all new parts.
+fn add_parts(
+    model: &mut Model,
+    template: &Model,
+    points: &Points,
+    shapes: &PrincipalComponents,
     is_rigged: bool,
-) -> (Mesh, Vec<u32>, Shading) {
-    let (old, was_split) = (&part.mesh, !part.mesh.points.is_empty());
-    let key = |&vertex: &usize| {
-        if was_split {
-            (points[vertex], old.uvs.get(vertex).map(|uv| uv.to_array().map(f32::to_bits)))
-        } else {
-            (vertex as u32, None)
+) -> Vec<u32> {
+    let rest = Pose::rest(model).model_from_nodes(model);
+    let template_rest = Pose::rest(template).model_from_nodes(template);
+    let mut all_points = Vec::new();
+    let mut first = 0;
+    for part in &template.parts {
+        let part_points = &points.of_vertices[first..][..part.mesh.vertices.positions.len()];
+        first += part_points.len();
+        let model_from_mesh = match part.skinned() {
+            Some((skin, _)) => template_rest[skin.joints[0]] * skin.joint_from_mesh[0],
+            None => template_rest[part.node] * part.node_from_mesh,
+        };
+        let (mesh, mesh_points) = mean_mesh(part, part_points, &model_from_mesh, shapes, is_rigged);
+        all_points.extend(mesh_points);
+        let mut new_part = Part::rigid(&part.name, 0, Arc::new(mesh));
+        if is_rigged {
+            new_part.node = part.node;
+            new_part.skin = Some(Arc::new(skin_bound_at(part, &rest)));
         }
-    };
-    let mut kept: Vec<usize> = (0..points.len()).collect();
-    kept.sort_by_key(key);
-    kept.dedup_by_key(|vertex| key(vertex));
-    let mut indices: Vec<u32> = old
-        .indices
-        .iter()
-        .map(|&vertex| kept.partition_point(|other| key(other) < key(&(vertex as usize))) as u32)
-        .collect();
-    if model_from_mesh.matrix3.determinant() < 0.0 {
-        indices.chunks_exact_mut(3).for_each(|triangle| triangle.swap(1, 2));
+        model.parts.push(new_part);
     }
-    fn picked<T: Copy>(values: &[T], kept: &[usize]) -> Vec<T> {
-        kept.iter().filter_map(|&vertex| values.get(vertex).copied()).collect()
-    }
-    let influences = is_rigged.then(|| {
-        let mut influences = Influences::with_capacity(kept.len());
-        kept.iter().for_each(|&vertex| {
-            influences.push(
-                part.skinned()
-                    .map_or(&[Influence { joint: 0, weight: 1.0 }][..], |(_, old)| old.of(vertex))
-                    .iter()
-                    .copied(),
-                0,
-            )
-        });
-        influences
-    });
-    let (points, turn) = (picked(points, &kept), normal_matrix(&model_from_mesh.matrix3));
-    let positions: Vec<Vec3> = points.iter().map(|&point| mean[point as usize]).collect();
-    let normals = if was_split || old.vertices.normals.is_empty() {
-        vec![Vec3::Y; kept.len()]
-    } else {
-        old.vertices.normals.iter().map(|&normal| turn * normal).collect()
-    };
-    let vertices = Arc::new(Vertices::new(positions.clone(), normals));
-    let mesh = Mesh {
-        topology: old.topology,
-        indices,
-        vertices,
-        uvs: picked(&old.uvs, &kept),
-        colors: picked(&old.colors, &kept),
-        influences,
-        material: old.material.clone(),
-        ..Mesh::default()
-    };
-    let shading = Shading::new(&mesh);
-    let normals = shading.normals(&mesh, &positions);
-    (Mesh { vertices: Arc::new(Vertices::new(positions, normals)), ..mesh }, points, shading)
+    all_points
 }
 
-fn morph_target(mesh: &Mesh, shading: &Shading, channel: usize, offsets: Vec<Vec3>) -> MorphTarget {
-    let moved: Vec<Vec3> = mesh.vertices.positions.iter().zip(&offsets).map(|(place, offset)| place + offset).collect();
-    let normals = shading.normals(mesh, &moved).into_iter().zip(&mesh.vertices.normals).map(|(new, old)| new - old);
-    MorphTarget {
-        channel,
-        ramp: Ramp::linear(),
-        deltas: offsets
-            .into_iter()
-            .zip(normals)
-            .zip(0..)
-            .map(|((position, normal), vertex)| MorphDelta { vertex, position, normal })
-            .collect(),
+/// A skin with the part's joints, for a mesh in model space that is bound in the pose `model_from_nodes`.
+fn skin_bound_at(part: &Part, model_from_nodes: &[Affine3A]) -> Skin {
+    let joints = part.skinned().map_or(vec![part.node], |(skin, _)| skin.joints.clone());
+    Skin {
+        joint_from_mesh: joints.iter().map(|&node| inverse_or_identity(&model_from_nodes[node])).collect(),
+        joints,
+        method: part.skin.as_ref().map_or(Skinning::Lbs, |skin| skin.method),
     }
 }

@@ -1,64 +1,74 @@
-//! A model as its file's own points, so that meshes can be matched whatever an importer made of their normals and UVs.
+//! Reads a model as its file's own points, so that two meshes can be matched however an importer split their vertices.
 
 use crate::base::diagnostic::{Error, Result, ensure};
 use crate::character::anim::Pose;
 use crate::character::deform::Deformer;
 use crate::model::Model;
-use glam::{Affine3A, DMat3, DQuat, DVec3, Vec3};
-use nalgebra::Matrix3;
+use glam::Vec3;
 use std::sync::OnceLock;
 
+/// Marks a point that has no match yet.
+const UNMATCHED: u32 = u32::MAX;
+
 pub struct Points {
-    /// At rest, in model space.
+    /// Each point's position at rest, in model space.
     pub places: Vec<Vec3>,
-    /// For each vertex of all parts in turn.
+    /// The point of each vertex, for all parts one after another.
     pub of_vertices: Vec<u32>,
+    /// The triangles of all parts, as points.
     pub triangles: Vec<[u32; 3]>,
-    /// As `Mesh::diagonals`, for all triangles.
+    /// For each triangle, the bits of `Mesh::diagonals`.
     diagonals: Vec<u8>,
-    /// Each is its two points, then a bit for a diagonal.
+    /// The sorted edges. Each is packed for fast sorting as its two points, then one bit that marks a diagonal.
     edges: OnceLock<Vec<u64>>,
 }
 
 impl Points {
     pub fn of(model: &Model) -> Result<Self> {
         let rest = Pose::rest(model);
-        let parts = Deformer::default().deform(
-            model,
-            &rest.model_from_nodes(model),
-            &rest.morphs,
-            &vec![true; rest.locals.len()],
-        );
-        // The parts on one node are one mesh's materials, and share its points.
-        let (mut numbers, mut places, mut first, mut end) = (Vec::new(), Vec::new(), 0, 0);
+        let all_shown = vec![true; rest.locals.len()];
+        let parts = Deformer::default().deform(model, &rest.model_from_nodes(model), &rest.morphs, &all_shown);
+        // The file's numbering may have gaps, where a point is in no polygon.
+        let mut positions_by_number: Vec<Option<Vec3>> = Vec::new();
+        let mut numbers = Vec::new();
+        let mut first_number = 0;
         for (index, part) in parts.iter().enumerate() {
-            if index == 0 || part.mesh.points.is_empty() || model.parts[index - 1].node != model.parts[index].node {
-                first = end;
+            // The parts on one node are the materials of one mesh, and share its points.
+            let continues_mesh =
+                index > 0 && !part.mesh.points.is_empty() && model.parts[index - 1].node == model.parts[index].node;
+            if !continues_mesh {
+                first_number = positions_by_number.len();
             }
             for (vertex, &position) in part.vertices.positions.iter().enumerate() {
-                let number = first + part.mesh.points.get(vertex).map_or(vertex, |&point| point as usize);
-                end = end.max(number + 1);
-                places.resize(end, None);
-                places[number] = Some(part.model_from_vertices.transform_point3(position));
+                let number = first_number + part.mesh.points.get(vertex).map_or(vertex, |&point| point as usize);
+                if number >= positions_by_number.len() {
+                    positions_by_number.resize(number + 1, None);
+                }
+                positions_by_number[number] = Some(part.model_from_vertices.transform_point3(position));
                 numbers.push(number);
             }
         }
-        let ranks: Vec<u32> = places
-            .iter()
-            .scan(0, |count, place| Some(std::mem::replace(count, *count + u32::from(place.is_some()))))
-            .collect();
-        let of_vertices = numbers.into_iter().map(|number| ranks[number]).collect();
-        let points = Self::numbered(model, places.into_iter().flatten().collect(), of_vertices);
+
+        let mut positions = Vec::new();
+        let mut points_by_number = Vec::new();
+        for position in positions_by_number {
+            points_by_number.push(positions.len() as u32);
+            positions.extend(position);
+        }
+        let of_vertices = numbers.into_iter().map(|number| points_by_number[number]).collect();
+        let points = Self::numbered(model, positions, of_vertices);
         ensure!(!points.triangles.is_empty(), "the file holds no polygons");
         Ok(points)
     }
 
+    /// The points of a model for which each vertex's point is already known.
     pub fn numbered(model: &Model, places: Vec<Vec3>, of_vertices: Vec<u32>) -> Self {
-        let (mut triangles, mut diagonals, mut first) = (Vec::new(), Vec::new(), 0);
+        let mut triangles = Vec::new();
+        let mut diagonals = Vec::new();
+        let mut first = 0;
         for mesh in model.parts.iter().map(|part| &part.mesh) {
-            triangles.extend(
-                mesh.triangles().iter().map(|triangle| triangle.map(|vertex| of_vertices[first + vertex as usize])),
-            );
+            let point_of = |vertex: u32| of_vertices[first + vertex as usize];
+            triangles.extend(mesh.triangles().iter().map(|triangle| triangle.map(point_of)));
             diagonals.extend(&mesh.diagonals);
             diagonals.resize(triangles.len(), 0);
             first += mesh.vertices.positions.len();
@@ -66,11 +76,12 @@ impl Points {
         Self { places, of_vertices, triangles, diagonals, edges: OnceLock::new() }
     }
 
+    /// Whether the file has faces with more than three corners.
     fn has_polygons(&self) -> bool {
         self.diagonals.iter().any(|&bits| bits != 0)
     }
 
-    /// Sorted. Which way a quad is cut depends on its shape, so its diagonal can be left out.
+    /// The edges in sorted order, each as one number.
     fn edges(&self, with_diagonals: bool) -> impl Iterator<Item = u64> {
         let sorted = self.edges.get_or_init(|| {
             let triangles = self.triangles.iter().zip(&self.diagonals);
@@ -86,69 +97,73 @@ impl Points {
         sorted.iter().filter(move |&edge| with_diagonals || edge & 1 == 0).map(|edge| edge >> 1)
     }
 
-    /// For each of our points, the one of `other` that it stands for. `name` is what to call us in the error.
-    pub fn matched_in(&self, other: &Self, name: &str) -> Result<Vec<u32>> {
-        let [counts, theirs] = [self, other].map(|points| (points.places.len(), points.triangles.len()));
-        let holds = |whole: &Self, part: &Self| {
-            let mut edges = whole.edges(true);
-            // Against polygons, a mesh of triangles alone cannot say which of its edges are diagonals.
-            whole.has_polygons() && !part.has_polygons()
-                || part.edges(false).all(|edge| edges.find(|&other| other >= edge) == Some(edge))
-        };
-        if counts == theirs && (self.triangles == other.triangles || holds(self, other) && holds(other, self)) {
-            return Ok((0..counts.0 as u32).collect());
+    /// Whether this mesh has every polygon edge of `other`. Diagonals are not compared, because the way that a quad is
+    /// triangulated depends on its shape.
+    fn has_edges_of(&self, other: &Self) -> bool {
+        // A file that was saved as triangles does not say which of its edges were diagonals.
+        if self.has_polygons() && !other.has_polygons() {
+            return true;
         }
-        // A glTF file splits its points at seams and numbers them anew, but keeps the order of the triangles.
-        let by_corners = |from: &Self, to: &Self| {
-            let mut matched = vec![u32::MAX; from.places.len()];
-            let mut corners = from.triangles.as_flattened().iter().zip(to.triangles.as_flattened());
-            corners
-                .all(|(&ours, &theirs)| {
-                    [u32::MAX, theirs].contains(&std::mem::replace(&mut matched[ours as usize], theirs))
-                })
-                .then_some(matched)
-        };
-        let inverted = || {
-            let mut matched = vec![u32::MAX; counts.0];
-            for (point, &ours) in by_corners(other, self)?.iter().enumerate().filter(|(_, ours)| **ours != u32::MAX) {
-                let known = std::mem::replace(&mut matched[ours as usize], point as u32);
-                other.places.get(known as usize).is_none_or(|place| *place == other.places[point]).then_some(())?;
-            }
-            Some(matched)
-        };
-        let matched = (counts.1 == theirs.1).then(|| by_corners(self, other).or_else(inverted)).flatten();
-        matched.filter(|matched| !matched.contains(&u32::MAX)).ok_or_else(|| {
-            let fault = if counts == theirs { ", and it joins them differently" } else { "" };
-            Error::input(format!(
-                "it has {} vertices and {} triangles; {name} has {} and {}{fault}",
-                theirs.0, theirs.1, counts.0, counts.1
-            ))
-            .help("all meshes must share one topology: register them to one template first")
-        })
+        let mut own_edges = self.edges(true);
+        other.edges(false).all(|edge| own_edges.find(|&own| own >= edge) == Some(edge))
     }
 
-    /// The places of `other`, in our order.
+    /// For each of this mesh's points, the matching point of `other`. An error calls this mesh `name`.
+    pub fn matched_in(&self, other: &Self, name: &str) -> Result<Vec<u32>> {
+        let same_triangle_count = self.triangles.len() == other.triangles.len();
+        let same_counts = same_triangle_count && self.places.len() == other.places.len();
+        if same_counts && (self.triangles == other.triangles || self.has_edges_of(other) && other.has_edges_of(self)) {
+            return Ok((0..self.places.len() as u32).collect());
+        }
+        // A glTF file splits its points at seams and renumbers them, but it keeps the order of the triangles.
+        if same_triangle_count
+            && let Some(matched) = self.matched_by_corners(other).or_else(|| self.matched_in_split(other))
+            && !matched.contains(&UNMATCHED)
+        {
+            return Ok(matched);
+        }
+        let message = format!(
+            "it has {} vertices and {} triangles; {name} has {} and {}{}",
+            other.places.len(),
+            other.triangles.len(),
+            self.places.len(),
+            self.triangles.len(),
+            if same_counts { ", and it joins them differently" } else { "" }
+        );
+        Err(Error::input(message).help("all meshes must share one topology: register them to one template first"))
+    }
+
+    /// Matches the points at the same corners of the same triangles. Gives `None` if a point would get two matches.
+    fn matched_by_corners(&self, other: &Self) -> Option<Vec<u32>> {
+        let mut matched = vec![UNMATCHED; self.places.len()];
+        for (&point, &other_point) in self.triangles.as_flattened().iter().zip(other.triangles.as_flattened()) {
+            let earlier = matched[point as usize];
+            if earlier != UNMATCHED && earlier != other_point {
+                return None;
+            }
+            matched[point as usize] = other_point;
+        }
+        Some(matched)
+    }
+
+    /// Matches a mesh in which some of these points are split. All copies of a point must have the same position.
+    fn matched_in_split(&self, split: &Self) -> Option<Vec<u32>> {
+        let mut matched = vec![UNMATCHED; self.places.len()];
+        for (copy, point) in split.matched_by_corners(self)?.into_iter().enumerate() {
+            if point == UNMATCHED {
+                continue;
+            }
+            let earlier = matched[point as usize];
+            if earlier != UNMATCHED && split.places[earlier as usize] != split.places[copy] {
+                return None;
+            }
+            matched[point as usize] = copy as u32;
+        }
+        Some(matched)
+    }
+
+    /// The positions of `other`, in the order of this mesh's points. An error calls this mesh `name`.
     pub fn gathered_from(&self, other: &Self, name: &str) -> Result<Vec<Vec3>> {
         Ok(self.matched_in(other, name)?.into_iter().map(|point| other.places[point as usize]).collect())
     }
-}
-
-pub fn centroid(places: &[Vec3]) -> DVec3 {
-    places.iter().map(|place| place.as_dvec3()).sum::<DVec3>() / places.len() as f64
-}
-
-/// The rigid motion that takes `from` nearest to `to` (Kabsch 1976).
-pub fn alignment(from: &[Vec3], to: &[Vec3]) -> Affine3A {
-    let [ours, theirs] = [from, to].map(centroid);
-    let products = from.iter().zip(to).map(|(from, to)| (from.as_dvec3() - ours, to.as_dvec3() - theirs));
-    let covariance: DMat3 = products.map(|(from, to)| DMat3::from_cols(to * from.x, to * from.y, to * from.z)).sum();
-    // The singular values come falling, so a mirror is undone along the axis that matters least.
-    let svd = Matrix3::from_column_slice(&covariance.to_cols_array()).svd(true, true);
-    let [left, right] =
-        [svd.u, svd.v_t].map(|axes| axes.map_or(DMat3::IDENTITY, |axes| DMat3::from_cols_slice(axes.as_slice())));
-    let turn = DQuat::from_mat3(
-        &(left * DMat3::from_diagonal(DVec3::new(1.0, 1.0, (left * right).determinant().signum())) * right),
-    )
-    .normalize();
-    Affine3A::from_rotation_translation(turn.as_quat(), (theirs - turn * ours).as_vec3())
 }

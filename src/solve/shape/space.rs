@@ -1,19 +1,31 @@
-//! Choosing a body from a space, and making a model of it.
+//! Chooses a body from a shape space, and makes a model of it.
 
-use super::normals::Shading;
-use super::points::{Points, alignment};
-use super::reshaping::{Skeletal, followed};
-use super::tape::Tape;
+use super::alignment::{lowest_height, rigid_alignment};
+use super::components::combine;
+use super::normals::SmoothingGroups;
+use super::points::Points;
+use super::reshaping::{SkeletonChange, adapt_clip};
+use super::tape::{Tape, TapePath};
 use crate::base::diagnostic::Result;
-use crate::base::math::Aabb;
-use crate::model::{Measure, Mesh, Model, ShapeSpace, Skeleton, Skin, Track, Vertices};
+use crate::base::math::seeded_normal;
+use crate::model::{Measure, Mesh, Model, ShapeSpace, Skeleton, Track, Vertices};
 use glam::{Affine3A, Vec3};
 use nalgebra::{DMatrix, DVector};
 use std::sync::Arc;
 
-/// Standard deviations. A body further out along any component is outside the space.
-const FARTHEST: f64 = 4.0;
+/// A body that is more than this many standard deviations out along any component is outside the space.
+const MAX_DEVIATIONS: f64 = 4.0;
+/// A mesh is aligned and projected this many times. Each round aligns it to a body that is more like it.
+const ALIGNMENT_ROUNDS: usize = 4;
+/// The tape's path changes with the body, so the fit to measurements is repeated this many times.
+const MEASUREMENT_ROUNDS: usize = 12;
+/// The damping ε starts too small to have any effect. It grows in small steps, so that the result stays close to the
+/// edge of the space. The last step is large enough to keep any body at its prior.
+const MIN_DAMPING: f64 = 1e-9;
+const DAMPING_GROWTH: f64 = 1.15;
+const MAX_DAMPING_STEPS: i32 = 400;
 
+/// A model's shape space, unpacked into one position or offset for each point.
 pub struct ShapeBasis<'a> {
     model: &'a Model,
     pub stored: &'a ShapeSpace,
@@ -22,160 +34,165 @@ pub struct ShapeBasis<'a> {
 }
 
 impl<'a> ShapeBasis<'a> {
-    /// `None` for a model that is no shape space.
+    /// Gives `None` for a model that is not a shape space.
     pub fn of(model: &'a Model) -> Option<Self> {
         let stored = model.shape_space.as_deref()?;
-        let blank = vec![Vec3::ZERO; stored.points.iter().max().map_or(0, |&last| last as usize + 1)];
-        let (mut mean, mut components, mut points) =
-            (blank.clone(), vec![blank; stored.variances.len()], &stored.points[..]);
+        let point_count = stored.points.iter().max().map_or(0, |&last| last as usize + 1);
+        let mut mean = vec![Vec3::ZERO; point_count];
+        let mut components = vec![mean.clone(); stored.variances.len()];
+        let mut points = &stored.points[..];
         for mesh in model.parts.iter().map(|part| &part.mesh) {
-            mesh.vertices.positions.iter().zip(points).for_each(|(place, &point)| mean[point as usize] = *place);
+            for (position, &point) in mesh.vertices.positions.iter().zip(points) {
+                mean[point as usize] = *position;
+            }
             for (component, target) in components.iter_mut().zip(&mesh.morph_targets) {
-                target
-                    .deltas
-                    .iter()
-                    .for_each(|delta| component[points[delta.vertex as usize] as usize] = delta.position);
+                for delta in &target.deltas {
+                    component[points[delta.vertex as usize] as usize] = delta.position;
+                }
             }
             points = &points[mesh.vertices.positions.len()..];
         }
         Some(Self { model, stored, mean: Points::numbered(model, mean, stored.points.clone()), components })
     }
 
-    fn places(&self, coefficients: &[f32]) -> Vec<Vec3> {
-        sum(&self.mean.places, &self.components, coefficients)
+    fn positions(&self, coefficients: &[f32]) -> Vec<Vec3> {
+        combine(&self.mean.places, &self.components, coefficients)
     }
 
+    fn tape(&self) -> Tape {
+        Tape::new(&self.mean.places, &self.mean.triangles)
+    }
+
+    /// Draws each coefficient from the standard normal distribution.
     pub fn random_coefficients(&self, seed: u64) -> Vec<f32> {
-        (0..self.components.len() as u64).map(|index| crate::base::math::seeded_normal(seed, index)).collect()
+        (0..self.components.len() as u64).map(|index| seeded_normal(seed, index)).collect()
     }
 
-    /// The nearest body to a mesh, and the root mean square of its points' distances from that.
+    /// The coefficients of the body that is nearest to a mesh, and the root mean square distance between the two.
     pub fn project(&self, mesh: &Points) -> Result<(Vec<f32>, f32)> {
         let given = self.mean.gathered_from(mesh, "the shape space")?;
-        let (mut coefficients, mut miss) = (Vec::new(), 0.0);
-        // Aligning to the body found so far takes out the last of any rigid motion.
-        for _ in 0..if self.stored.is_aligned { 4 } else { 1 } {
-            let moved = if self.stored.is_aligned {
-                alignment(&given, &self.places(&coefficients))
-            } else {
-                Affine3A::IDENTITY
-            };
-            let places: Vec<Vec3> = given.iter().map(|&place| moved.transform_point3(place)).collect();
-            let along = |component: &Vec<Vec3>| {
-                let products = component
-                    .iter()
-                    .zip(places.iter().zip(&self.mean.places))
-                    .map(|(offset, (place, mean))| (offset.dot(place - mean), offset.length_squared()));
-                let (product, square) =
-                    products.fold((0.0, 1e-300), |sum, each| (sum.0 + f64::from(each.0), sum.1 + f64::from(each.1)));
-                (product / square) as f32
-            };
-            coefficients = self.components.iter().map(along).collect();
-            miss = (places.iter().zip(self.places(&coefficients)).map(|(a, b)| a.distance_squared(b)).sum::<f32>()
-                / places.len() as f32)
-                .sqrt();
+        if !self.stored.is_aligned {
+            return Ok(self.project_positions(&given));
         }
-        Ok((coefficients, miss))
+        let mut coefficients = Vec::new();
+        let mut error = 0.0;
+        for _ in 0..ALIGNMENT_ROUNDS {
+            let transform = rigid_alignment(&given, &self.positions(&coefficients));
+            let aligned: Vec<Vec3> = given.iter().map(|&position| transform.transform_point3(position)).collect();
+            (coefficients, error) = self.project_positions(&aligned);
+        }
+        Ok((coefficients, error))
     }
 
-    /// In the order of the space's measures.
+    fn project_positions(&self, positions: &[Vec3]) -> (Vec<f32>, f32) {
+        // The components are orthogonal, so each coefficient is found by itself.
+        let coefficient_of = |component: &Vec<Vec3>| {
+            let mut product = 0.0;
+            let mut square = 1e-300;
+            for (offset, (position, mean)) in component.iter().zip(positions.iter().zip(&self.mean.places)) {
+                product += f64::from(offset.dot(position - mean));
+                square += f64::from(offset.length_squared());
+            }
+            (product / square) as f32
+        };
+        let coefficients: Vec<f32> = self.components.iter().map(coefficient_of).collect();
+        let squares = positions.iter().zip(self.positions(&coefficients)).map(|(a, b)| a.distance_squared(b));
+        let error = (squares.sum::<f32>() / positions.len() as f32).sqrt();
+        (coefficients, error)
+    }
+
+    /// A body's measurements in metres, in the order in which the space stores them.
     pub fn measure(&self, coefficients: &[f32]) -> Vec<f32> {
-        let (tape, places) = (Tape::new(&self.mean.places, &self.mean.triangles), self.places(coefficients));
-        self.stored.measures.iter().map(|(_, measure)| tape.read(*measure, &places).value(&places)).collect()
+        let tape = self.tape();
+        let positions = self.positions(coefficients);
+        self.stored.measures.iter().map(|(_, measure)| tape.lay(*measure, &positions).length(&positions)).collect()
     }
 
-    /// The body nearest to `prior`, in deviations, that has these measurements: `c = prior + Jᵀ (J Jᵀ + ε I)⁻¹ miss`, repeated as the
-    /// tape moves. Where that would leave the space, ε grows until it does not.
+    /// The coefficients nearest to `prior` whose body has the `wanted` measurements, by the Gauss-Newton method.
+    /// If no body inside the space has them, the result is the closest one at the edge of the space.
     pub fn most_likely(&self, prior: &[f32], wanted: &[(Measure, f32)]) -> Vec<f32> {
-        let tape = Tape::new(&self.mean.places, &self.mean.triangles);
-        let start =
+        let tape = self.tape();
+        let prior =
             DVector::from_fn(self.components.len(), |index, _| f64::from(prior.get(index).copied().unwrap_or(0.0)));
-        let narrowed =
-            |coefficients: &DVector<f64>| coefficients.iter().map(|&value| value as f32).collect::<Vec<f32>>();
-        let mut coefficients = start.clone();
-        for _ in 0..12 {
-            let places = self.places(&narrowed(&coefficients));
-            let readings: Vec<_> = wanted.iter().map(|(measure, _)| tape.read(*measure, &places)).collect();
-            let slopes = DMatrix::from_fn(wanted.len(), start.len(), |row, column| {
-                f64::from(readings[row].value(&self.components[column]))
+        let to_f32 = |coefficients: &DVector<f64>| coefficients.iter().map(|&value| value as f32).collect::<Vec<f32>>();
+        let mut coefficients = prior.clone();
+        for _ in 0..MEASUREMENT_ROUNDS {
+            let positions = self.positions(&to_f32(&coefficients));
+            let paths: Vec<TapePath> = wanted.iter().map(|(measure, _)| tape.lay(*measure, &positions)).collect();
+            let jacobian = DMatrix::from_fn(wanted.len(), prior.len(), |row, column| {
+                f64::from(paths[row].length(&self.components[column]))
             });
-            let miss = DVector::from_fn(wanted.len(), |row, _| f64::from(wanted[row].1 - readings[row].value(&places)))
-                + &slopes * (&coefficients - &start);
-            let solve = |slack: f64| {
-                Some(
-                    &start
-                        + slopes.tr_mul(
-                            &(&slopes * slopes.transpose() + DMatrix::identity(wanted.len(), wanted.len()) * slack)
-                                .cholesky()?
-                                .solve(&miss),
-                        ),
-                )
-            };
-            let mut solutions = (0..400).filter_map(|step| solve(1e-9 * 1.15_f64.powi(step)));
-            coefficients =
-                solutions.find(|solution| solution.amax() <= FARTHEST.max(start.amax())).unwrap_or(start.clone());
+            let error =
+                DVector::from_fn(wanted.len(), |row, _| f64::from(wanted[row].1 - paths[row].length(&positions)));
+            let error_at_prior = error + &jacobian * (&coefficients - &prior);
+            coefficients = solve_within_space(&prior, &jacobian, &error_at_prior);
         }
-        narrowed(&coefficients)
+        to_f32(&coefficients)
     }
 
-    /// The model with this body as its rest: meshes, joints, bind matrices and clips.
+    /// A copy of the model that has this body as its rest shape. Its meshes, joints, bind matrices and clips all follow.
     pub fn shaped(&self, coefficients: &[f32]) -> Model {
-        let (base, mut model) = (self.model, self.model.clone());
-        let (places, lowest) = (self.places(coefficients), |places: &[Vec3]| Aabb::of(places.iter().copied()).min.y);
-        let lift = Vec3::Y
-            * if self.stored.is_aligned && !self.stored.joint_offsets.is_empty() {
-                lowest(&self.mean.places) - lowest(&places)
-            } else {
-                0.0
-            };
-        let (skeleton, mut points) = (Skeletal::new(base, self.stored, coefficients, lift), &self.stored.points[..]);
-        for part in &mut model.parts {
-            let positions: Vec<Vec3> = points[..part.mesh.vertices.positions.len()]
-                .iter()
-                .map(|&point| places[point as usize] + lift)
-                .collect();
-            points = &points[positions.len()..];
-            let normals = Shading::new(&part.mesh).normals(&part.mesh, &positions);
-            part.mesh =
-                Arc::new(Mesh { vertices: Arc::new(Vertices::new(positions, normals)), ..(*part.mesh).clone() });
-            part.skin = part.skin.as_ref().map(|skin| {
-                let binds = skin
-                    .joints
-                    .iter()
-                    .zip(&skin.joint_from_mesh)
-                    .map(|(&node, bind)| Affine3A::from_translation(-skeleton.in_own_space[node]) * *bind);
-                Arc::new(Skin { joint_from_mesh: binds.collect(), ..(**skin).clone() })
-            });
+        let positions = self.positions(coefficients);
+        // Aligned bodies grow about their centres, so a rigged one must be put back on the floor.
+        let mut lift = Vec3::ZERO;
+        if self.stored.is_aligned && !self.stored.joint_offsets.is_empty() {
+            lift.y = lowest_height(&self.mean.places) - lowest_height(&positions);
         }
-        let mut nodes = base.skeleton.nodes().to_vec();
-        nodes.iter_mut().zip(&skeleton.in_parent_space).for_each(|(node, offset)| node.rest.translation += *offset);
-        model.clips = base
-            .clips
-            .iter()
-            .map(|clip| Arc::new(followed(clip, [base.skeleton.nodes(), &nodes], skeleton.stride)))
-            .collect();
-        Model { skeleton: Skeleton::from_ordered(nodes), ..model }
+        let change = SkeletonChange::new(self.model, self.stored, coefficients, lift);
+
+        let mut model = self.model.clone();
+        let mut shaped_positions = self.stored.points.iter().map(|&point| positions[point as usize] + lift);
+        for part in &mut model.parts {
+            let positions: Vec<Vec3> = shaped_positions.by_ref().take(part.mesh.vertices.positions.len()).collect();
+            let normals = SmoothingGroups::new(&part.mesh).normals(&part.mesh, &positions);
+            part.mesh =
+                Arc::new(Mesh { vertices: Arc::new(Vertices::new(positions, normals)), ..Mesh::clone(&part.mesh) });
+            if let Some(skin) = &mut part.skin {
+                let skin = Arc::make_mut(skin);
+                for (&node, bind) in skin.joints.iter().zip(&mut skin.joint_from_mesh) {
+                    *bind = Affine3A::from_translation(-change.in_own_space[node]) * *bind;
+                }
+            }
+        }
+
+        let old_nodes = self.model.skeleton.nodes();
+        let mut nodes = old_nodes.to_vec();
+        for (node, offset) in nodes.iter_mut().zip(&change.in_parent_space) {
+            node.rest.translation += *offset;
+        }
+        for clip in &mut model.clips {
+            *clip = Arc::new(adapt_clip(clip, old_nodes, &nodes, change.stride));
+        }
+        model.skeleton = Skeleton::from_ordered(nodes);
+        model
     }
 
-    /// Lets go of the morph targets, for a body whose shape does not change.
+    /// Removes the shape space and its morph targets from a body whose shape will not change, to save their memory.
     pub fn freeze(model: &mut Model) {
-        model
-            .parts
-            .iter_mut()
-            .for_each(|part| (Arc::make_mut(&mut part.mesh).morph_targets, part.first_morph) = (Vec::new(), 0));
-        (model.morphs, model.shape_space) = (Vec::new(), None);
-        model
-            .clips
-            .iter_mut()
-            .for_each(|clip| Arc::make_mut(clip).channels.retain(|channel| !matches!(channel.track, Track::Morph(_))));
+        for part in &mut model.parts {
+            Arc::make_mut(&mut part.mesh).morph_targets = Vec::new();
+            part.first_morph = 0;
+        }
+        for clip in &mut model.clips {
+            Arc::make_mut(clip).channels.retain(|channel| !matches!(channel.track, Track::Morph(_)));
+        }
+        model.morphs = Vec::new();
+        model.shape_space = None;
     }
 }
 
-pub fn sum(start: &[Vec3], components: &[Vec<Vec3>], coefficients: &[f32]) -> Vec<Vec3> {
-    let mut sum = start.to_vec();
-    for (component, &coefficient) in components.iter().zip(coefficients).filter(|(_, coefficient)| **coefficient != 0.0)
-    {
-        sum.iter_mut().zip(component).for_each(|(place, offset)| *place += *offset * coefficient);
+/// Solves `c = prior + Jᵀ (J Jᵀ + ε I)⁻¹ error`, with the smallest damping ε that keeps c inside the space.
+fn solve_within_space(prior: &DVector<f64>, jacobian: &DMatrix<f64>, error: &DVector<f64>) -> DVector<f64> {
+    let max_deviations = MAX_DEVIATIONS.max(prior.amax());
+    let gram = jacobian * jacobian.transpose();
+    for step in 0..MAX_DAMPING_STEPS {
+        let damping = MIN_DAMPING * DAMPING_GROWTH.powi(step);
+        let damped = &gram + DMatrix::identity(error.len(), error.len()) * damping;
+        let Some(factored) = damped.cholesky() else { continue };
+        let solution = prior + jacobian.tr_mul(&factored.solve(error));
+        if solution.amax() <= max_deviations {
+            return solution;
+        }
     }
-    sum
+    prior.clone()
 }
