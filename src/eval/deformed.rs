@@ -25,8 +25,9 @@ impl Motion {
         let actor = &self.actor;
         let posed = self.posed_with_twist_joints(frame);
         // An animated body shape moves the joints, and so changes the bind pose.
-        let rebound =
-            actor.reshaping().map(|reshaping| reshaping.rebound(&posed.model_from_nodes, self.unwarped(frame.into())));
+        let rebound = actor
+            .reshaping()
+            .map(|reshaping| reshaping.skinning_matrices(&posed.model_from_nodes, self.unwarped(frame.into())));
         let model_from_nodes = rebound.as_ref().unwrap_or(&posed.model_from_nodes);
         let deform = |rigging: &Rigging| rigging.deform(&posed.pose, model_from_nodes, &posed.shown);
         let parts = deform(&actor.rigging);

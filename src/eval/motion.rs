@@ -5,7 +5,7 @@ use crate::base::math::{Aabb, quat_from_degrees};
 use crate::base::time::{FrameRange, Rate};
 use crate::character::anim::{Humanoid, KeyedPose, Limb, Pose};
 use crate::character::deform::Hull;
-use crate::character::rigging::Stage;
+use crate::character::rigging::JointTest;
 use crate::model::Track;
 use crate::physics::{Corrections, TimeWarp};
 use crate::scene::{Actor, Loop};
@@ -157,7 +157,7 @@ impl Motion {
     }
 
     /// In a range of motion, gives the joint that a frame tests, and whether that joint is twisting.
-    pub fn tested_joint(&self, frame: i32) -> Option<(&Stage, bool)> {
+    pub fn tested_joint(&self, frame: i32) -> Option<(&JointTest, bool)> {
         Some(self.actor.range_of_motion.as_ref()?.stage_at(self.clip_seconds(frame.into())))
     }
 

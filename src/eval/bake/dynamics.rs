@@ -4,7 +4,7 @@ use super::masses::MassCache;
 use crate::base::diagnostic::{Result, Warnings};
 use crate::base::time::FrameRange;
 use crate::eval::motion::Motion;
-use crate::physics::{Body, Dynamics};
+use crate::physics::{Dynamics, TrackedBody};
 use crate::scene::{Actor, Plan};
 use std::ops::Range;
 use std::sync::Arc;
@@ -31,7 +31,7 @@ pub fn analyse(
         let posed = motion.posed(frame.into());
         (posed.world_from_nodes(), posed.shown)
     };
-    let body = Body {
+    let body = TrackedBody {
         frames: &motion.unheld_frames(plan.frames),
         rate: plan.rate,
         hull: &motion.hull,

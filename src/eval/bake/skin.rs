@@ -1,7 +1,7 @@
 //! Prepares an actor's heat map and section. The colour range is fixed for the whole shot, so frames are comparable.
 
 use crate::base::math::Aabb;
-use crate::character::rigging::{Gauge, Section};
+use crate::character::rigging::{CrossSection, SkinMetrics};
 use crate::eval::deformed::DeformedPose;
 use crate::eval::motion::Motion;
 use crate::scene::{Actor, Plan, Shading};
@@ -25,17 +25,17 @@ const MIN_DIFFERENCE_MM: f32 = 0.01;
 
 #[derive(Debug)]
 pub struct SkinAnalysis {
-    pub gauge: Gauge,
+    pub gauge: SkinMetrics,
     /// The top of the legend, in the legend's unit.
     pub range: f32,
-    pub section: Option<Section>,
+    pub section: Option<CrossSection>,
     /// The model's longest side at rest, in metres. It is above zero.
     pub size: f32,
 }
 
 impl SkinAnalysis {
     pub(super) fn new(plan: &Plan, motion: &Motion) -> Self {
-        let gauge = Gauge::new(motion.actor.model.clone());
+        let gauge = SkinMetrics::new(motion.actor.model.clone());
         let corners = gauge.bones.parts.iter().flat_map(|part| {
             part.vertices.bounds.corners().map(|corner| part.model_from_vertices.transform_point3(corner))
         });

@@ -316,7 +316,7 @@ fn angular_velocity(angles: DVec3, axis: usize) -> DVec3 {
 mod tests {
     use super::*;
     use crate::character::anim::Humanoid;
-    use crate::character::rigging::{Bones, usual_rules};
+    use crate::character::rigging::{Bones, default_rules};
     use crate::solve::ik::{IkRig, WeightedPoint};
 
     #[test]
@@ -325,7 +325,7 @@ mod tests {
         // A negative unit is a mirror, which turns every joint the other way.
         for unit in [1.0, -0.5] {
             model.basis.unit = unit;
-            let rules = usual_rules(&model, &Bones::new(&model), Humanoid::recognise(&model.skeleton).as_ref());
+            let rules = default_rules(&model, &Bones::new(&model), Humanoid::recognise(&model.skeleton).as_ref());
             let joints: Vec<_> = (0..22).map(|node| (node, 1.0)).collect();
             let rig = IkRig::new(&model, &rules, Some(0), &joints, 1.8);
             let pose = Pose::of_clip(&model, &model.clips[0], 0.3);

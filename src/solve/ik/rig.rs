@@ -2,7 +2,7 @@
 
 use crate::base::math::inverse_or_identity;
 use crate::character::anim::Pose;
-use crate::character::rigging::{Articulation, JointKind, JointRule, Range, UNLIMITED};
+use crate::character::rigging::{Articulation, JointKind, JointRange, JointRule, UNLIMITED};
 use crate::model::Model;
 use glam::{DMat3, DVec3};
 
@@ -27,7 +27,7 @@ pub struct JointDofs<'a> {
     pub start: DVec3,
     /// The values that the stiffness pulls the parameters towards.
     pub preferred: DVec3,
-    pub range: Range,
+    pub range: JointRange,
     pub stiffness: f64,
     /// For each node, whether this joint moves it.
     pub moves: &'a [bool],
@@ -120,7 +120,7 @@ impl<'a> IkRig<'a> {
     }
 
     /// How far a prismatic joint has slid from rest, and its limits, which are widened to include that.
-    fn slide_and_range(&self, pose: &Pose, node: usize) -> (DVec3, Range) {
+    fn slide_and_range(&self, pose: &Pose, node: usize) -> (DVec3, JointRange) {
         let rule = &self.rules[node];
         let moved = (pose.locals[node].translation - self.model.skeleton.nodes()[node].rest.translation).as_dvec3();
         let start = DVec3::X * moved.dot(rule.slide) / rule.slide.length_squared().max(1e-30);

@@ -5,7 +5,7 @@ use super::rig::{PuppetRig, PuppetSegment};
 use crate::base::math::{inverse_or_identity, mean_scale, rotation_of};
 use crate::character::anim::Pose;
 use crate::character::deform::Hull;
-use crate::character::rigging::{Articulation, JointRule, Range, rotation_from_angles};
+use crate::character::rigging::{Articulation, JointRange, JointRule, rotation_from_angles};
 use crate::model::Model;
 use glam::{Affine3A, DMat3, DQuat, DVec3};
 
@@ -52,7 +52,7 @@ pub struct ReferenceSegment {
     /// The joint's axes as they are fixed to this segment.
     pub child_axes: DQuat,
     pub angles: DVec3,
-    pub range: Range,
+    pub range: JointRange,
     /// The points that collide with the floor, relative to `center`.
     pub contact_points: Vec<DVec3>,
     /// The distance to the farthest contact point.

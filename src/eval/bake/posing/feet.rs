@@ -5,7 +5,7 @@ use crate::base::diagnostic::{Result, Warnings};
 use crate::base::math::smoothstep;
 use crate::eval::bake::{dynamics, tracking};
 use crate::eval::motion::Motion;
-use crate::physics::{Balance, Dynamics, Masses};
+use crate::physics::{Dynamics, Masses, convex_hull, nearest_in_polygon};
 use crate::scene::{Place, Plan};
 use glam::{Affine3A, Vec2, Vec3, Vec3Swizzles};
 
@@ -102,13 +102,13 @@ fn support_polygon(motion: &Motion, world_from_nodes: &[Affine3A], size: f32) ->
         feet.flat_map(|group| group.points.iter().map(|&point| world_from_nodes[group.node].transform_point3(point)));
     let lowest = points.clone().map(|point| point.y).fold(f32::MAX, f32::min);
     let soles = points.filter(|point| point.y < lowest + SOLE_THICKNESS * size);
-    Balance::outline(soles.map(|point| point.xz()).collect())
+    convex_hull(soles.map(|point| point.xz()).collect())
 }
 
 /// The shortest horizontal move that brings `center` over the safe part of `support`.
 fn shift_into(support: &[Vec2], center: Vec3) -> Vec3 {
     let middle = support.iter().sum::<Vec2>() / support.len() as f32;
     let safe: Vec<Vec2> = support.iter().map(|corner| middle.lerp(*corner, SAFE_SUPPORT_SHARE)).collect();
-    let shift = Balance::nearest(&safe, center.xz()) - center.xz();
+    let shift = nearest_in_polygon(&safe, center.xz()) - center.xz();
     Vec3::new(shift.x, 0.0, shift.y)
 }
