@@ -5,14 +5,14 @@ use super::names::find_joint;
 use super::vectors::has_length;
 use crate::base::choice::name_of;
 use crate::base::diagnostic::Result;
-use crate::character::rigging::{JointKind, JointRule, UNLIMITED, usual_rules};
+use crate::character::rigging::{JointKind, JointRule, UNLIMITED, default_rules};
 use crate::scene::document::Place;
 use crate::scene::spec::{JointRuleSpec, Named};
 use glam::Vec3;
 
 /// Gives a rule for every node of the model: its default, changed by the scene's keys.
 pub fn check_all(specs: &Named<JointRuleSpec>, place: &Place, anatomy: &Anatomy) -> Result<Vec<JointRule>> {
-    let mut rules = usual_rules(anatomy.model, &anatomy.bones, anatomy.human.as_ref());
+    let mut rules = default_rules(anatomy.model, &anatomy.bones, anatomy.human.as_ref());
     for (name, spec) in specs.iter() {
         let place = place.key(name);
         let node = find_joint(anatomy.model, name, &place)?;

@@ -7,7 +7,7 @@ use crate::model::Model;
 use crate::scene::document::Place;
 use crate::scene::plan::Shape;
 use crate::scene::spec::{ActorSpec, Coefficients, ScenePath, ShapeSpec};
-use crate::solve::shape::{Points, Reshaping, Space};
+use crate::solve::shape::{Points, Reshaping, ShapeBasis};
 use std::sync::Arc;
 
 /// Metres. A measurement or a mesh that is missed by more than this is outside the space.
@@ -27,13 +27,13 @@ pub fn check(
     let spec = &actor.shape;
     let place = place.key("shape");
     if !chooses_a_body(spec, &place)? {
-        let mean = Space::of(&model).map(|space| describe(&space, Vec::new(), None));
+        let mean = ShapeBasis::of(&model).map(|space| describe(&space, Vec::new(), None));
         return Ok((model, mean));
     }
     let builtin = actor.model.as_ref().and_then(ScenePath::builtin);
     let is_mannequin = builtin.is_some_and(|name| name.eq_ignore_ascii_case("mannequin"));
     let source = if is_mannequin { context.library.mannequin_space(&model)? } else { model.clone() };
-    let Some(space) = Space::of(&source) else {
+    let Some(space) = ShapeBasis::of(&source) else {
         let help = "make one with `sweatbox shape fit`, or use builtin:mannequin";
         return Err(place.error("the model is not a shape space").help(help));
     };
@@ -51,7 +51,7 @@ pub fn check(
     if curves.iter().any(|curve| curve.keys().len() > 1) {
         reshaping = Some(Arc::new(Reshaping::new(&shaped, space.stored, &curves, &coefficients)));
     } else {
-        Space::freeze(&mut shaped);
+        ShapeBasis::freeze(&mut shaped);
     }
     Ok((Arc::new(shaped), Some(describe(&space, coefficients, reshaping))))
 }
@@ -71,14 +71,14 @@ fn chooses_a_body(spec: &ShapeSpec, place: &Place) -> Result<bool> {
     Ok(count == 1)
 }
 
-fn describe(space: &Space, mut coefficients: Vec<f32>, reshaping: Option<Arc<Reshaping>>) -> Shape {
+fn describe(space: &ShapeBasis, mut coefficients: Vec<f32>, reshaping: Option<Arc<Reshaping>>) -> Shape {
     coefficients.resize(space.stored.variances.len(), 0.0);
     let names = space.stored.measures.iter().map(|(name, _)| name.clone());
     Shape { measurements: names.zip(space.measure(&coefficients)).collect(), coefficients, reshaping }
 }
 
 /// Splits keyed lists of coefficients into one keyed number for each component. A list that ends early is 0 from there on.
-fn component_curves(keyed: &Keyed<Coefficients>, space: &Space, place: &Place) -> Result<Vec<Keyed<f32>>> {
+fn component_curves(keyed: &Keyed<Coefficients>, space: &ShapeBasis, place: &Place) -> Result<Vec<Keyed<f32>>> {
     let lists: Vec<&[f32]> = match keyed {
         Keyed::Constant(list) => vec![list.as_slice()],
         Keyed::Keys(keys) => keys.keys.iter().map(|(_, list)| list.as_slice()).collect(),
@@ -105,7 +105,7 @@ fn component_curves(keyed: &Keyed<Coefficients>, space: &Space, place: &Place) -
 }
 
 /// The coefficients of the body that is nearest to a mesh.
-fn fit_mesh(path: &ScenePath, space: &Space, place: &Place, context: &mut Context) -> Result<Vec<f32>> {
+fn fit_mesh(path: &ScenePath, space: &ShapeBasis, place: &Place, context: &mut Context) -> Result<Vec<f32>> {
     let mesh = context.load(path, place)?;
     let projected = Points::of(&mesh).and_then(|points| space.project(&points));
     let (coefficients, distance) = projected.map_err(|error| place.locate(error.in_file(&path.resolve())))?;
@@ -120,10 +120,10 @@ fn fit_mesh(path: &ScenePath, space: &Space, place: &Place, context: &mut Contex
 }
 
 /// The coefficients of the most likely body that has the measurements. It starts from the seed's body, or the mean.
-fn fit_measurements(spec: &ShapeSpec, space: &Space, place: &Place, context: &mut Context) -> Result<Vec<f32>> {
+fn fit_measurements(spec: &ShapeSpec, space: &ShapeBasis, place: &Place, context: &mut Context) -> Result<Vec<f32>> {
     let spread = spec.spread.unwrap_or(1.0);
     let start: Vec<f32> = match spec.seed {
-        Some(seed) => space.draw(seed.into()).into_iter().map(|value| value * spread).collect(),
+        Some(seed) => space.random_coefficients(seed.into()).into_iter().map(|value| value * spread).collect(),
         None => Vec::new(),
     };
     if spec.measurements.is_empty() {

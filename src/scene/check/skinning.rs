@@ -5,7 +5,7 @@ use super::vectors::{keyed_scale_or_one, keyed_vector_or_zero};
 use crate::base::diagnostic::{Error, Result};
 use crate::base::math::{inverse_or_identity, mean_scale};
 use crate::character::anim::{JointKeys, Keyed, KeyedPose, Pose};
-use crate::character::rigging::{Bones, Cures, Method, RangeOfMotion, Rigging, default_twist_bones};
+use crate::character::rigging::{Bones, SkinningOptions, Method, RangeOfMotion, Rigging, default_twist_bones};
 use crate::model::{Model, Skinning};
 use crate::scene::document::Place;
 use crate::scene::plan::SkinLook;
@@ -50,13 +50,13 @@ pub fn check(spec: &ActorSpec, place: &Place, model: &Arc<Model>) -> Result<(Arc
     Ok((rigging, look))
 }
 
-fn check_options(spec: &ActorSpec, place: &Place, model: &Model) -> Result<Cures> {
+fn check_options(spec: &ActorSpec, place: &Place, model: &Model) -> Result<SkinningOptions> {
     let mush = spec.mush.unwrap_or(0);
     place.key("blend").require_all_within(spec.blend, 0.0..=1.0, "the blend")?;
     place.key("mush").require(mush <= MAX_MUSH_PASSES, format!("delta mush takes at most {MAX_MUSH_PASSES} passes"))?;
     place.key("max_influences").require(spec.max_influences != Some(0), "a vertex needs at least 1 influence")?;
     let twist = check_twist(spec, &place.key("twist"), model)?;
-    Ok(Cures { twist, mush, max_influences: spec.max_influences.map(|count| count as usize) })
+    Ok(SkinningOptions { twist, mush, max_influences: spec.max_influences.map(|count| count as usize) })
 }
 
 /// Gives each bone that has twist joints, with their number, in the order of the nodes.
@@ -92,8 +92,8 @@ fn twist_on_limbs(model: &Model, count: u32) -> Vec<(usize, u32)> {
 }
 
 /// A method switches on exactly the options that it names. Their amounts come from the actor's `options`.
-fn rigging_for(method: Method, spec: &ActorSpec, options: &Cures, model: &Arc<Model>) -> Arc<Rigging> {
-    let mut named = Cures { max_influences: method.max_influences, ..Cures::default() };
+fn rigging_for(method: Method, spec: &ActorSpec, options: &SkinningOptions, model: &Arc<Model>) -> Arc<Rigging> {
+    let mut named = SkinningOptions { max_influences: method.max_influences, ..SkinningOptions::default() };
     if method.twist {
         named.twist =
             if spec.twist.is_some() { options.twist.clone() } else { twist_on_limbs(model, DEFAULT_TWIST_JOINTS) };

@@ -30,8 +30,8 @@ struct JointFit {
 pub fn fit(model: &Model, human: &Humanoid, rest: &[Vec3]) -> (Mesh, Influences) {
     let (mesh, mannequin_influences) = mannequin::body();
     let fits = fit_joints(model, human, rest);
-    let hips = human.seat(rest);
-    let shoulders = human.yoke(rest);
+    let hips = human.hip_center(rest);
+    let shoulders = human.shoulder_center(rest);
     let levels = human.trunk_levels(rest);
     let spine = &human.trunk[..human.trunk.len() - usize::from(human.has_head)];
     let mut influences = Influences::with_capacity(mesh.vertices.positions.len());
@@ -67,8 +67,8 @@ fn fit_joints(model: &Model, human: &Humanoid, rest: &[Vec3]) -> [JointFit; join
     let source = Pose::rest(&mannequin).node_positions(&mannequin);
     let source_hips = joints::HIP.with_x(0.0);
     let source_shoulders = joints::SHOULDER.with_x(0.0);
-    let hips = human.seat(rest);
-    let shoulders = human.yoke(rest);
+    let hips = human.hip_center(rest);
+    let shoulders = human.shoulder_center(rest);
     let facing = human.facing(rest);
     // The thickness of every part scales with the height from the ankles to the shoulders.
     let girth = (human.leg_length(rest) + hips.distance(shoulders)) / (source_shoulders.y - joints::ANKLE.y);

@@ -14,7 +14,7 @@ const MIN_LENGTH: f32 = 1e-6;
 pub fn add_body(model: &mut Model) {
     let rest = Pose::rest(model).node_positions(model);
     let has_size = |human: &Humanoid| {
-        let torso_length = human.seat(&rest).distance(human.yoke(&rest));
+        let torso_length = human.hip_center(&rest).distance(human.shoulder_center(&rest));
         human.leg_length(&rest).min(torso_length) > MIN_LENGTH
     };
     let body = match Humanoid::recognise(&model.skeleton).filter(has_size) {
