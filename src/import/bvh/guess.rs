@@ -114,6 +114,7 @@ fn has_floor_at_zero(poses: &[Vec<Vec3>], axis: usize, margin: f32) -> bool {
 }
 
 fn mean_spine_direction(poses: &[Vec<Vec3>], human: &Humanoid) -> Vec3 {
-    let direction = |positions: &Vec<Vec3>| (human.shoulder_center(positions) - human.hip_center(positions)).normalize_or_zero();
+    let direction =
+        |positions: &Vec<Vec3>| (human.shoulder_center(positions) - human.hip_center(positions)).normalize_or_zero();
     poses.iter().map(direction).sum::<Vec3>() / poses.len() as f32
 }

@@ -5,7 +5,7 @@ use super::vectors::{keyed_scale_or_one, keyed_vector_or_zero};
 use crate::base::diagnostic::{Error, Result};
 use crate::base::math::{inverse_or_identity, mean_scale};
 use crate::character::anim::{JointKeys, Keyed, KeyedPose, Pose};
-use crate::character::rigging::{Bones, SkinningOptions, Method, RangeOfMotion, Rigging, default_twist_bones};
+use crate::character::rigging::{Bones, Method, RangeOfMotion, Rigging, SkinningOptions, default_twist_bones};
 use crate::model::{Model, Skinning};
 use crate::scene::document::Place;
 use crate::scene::plan::SkinLook;
