@@ -6,7 +6,7 @@ use crate::base::files;
 use crate::import::{Purpose, builtin};
 use crate::model::{Measure, Model};
 use crate::report::Report;
-use crate::solve::shape::{self, Fit, FitOptions, Points, Space};
+use crate::solve::shape::{self, FitOptions, FittedSpace, Points, ShapeBasis};
 use crate::{export, import};
 use glam::Vec3;
 use rayon::prelude::*;
@@ -147,13 +147,13 @@ fn read_positions(meshes: &[&Path], first_points: &Points, point_order: &[u32]) 
     results.into_iter().collect()
 }
 
-fn report(fit: &Fit, mesh_count: usize, vertex_count: usize) -> Report {
+fn report(fit: &FittedSpace, mesh_count: usize, vertex_count: usize) -> Report {
     let kept = &fit.variances[..fit.model.morphs.len()];
     let total: f64 = fit.variances.iter().sum();
     let explained_by = |count: usize| kept[..count].iter().sum::<f64>() / total;
     let [rms_error, max_error] = fit.error;
     let millimetres = |metres: f64| figure(1000.0 * metres as f32);
-    let measurements: Vec<(String, f32)> = match Space::of(&fit.model) {
+    let measurements: Vec<(String, f32)> = match ShapeBasis::of(&fit.model) {
         Some(space) => space.stored.measures.iter().map(|(name, _)| name.clone()).zip(space.measure(&[])).collect(),
         None => Vec::new(),
     };
