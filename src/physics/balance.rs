@@ -40,7 +40,8 @@ impl Dynamics {
             return None;
         }
 
-        // The ground's force F, acting at r from the centre of mass, must give dL/dt = r × F about both horizontal axes.
+        // The ground's force F, acting at r from the centre of mass, must give dL/dt = r × F about both horizontal
+        // axes.
         let force = (track.acceleration(at) + Vec3::Y * gravity) * track.mass;
         let torque = track.torque(at);
         let center_height = sample.center.y - height;

@@ -1,8 +1,8 @@
 //! Finds when a body is supported from its motion alone, so that floors and platforms need not be modelled.
 //!
-//! Three things show a support: a part that is planted, a lowest point that stays level, and a bounce. The apex of a jump
-//! is also still and level, but the body reaches it from below and leaves it downwards. Each support is then extended
-//! over the neighbouring samples that stay at its height. The samples that are left are flight.
+//! Three things show a support: a part that is planted, a lowest point that stays level, and a bounce. The apex of a
+//! jump is also still and level, but the body reaches it from below and leaves it downwards. Each support is then
+//! extended over the neighbouring samples that stay at its height. The samples that are left are flight.
 //!
 //! In the constants, lengths are in body sizes, speeds are in body sizes a second, and times are in seconds.
 
@@ -30,8 +30,8 @@ const NOISE_TOUCHES: f32 = 0.25;
 const STILL_SPEED: f32 = 0.15;
 /// A foot on the ground that moves faster than this is sliding.
 const MIN_SLIDE_SPEED: f32 = 0.5 * STILL_SPEED;
-/// A part within this height of the body's lowest point is planted if it is still for `MIN_PLANT_SECONDS`. A higher part
-/// must be still for `MIN_GRIP_SECONDS`, as a hand on a bar is.
+/// A part within this height of the body's lowest point is planted if it is still for `MIN_PLANT_SECONDS`. A higher
+/// part must be still for `MIN_GRIP_SECONDS`, as a hand on a bar is.
 const LOW_PART_HEIGHT: f32 = 0.25;
 const MIN_PLANT_SECONDS: f32 = 0.07;
 const MIN_GRIP_SECONDS: f32 = 0.45;
@@ -41,7 +41,8 @@ const MIN_GLIDE_SECONDS: f32 = 0.12;
 const MAX_HANG_SECONDS: f32 = 0.75;
 /// To tell an apex from a support, the height is compared with that this long before and after.
 const APEX_WINDOW: f64 = 0.1;
-/// At the start or the end of a shot, one side is not seen. A pause there can be an apex only if it is shorter than this.
+/// At the start or the end of a shot, one side is not seen. A pause there can be an apex only if it is shorter than
+/// this.
 const MAX_CUT_APEX_SECONDS: f32 = 0.2;
 /// A bounce is the lowest sample within this time to either side.
 const BOUNCE_WINDOW: f64 = 0.06;
@@ -175,7 +176,8 @@ impl SupportFinder<'_> {
         let track = self.track;
         let is_near_floor = |at: usize| (track.samples[at].lowest - self.floor).abs() < NEAR_GROUND * track.size;
         for at in 0..track.samples.len() {
-            // Acceleration near a take-off or a landing is ignored, because the window spreads that push into the flight.
+            // Acceleration near a take-off or a landing is ignored, because the window spreads that push into the
+            // flight.
             let [before, after] = track.around(at, ACCELERATION_WINDOW);
             if (before..=after).all(is_near_floor) && track.acceleration(at).y > MIN_PUSH * EARTH_GRAVITY {
                 self.contacts.levels[at].get_or_insert(track.samples[at].lowest);
@@ -261,7 +263,8 @@ impl Contacts {
         Some((level, (0..sample.soles.len()).filter(touches).collect()))
     }
 
-    /// The height of the ground under the feet. It is never far above the body's lowest point, even if a hand holds a bar.
+    /// The height of the ground under the feet. It is never far above the body's lowest point, even if a hand holds a
+    /// bar.
     fn foot_level(&self, track: &BodyTrack, at: usize) -> Option<f32> {
         Some(self.levels[at]?.min(track.samples[at].lowest + TOUCH_DISTANCE * track.size))
     }
@@ -316,7 +319,8 @@ impl Contacts {
 
     /// Whether one of a foot's hull groups is planted near the ground for more than a third of the shot.
     fn stands_often(&self, track: &BodyTrack, foot: &[usize]) -> bool {
-        // If the feet are not known, the whole body counts as one foot. The height test keeps a still torso from counting.
+        // If the feet are not known, the whole body counts as one foot. The height test keeps a still torso from
+        // counting.
         let stands = |(planted, sample): &(&Vec<usize>, &BodySample)| {
             let max_height = sample.lowest + NEAR_GROUND * track.size;
             planted.iter().any(|group| foot.contains(group) && sample.soles[*group].height < max_height)

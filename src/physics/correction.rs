@@ -10,7 +10,8 @@ use std::collections::BTreeMap;
 
 /// A retimed flight spans at least this many frames, so that it keeps the three samples that a parabola needs.
 const MIN_FLIGHT_FRAMES: f64 = 2.0;
-/// One step's rotation is found by fixed-point iteration. Each round goes only part of the way, or a fast spin would oscillate.
+/// One step's rotation is found by fixed-point iteration. Each round goes only part of the way, or a fast spin would
+/// oscillate.
 const ROTATION_ITERATIONS: usize = 24;
 const ROTATION_RELAXATION: f32 = 0.7;
 /// Newton's method stops after this many rounds, or when the landing is right within this many radians.
@@ -23,7 +24,8 @@ const DAMPING: f32 = 1e-4;
 /// The line search tries these shares of each step, and takes the first that brings the landing closer.
 const STEP_SHARES: [f32; 4] = [1.0, 0.5, 0.2, 0.05];
 
-/// Says which frame of the original each new frame shows. It is linear between knots, and runs at normal speed outside them.
+/// Says which frame of the original each new frame shows. It is linear between knots, and runs at normal speed outside
+/// them.
 #[derive(Clone, Debug, Default)]
 pub struct TimeWarp {
     /// Each knot is a new frame and its original frame. Both rise from one knot to the next.

@@ -21,7 +21,8 @@ pub struct Dynamics {
     pub track: BodyTrack,
     pub(super) contacts: Contacts,
     pub flights: Vec<Flight>,
-    /// Whether the feet run backwards under a body that stays in place, as on a treadmill. Forces then cannot be judged.
+    /// Whether the feet run backwards under a body that stays in place, as on a treadmill. Forces then cannot be
+    /// judged.
     pub is_in_place: bool,
     pub peaks: Peaks,
 }

@@ -14,8 +14,8 @@ use std::fmt;
 const MIN_GRAVITY_RATIO: f32 = 0.01;
 /// Angular momentum is averaged over this many seconds to either side before it is judged, to even out noise.
 const SPIN_WINDOW: f64 = 0.06;
-/// A body has little inertia about its long axis, but the noise from its limbs is no smaller there. So the inertia about
-/// any axis counts as at least this share of the inertia in a somersault.
+/// A body has little inertia about its long axis, but the noise from its limbs is no smaller there. So the inertia
+/// about any axis counts as at least this share of the inertia in a somersault.
 const MIN_AXIS_INERTIA: f32 = 0.5;
 /// A reversal must reach this share of the flight's strongest momentum in both directions. Less is only a wobble.
 const MIN_REVERSAL_SHARE: f32 = 0.25;
@@ -86,7 +86,8 @@ pub struct Finding {
     pub message: String,
 }
 
-/// The keys of a scene's `[physics.thresholds]`, which docs/physics.md describes. Lengths are shares of the body's size.
+/// The keys of a scene's `[physics.thresholds]`, which docs/physics.md describes. Lengths are shares of the body's
+/// size.
 #[derive(Clone, Copy, Debug)]
 pub struct Thresholds {
     pub floaty: f32,

@@ -130,7 +130,8 @@ impl Flight {
         let apex = self.apex(track);
         let last = self.samples.end - 1;
         let height = |at: usize| track.samples[at].center.y;
-        // A flight that is cut off before its apex is still moving at its top. It keeps its shape, and its time is scaled.
+        // A flight that is cut off before its apex is still moving at its top. It keeps its shape, and its time is
+        // scaled.
         if (apex == first || apex == last) && self.gravity > 0.0 {
             return [[first, apex], [apex, last]]
                 .map(|[from, to]| track.seconds_between(from, to) * (self.gravity / gravity).sqrt());
@@ -138,8 +139,8 @@ impl Flight {
         [first, last].map(|end| (2.0 * (height(apex) - height(end)) / gravity).sqrt())
     }
 
-    /// The largest difference of angular momentum from its mean, and that mean. Momentum is first averaged over `window`
-    /// seconds to either side.
+    /// The largest difference of angular momentum from its mean, and that mean. Momentum is first averaged over
+    /// `window` seconds to either side.
     pub fn spin(&self, track: &BodyTrack, window: f64) -> (f32, Vec3) {
         let whole_flight = f64::from(self.seconds) + 1.0;
         let mean = track.angular_momentum(self.samples.start, self.samples.clone(), whole_flight);

@@ -107,7 +107,8 @@ impl Masses {
         (weighted.sum::<DVec3>() / mass).as_vec3()
     }
 
-    /// The inertia tensor about the centre of mass. `from_nodes` holds each node's matrix to the space in which it is wanted.
+    /// The inertia tensor about the centre of mass. `from_nodes` holds each node's matrix to the space in which it is
+    /// wanted.
     pub fn inertia(&self, from_nodes: &[Affine3A]) -> Mat3A {
         let center = self.center(from_nodes);
         let spread = self.correlation([from_nodes; 2], [center; 2]);

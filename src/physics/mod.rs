@@ -1,9 +1,9 @@
 //! What a body weighs, and what its motion implies.
 //!
-//! `mass` gives each joint its share of the mesh's volume, found by winding numbers. `track` samples the centre of mass,
-//! the inertia and the lowest points over a shot. `contact` finds from those when the body is supported, and `flight` fits
-//! a parabola to each time in the air. `dynamics` holds these results, from which `balance`, `findings`, `series` and
-//! `correction` are computed.
+//! `mass` gives each joint its share of the mesh's volume, found by winding numbers. `track` samples the centre of
+//! mass, the inertia and the lowest points over a shot. `contact` finds from those when the body is supported, and
+//! `flight` fits a parabola to each time in the air. `dynamics` holds these results, from which `balance`, `findings`,
+//! `series` and `correction` are computed.
 
 mod balance;
 mod contact;

@@ -1,8 +1,8 @@
 //! Finds the inside of any set of triangles, as thin rods.
 //!
-//! Real meshes are open, layered and overlapping, so a sum of tetrahedra counts some space twice and misses other space.
-//! Here a grid of parallel rays is cut wherever a ray crosses a triangle, and the winding number says which pieces are
-//! inside. The result is exact along the rays, and a jittered sample across them.
+//! Real meshes are open, layered and overlapping, so a sum of tetrahedra counts some space twice and misses other
+//! space. Here a grid of parallel rays is cut wherever a ray crosses a triangle, and the winding number says which
+//! pieces are inside. The result is exact along the rays, and a jittered sample across them.
 
 use super::triangle_tree::TriangleTree;
 use glam::{DVec2, Vec2, Vec3, Vec3A};
@@ -19,7 +19,8 @@ const TILE_SIDE: usize = 4;
 const ROD_SPACINGS: f32 = 3.0;
 /// The longest step between two probes of the winding number, in ray spacings.
 const PROBE_SPACINGS: f32 = 8.0;
-/// A point is inside if its winding number is above one half. Probes are far apart, so they must clear that by a margin.
+/// A point is inside if its winding number is above one half. Probes are far apart, so they must clear that by a
+/// margin.
 const INSIDE: f32 = 0.5;
 const SURELY_INSIDE: f32 = 0.75;
 const SURELY_OUTSIDE: f32 = 0.25;

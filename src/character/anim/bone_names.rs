@@ -74,7 +74,8 @@ fn bone_of(word: &str) -> Option<BoneKind> {
     BONE_NAMES.iter().find(|(_, names)| names.contains(&word)).map(|(bone, _)| *bone)
 }
 
-/// Drops the namespace and splits the rest into lower-case words. `mixamorig:LeftForeArm_02` gives `left`, `fore`, `arm`.
+/// Drops the namespace and splits the rest into lower-case words. `mixamorig:LeftForeArm_02` gives `left`, `fore`,
+/// `arm`.
 fn split_words(name: &str) -> Vec<String> {
     let letters: Vec<char> = name.rsplit([':', '|']).next().unwrap_or(name).chars().collect();
     let mut spaced = String::new();

@@ -1,4 +1,5 @@
-//! Recognises a human skeleton under the common naming schemes: Mixamo, HumanIK, Unreal, CMU, Rigify, Daz, Biped and VRM.
+//! Recognises a human skeleton under the common naming schemes: Mixamo, HumanIK, Unreal, CMU, Rigify, Daz, Biped and
+//! VRM.
 //!
 //! Hands and feet are found by name. The other limb bones are found by walking up from them, which settles what a name
 //! cannot: `Shoulder` and `Leg` mean different bones in different schemes.
@@ -11,7 +12,8 @@ use glam::{Mat3, Quat, Vec3};
 
 /// Any joints of a finger after this many are end markers.
 const JOINTS_PER_FINGER: usize = 3;
-/// A joint above the hips belongs to the body if it is within this many leg lengths of them. A root on the floor is not.
+/// A joint above the hips belongs to the body if it is within this many leg lengths of them. A root on the floor is
+/// not.
 const MAX_CARRIER_DISTANCE: f32 = 0.3;
 /// Rest poses lean a little, so a direction snaps to a world axis above this cosine, which is about 18°.
 const SNAP_COSINE: f32 = 0.95;
@@ -36,7 +38,8 @@ pub struct Limb {
     /// The upper arm, lower arm and hand, or the thigh, shin and foot.
     pub chain: [usize; 3],
     pub toe: Option<usize>,
-    /// The fingers from the thumb to the little finger, each with its joints from the knuckle outwards. Any may be empty.
+    /// The fingers from the thumb to the little finger, each with its joints from the knuckle outwards. Any may be
+    /// empty.
     pub fingers: [Vec<usize>; 5],
 }
 
@@ -119,8 +122,8 @@ impl Humanoid {
         let head = labelled.all(BoneKind::Head, None).next();
         let mut trunk = labelled.root_to_head(head, &arms)?;
 
-        // The trunk starts where the legs branch off. If the legs are parented to the root or outside the trunk, it starts
-        // at the first joint that has the name of a trunk bone.
+        // The trunk starts where the legs branch off. If the legs are parented to the root or outside the trunk, it
+        // starts at the first joint that has the name of a trunk bone.
         let branch = trunk.iter().rposition(|&joint| legs.iter().all(|leg| skeleton.is_within(leg.chain[0], joint)));
         let first_named = trunk
             .iter()
@@ -185,8 +188,8 @@ impl Humanoid {
         Quat::from_mat3(&Mat3::from_cols(left, up, left.cross(up))).normalize()
     }
 
-    /// How far up the body each trunk joint is: 0 at the hip centre and 1 at the shoulder centre. A joint's level is never
-    /// below that of the joint before it.
+    /// How far up the body each trunk joint is: 0 at the hip centre and 1 at the shoulder centre. A joint's level is
+    /// never below that of the joint before it.
     pub fn trunk_levels(&self, positions: &[Vec3]) -> Vec<f32> {
         let bottom = self.hip_center(positions);
         let rise = self.shoulder_center(positions) - bottom;
@@ -209,7 +212,8 @@ fn snap_to_axis(direction: Vec3) -> Vec3 {
 /// The rotation that aligns a foot's rest pose with that of another rig. `shin` and `body` are the rotations that align
 /// the shin and the whole body, and `facing` is that of the foot's own body.
 ///
-/// Feet rest flat whatever the shins do. The exception is a skeleton whose legs rest wide apart with their feet tilted too.
+/// Feet rest flat whatever the shins do. The exception is a skeleton whose legs rest wide apart with their feet tilted
+/// too.
 pub fn foot_alignment(shin: Quat, body: Quat, facing: Quat) -> Quat {
     let leg = facing.inverse() * body.inverse() * shin * facing * Vec3::NEG_Y;
     let splay = leg.x.atan2(-leg.y);
@@ -222,8 +226,8 @@ mod tests {
     use crate::base::math::Transform;
     use crate::model::Node;
 
-    /// Builds a skeleton from lists of names, in which `{}` stands for the side. The legs start at the first joint of the
-    /// trunk, and the arms at its last joint but one. Gives the names found for the left arm and the right leg.
+    /// Builds a skeleton from lists of names, in which `{}` stands for the side. The legs start at the first joint of
+    /// the trunk, and the arms at its last joint but one. Gives the names found for the left arm and the right leg.
     fn recognised(trunk: &str, arm: &str, leg: &str, sides: [&str; 2]) -> Vec<String> {
         let mut nodes = Vec::new();
         let mut chain = |names: String, root: Option<usize>| {

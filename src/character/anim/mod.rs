@@ -1,8 +1,8 @@
 //! Turns a time into a pose.
 //!
-//! `playback` places clips on the shot's timeline, with loops, cross-fades and root motion. `keyed` and `keyed_pose` add
-//! the values that a scene keys by frame, and `holds` steps the result. `humanoid` recognises a human skeleton by its
-//! names, which lets `retarget` play a clip from one rig on another.
+//! `playback` places clips on the shot's timeline, with loops, cross-fades and root motion. `keyed` and `keyed_pose`
+//! add the values that a scene keys by frame, and `holds` steps the result. `humanoid` recognises a human skeleton by
+//! its names, which lets `retarget` play a clip from one rig on another.
 
 mod bone_names;
 mod holds;

@@ -80,7 +80,8 @@ impl DeltaMush {
             if fan.is_empty() {
                 return (skinned.positions[vertex], normal_in(skinned));
             }
-            // The surface's rotation is fitted after undoing the heaviest joint, which then supplies scale and mirroring.
+            // The surface's rotation is fitted after undoing the heaviest joint, which then supplies scale and
+            // mirroring.
             let joint = influences.of(welded)[0].joint as usize;
             let mut covariance = Mat3A::ZERO;
             let mut old_area = Vec3::ZERO;

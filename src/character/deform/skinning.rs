@@ -10,7 +10,8 @@ use crate::base::math::{normal_matrix, rotation_of};
 use crate::model::{Influence, Influences, Vertices};
 use glam::{Affine3A, Mat3A, Quat, Vec3, Vec3A, Vec4};
 
-/// Joints count as having one common scale if they differ by less than this share. It covers rounding down a long chain.
+/// Joints count as having one common scale if they differ by less than this share. It covers rounding down a long
+/// chain.
 const COMMON_SCALE_TOLERANCE: f32 = 2e-5;
 /// A scale that is uniform within this share does not change normals visibly.
 const UNIFORM_SCALE_TOLERANCE: f32 = 1e-3;

@@ -1,7 +1,8 @@
 //! How each joint may move, for the solvers.
 //!
-//! A joint's rotation is `before · swing · twist · after`. Between `before` and `after`, the bone runs along Y and three
-//! angles place it. The bend about X and the side swing about Z together form one rotation vector. The twist is about Y.
+//! A joint's rotation is `before · swing · twist · after`. Between `before` and `after`, the bone runs along Y and
+//! three angles place it. The bend about X and the side swing about Z together form one rotation vector. The twist is
+//! about Y.
 
 use super::bones::Bones;
 use crate::base::math::{inverse_or_identity, smoothstep};
@@ -34,7 +35,8 @@ const MAX_COSINE_TO_Z: f32 = 0.9;
 /// A nearly straight limb does not show its hinge axis. The clip's axis fades in between these sines of the bend.
 const STRAIGHT_LIMB_SINE: f32 = 0.05;
 const BENT_LIMB_SINE: f32 = 0.3;
-/// The clip's axis fades out below this cosine to the default axis, so that a limb that is bent backwards does not flip.
+/// The clip's axis fades out below this cosine to the default axis, so that a limb that is bent backwards does not
+/// flip.
 const MIN_HINGE_COSINE: f32 = 0.3;
 
 /// What a joint may do, in every pose.

@@ -1,8 +1,8 @@
 //! Prepares a model for one skinning method, and measures how well that method keeps the model's shape.
 //!
-//! `Rigging` inserts twist joints and limits influences. `Bones` reads the rest skeleton as line segments, against which
-//! `SkinMetrics` measures volume, thickness and stretch. `RangeOfMotion` generates a test clip. `JointRule` says how
-//! far each joint may move, for IK and the puppet.
+//! `Rigging` inserts twist joints and limits influences. `Bones` reads the rest skeleton as line segments, against
+//! which `SkinMetrics` measures volume, thickness and stretch. `RangeOfMotion` generates a test clip. `JointRule` says
+//! how far each joint may move, for IK and the puppet.
 
 mod articulation;
 mod bones;

@@ -1,7 +1,8 @@
 //! Twist joints (roll bones): a bone's twist is spread in even steps along it, and its bend is left alone.
 //!
-//! A forearm is twisted by the hand at its far end, and an upper arm by its own joint at its near end. One formula covers
-//! both: the twist joint at share u of the bone's length rotates by u × (the child's twist) − (1 − u) × (the bone's own).
+//! A forearm is twisted by the hand at its far end, and an upper arm by its own joint at its near end. One formula
+//! covers both: the twist joint at share u of the bone's length rotates by u × (the child's twist) − (1 − u) × (the
+//! bone's own).
 
 use super::bones::Bones;
 use super::weights::edit_weights;
@@ -133,7 +134,8 @@ impl TwistJoints {
         let along = (position.dot(self.span) / self.span.length_squared()).max(child_weight / total);
         let knots_along = along.clamp(0.0, 1.0) * (count + 1) as f32;
         let knot_weight = |knot: u32| total * (1.0 - (knots_along - knot as f32).abs()).max(0.0);
-        // The child never gains weight, or its bend would reach farther up the bone. The last twist joint takes the excess.
+        // The child never gains weight, or its bend would reach farther up the bone. The last twist joint takes the
+        // excess.
         let new_child_weight = child_weight.min(knot_weight(count + 1));
         let excess = knot_weight(count + 1) - new_child_weight;
 

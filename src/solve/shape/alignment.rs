@@ -5,7 +5,8 @@ use glam::{Affine3A, DMat3, DQuat, DVec3, Vec3};
 use nalgebra::Matrix3;
 use rayon::prelude::*;
 
-/// The first round aligns the meshes to the template, and the others align them to their own mean, which settles quickly.
+/// The first round aligns the meshes to the template, and the others align them to their own mean, which settles
+/// quickly.
 const PROCRUSTES_ROUNDS: usize = 3;
 
 pub fn centroid(positions: &[Vec3]) -> DVec3 {

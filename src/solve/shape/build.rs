@@ -39,8 +39,8 @@ pub struct FittedSpace {
     pub error: [f64; 2],
 }
 
-/// `template` supplies the materials and the UVs, and `points` are its own points. Each of `meshes` holds other positions
-/// for those points.
+/// `template` supplies the materials and the UVs, and `points` are its own points. Each of `meshes` holds other
+/// positions for those points.
 pub fn fit(template: &Model, points: &Points, mut meshes: Vec<Vec<Vec3>>, options: FitOptions) -> Result<FittedSpace> {
     if options.aligns {
         align_all(&mut meshes, &points.places, options.is_rigged);
@@ -102,7 +102,8 @@ fn fit_rig(rig: &Model, points: &Points, shapes: &PrincipalComponents) -> Result
     Ok((model, shapes.components.iter().map(|component| regressor.offsets(component)).collect()))
 }
 
-/// The rig without its meshes and morphs. Its nodes are moved by `offsets`, and its clips' travel is scaled by `stride`.
+/// The rig without its meshes and morphs. Its nodes are moved by `offsets`, and its clips' travel is scaled by
+/// `stride`.
 fn moved_rig(rig: &Model, offsets: &[Vec3], stride: f32) -> Model {
     let rest = Pose::rest(rig).model_from_nodes(rig);
     let mut nodes = rig.skeleton.nodes().to_vec();

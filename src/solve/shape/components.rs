@@ -1,7 +1,7 @@
 //! Principal component analysis, through the Gram matrix.
 //!
-//! The n centred meshes are the columns of X, which has three rows for each point. The eigenvectors u of the small matrix
-//! XᵀX give those of the covariance as X u. Its eigenvalues divided by n − 1 are the variances.
+//! The n centred meshes are the columns of X, which has three rows for each point. The eigenvectors u of the small
+//! matrix XᵀX give those of the covariance as X u. Its eigenvalues divided by n − 1 are the variances.
 
 use super::alignment::centroid;
 use glam::{DVec3, Vec3};
@@ -37,7 +37,8 @@ struct CentredMeshes<'a> {
     mean: Vec<DVec3>,
 }
 
-/// Keeps `wanted` components, or by default enough for nearly all of the variance. Gives `None` if all meshes are equal.
+/// Keeps `wanted` components, or by default enough for nearly all of the variance. Gives `None` if all meshes are
+/// equal.
 pub fn analyse(meshes: &[Vec<Vec3>], wanted: Option<usize>) -> Option<PrincipalComponents> {
     let centred = CentredMeshes::new(meshes);
     let mut gram = DMatrix::zeros(meshes.len(), meshes.len());
@@ -136,8 +137,8 @@ impl<'a> CentredMeshes<'a> {
     }
 }
 
-/// An eigenvector's sign is arbitrary. It is chosen so that a positive coefficient makes the body larger. If the component
-/// does not change the body's size, its first large number is made positive.
+/// An eigenvector's sign is arbitrary. It is chosen so that a positive coefficient makes the body larger. If the
+/// component does not change the body's size, its first large number is made positive.
 fn fix_sign(component: &mut [Vec3], mean: &[Vec3]) {
     let center = centroid(mean);
     let mut net_growth = 0.0;

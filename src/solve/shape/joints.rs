@@ -8,8 +8,8 @@ use glam::{DMat3, DVec3, Vec3};
 
 /// A point belongs to a joint's skin if the joint has more than this weight on it.
 const MIN_SKIN_WEIGHT: f32 = 0.1;
-/// A top joint that has no skin borrows that of the joints under it within this share of the rig's size. It does so only
-/// above a minimum height, because hips lie inside the body but a root on the floor does not.
+/// A top joint that has no skin borrows that of the joints under it within this share of the rig's size. It does so
+/// only above a minimum height, because hips lie inside the body but a root on the floor does not.
 const MAX_BORROW_DISTANCE: f32 = 0.15;
 const MIN_HIPS_HEIGHT: f32 = 0.2;
 /// The Gaussian's width is this many times the distance to the nearest point, so it takes in the whole ring of skin.
@@ -94,8 +94,8 @@ fn points_by_node(rig: &Model, of_vertices: &[u32]) -> Vec<Vec<usize>> {
     by_node
 }
 
-/// The weights aᵢ = gᵢ (1 + (xᵢ − c)ᵀ M⁻¹ (joint − c)). Here g is a Gaussian around the joint, and c and M are the mean and
-/// the covariance of the points x under it. These weights follow any affine change of the points.
+/// The weights aᵢ = gᵢ (1 + (xᵢ − c)ᵀ M⁻¹ (joint − c)). Here g is a Gaussian around the joint, and c and M are the mean
+/// and the covariance of the points x under it. These weights follow any affine change of the points.
 fn affine_weights(joint: Vec3, points: &[usize], positions: &[Vec3], size: f32) -> Vec<(usize, f32)> {
     let distance = |point: usize| f64::from(positions[point].distance(joint));
     let nearest = points.iter().map(|&point| distance(point)).fold(f64::MAX, f64::min);

@@ -1,7 +1,7 @@
 //! Spaces of body shapes: the mean and the principal components of meshes that share one topology.
 //!
-//! `build` fits a space and stores it as a model whose morph targets are the components. `space` picks a body from it, by
-//! coefficients, by a mesh or by a tailor's measurements. Joints follow the skin by moving least squares.
+//! `build` fits a space and stores it as a model whose morph targets are the components. `space` picks a body from it,
+//! by coefficients, by a mesh or by a tailor's measurements. Joints follow the skin by moving least squares.
 //!
 //! A "point" is a vertex as the file numbers it, before an importer splits it for normals or UVs. A coefficient is in
 //! standard deviations.

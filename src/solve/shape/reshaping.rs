@@ -6,7 +6,8 @@ use crate::character::anim::{Humanoid, Keyed, Pose};
 use crate::model::{Channel, Clip, Model, Node, ShapeSpace, Track};
 use glam::{Affine3A, Vec3};
 
-/// Adapts a clip that was made for the `old` nodes to the `new` ones. Its translations from rest are scaled by `stride`.
+/// Adapts a clip that was made for the `old` nodes to the `new` ones. Its translations from rest are scaled by
+/// `stride`.
 pub fn adapt_clip(clip: &Clip, old: &[Node], new: &[Node], stride: f32) -> Clip {
     let adapt = |channel: &Channel| {
         let Track::Translation(curve) = &channel.track else { return channel.clone() };
@@ -29,7 +30,8 @@ pub struct SkeletonChange {
 }
 
 impl SkeletonChange {
-    /// `lift` is an extra offset for the whole body. It is not applied to nodes that no component moves, such as a root.
+    /// `lift` is an extra offset for the whole body. It is not applied to nodes that no component moves, such as a
+    /// root.
     pub fn new(model: &Model, space: &ShapeSpace, coefficients: &[f32], lift: Vec3) -> Self {
         let nodes = model.skeleton.nodes();
         let rest = Pose::rest(model).model_from_nodes(model);
@@ -104,7 +106,8 @@ impl Reshaping {
         }
     }
 
-    /// The matrices to skin with. Moving a joint back by its offset has the same effect as moving its bind matrix with it.
+    /// The matrices to skin with. Moving a joint back by its offset has the same effect as moving its bind matrix with
+    /// it.
     pub fn skinning_matrices(&self, model_from_nodes: &[Affine3A], frame: f64) -> Vec<Affine3A> {
         let mut matrices = model_from_nodes.to_vec();
         for (keyed, change) in &self.changes {

@@ -130,7 +130,8 @@ impl<'a> ShapeBasis<'a> {
         to_f32(&coefficients)
     }
 
-    /// A copy of the model that has this body as its rest shape. Its meshes, joints, bind matrices and clips all follow.
+    /// A copy of the model that has this body as its rest shape. Its meshes, joints, bind matrices and clips all
+    /// follow.
     pub fn shaped(&self, coefficients: &[f32]) -> Model {
         let positions = self.positions(coefficients);
         // Aligned bodies grow about their centres, so a rigged one must be put back on the floor.

@@ -100,8 +100,8 @@ impl<'a> FootPlacer<'a> {
         })
     }
 
-    /// How far above the floor the soles typically are while the feet are down. Gives `None` for a clip that was not made
-    /// on the floor.
+    /// How far above the floor the soles typically are while the feet are down. Gives `None` for a clip that was not
+    /// made on the floor.
     fn hover_height(&self, goals: &[[FootGoal; 2]], source_poses: &[Vec<Affine3A>]) -> Option<f32> {
         let lower_foot = |pose: &Vec<Affine3A>| self.source_foot_height(pose, 0).min(self.source_foot_height(pose, 1));
         let mut heights: Vec<f32> = source_poses.iter().map(lower_foot).collect();

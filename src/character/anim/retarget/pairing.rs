@@ -65,7 +65,8 @@ impl<'a> Pairing<'a> {
         let target = RestRig::new(target, &Pose::rest(target), target_human);
         let mut reference = Pose::rest(source);
         let similarity = RigSimilarity::of(&RestRig::new(source, &reference, None), &target, &matches);
-        // A file without a mesh often has its first frame as its rest pose. On the same axes, the target's is a better one.
+        // A file without a mesh often has its first frame as its rest pose. On the same axes, the target's is a better
+        // one.
         if similarity.same_axes && source.parts.is_empty() {
             copy_rest_rotations(&target.model.skeleton, &matches, &mut reference);
         }
@@ -168,8 +169,8 @@ impl<'a> Pairing<'a> {
         }
     }
 
-    /// The hips follow the hips, and the head follows the head. Each bone between them follows the source's bones at the
-    /// same level of the body.
+    /// The hips follow the hips, and the head follows the head. Each bone between them follows the source's bones at
+    /// the same level of the body.
     fn pair_trunks(&mut self, source: &Humanoid, target: &Humanoid) {
         let source_levels = trunk_bone_levels(source, &self.source.positions);
         let target_levels = trunk_bone_levels(target, &self.target.positions);
@@ -205,8 +206,8 @@ impl<'a> Pairing<'a> {
         }
     }
 
-    /// Some rigs, such as Rigify, do not parent their limbs under the hips. Such an arm moves with the chest, and such a
-    /// leg moves with the hips.
+    /// Some rigs, such as Rigify, do not parent their limbs under the hips. Such an arm moves with the chest, and such
+    /// a leg moves with the hips.
     fn anchor_detached_limbs(&mut self, target: &Humanoid) {
         let levels = target.trunk_levels(&self.target.positions);
         let chest = target.trunk[levels.partition_point(|&level| level < CHEST_LEVEL).saturating_sub(1)];
@@ -299,7 +300,8 @@ fn copy_rest_rotations(target: &Skeleton, matches: &[Option<usize>], source_pose
     }
 }
 
-/// The level of the middle of each trunk bone. The spine runs from 0 to 1 and the neck from 1 to 2, whatever their lengths.
+/// The level of the middle of each trunk bone. The spine runs from 0 to 1 and the neck from 1 to 2, whatever their
+/// lengths.
 fn trunk_bone_levels(human: &Humanoid, positions: &[Vec3]) -> Vec<f32> {
     let levels = human.trunk_levels(positions);
     // The lower bound avoids a division by zero on a trunk that has no neck.

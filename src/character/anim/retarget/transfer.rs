@@ -12,8 +12,8 @@ pub fn transfer_pose(pairing: &Pairing, source_pose: &[Affine3A]) -> Pose {
     if pairing.is_same_rig { copy_transforms(pairing, source_pose) } else { copy_rotations(pairing, source_pose) }
 }
 
-/// Builds a pose from the root down. `local_of` takes a node, its parent's matrix and the matrices of all earlier nodes.
-/// It gives the node's local transform, or `None` to leave the node at rest.
+/// Builds a pose from the root down. `local_of` takes a node, its parent's matrix and the matrices of all earlier
+/// nodes. It gives the node's local transform, or `None` to leave the node at rest.
 fn build_pose(model: &Model, local_of: impl Fn(usize, &Affine3A, &[Affine3A]) -> Option<Transform>) -> Pose {
     let mut pose = Pose::rest(model);
     let mut matrices: Vec<Affine3A> = Vec::with_capacity(pose.locals.len());
