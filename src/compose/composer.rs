@@ -5,7 +5,7 @@ use crate::base::color::Color;
 use crate::base::diagnostic::Result;
 use crate::compose::overlay::{self, BurnIns, Graphs};
 use crate::eval::{Evaluator, Frame, Shot};
-use crate::render::draw::{Canvas, DrawList, Label, Panel, Pen, Setting, Sheet, pixel_scale};
+use crate::render::draw::{Canvas, DrawList, Label, LabelStyle, Panel, Pen, Sheet, pixel_scale};
 use crate::scene::{Look, Overlay};
 use glam::{UVec2, Vec2};
 
@@ -108,7 +108,7 @@ impl Sheet {
 pub fn thumbnail(shot: &Shot, frame: &Frame, size: [u32; 2], overlays: &[Overlay]) -> Sheet {
     let mut canvas = Canvas::new(frame.view, size, pixel_scale(size));
     let list = draw_list(shot, frame, size, Some(overlays), &mut canvas);
-    canvas.labels.retain(|label| label.setting != Setting::Bare);
+    canvas.labels.retain(|label| label.style != LabelStyle::Bare);
     let blank = Sheet::blank(size, list.background);
     Sheet { panels: vec![Panel::new(list, [0, 0])], labels: canvas.labels, ..blank }
 }

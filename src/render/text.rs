@@ -1,153 +1,186 @@
-//! Marks and labels, put on a picture. Text is set in an embedded font, so that pictures do not depend on the machine's.
+//! Draws a sheet's decals and labels on the CPU. Text is set in an embedded font, so a picture does not depend on the
+//! fonts that a machine has.
 
-use crate::base::color::Color;
+use super::draw::{Decal, Label, LabelStyle, Sheet};
+use crate::base::color::{Color, to_byte};
 use crate::model::picture::{Picture, Pixel, Raster};
-use crate::render::draw::{Label, Mark, Setting, Sheet};
 use cosmic_text::{Attrs, Buffer, FontSystem, Metrics, Shaping, SwashCache, fontdb};
-use glam::{IVec2, Vec2};
+use glam::{IVec2, UVec2, Vec2};
 use std::collections::HashMap;
 use std::sync::Arc;
 
-const PLATE: Color = Color([16, 17, 20, 175]);
-/// Labels that were set lately are kept, up to this many.
-const KEPT: usize = 512;
-const MOST_LETTERS: usize = 200;
-/// Text that is too wide shrinks to this share of its size before it is cut short.
-const SMALLEST: f32 = 0.65;
+/// A label's box is dark enough for white text over white, and still shows what is behind it.
+const BOX_COLOR: Color = Color([16, 17, 20, 175]);
+/// These three are in font sizes. The padding is to the left and to the right of the text.
+const BOX_PADDING: f32 = 0.4;
+const BOX_CORNER_RADIUS: f32 = 0.25;
+const LINE_HEIGHT: f32 = 1.5;
+/// Text that is too wide shrinks to this fraction of its size before it is cut short.
+const MIN_SHRINK: f32 = 0.65;
+/// A name from a file can have any length, and no picture has room for more characters than this.
+const MAX_CHARACTERS: usize = 200;
+/// A floating label tries these steps of half its height down from its place. It is left out if none is free.
+const FLOATING_STEPS: [i32; 15] = [0, -1, 1, -2, 2, -3, 3, -4, 4, -5, 5, -6, 6, -8, 8];
+/// The cache is emptied when it has more lines than this, because a frame counter adds one on every frame.
+const MAX_CACHED_LINES: usize = 512;
 
-/// A line of text as coverage from 0 to 255, with room around it for its plate.
-struct Line {
+/// A rasterised line of text, with its box's padding.
+struct TextBitmap {
     size: IVec2,
+    /// These run from 0 to 255, row by row.
     coverage: Vec<u8>,
 }
 
+/// Everything that decides a [`TextBitmap`]. The sizes are the bits of their `f32`s.
+#[derive(PartialEq, Eq, Hash)]
+struct TextKey {
+    text: String,
+    size: u32,
+    max_width: Option<u32>,
+}
+
+/// The fonts, and the lines that were set recently.
 #[derive(Default)]
 pub struct Typesetter {
-    /// Loaded on first use: most pictures have no text.
+    /// These are loaded on first use, because most pictures have no text.
     fonts: Option<(FontSystem, SwashCache)>,
     added_fonts: Vec<Arc<Vec<u8>>>,
-    lines: HashMap<(String, [u32; 2]), Arc<Line>>,
+    lines: HashMap<TextKey, Arc<TextBitmap>>,
 }
 
 impl Typesetter {
-    /// A sheet that has no panels, and so needs no renderer.
+    /// Draws a sheet that has no panels, and so needs no device.
     pub fn picture(&mut self, sheet: &Sheet) -> Picture {
         let mut picture = Raster::filled(sheet.size, sheet.background);
-        self.finish(&mut picture, sheet);
+        self.draw_over(&mut picture, sheet);
         picture.into()
     }
 
-    /// Puts on the sheet's marks, and then its labels.
-    pub fn finish<P: Pixel>(&mut self, picture: &mut Raster<P>, sheet: &Sheet) {
-        for mark in &sheet.marks {
-            match mark {
-                &Mark::Block { corner, size, color } => {
-                    picture.rows(corner, size).flat_map(|(row, _)| row).for_each(|pixel| pixel.tint(color, 255))
-                }
-                Mark::Picture { corner, picture: top } => picture.composite(*corner, top.size(), &top.pixels),
-            }
+    /// Draws a sheet's decals over a picture, and then its labels.
+    pub fn draw_over<P: Pixel>(&mut self, picture: &mut Raster<P>, sheet: &Sheet) {
+        for decal in &sheet.decals {
+            draw_decal(picture, decal);
         }
         self.use_fonts(&sheet.fonts);
-        self.draw(picture, &sheet.labels);
+        self.draw_labels(picture, &sheet.labels);
     }
 
-    /// The letters of `text` that none of the fonts has.
+    /// Gives the letters of `text` that neither the embedded font nor any of `fonts` has.
     pub fn missing_letters(&mut self, text: &str, fonts: &[Arc<Vec<u8>>]) -> String {
+        /// The size makes no difference to which glyphs there are.
+        const ANY_SIZE: f32 = 12.0;
+        /// A font gives this glyph for a letter that it lacks.
+        const NOTDEF: u16 = 0;
         self.use_fonts(fonts);
-        let buffer = self.shape(text, 12.0);
-        let missing = buffer.layout_runs().flat_map(|run| {
-            run.glyphs.iter().filter(|glyph| glyph.glyph_id == 0).map(|glyph| &run.text[glyph.start..glyph.end])
-        });
-        missing.collect()
+        let mut missing = String::new();
+        for run in self.shape(text, ANY_SIZE).layout_runs() {
+            for glyph in run.glyphs.iter().filter(|glyph| glyph.glyph_id == NOTDEF) {
+                missing += &run.text[glyph.start..glyph.end];
+            }
+        }
+        missing
     }
 
+    /// Starts afresh if these are not the fonts that were added last.
     fn use_fonts(&mut self, fonts: &[Arc<Vec<u8>>]) {
         if !fonts.iter().map(Arc::as_ptr).eq(self.added_fonts.iter().map(Arc::as_ptr)) {
             *self = Self { added_fonts: fonts.to_vec(), ..Self::default() };
         }
     }
 
-    /// Labels that float step aside from all that were placed before them.
-    fn draw<P: Pixel>(&mut self, picture: &mut Raster<P>, labels: &[Label]) {
-        let bounds = glam::UVec2::from(picture.size).as_ivec2();
-        let mut taken: Vec<[IVec2; 2]> = Vec::new();
-        let (fixed, floating): (Vec<&Label>, Vec<&Label>) =
-            labels.iter().partition(|label| label.setting != Setting::Floating);
+    /// Floating labels are drawn last, so that they can avoid all the others.
+    fn draw_labels<P: Pixel>(&mut self, picture: &mut Raster<P>, labels: &[Label]) {
+        let picture_size = UVec2::from(picture.size).as_ivec2();
+        let (floating, fixed): (Vec<&Label>, Vec<&Label>) =
+            labels.iter().partition(|label| label.style == LabelStyle::Floating);
+        let mut taken = Vec::new();
         for label in fixed.into_iter().chain(floating) {
-            let line = self.line(label);
-            let wanted = (label.at - label.anchor * line.size.as_vec2()).round().as_ivec2();
-            let is_free = |corner: &IVec2| {
-                taken.iter().all(|[min, max]| corner.cmpge(*max).any() || (*corner + line.size).cmple(*min).any())
-            };
-            let steps = [0, -1, 1, -2, 2, -3, 3, -4, 4, -5, 5, -6, 6, -8, 8].into_iter();
-            let mut places = steps.map(|step| {
-                (wanted + IVec2::Y * step * (line.size.y / 2 + 1)).min(bounds - line.size).max(IVec2::ZERO)
-            });
-            let corner = if label.setting == Setting::Floating { places.find(is_free) } else { Some(wanted) };
-            if let Some(corner) = corner {
-                paint(picture, corner, &line, label);
-                taken.push([corner, corner + line.size]);
+            let bitmap = self.cached_bitmap(label);
+            let mut corner = (label.at - label.anchor * bitmap.size.as_vec2()).round().as_ivec2();
+            if label.style == LabelStyle::Floating {
+                let Some(free) = free_corner(corner, bitmap.size, picture_size, &taken) else { continue };
+                corner = free;
             }
+            draw_label(picture, corner, &bitmap, label);
+            taken.push([corner, corner + bitmap.size]);
         }
     }
 
     fn fonts(&mut self) -> &mut (FontSystem, SwashCache) {
         self.fonts.get_or_insert_with(|| {
-            let mut fonts = fontdb::Database::new();
-            fonts.load_font_source(fontdb::Source::Binary(Arc::new(dejavu::sans::regular())));
-            self.added_fonts.iter().for_each(|font| drop(fonts.load_font_source(fontdb::Source::Binary(font.clone()))));
-            fonts.set_sans_serif_family("DejaVu Sans");
-            (FontSystem::new_with_locale_and_db("en-US".into(), fonts), SwashCache::new())
+            let mut database = fontdb::Database::new();
+            database.load_font_source(fontdb::Source::Binary(Arc::new(dejavu::sans::regular())));
+            for font in &self.added_fonts {
+                database.load_font_source(fontdb::Source::Binary(font.clone()));
+            }
+            database.set_sans_serif_family("DejaVu Sans");
+            // The other constructors would also load the system's fonts.
+            (FontSystem::new_with_locale_and_db("en-US".into(), database), SwashCache::new())
         })
     }
 
-    /// A name may hold anything, but a label is one short line.
+    /// Shapes text as one line. Line breaks and other control characters become spaces.
     fn shape(&mut self, text: &str, size: f32) -> Buffer {
-        let breaks = |letter: char| letter.is_control() || matches!(letter, '\u{2028}' | '\u{2029}');
+        let is_break = |letter: char| letter.is_control() || matches!(letter, '\u{2028}' | '\u{2029}');
         let text: String =
-            text.chars().take(MOST_LETTERS).map(|letter| if breaks(letter) { ' ' } else { letter }).collect();
+            text.chars().take(MAX_CHARACTERS).map(|letter| if is_break(letter) { ' ' } else { letter }).collect();
         let (fonts, _) = self.fonts();
-        let mut buffer = Buffer::new(fonts, Metrics::new(size, (1.5 * size).round()));
+        let mut buffer = Buffer::new(fonts, Metrics::new(size, (LINE_HEIGHT * size).round()));
         buffer.set_text(&text, &Attrs::new(), Shaping::Advanced, Some(cosmic_text::Align::Left));
         buffer.shape_until_scroll(fonts, false);
         buffer
     }
 
+    /// Shapes a label. If it is too wide, it is first made smaller, and then cut short with an ellipsis.
     fn shape_to_fit(&mut self, label: &Label) -> Buffer {
-        let room = label.most_width.map_or(f32::MAX, |width| (width - 0.8 * label.size).max(1.0));
+        let room = label.max_width.map_or(f32::MAX, |width| (width - 2.0 * BOX_PADDING * label.size).max(1.0));
         let mut buffer = self.shape(&label.text, label.size.max(1.0));
-        let size = (label.size * (room / width_of(&buffer)).max(SMALLEST)).floor().max(1.0);
-        if width_of(&buffer) > room {
-            buffer = self.shape(&label.text, size);
+        if width_of(&buffer) <= room {
+            return buffer;
         }
-        let mut letters: Vec<char> = label.text.chars().take(MOST_LETTERS).collect();
+        let size = (label.size * (room / width_of(&buffer)).max(MIN_SHRINK)).floor().max(1.0);
+        buffer = self.shape(&label.text, size);
+        let mut letters: Vec<char> = label.text.chars().take(MAX_CHARACTERS).collect();
         while width_of(&buffer) > room && letters.len() > 1 {
-            letters.truncate(((letters.len() as f32 * room / width_of(&buffer)) as usize).min(letters.len() - 1));
+            let estimate = (letters.len() as f32 * room / width_of(&buffer)) as usize;
+            letters.truncate(estimate.min(letters.len() - 1));
             buffer = self.shape(&letters.iter().chain(&['…']).collect::<String>(), size);
         }
         buffer
     }
 
-    fn line(&mut self, label: &Label) -> Arc<Line> {
-        let key = (label.text.clone(), [label.size, label.most_width.unwrap_or(0.0)].map(f32::to_bits));
-        if let Some(line) = self.lines.get(&key) {
-            return line.clone();
+    fn cached_bitmap(&mut self, label: &Label) -> Arc<TextBitmap> {
+        let key = TextKey {
+            text: label.text.clone(),
+            size: label.size.to_bits(),
+            max_width: label.max_width.map(f32::to_bits),
+        };
+        if let Some(bitmap) = self.lines.get(&key) {
+            return bitmap.clone();
         }
-        if self.lines.len() > KEPT {
+        if self.lines.len() > MAX_CACHED_LINES {
             self.lines.clear();
         }
+        let bitmap = Arc::new(self.rasterise(label));
+        self.lines.insert(key, bitmap.clone());
+        bitmap
+    }
+
+    fn rasterise(&mut self, label: &Label) -> TextBitmap {
         let mut buffer = self.shape_to_fit(label);
-        let (margin, height) = ((0.4 * label.size) as i32, buffer.metrics().line_height as i32);
-        let width = width_of(&buffer).ceil() as i32 + 2 * margin;
-        let mut line = Line { size: IVec2::new(width, height), coverage: vec![0; (width * height) as usize] };
+        let padding = (BOX_PADDING * label.size) as i32;
+        let width = width_of(&buffer).ceil() as i32 + 2 * padding;
+        let height = buffer.metrics().line_height as i32;
+        let mut coverage = vec![0_u8; (width * height) as usize];
         let (fonts, glyphs) = self.fonts();
         buffer.draw(fonts, glyphs, cosmic_text::Color::rgb(255, 255, 255), |x, y, _, _, color| {
-            if (0..width).contains(&(x + margin)) && (0..height).contains(&y) {
-                let covered = &mut line.coverage[(y * width + x + margin) as usize];
+            let x = x + padding;
+            if (0..width).contains(&x) && (0..height).contains(&y) {
+                let covered = &mut coverage[(y * width + x) as usize];
                 *covered = covered.saturating_add(color.a());
             }
         });
-        self.lines.entry(key).or_insert(Arc::new(line)).clone()
+        TextBitmap { size: IVec2::new(width, height), coverage }
     }
 }
 
@@ -155,18 +188,36 @@ fn width_of(buffer: &Buffer) -> f32 {
     buffer.layout_runs().map(|run| run.line_w).fold(0.0, f32::max)
 }
 
-fn paint<P: Pixel>(picture: &mut Raster<P>, corner: IVec2, line: &Line, label: &Label) {
-    let (half, radius) = (line.size.as_vec2() / 2.0, 0.25 * label.size);
-    for (row, start) in picture.rows(corner, line.size.as_uvec2().into()) {
-        let (left, y) = (start as i32 % line.size.x, start as i32 / line.size.x);
-        for ((pixel, &coverage), x) in row.iter_mut().zip(&line.coverage[start..]).zip(left..) {
-            if label.setting != Setting::Bare {
-                let past_corner = (IVec2::new(x, y).as_vec2() + 0.5 - half).abs() - half + radius;
-                let is_rounded = past_corner.cmpgt(Vec2::ZERO).all();
-                pixel.tint(
-                    PLATE,
-                    if is_rounded { crate::base::color::to_byte(0.5 + radius - past_corner.length()) } else { 255 },
-                );
+/// Finds a top left corner near `wanted` at which a label is inside the picture, and overlaps none of the `taken` boxes.
+fn free_corner(wanted: IVec2, size: IVec2, picture_size: IVec2, taken: &[[IVec2; 2]]) -> Option<IVec2> {
+    let corner_at = |step: i32| (wanted + IVec2::Y * step * (size.y / 2 + 1)).min(picture_size - size).max(IVec2::ZERO);
+    let is_free =
+        |corner: &IVec2| taken.iter().all(|&[min, max]| corner.cmpge(max).any() || (corner + size).cmple(min).any());
+    FLOATING_STEPS.into_iter().map(corner_at).find(is_free)
+}
+
+fn draw_decal<P: Pixel>(picture: &mut Raster<P>, decal: &Decal) {
+    match decal {
+        &Decal::Block { corner, size, color } => {
+            for (row, _) in picture.rows(corner, size) {
+                for pixel in row {
+                    pixel.tint(color, u8::MAX);
+                }
+            }
+        }
+        Decal::Picture { corner, picture: top } => picture.composite(*corner, top.size(), &top.pixels),
+    }
+}
+
+fn draw_label<P: Pixel>(picture: &mut Raster<P>, corner: IVec2, bitmap: &TextBitmap, label: &Label) {
+    let half_size = bitmap.size.as_vec2() / 2.0;
+    let radius = BOX_CORNER_RADIUS * label.size;
+    for (row, start) in picture.rows(corner, bitmap.size.as_uvec2().into()) {
+        let left = start as i32 % bitmap.size.x;
+        let y = start as i32 / bitmap.size.x;
+        for ((pixel, &coverage), x) in row.iter_mut().zip(&bitmap.coverage[start..]).zip(left..) {
+            if label.style != LabelStyle::Bare {
+                pixel.tint(BOX_COLOR, rounded_box_coverage(IVec2::new(x, y), half_size, radius));
             }
             if coverage > 0 {
                 pixel.tint(label.color, coverage);
@@ -175,27 +226,47 @@ fn paint<P: Pixel>(picture: &mut Raster<P>, corner: IVec2, line: &Line, label: &
     }
 }
 
+/// Gives how much of one of its own pixels a box with rounded corners covers, from 0 to 255.
+#[inline]
+fn rounded_box_coverage(pixel: IVec2, half_size: Vec2, radius: f32) -> u8 {
+    let from_arc_center = (pixel.as_vec2() + 0.5 - half_size).abs() - half_size + radius;
+    let is_in_corner = from_arc_center.cmpgt(Vec2::ZERO).all();
+    if is_in_corner { to_byte(0.5 + radius - from_arc_center.length()) } else { u8::MAX }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn inked(text: &str, most_width: Option<f32>, count: usize) -> Vec<usize> {
-        let (at, anchor, color) = (Vec2::splat(100.0), Vec2::splat(0.5), Color::hex(0xFF_FFFF));
-        let label = Label { text: text.into(), at, anchor, size: 20.0, most_width, color, setting: Setting::Floating };
-        let picture = Typesetter::default()
-            .picture(&Sheet { labels: vec![label; count], ..Sheet::blank([200; 2], Color::TRANSPARENT) });
-        (0..picture.pixels.len()).filter(|&at| picture.pixels[at][0] > 128).collect()
+    const SIDE: u32 = 200;
+
+    /// Draws `count` equal labels in the middle of a picture, and gives the indices of the text's pixels.
+    fn text_pixels(text: &str, max_width: Option<f32>, count: usize) -> Vec<usize> {
+        let label = Label {
+            text: text.into(),
+            at: Vec2::splat(SIDE as f32 / 2.0),
+            anchor: Vec2::splat(0.5),
+            size: 20.0,
+            max_width,
+            color: Color::hex(0xFF_FFFF),
+            style: LabelStyle::Floating,
+        };
+        let sheet = Sheet { labels: vec![label; count], ..Sheet::blank([SIDE; 2], Color::TRANSPARENT) };
+        let picture = Typesetter::default().picture(&sheet);
+        (0..picture.pixels.len()).filter(|&index| picture.pixels[index][0] > 128).collect()
     }
 
     #[test]
-    fn floating_labels_at_one_place_step_aside() {
-        assert!(inked("Жé\n1", None, 1).len() > 50);
-        assert_eq!(inked("Жé\n1", None, 3).len(), 3 * inked("Жé\n1", None, 1).len());
+    fn floating_labels_at_one_place_do_not_overlap() {
+        let one = text_pixels("Жé\n1", None, 1).len();
+        assert!(one > 50);
+        assert_eq!(text_pixels("Жé\n1", None, 3).len(), 3 * one);
     }
 
     #[test]
-    fn long_text_stays_in_its_room() {
-        let ink = inked(&"wide ".repeat(30), Some(100.0), 1);
-        assert!(ink.len() > 50 && ink.iter().all(|at| (50..150).contains(&(at % 200))));
+    fn long_text_stays_within_its_width() {
+        let pixels = text_pixels(&"wide ".repeat(30), Some(100.0), 1);
+        assert!(pixels.len() > 50);
+        assert!(pixels.iter().all(|index| (50..150).contains(&(index % SIDE as usize))));
     }
 }

@@ -1,13 +1,15 @@
-//! Appearance. `SWEATBOX_UPDATE_GOLDEN=1` writes the pictures anew; look at each before committing it.
+//! Compares frames of the example scenes with the pictures in `golden/`.
+//! `SWEATBOX_UPDATE_GOLDEN=1` writes those pictures again. Look at each one before you commit it.
 
 use crate::support::*;
 use sweatbox::Picture;
 
-/// A pixel is bad if any channel is off by more than this, of 255.
+/// A pixel is bad if any channel differs by more than this many levels of 255.
 const TOLERANCE: u8 = 2;
-const MOST_BAD_PIXELS: usize = 10;
+/// Lavapipe compiles its shaders for the host CPU, so a few edge pixels differ between machines.
+const MAX_BAD_PIXELS: usize = 10;
 
-/// A name, a scene, a frame and overrides.
+/// The picture's name, the scene's name, the frame, and the scene's overrides.
 type Golden = (&'static str, &'static str, i32, &'static [&'static str]);
 
 const GOLDENS: &[Golden] = &[
@@ -53,10 +55,8 @@ const GOLDENS: &[Golden] = &[
 ];
 
 fn picture_of(&(_, scene, frame, overrides): &Golden, changes: &[&str]) -> Picture {
-    render(
-        &shot(project(&format!("scenes/{scene}.toml")), &[&["output.size=960x540"], overrides, changes].concat()),
-        frame,
-    )
+    let overrides = [&["output.size=960x540"], overrides, changes].concat();
+    render(&shot(project(&format!("scenes/{scene}.toml")), &overrides), frame)
 }
 
 fn compare(name: &str, actual: &Picture) -> sweatbox::Difference {
@@ -73,7 +73,7 @@ fn pictures_match_their_goldens() {
             actual.save_png(project(&format!("golden/{name}.png"))).unwrap();
         }
         let difference = compare(name, &actual);
-        if difference.bad_pixels > MOST_BAD_PIXELS {
+        if difference.bad_pixels > MAX_BAD_PIXELS {
             actual.save_png(project(&format!("target/golden/{name}.actual.png"))).unwrap();
             difference.picture.save_png(project(&format!("target/golden/{name}.difference.png"))).unwrap();
             failures.push(format!("{name}: {} bad pixels, off by up to {}", difference.bad_pixels, difference.largest));
@@ -94,7 +94,7 @@ fn goldens_catch_a_wrong_method_a_lost_stick_and_a_missing_overlay() {
     for (name, fault) in faults {
         let golden = GOLDENS.iter().find(|golden| golden.0 == name).unwrap();
         assert!(
-            compare(name, &picture_of(golden, &[fault])).bad_pixels > 10 * MOST_BAD_PIXELS,
+            compare(name, &picture_of(golden, &[fault])).bad_pixels > 10 * MAX_BAD_PIXELS,
             "{fault} went unnoticed"
         );
     }

@@ -1,4 +1,4 @@
-//! Looks, lights and turntables, where the pixels are known in advance.
+//! Renders looks, lights and turntables, whose pixels can be worked out by hand.
 
 use crate::builder::Gltf;
 use crate::gltf::bake;
@@ -9,7 +9,7 @@ use sweatbox::Picture;
 
 const MIDDLE: [f32; 2] = [32.0, 32.0];
 
-/// A lit square that faces the camera, whose one texture is a single colour.
+/// Makes a lit square that faces the camera. Its texture 0 has a single colour.
 fn lit_square(material: Value, texel: [u8; 4]) -> Gltf {
     let mut gltf = square(json!({}), material);
     gltf.json["materials"][0]["extensions"] = json!({});
@@ -23,7 +23,7 @@ fn matte(grey: f32) -> Value {
     json!({ "pbrMetallicRoughness": { "baseColorFactor": [grey, grey, grey, 1], "metallicFactor": 0 } })
 }
 
-fn seen(gltf: &Gltf, overrides: &[&str]) -> Picture {
+fn render_flat_on(gltf: &Gltf, overrides: &[&str]) -> Picture {
     render(&bake(gltf, &[&FLAT_ON[..], overrides].concat()), 1)
 }
 
@@ -31,9 +31,8 @@ fn seen(gltf: &Gltf, overrides: &[&str]) -> Picture {
 fn lights_add_up_in_linear_space_and_fall_off_with_distance() {
     let gltf = lit_square(matte(0.8), [0; 4]);
     let grey = |lights: &[&str]| {
-        let encoded = f32::from(
-            pixel(&seen(&gltf, &[&["stage.ambient=0", "light.off.intensity=0"], lights].concat()), MIDDLE)[1],
-        ) / 255.0;
+        let picture = render_flat_on(&gltf, &[&["stage.ambient=0", "light.off.intensity=0"], lights].concat());
+        let encoded = f32::from(pixel(&picture, MIDDLE)[1]) / 255.0;
         ((encoded + 0.055) / 1.055).powf(2.4)
     };
     let sun = "light.a={azimuth=60,elevation=0,intensity=0.5}";
@@ -52,21 +51,22 @@ fn pbr_reads_every_map_and_tone_maps_as_khronos_neutral_does() {
     let sky = |name: &str, grey: u8| {
         format!("stage.environment={}", folder.write(name, png(8, 4, |_, _| [grey, grey, grey, 255])).display())
     };
-    let (black, white) = (sky("black.png", 0), sky("white.png", 255));
+    let black = sky("black.png", 0);
+    let white = sky("white.png", 255);
     let pbr = |material: Value, texel: [u8; 4], more: &[&str]| {
-        seen(&lit_square(material, texel), &[&["stage.look=pbr"], more].concat())
+        render_flat_on(&lit_square(material, texel), &[&["stage.look=pbr"], more].concat())
     };
     let with = |key: &str, value: Value| {
         let mut material = matte(0.5);
         material[key] = value;
         material
     };
-    // Under even white light it gives back 0.5, and up to 0.02 more by its sheen. The tone map takes off 0.04.
+    // Under even white light the square reflects 0.5, and up to 0.02 more as specular. The tone map subtracts 0.04.
     let found = pixel(&pbr(matte(0.5), [0; 4], &[&white]), MIDDLE)[0];
     assert!((180..=184).contains(&found), "{found}");
     assert_color(&pbr(with("occlusionTexture", json!({ "index": 0 })), [0, 255, 255, 255], &[&white]), MIDDLE, [0; 3]);
 
-    // Below its knee the map only takes 0.04 off; at 1 it gives 0.869.
+    // Below its knee the tone map only subtracts 0.04. It maps 1 to 0.869.
     let mut glowing = with("emissiveTexture", json!({ "index": 0 }));
     glowing["emissiveFactor"] = json!([1, 1, 1]);
     assert_color(&pbr(glowing.clone(), [188, 188, 188, 255], &[&black]), MIDDLE, [181; 3]);
@@ -74,23 +74,24 @@ fn pbr_reads_every_map_and_tone_maps_as_khronos_neutral_does() {
 
     let green = |picture: Picture| pixel(&picture, MIDDLE)[1];
     let tilted = |texel, light: &str| green(pbr(with("normalTexture", json!({ "index": 0 })), texel, &[&black, light]));
-    let (from_right, from_above) = ("light.a={azimuth=70,elevation=0}", "light.a={azimuth=0,elevation=70}");
+    let from_right = "light.a={azimuth=70,elevation=0}";
+    let from_above = "light.a={azimuth=0,elevation=70}";
     assert!(tilted([218, 128, 218, 255], from_right) > 120 && tilted([38, 128, 218, 255], from_right) < 5);
     assert!(tilted([128, 218, 218, 255], from_above) > 120 && tilted([128, 38, 218, 255], from_above) < 5);
 
-    // A smooth metal shows nothing of a light that it does not mirror.
+    // A smooth metal stays dark unless it mirrors the light towards the camera.
     let mapped = json!({ "pbrMetallicRoughness": { "metallicRoughnessTexture": { "index": 0 } } });
     let [metal, plastic] = [255, 0].map(|blue| green(pbr(mapped.clone(), [0, 20, blue, 255], &[&black, from_right])));
     assert!(metal < 10 && plastic > 100, "{metal} {plastic}");
-    assert_color(&seen(&square(json!({}), matte(0.5)), &["stage.look=pbr"]), MIDDLE, [188; 3]);
+    assert_color(&render_flat_on(&square(json!({}), matte(0.5)), &["stage.look=pbr"]), MIDDLE, [188; 3]);
 }
 
 #[test]
 fn normals_and_silhouettes_have_exact_colours() {
     let gltf = lit_square(matte(0.5), [0; 4]);
-    assert_color(&seen(&gltf, &["stage.look=normals"]), MIDDLE, [128, 128, 255]);
-    assert_color(&seen(&gltf, &["stage.look=silhouette"]), MIDDLE, [255; 3]);
-    assert_color(&seen(&gltf, &["stage.look=silhouette", "stage.background=white"]), MIDDLE, [0; 3]);
+    assert_color(&render_flat_on(&gltf, &["stage.look=normals"]), MIDDLE, [128, 128, 255]);
+    assert_color(&render_flat_on(&gltf, &["stage.look=silhouette"]), MIDDLE, [255; 3]);
+    assert_color(&render_flat_on(&gltf, &["stage.look=silhouette", "stage.background=white"]), MIDDLE, [0; 3]);
 }
 
 #[test]
@@ -116,7 +117,7 @@ fn edges_over_a_transparent_background_keep_their_colour_at_every_quality() {
         json!({ "pbrMetallicRoughness": { "baseColorFactor": [1, 1, 0, 1] } }),
     );
     let levels = ["draft", "normal", "high"].map(|quality| {
-        let picture = seen(&gltf, &["stage.background=transparent", &format!("output.quality={quality}")]);
+        let picture = render_flat_on(&gltf, &["stage.background=transparent", &format!("output.quality={quality}")]);
         assert!(picture.pixels().iter().all(|pixel| pixel[3] == 0 || pixel[0] > 250 && pixel[2] == 0), "{quality}");
         picture.pixels().iter().map(|pixel| pixel[3]).collect::<std::collections::BTreeSet<_>>().len()
     });

@@ -1,4 +1,4 @@
-//! Pictures whose pixels are known in advance.
+//! Renders simple meshes and materials, whose pixels can be worked out by hand.
 
 use crate::builder::Gltf;
 use crate::gltf::bake;
@@ -6,6 +6,7 @@ use crate::support::*;
 use serde_json::{Value, json};
 use sweatbox::{Picture, Scene, Shot};
 
+/// These overrides look straight at the XY plane, over a black background.
 pub const FLAT_ON: [&str; 5] = [
     "camera.position=0,0,5",
     "camera.target=0,0,0",
@@ -14,16 +15,21 @@ pub const FLAT_ON: [&str; 5] = [
     "output.size=64x64",
 ];
 
+/// glTF's number for this kind of primitive.
+const TRIANGLE_STRIP: u32 = 5;
+
 /// Adds an unlit square, facing +Z, that reaches 1 m from its node.
 fn add_square(gltf: &mut Gltf, mut material: Value) {
     material["extensions"] = json!({ "KHR_materials_unlit": {} });
     let material = gltf.push("materials", material);
     let primitive = gltf.mesh(&[[-1.0, -1.0, 0.0], [1.0, -1.0, 0.0], [-1.0, 1.0, 0.0], [1.0, 1.0, 0.0]]);
-    (primitive["mode"], primitive["material"]) = (5.into(), material.into());
+    primitive["mode"] = TRIANGLE_STRIP.into();
+    primitive["material"] = material.into();
     let uvs = gltf.floats(&[[0.0, 1.0], [1.0, 1.0], [0.0, 0.0], [1.0, 0.0]]);
     gltf.attribute("TEXCOORD_0", uvs);
 }
 
+/// Makes a file of one node, which holds an unlit square.
 pub fn square(node: Value, material: Value) -> Gltf {
     let mut gltf = Gltf::new(json!([node]));
     gltf.json["nodes"][0]["mesh"] = 0.into();
@@ -84,7 +90,8 @@ fn a_vertical_edge_is_straight_at_widths_that_need_padded_rows() {
 
 #[test]
 fn a_mirrored_node_keeps_its_front_and_a_back_face_shows_only_if_double_sided() {
-    let (white, turned) = (colored([1.0; 4]), json!({ "rotation": [0, 1, 0, 0] }));
+    let white = colored([1.0; 4]);
+    let turned = json!({ "rotation": [0, 1, 0, 0] });
     assert_color(&flat_on(&square(json!({ "scale": [-1, 1, 1] }), white.clone())), [32.0; 2], [255; 3]);
     assert_color(&flat_on(&square(turned.clone(), white)), [32.0; 2], [0; 3]);
     assert_color(&flat_on(&square(turned, json!({ "doubleSided": true }))), [32.0; 2], [255; 3]);
@@ -106,7 +113,9 @@ fn a_texture_is_upright_and_a_fine_one_is_mipmapped_to_its_mean() {
     assert_color(&quarters, [24.0, 40.0], [255, 0, 0]);
     let fine =
         flat_on(&textured(&png(512, 512, |x, y| if (x + y) % 2 == 0 { [255; 4] } else { [0, 0, 0, 255] }), "OPAQUE"));
-    (20..44).for_each(|x| assert_color(&fine, [x as f32, 30.0], [188; 3]));
+    for x in 20..44 {
+        assert_color(&fine, [x as f32, 30.0], [188; 3]);
+    }
 }
 
 #[test]
@@ -157,7 +166,7 @@ fn a_turntable_loops_without_a_repeated_frame_and_stays_in_the_picture() {
 fn a_crowd_that_takes_several_passes_is_drawn_whole_and_in_depth() {
     let folder = Folder::new();
     let drawn = |count: usize| {
-        // Twenty mannequins are 600,000 triangles. Seen flat on, those between the first and the last are hidden.
+        // Twenty mannequins have 600,000 triangles. From the front, the red one hides all the blue ones.
         let actor = |index: usize| {
             let (x, z, color) = match index {
                 0 => (0, 0, "#ff0000"),
@@ -169,13 +178,14 @@ fn a_crowd_that_takes_several_passes_is_drawn_whole_and_in_depth() {
         let camera = "camera = { orthographic = 'front', width = 3, target = [0.5, 1, 0] }\n";
         let scene = folder.write("crowd.toml", (0..count).map(actor).collect::<String>() + camera);
         let picture = render(&shot(scene, &["stage.floor=false", "stage.background=black", "output.size=96x96"]), 1);
-        let strongest = |pixel: &[u8; 4]| {
+        let dominant_channel = |pixel: &[u8; 4]| {
             (0..3)
                 .find(|&channel| u32::from(pixel[channel]) * 2 > pixel[..3].iter().map(|&value| u32::from(value)).sum())
         };
-        picture.pixels().iter().map(strongest).collect::<Vec<_>>()
+        picture.pixels().iter().map(dominant_channel).collect::<Vec<_>>()
     };
-    let (pair, crowd) = (drawn(2), drawn(20));
+    let pair = drawn(2);
+    let crowd = drawn(20);
     assert!([0, 1].iter().all(|&channel| pair.iter().filter(|&&found| found == Some(channel)).count() > 200));
     assert_eq!(pair, crowd);
 }

@@ -3,7 +3,7 @@
 use super::tokens;
 use crate::base::color::Color;
 use crate::eval::Shot;
-use crate::render::draw::{Label, Mark, Setting, Sheet, pixel_scale};
+use crate::render::draw::{Decal, Label, LabelStyle, Sheet, pixel_scale};
 use crate::scene::{BurnIn, Corner};
 use glam::{IVec2, UVec2, Vec2};
 use std::sync::Arc;
@@ -19,14 +19,14 @@ pub struct BurnIns<'a> {
     size: Vec2,
     text_size: f32,
     /// The same on every frame.
-    marks: Vec<Mark>,
+    decals: Vec<Decal>,
 }
 
 impl<'a> BurnIns<'a> {
     pub fn new(shot: &'a Shot) -> Option<Self> {
         let (spec, size) = (shot.plan.dailies.burn_in.as_ref()?, UVec2::from(shot.plan.size).as_vec2());
         let scale = pixel_scale(shot.plan.size);
-        let mut burn_ins = Self { shot, spec, size, text_size: (spec.text_size * scale).round(), marks: Vec::new() };
+        let mut burn_ins = Self { shot, spec, size, text_size: (spec.text_size * scale).round(), decals: Vec::new() };
         let framed = spec.mask.map_or(size, |(aspect, _)| size.min(Vec2::new(size.y * aspect, size.x / aspect)));
         if let Some((_, opacity)) = spec.mask {
             burn_ins.border(size, (size - framed) / 2.0, Color::hex(0).with_opacity(opacity));
@@ -39,7 +39,7 @@ impl<'a> BurnIns<'a> {
             [Vec2::X, Vec2::Y].into_iter().flat_map(|axis| [(axis, 1.0), (axis, 2.0)]).filter(|_| spec.has_thirds)
         {
             let corner = ((size - framed) / 2.0 + axis * (framed * third / 3.0 - line / 2.0)).round();
-            burn_ins.marks.push(block(corner, corner + framed * (1.0 - axis) + axis * line, GUIDE));
+            burn_ins.decals.push(block(corner, corner + framed * (1.0 - axis) + axis * line, GUIDE));
         }
         if let Some((logo, corner)) = &spec.logo {
             let picture = Arc::new(logo.resized(logo.size_within(Vec2::new(300.0, 100.0) * scale)));
@@ -49,7 +49,7 @@ impl<'a> BurnIns<'a> {
             );
             let inset = burn_ins.inset() + Vec2::Y * burn_ins.margins()[side.y as usize];
             let corner = inset + side * (size - 2.0 * inset - UVec2::from(picture.size()).as_vec2());
-            burn_ins.marks.push(Mark::Picture { corner: corner.as_ivec2(), picture });
+            burn_ins.decals.push(Decal::Picture { corner: corner.as_ivec2(), picture });
         }
         Some(burn_ins)
     }
@@ -63,7 +63,7 @@ impl<'a> BurnIns<'a> {
         let (min, thickness) = (((self.size - outer) / 2.0).round(), thickness.round());
         let max = self.size - min;
         let (inner_min, inner_max) = (min + thickness, max - thickness);
-        self.marks.extend([
+        self.decals.extend([
             block(min, max.with_y(inner_min.y), color),
             block(min.with_y(inner_max.y), max, color),
             block(min.with_y(inner_min.y), inner_max.with_x(inner_min.x), color),
@@ -81,16 +81,16 @@ impl<'a> BurnIns<'a> {
     }
 
     pub fn draw(&self, frame: i32, sheet: &mut Sheet) {
-        sheet.marks.extend(self.marks.iter().cloned());
+        sheet.decals.extend(self.decals.iter().cloned());
         let (inset, room) = (self.inset(), self.size - 2.0 * self.inset());
-        let label = |text: String, anchor: Vec2, most_width: f32, color: Color| Label {
+        let label = |text: String, anchor: Vec2, max_width: f32, color: Color| Label {
             text,
             at: inset + anchor * room,
             anchor,
             size: self.text_size,
-            most_width: Some(most_width),
+            max_width: Some(max_width),
             color,
-            setting: Setting::Plated,
+            style: LabelStyle::Boxed,
         };
         for (row, y) in self.spec.slots.iter().zip([0.0, 1.0]) {
             let texts = row.each_ref().map(|slot| tokens::fill(slot, self.shot, frame));
@@ -109,11 +109,11 @@ impl<'a> BurnIns<'a> {
             let label = label("HANDLE".into(), Vec2::new(0.5, 1.0), room.x, HANDLE);
             sheet.labels.push(Label { at: label.at - Vec2::Y * self.margins()[1], ..label });
             let bar = Vec2::new(self.size.x, (0.4 * inset.y).round());
-            sheet.marks.extend([block(Vec2::ZERO, bar, HANDLE), block(self.size - bar, self.size, HANDLE)]);
+            sheet.decals.extend([block(Vec2::ZERO, bar, HANDLE), block(self.size - bar, self.size, HANDLE)]);
         }
     }
 }
 
-fn block(min: Vec2, max: Vec2, color: Color) -> Mark {
-    Mark::Block { corner: min.as_ivec2(), size: (max - min).as_ivec2().max(IVec2::ZERO).as_uvec2().into(), color }
+fn block(min: Vec2, max: Vec2, color: Color) -> Decal {
+    Decal::Block { corner: min.as_ivec2(), size: (max - min).as_ivec2().max(IVec2::ZERO).as_uvec2().into(), color }
 }

@@ -4,7 +4,7 @@ use super::{TEXT, tokens};
 use crate::base::color::Color;
 use crate::eval::Shot;
 use crate::model::picture::Picture;
-use crate::render::draw::{Label, Mark, Setting, Sheet};
+use crate::render::draw::{Decal, Label, LabelStyle, Sheet};
 use crate::scene::Slate;
 use glam::{UVec2, Vec2, vec2};
 use std::sync::Arc;
@@ -19,9 +19,9 @@ fn text(text: String, at: Vec2, size: f32, width: f32, color: Color) -> Label {
         at,
         anchor: vec2(0.0, 0.5),
         size: size.round(),
-        most_width: Some(width),
+        max_width: Some(width),
         color,
-        setting: Setting::Bare,
+        style: LabelStyle::Bare,
     }
 }
 
@@ -38,7 +38,7 @@ pub fn slate(shot: &Shot, spec: &Slate, thumbnail: &Picture) -> Sheet {
     let (left, width) = (0.06 * size.x, 0.88 * size.x);
     let title_size = 72.0 * unit;
     sheet.labels.push(text(fill(&spec.title), vec2(left - 0.4 * title_size, 0.14 * size.y), title_size, width, TEXT));
-    sheet.marks.push(Mark::Block {
+    sheet.decals.push(Decal::Block {
         corner: vec2(left, 0.215 * size.y).as_ivec2(),
         size: [width as u32, (2.0 * unit).ceil() as u32],
         color: RULE,
@@ -53,7 +53,7 @@ pub fn slate(shot: &Shot, spec: &Slate, thumbnail: &Picture) -> Sheet {
     let picture = Arc::new(thumbnail.resized(thumbnail.size_within(room)));
     let corner =
         if is_wide { vec2(left + width - picture.width as f32, top) } else { vec2(left, top + height - room.y) };
-    sheet.marks.push(Mark::Picture { corner: corner.as_ivec2(), picture });
+    sheet.decals.push(Decal::Picture { corner: corner.as_ivec2(), picture });
 
     let rows = spec.rows.iter().map(|(heading, template)| (heading, fill(template)));
     let rows: Vec<_> = rows
@@ -111,8 +111,8 @@ impl ContactSheetBuilder {
         let corner =
             UVec2::new(Self::GAP, Self::HEAD) + place * (UVec2::from(self.cell) + Self::GAP + UVec2::Y * Self::CAPTION);
         self.sheet
-            .marks
-            .push(Mark::Picture { corner: corner.as_ivec2(), picture: Arc::new(picture.resized(self.cell)) });
+            .decals
+            .push(Decal::Picture { corner: corner.as_ivec2(), picture: Arc::new(picture.resized(self.cell)) });
         let under = corner.as_vec2() + vec2(-8.0, (self.cell[1] + Self::CAPTION / 2) as f32);
         self.sheet.labels.push(text(frame.to_string(), under, 20.0, (self.cell[0] + 16) as f32, TEXT));
         self.added += 1;

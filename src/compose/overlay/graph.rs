@@ -5,7 +5,7 @@ use crate::base::color::Color;
 use crate::base::time::FrameRange;
 use crate::eval::Shot;
 use crate::physics::Series;
-use crate::render::draw::{Canvas, Marker, Pen, Setting};
+use crate::render::draw::{Canvas, LabelStyle, Marker, Pen};
 use glam::{Vec2, Vec3};
 
 const DIM: Color = Color::hex(0x9A_9FA6);
@@ -98,9 +98,9 @@ impl Graphs {
                 (first.to_string(), DIM, low, Vec2::new(0.2, 0.0), 17.0),
                 (last.to_string(), DIM, Vec2::new(high.x, low.y), Vec2::new(0.8, 0.0), 17.0),
             ];
-            notes
-                .into_iter()
-                .for_each(|(text, color, at, anchor, size)| canvas.label(text, color, at, anchor, size, Setting::Bare));
+            notes.into_iter().for_each(|(text, color, at, anchor, size)| {
+                canvas.label(text, color, at, anchor, size, LabelStyle::Bare)
+            });
         }
     }
 }

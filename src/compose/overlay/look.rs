@@ -6,7 +6,7 @@ use crate::base::color::Color;
 use crate::character::deform::DeformedPart;
 use crate::model::picture::Picture;
 use crate::model::{Material, Texture};
-use crate::render::draw::{Finish, MeshDraw, Paint};
+use crate::render::draw::{MeshDraw, Paint, ShadingModel};
 use crate::scene::{Look, Role, Shading};
 use glam::{Vec3, Vec4};
 use std::sync::{Arc, LazyLock};
@@ -16,14 +16,16 @@ pub fn apply(subject: &Subject, draws: &mut [(&DeformedPart, MeshDraw)]) {
     let (actor, look) = (&subject.baked.motion.actor, subject.shot.plan.look_at(subject.number));
     let takes_look = actor.role != Role::Ghost && actor.look.shading == Shading::Material;
     for (_, draw) in draws {
-        draw.is_wired = actor.look.wireframe || look == Look::Wire && actor.role != Role::Ghost;
+        draw.has_wireframe = actor.look.wireframe || look == Look::Wire && actor.role != Role::Ghost;
         match look {
             _ if !takes_look => {}
             Look::Shaded => {}
-            Look::Clay | Look::Wire => draw.finish = Finish::Clay,
-            Look::Silhouette => draw.finish = Finish::Silhouette,
-            Look::Normals => draw.finish = Finish::Normals,
-            Look::Pbr => draw.finish = if draw.material.unlit { Finish::Studio } else { Finish::Physical },
+            Look::Clay | Look::Wire => draw.shading_model = ShadingModel::Clay,
+            Look::Silhouette => draw.shading_model = ShadingModel::Silhouette,
+            Look::Normals => draw.shading_model = ShadingModel::Normals,
+            Look::Pbr => {
+                draw.shading_model = if draw.material.unlit { ShadingModel::Studio } else { ShadingModel::Physical }
+            }
             Look::Checker if draw.mesh.uvs.is_empty() => {
                 let scale = CHECKER_CELLS / subject.shot.staging.subject_size
                     * draw.world_from_vertices.matrix3.x_axis.length();

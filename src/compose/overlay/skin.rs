@@ -6,7 +6,7 @@ use crate::character::deform::DeformedPart;
 use crate::eval::SkinAnalysis;
 use crate::model::picture::Picture;
 use crate::model::{Material, Texture, Wrap};
-use crate::render::draw::{Canvas, Finish, MeshDraw, Paint, Pen, Setting};
+use crate::render::draw::{Canvas, LabelStyle, MeshDraw, Paint, Pen, ShadingModel};
 use crate::scene::{Overlay, Shading};
 use glam::{Vec2, Vec3, Vec4};
 use std::sync::{Arc, LazyLock};
@@ -110,7 +110,7 @@ pub fn dress(subject: &Subject, draws: &mut [(&DeformedPart, MeshDraw)], canvas:
             })),
         };
         (draw.material, draw.paint) = (material(scale.as_ref().map(|scale| scale.0)), Some(Arc::new(paint)));
-        draw.finish = Finish::Studio;
+        draw.shading_model = ShadingModel::Studio;
     }
     if let Some(scale) = &scale {
         let sheets =
@@ -190,7 +190,7 @@ fn draw_legend(Scale(ramp, [low, high], title, unit): &Scale, lift: f32, canvas:
         canvas
             .path(Pen::new(ramp_color(*ramp, step as f32 / (STEPS - 1) as f32), 18.0).when_hidden(1.0).plain(), &ends);
     }
-    canvas.label(title, TEXT, at(0.5) - Vec2::Y * 16.0 * scale, Vec2::new(0.5, 1.0), 21.0, Setting::Plated);
+    canvas.label(title, TEXT, at(0.5) - Vec2::Y * 16.0 * scale, Vec2::new(0.5, 1.0), 21.0, LabelStyle::Boxed);
     for share in [0.0, 0.5, 1.0] {
         let value = low + (high - low) * share;
         let sign = if *low < 0.0 && value > 0.0 { "+" } else { "" };
@@ -200,7 +200,7 @@ fn draw_legend(Scale(ramp, [low, high], title, unit): &Scale, lift: f32, canvas:
             at(share) + Vec2::Y * 16.0 * scale,
             Vec2::new(0.5, 0.0),
             19.0,
-            Setting::Plated,
+            LabelStyle::Boxed,
         );
     }
 }

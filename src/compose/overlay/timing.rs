@@ -4,7 +4,7 @@ use super::{ANIMATED, Subject, TEXT};
 use crate::base::color::Color;
 use crate::eval::Shot;
 use crate::model::{Alpha, CameraView, Material, Topology};
-use crate::render::draw::{Canvas, Marker, MeshDraw, Pen, Setting};
+use crate::render::draw::{Canvas, LabelStyle, Marker, MeshDraw, Pen};
 use glam::{Vec2, Vec3};
 use std::sync::{Arc, LazyLock};
 
@@ -112,7 +112,7 @@ pub fn draw_exposure_sheet(subject: &Subject, row: usize, canvas: &mut Canvas) {
             middle,
             Vec2::splat(0.5),
             19.0,
-            Setting::Bare,
+            LabelStyle::Bare,
         );
     }
     let head = x(now as f32 + 0.5);
@@ -130,7 +130,7 @@ pub fn draw_exposure_sheet(subject: &Subject, row: usize, canvas: &mut Canvas) {
         Vec2::new(head, top - 11.0 * scale),
         anchor,
         18.0,
-        Setting::Plated,
+        LabelStyle::Boxed,
     );
 }
 

@@ -5,7 +5,7 @@ use crate::base::color::Color;
 use crate::eval::Shot;
 use crate::import::builtin;
 use crate::model::{CameraView, Material, Mesh, Physical, Projection};
-use crate::render::draw::{Canvas, DrawList, Finish, Lighting, MeshDraw, Pen, Setting};
+use crate::render::draw::{Canvas, DrawList, LabelStyle, Lighting, MeshDraw, Pen, ShadingModel};
 use glam::{Affine3A, Vec2, Vec3, Vec3Swizzles};
 use std::sync::{Arc, LazyLock};
 
@@ -62,7 +62,7 @@ fn draw_ruler(shot: &Shot, canvas: &mut Canvas) {
         [(height, format!("{} {unit}", crate::base::escape::figure(height * per_metre)), 22.0)].into_iter().chain(texts)
     {
         if let Some(at) = canvas.place(tick(level, 0.035)[1]) {
-            canvas.label(text, TEXT, at.xy(), Vec2::new(0.0, 0.5), size, Setting::Floating);
+            canvas.label(text, TEXT, at.xy(), Vec2::new(0.0, 0.5), size, LabelStyle::Floating);
         }
     }
 }
@@ -80,7 +80,7 @@ pub fn reference_balls(shot: &Shot, main: &DrawList) -> DrawList {
     let ball = |(mesh, side): (&Arc<Mesh>, f32)| {
         let placed = Affine3A::from_translation(center + Vec3::from(turn.x_axis) * side * radius)
             * Affine3A::from_scale(Vec3::splat(radius));
-        MeshDraw { finish: Finish::Physical, ..MeshDraw::new(mesh.clone(), mesh.vertices.clone(), placed) }
+        MeshDraw { shading_model: ShadingModel::Physical, ..MeshDraw::new(mesh.clone(), mesh.vertices.clone(), placed) }
     };
     let side = (main.size[0].min(main.size[1]) / 7).max(1);
     DrawList {

@@ -1,263 +1,261 @@
-//! Lines and markers, given in the world and laid out in pixels, so that they keep their weight at any distance.
+//! Collects the lines, markers and labels of the overlays.
+//!
+//! Points are given in world space and projected to pixels, so that a line keeps its width at any distance.
+//! Unless it is said otherwise, sizes are in pixels of a 1080p picture, and are scaled to the canvas.
 
-use super::{Label, Setting};
+use super::label::{Label, LabelStyle};
+use super::shape::{CanvasShape, Marker, Pen, ShapeKind};
 use crate::base::color::Color;
 use crate::model::{CameraView, Projection};
-use glam::{Vec2, Vec3, Vec3Swizzles};
+use glam::{Affine3A, Mat3, UVec2, Vec2, Vec3, Vec3Swizzles};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ShapeKind {
-    /// From the first point to the second, with round ends.
-    Segment,
-    Triangle,
-    Marker(Marker),
-}
+/// With perspective, lines are clipped this many metres ahead of the camera.
+const NEAR_CLIP: f32 = 1e-3;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Marker {
-    Disc,
-    Ring,
-    Diamond,
-    /// The engineer's sign for a centre of mass: a disc with two dark quarters.
-    Quartered,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct Shape {
-    pub kind: ShapeKind,
-    /// Pixels from the top left, and metres ahead of the camera.
-    pub points: [Vec3; 3],
-    /// Pixels, at the first and second point.
-    pub radii: [f32; 2],
-    pub color: Color,
-    /// The share of its opacity that is left where a mesh is in front.
-    pub when_hidden: f32,
-}
-
-/// How something is drawn. Sizes are in pixels of a 1080p picture, and scale with the picture.
-#[derive(Clone, Copy, Debug)]
-pub struct Pen {
-    pub color: Color,
-    pub width: f32,
-    pub when_hidden: f32,
-    /// A dark edge, which keeps it readable over light and dark alike.
-    pub outlined: bool,
-}
-
-impl Pen {
-    pub const fn new(color: Color, width: f32) -> Self {
-        Self { color, width, when_hidden: 0.55, outlined: true }
-    }
-
-    pub const fn width(self, width: f32) -> Self {
-        Self { width, ..self }
-    }
-
-    pub const fn when_hidden(self, when_hidden: f32) -> Self {
-        Self { when_hidden, ..self }
-    }
-
-    pub const fn plain(self) -> Self {
-        Self { outlined: false, ..self }
-    }
-}
-
-const TEXT_SIZE: f32 = 22.0;
-const MOST_LEGEND_LINES: usize = 12;
-const OUTLINE: Color = Color([14, 15, 18, 190]);
+/// The outline is nearly black, and just wide enough to show round a thin line.
+const OUTLINE_COLOR: Color = Color([14, 15, 18, 190]);
 const OUTLINE_WIDTH: f32 = 1.3;
-/// Metres. Lines are cut here, short of the camera's own plane.
-const NEAREST: f32 = 1e-3;
+
+/// A dashed line repeats after this many pen widths.
+const DASH_PERIOD: f32 = 5.0;
+/// A dash starts and ends at these fractions of its period. Its round ends make it look longer.
+const DASH_SPAN: [f32; 2] = [0.2, 0.7];
+/// Knots that are closer than this many marker diameters lose their outlines, which would cover their neighbours.
+const CROWDED_KNOT_SPACING: f32 = 0.9;
+/// Crowded markers shrink to no less than this fraction of their diameter.
+const MIN_KNOT_SCALE: f32 = 0.55;
+/// Half of an arrow head's width is this many pen widths plus a constant, so that even a thin arrow has a clear head.
+const ARROW_HEAD_PEN_WIDTHS: f32 = 1.2;
+const ARROW_HEAD_EXTRA: f32 = 3.5;
+/// A shaft is at least this many of those half widths long. The head of a shorter arrow shrinks.
+const MIN_SHAFT_TO_HEAD: f32 = 3.0;
+/// The head's corners are rounded just enough not to alias.
+const ARROW_HEAD_ROUNDING: f32 = 0.5;
+/// With this many sides, a circle looks round at the sizes that overlays use.
+const CIRCLE_SIDES: usize = 40;
+
+/// The font size of callouts and of the legend.
+const TEXT_SIZE: f32 = 22.0;
+/// A callout stands this far from its point, which clears a marker there.
+const CALLOUT_OFFSET: f32 = 20.0;
+const TITLE_SIZE: f32 = 30.0;
+const TITLE_TOP: f32 = 18.0;
+/// The legend stands this far from the left and the top edge.
+const LEGEND_MARGIN: f32 = 20.0;
+const LEGEND_TOP_UNDER_TITLE: f32 = 76.0;
+/// The legend's lines are this many font sizes apart, which leaves a small gap between their boxes.
+const LEGEND_LINE_SPACING: f32 = 1.65;
+/// A longer legend would cover the subject.
+const MAX_LEGEND_LINES: usize = 12;
 
 pub struct Canvas {
     pub view: CameraView,
+    /// The size in this canvas's own pixels.
     pub size: Vec2,
-    /// Pixels of this picture for one of a 1080p picture.
+    /// The factor from the pixels of a 1080p picture to this canvas's own.
     pub scale: f32,
-    /// The left and right of what shows, in pixels: less than the whole in a wipe.
+    /// The left and right edge of the part that is shown, in this canvas's pixels. A wipe shows less than the whole.
     pub band: [f32; 2],
-    /// Pixels at the top and at the bottom that burn-ins take.
+    /// The heights that burn-ins take at the top and at the bottom, in this canvas's pixels.
     pub margins: [f32; 2],
-    pub shapes: Vec<Shape>,
+    pub shapes: Vec<CanvasShape>,
     pub labels: Vec<Label>,
     legend: Vec<String>,
-    /// In pixels of a 1080p picture.
     legend_top: f32,
+}
+
+/// A projected shape that has no pen yet. Its radii are in pixels of a 1080p picture.
+struct Stroke {
+    kind: ShapeKind,
+    points: [Vec3; 3],
+    radii: [f32; 2],
+}
+
+impl Stroke {
+    fn segment([from, to]: [Vec3; 2], radii: [f32; 2]) -> Self {
+        Self { kind: ShapeKind::Segment, points: [from, to, to], radii }
+    }
+
+    fn triangle(points: [Vec3; 3], corner_radius: f32) -> Self {
+        Self { kind: ShapeKind::Triangle, points, radii: [corner_radius; 2] }
+    }
 }
 
 impl Canvas {
     pub fn new(view: CameraView, size: [u32; 2], scale: f32) -> Self {
         Self {
             view,
-            size: glam::UVec2::from(size).as_vec2(),
+            size: UVec2::from(size).as_vec2(),
             scale,
             band: [0.0, size[0] as f32],
             margins: [0.0; 2],
-            legend_top: 20.0,
             shapes: Vec::new(),
             labels: Vec::new(),
             legend: Vec::new(),
+            legend_top: LEGEND_MARGIN,
         }
     }
 
-    /// A canvas whose world is its own pixels, with Y running down.
+    /// Makes a canvas whose world space is its own pixels, with Y running down.
     pub fn flat(size: [u32; 2], scale: f32) -> Self {
-        let half_extent = glam::UVec2::from(size).as_vec2().max(Vec2::ONE) / 2.0;
-        let world_from_camera = glam::Affine3A::from_mat3_translation(
-            glam::Mat3::from_diagonal(Vec3::new(1.0, -1.0, -1.0)),
-            half_extent.extend(0.0),
-        );
-        Self::new(
-            CameraView {
-                world_from_camera,
-                projection: Projection { half_extent, center: Vec2::ZERO, orthographic: true },
-            },
-            size,
-            scale,
-        )
+        let half_extent = UVec2::from(size).as_vec2().max(Vec2::ONE) / 2.0;
+        let flip = Mat3::from_diagonal(Vec3::new(1.0, -1.0, -1.0));
+        let world_from_camera = Affine3A::from_mat3_translation(flip, half_extent.extend(0.0));
+        let projection = Projection { half_extent, center: Vec2::ZERO, orthographic: true };
+        Self::new(CameraView { world_from_camera, projection }, size, scale)
     }
 
-    /// Pixels and depth; `None` behind the camera.
+    /// Projects a point to its pixel and its depth. Gives `None` if it is behind the camera.
     pub fn place(&self, point: Vec3) -> Option<Vec3> {
         let depth = self.view.depth(point);
-        let placed = self.view.pixel(point, self.size).extend(depth);
-        ((self.view.projection.orthographic || depth > NEAREST / 2.0) && placed.is_finite()).then_some(placed)
+        let projected = self.view.pixel(point, self.size).extend(depth);
+        // A point that was clipped to `NEAR_CLIP` must pass, whatever the rounding.
+        let is_ahead = self.view.projection.orthographic || depth > NEAR_CLIP / 2.0;
+        (is_ahead && projected.is_finite()).then_some(projected)
     }
 
-    /// The part of a segment that is ahead of the camera and near the picture.
+    /// Gives a point in world space that falls on a pixel, for drawing in the picture's own plane.
+    pub fn at_pixel(&self, pixel: Vec2) -> Vec3 {
+        // A point close to a camera that is far from the origin would lose its precision.
+        let distance = 1.0 + self.view.position().length();
+        self.view.unproject((pixel / self.size - 0.5) * Vec2::new(2.0, -2.0), distance)
+    }
+
+    /// Projects the part of a segment that is ahead of the camera and near the picture.
     fn clip(&self, from: Vec3, to: Vec3) -> Option<[Vec3; 2]> {
-        let depths = [from, to].map(|point| self.view.depth(point));
-        let cut = from.lerp(to, (NEAREST - depths[0]) / (depths[1] - depths[0]));
-        let ahead = |point, depth| if depth >= NEAREST || self.view.projection.orthographic { point } else { cut };
-        if depths[0].max(depths[1]) < NEAREST && !self.view.projection.orthographic {
+        let [from, to] = self.clip_to_near_plane(from, to)?;
+        self.clip_to_guard_band(self.place(from)?, self.place(to)?)
+    }
+
+    fn clip_to_near_plane(&self, from: Vec3, to: Vec3) -> Option<[Vec3; 2]> {
+        if self.view.projection.orthographic {
+            return Some([from, to]);
+        }
+        let from_depth = self.view.depth(from);
+        let to_depth = self.view.depth(to);
+        if from_depth.max(to_depth) < NEAR_CLIP {
             return None;
         }
-        let (from, to) = (self.place(ahead(from, depths[0]))?, self.place(ahead(to, depths[1]))?);
-        // An end that is millions of pixels away would cost the shader its precision.
-        let (step, low, high) = ((to - from).xy(), -self.size - from.xy(), 2.0 * self.size - from.xy());
-        let (enter, leave) = (
-            (low / step).min(high / step).max_element().max(0.0),
-            (low / step).max(high / step).min_element().min(1.0),
-        );
-        let at = |share: f32| {
-            let depth = if self.view.projection.orthographic {
-                from.z + (to.z - from.z) * share
-            } else {
-                ((1.0 - share) / from.z + share / to.z).recip()
-            };
-            from.lerp(to, share).with_z(depth)
-        };
-        (enter <= leave).then(|| [at(enter), at(leave)])
+        let on_plane = from.lerp(to, (NEAR_CLIP - from_depth) / (to_depth - from_depth));
+        let clipped = |point, depth| if depth >= NEAR_CLIP { point } else { on_plane };
+        Some([clipped(from, from_depth), clipped(to, to_depth)])
     }
 
-    /// Adds shapes as one figure: all their outlines first, so that no outline cuts across a joint.
-    fn add(&mut self, pen: Pen, shapes: impl Iterator<Item = (ShapeKind, [Vec3; 3], [f32; 2])>) {
-        let scale = self.scale;
-        let shapes = shapes.map(|(kind, points, radii)| Shape {
+    /// Clips a projected segment to a band of one picture's size all round the picture (Liang and Barsky 1984).
+    /// An end that is millions of pixels away would cost the shader its precision.
+    fn clip_to_guard_band(&self, from: Vec3, to: Vec3) -> Option<[Vec3; 2]> {
+        let step = (to - from).xy();
+        let at_min = (-self.size - from.xy()) / step;
+        let at_max = (2.0 * self.size - from.xy()) / step;
+        let enter = at_min.min(at_max).max_element().max(0.0);
+        let leave = at_min.max(at_max).min_element().min(1.0);
+        let point_at = |fraction: f32| {
+            // With perspective, it is the reciprocal of depth that is linear across the picture.
+            let depth = if self.view.projection.orthographic {
+                from.z + (to.z - from.z) * fraction
+            } else {
+                ((1.0 - fraction) / from.z + fraction / to.z).recip()
+            };
+            from.lerp(to, fraction).with_z(depth)
+        };
+        (enter <= leave).then(|| [point_at(enter), point_at(leave)])
+    }
+
+    /// Adds strokes that belong together. All their outlines go first, so that no outline cuts across a joint.
+    fn add(&mut self, pen: Pen, strokes: impl IntoIterator<Item = Stroke>) {
+        let shape = |Stroke { kind, points, radii }| CanvasShape {
             kind,
             points,
-            radii: radii.map(|radius| radius * scale),
+            radii: radii.map(|radius| radius * self.scale),
             color: pen.color,
             when_hidden: pen.when_hidden,
-        });
-        let shapes: Vec<Shape> = shapes.collect();
-        for &shape in shapes.iter().filter(|_| pen.outlined) {
-            let color = OUTLINE.with_opacity(OUTLINE.encoded().w * pen.color.encoded().w);
-            let grown = shape.radii.map(|radius| radius + OUTLINE_WIDTH * scale);
-            self.shapes.push(match shape.kind {
-                ShapeKind::Marker(Marker::Ring) => Shape { color, radii: [shape.radii[0], grown[1]], ..shape },
-                ShapeKind::Marker(Marker::Quartered) => {
-                    Shape { color, radii: grown, kind: ShapeKind::Marker(Marker::Disc), ..shape }
-                }
-                _ => Shape { color, radii: grown, ..shape },
-            });
+        };
+        let shapes: Vec<CanvasShape> = strokes.into_iter().map(shape).collect();
+        if pen.outlined {
+            self.shapes.extend(shapes.iter().map(|&shape| outline_of(shape, OUTLINE_WIDTH * self.scale)));
         }
         self.shapes.extend(shapes);
     }
 
-    /// Separate segments, each `taper` times as wide at its end as at its start.
+    /// Draws separate segments. Each is `taper` times as wide at its end as at its start.
     pub fn tapered(&mut self, pen: Pen, taper: f32, segments: impl IntoIterator<Item = [Vec3; 2]>) {
+        let radii = [pen.width / 2.0, taper * pen.width / 2.0];
         let clipped: Vec<_> = segments.into_iter().filter_map(|[from, to]| self.clip(from, to)).collect();
-        self.add(
-            pen,
-            clipped
-                .into_iter()
-                .map(|[from, to]| (ShapeKind::Segment, [from, to, to], [pen.width / 2.0, taper * pen.width / 2.0])),
-        );
+        self.add(pen, clipped.into_iter().map(|ends| Stroke::segment(ends, radii)));
     }
 
     pub fn segments(&mut self, pen: Pen, segments: impl IntoIterator<Item = [Vec3; 2]>) {
         self.tapered(pen, 1.0, segments);
     }
 
+    /// Draws a polyline.
     pub fn path(&mut self, pen: Pen, points: &[Vec3]) {
         self.segments(pen, points.windows(2).map(|pair| [pair[0], pair[1]]));
     }
 
     pub fn dashed(&mut self, pen: Pen, from: Vec3, to: Vec3) {
         let Some([start, end]) = self.clip(from, to) else { return };
-        let count = (start.xy().distance(end.xy()) / (5.0 * pen.width * self.scale)).round().max(1.0);
+        let count = (start.xy().distance(end.xy()) / (DASH_PERIOD * pen.width * self.scale)).round().max(1.0);
         let dash = |index: usize| {
-            let [from, to] = [0.2, 0.7].map(|part| start.lerp(end, (index as f32 + part) / count));
-            (ShapeKind::Segment, [from, to, to], [pen.width / 2.0; 2])
+            let ends = DASH_SPAN.map(|fraction| start.lerp(end, (index as f32 + fraction) / count));
+            Stroke::segment(ends, [pen.width / 2.0; 2])
         };
         self.add(pen, (0..count as usize).map(dash));
     }
 
-    /// Markers `diameter` across. A ring's line has the pen's width.
-    pub fn markers(&mut self, pen: Pen, marker: Marker, diameter: f32, points: impl IntoIterator<Item = Vec3>) {
-        let placed: Vec<Vec3> = points.into_iter().filter_map(|point| self.place(point)).collect();
-        self.add(
-            pen,
-            placed.into_iter().map(|point| (ShapeKind::Marker(marker), [point; 3], [diameter / 2.0, pen.width / 2.0])),
-        );
+    /// Draws the circle round `center` that passes through the ends of two perpendicular radii.
+    pub fn circle(&mut self, pen: Pen, center: Vec3, radii: [Vec3; 2]) {
+        let point = |side: usize| {
+            let (sin, cos) = (std::f32::consts::TAU * side as f32 / CIRCLE_SIDES as f32).sin_cos();
+            center + radii[0] * cos + radii[1] * sin
+        };
+        self.path(pen, &(0..=CIRCLE_SIDES).map(point).collect::<Vec<_>>());
     }
 
-    /// A path with a marker on each knot. Markers shrink where they would run together.
+    /// Draws a marker on each point. A ring's line has the pen's width.
+    pub fn markers(&mut self, pen: Pen, marker: Marker, diameter: f32, points: impl IntoIterator<Item = Vec3>) {
+        let kind = ShapeKind::Marker(marker);
+        let radii = [diameter / 2.0, pen.width / 2.0];
+        let projected: Vec<Vec3> = points.into_iter().filter_map(|point| self.place(point)).collect();
+        self.add(pen, projected.into_iter().map(|point| Stroke { kind, points: [point; 3], radii }));
+    }
+
+    /// Draws a polyline with a marker on each knot. The markers shrink if they would overlap.
     pub fn knotted_path(&mut self, pen: Pen, marker: Marker, diameter: f32, knots: &[Vec3]) {
         let pixels: Vec<Vec2> = knots.iter().filter_map(|&knot| self.place(knot)).map(Vec3::truncate).collect();
-        let spacing = pixels.windows(2).map(|pair| pair[0].distance(pair[1])).sum::<f32>()
-            / pixels.len().max(1) as f32
-            / self.scale;
+        let length: f32 = pixels.windows(2).map(|pair| pair[0].distance(pair[1])).sum();
+        let spacing = length / pixels.len().max(1) as f32 / self.scale;
+        let marker_pen = if spacing < CROWDED_KNOT_SPACING * diameter { pen.plain() } else { pen };
+        let marker_diameter = diameter.min(spacing.max(MIN_KNOT_SCALE * diameter));
         self.path(pen, knots);
-        let is_crowded = spacing < 0.9 * diameter;
-        self.markers(
-            if is_crowded { pen.plain() } else { pen },
-            marker,
-            diameter.min(spacing.max(0.55 * diameter)),
-            knots.iter().copied(),
-        );
+        self.markers(marker_pen, marker, marker_diameter, knots.iter().copied());
     }
 
     pub fn arrow(&mut self, pen: Pen, from: Vec3, to: Vec3) {
         self.arrow_path(pen, &[from, to]);
     }
 
-    /// A path with a head on its last point. The head shrinks with a path that is too short for it.
+    /// Draws a polyline with an arrow head on its last point.
     pub fn arrow_path(&mut self, pen: Pen, points: &[Vec3]) {
-        let pieces: Vec<[Vec3; 2]> = points.windows(2).filter_map(|pair| self.clip(pair[0], pair[1])).collect();
-        let Some(&[before, tip]) = pieces.last() else { return };
-        let length: f32 = pieces.iter().map(|[from, to]| from.xy().distance(to.xy())).sum();
-        let half_width = ((1.2 * pen.width + 3.5) * self.scale).min(length / 3.0);
-        let along = (tip - before).xy().normalize_or_zero() * half_width;
-        let head = [2.0 * along, along.perp(), -along.perp()].map(|corner| tip + corner.extend(0.0));
-        let shafts = pieces.into_iter().map(|[from, to]| (ShapeKind::Segment, [from, to, to], [pen.width / 2.0; 2]));
-        self.add(pen, shafts.chain([(ShapeKind::Triangle, head, [0.5; 2])]));
+        let segments: Vec<[Vec3; 2]> = points.windows(2).filter_map(|pair| self.clip(pair[0], pair[1])).collect();
+        let Some(&[before_end, end]) = segments.last() else { return };
+        let length: f32 = segments.iter().map(|[from, to]| from.xy().distance(to.xy())).sum();
+        let full_half_width = (ARROW_HEAD_PEN_WIDTHS * pen.width + ARROW_HEAD_EXTRA) * self.scale;
+        let half_width = full_half_width.min(length / MIN_SHAFT_TO_HEAD);
+        let along = (end - before_end).xy().normalize_or_zero() * half_width;
+        let head = [2.0 * along, along.perp(), -along.perp()].map(|corner| end + corner.extend(0.0));
+        let shaft = segments.into_iter().map(|ends| Stroke::segment(ends, [pen.width / 2.0; 2]));
+        self.add(pen, shaft.chain([Stroke::triangle(head, ARROW_HEAD_ROUNDING)]));
     }
 
-    /// Fills a convex outline, unless some of it is behind the camera.
-    pub fn fill(&mut self, pen: Pen, outline: &[Vec3]) {
-        let Some(corners) = outline.iter().map(|&point| self.place(point)).collect::<Option<Vec<_>>>() else { return };
-        self.add(
-            pen,
-            corners
-                .windows(2)
-                .skip(1)
-                .map(|pair| (ShapeKind::Triangle, [corners[0], pair[0], pair[1]], [pen.width / 2.0; 2])),
-        );
+    /// Fills a convex polygon, unless part of it is behind the camera.
+    pub fn fill(&mut self, pen: Pen, polygon: &[Vec3]) {
+        let Some(corners) = polygon.iter().map(|&point| self.place(point)).collect::<Option<Vec<_>>>() else { return };
+        let fan = corners.windows(2).skip(1).map(|pair| [corners[0], pair[0], pair[1]]);
+        self.add(pen, fan.map(|triangle| Stroke::triangle(triangle, pen.width / 2.0)));
     }
 
-    /// `at` is in this canvas's pixels, and `size` in those of a 1080p picture.
+    /// Adds a label. `at` is in this canvas's own pixels.
     pub fn label(
         &mut self,
         text: impl Into<String>,
@@ -265,71 +263,51 @@ impl Canvas {
         at: Vec2,
         anchor: Vec2,
         size: f32,
-        setting: Setting,
+        style: LabelStyle,
     ) {
-        self.labels.push(Label {
-            text: text.into(),
-            at,
-            anchor,
-            size: (size * self.scale).round(),
-            most_width: None,
-            color,
-            setting,
-        });
+        let size = (size * self.scale).round();
+        self.labels.push(Label { text: text.into(), at, anchor, size, max_width: None, color, style });
     }
 
-    /// A label beside a point of the world, towards `side` on screen. Nothing, if the point is out of the picture.
+    /// Adds a label beside a point, if that is in the picture. `side` is the direction from the point on screen, with Y down.
     pub fn callout(&mut self, text: impl Into<String>, color: Color, point: Vec3, side: Vec2) {
-        if let Some(at) =
-            self.place(point).map(Vec3::truncate).filter(|at| at.cmpge(Vec2::ZERO).all() && at.cmple(self.size).all())
-        {
-            self.label(text, color, at + side * 20.0 * self.scale, 0.5 - side / 2.0, TEXT_SIZE, Setting::Floating);
+        let Some(pixel) = self.place(point).map(Vec3::truncate) else { return };
+        if pixel.cmpge(Vec2::ZERO).all() && pixel.cmple(self.size).all() {
+            let at = pixel + side * CALLOUT_OFFSET * self.scale;
+            self.label(text, color, at, 0.5 - side / 2.0, TEXT_SIZE, LabelStyle::Floating);
         }
     }
 
-    /// A heading centred on `x`. The legend moves down to clear it.
+    /// Adds a heading that is centred on the pixel column `x`. Later lines of the legend go below it.
     pub fn title(&mut self, text: impl Into<String>, color: Color, x: f32) {
-        self.label(
-            text,
-            color,
-            Vec2::new(x, 18.0 * self.scale + self.margins[0]),
-            Vec2::new(0.5, 0.0),
-            30.0,
-            Setting::Plated,
-        );
-        self.legend_top = 76.0;
+        let at = Vec2::new(x, TITLE_TOP * self.scale + self.margins[0]);
+        self.label(text, color, at, Vec2::new(0.5, 0.0), TITLE_SIZE, LabelStyle::Boxed);
+        self.legend_top = LEGEND_TOP_UNDER_TITLE;
     }
 
-    /// A point of the world that falls on a pixel, for drawing in the picture's own plane.
-    pub fn at_pixel(&self, pixel: Vec2) -> Vec3 {
-        // Far enough that the camera's own place does not round it off.
-        self.view.unproject((pixel / self.size - 0.5) * Vec2::new(2.0, -2.0), 1.0 + self.view.position().length())
-    }
-
-    /// Adds a line to the legend in the top left corner, unless it is there already.
+    /// Adds a line to the legend in the top left corner, unless the legend has that line already or is full.
     pub fn legend(&mut self, text: impl Into<String>, color: Color) {
         let text = text.into();
-        if !self.legend.contains(&text) && self.legend.len() < MOST_LEGEND_LINES {
-            let at = Vec2::new(20.0, self.legend_top + 1.65 * TEXT_SIZE * self.legend.len() as f32) * self.scale;
-            self.label(
-                &text,
-                color,
-                at + Vec2::new(self.band[0], self.margins[0]),
-                Vec2::ZERO,
-                TEXT_SIZE,
-                Setting::Plated,
-            );
-            self.legend.push(text);
+        if self.legend.contains(&text) || self.legend.len() >= MAX_LEGEND_LINES {
+            return;
         }
+        let top = self.legend_top + LEGEND_LINE_SPACING * TEXT_SIZE * self.legend.len() as f32;
+        let at = Vec2::new(LEGEND_MARGIN, top) * self.scale + Vec2::new(self.band[0], self.margins[0]);
+        self.label(&text, color, at, Vec2::ZERO, TEXT_SIZE, LabelStyle::Boxed);
+        self.legend.push(text);
     }
+}
 
-    /// The circle round `center` through the ends of two radii.
-    pub fn circle(&mut self, pen: Pen, center: Vec3, radii: [Vec3; 2]) {
-        const SIDES: usize = 40;
-        let point = |side: usize| {
-            let (sin, cos) = (std::f32::consts::TAU * side as f32 / SIDES as f32).sin_cos();
-            center + radii[0] * cos + radii[1] * sin
-        };
-        self.path(pen, &(0..=SIDES).map(point).collect::<Vec<_>>());
+/// Gives the dark shape that goes under `shape`, and is `width` pixels larger all round.
+fn outline_of(shape: CanvasShape, width: f32) -> CanvasShape {
+    let color = OUTLINE_COLOR.with_opacity(OUTLINE_COLOR.encoded().w * shape.color.encoded().w);
+    let radii = shape.radii.map(|radius| radius + width);
+    match shape.kind {
+        // A ring keeps its radius, and only its line grows.
+        ShapeKind::Marker(Marker::Ring) => CanvasShape { color, radii: [shape.radii[0], radii[1]], ..shape },
+        ShapeKind::Marker(Marker::Quartered) => {
+            CanvasShape { color, radii, kind: ShapeKind::Marker(Marker::Disc), ..shape }
+        }
+        _ => CanvasShape { color, radii, ..shape },
     }
 }

@@ -1,33 +1,37 @@
-//! The lights of one frame.
+//! The lights of one frame, in world space.
 
-use super::Environment;
+use super::environment::Environment;
 use glam::Vec3;
 use std::sync::Arc;
 
-pub const MOST_LAMPS: usize = 8;
+/// The shaders' uniforms have room for this many lamps.
+pub const MAX_LAMPS: usize = 8;
 
 #[derive(Clone, Debug)]
 pub struct Lighting {
-    /// Towards the one light that casts shadows. Unit, and well above the horizon.
+    /// The unit direction to the one light that casts shadows. It must be well above the horizon.
     pub to_key: Vec3,
-    /// Metres. Shadows soften in proportion to it.
+    /// The subject's size in metres. The softness of shadows and the reach of ambient occlusion are in proportion to it.
     pub subject_size: f32,
-    /// Radians about Y by which fill and rim have turned away from their places beside the camera.
+    /// The fill and rim light follow the camera, and are then turned by this many radians about Y.
     pub turn: f32,
-    /// In place of key, fill and rim. The first is the one that `to_key` leads to.
+    /// If there are any, they replace the key, fill and rim light. `to_key` must lead to the first one.
     pub lamps: Vec<Lamp>,
     pub casts_shadows: bool,
-    /// What lights a physical finish. `None` is the studio, which has a key light beside it.
+    /// This lights the PBR shading model. `None` gives the built-in studio, with a key light.
     pub environment: Option<Arc<Environment>>,
-    /// Radians about Y.
+    /// The environment is turned by this many radians about Y.
     pub environment_turn: f32,
-    /// Factors on the light from all round, and on all light.
+    /// This multiplies the ambient light and the environment.
     pub ambient: f32,
+    /// This multiplies all light. It is a factor, and not a number of stops.
     pub exposure: f32,
+    /// If true, ambient occlusion is drawn.
     pub has_occlusion: bool,
 }
 
 impl Lighting {
+    /// Gives the default key, fill and rim light.
     pub fn plain(to_key: Vec3, subject_size: f32) -> Self {
         Self {
             to_key,
@@ -44,14 +48,15 @@ impl Lighting {
     }
 }
 
+/// A sun, a point light or a spot light.
 #[derive(Clone, Copy, Debug)]
 pub struct Lamp {
-    /// `None` for a sun.
+    /// This is `None` for a sun.
     pub position: Option<Vec3>,
-    /// Unit, and against the way that it shines.
+    /// The unit direction against the way that the lamp shines.
     pub back: Vec3,
-    /// Linear. At 1, a white surface that faces it is white; for a lamp with a position, one that is 1 m away.
+    /// This is linear. At 1, a white surface that faces the lamp is white. For a lamp with a position, that holds at 1 m.
     pub color: Vec3,
-    /// A spot's whole angle in radians.
+    /// A spot light's whole cone angle, in radians.
     pub cone: Option<f32>,
 }

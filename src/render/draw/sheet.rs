@@ -1,22 +1,23 @@
-//! A whole picture: panels side by side, with text over them.
+//! A whole picture: panels side by side, with decals and labels over them.
 
-use super::DrawList;
+use super::label::Label;
+use super::list::DrawList;
 use crate::base::color::Color;
 use crate::model::picture::Picture;
-use glam::{IVec2, Vec2};
+use glam::IVec2;
 use std::sync::Arc;
 
 pub struct Sheet {
     pub size: [u32; 2],
-    /// What shows between the panels.
+    /// This shows between the panels.
     pub background: Color,
     pub panels: Vec<Panel>,
-    /// Of the size of the panels that show it.
+    /// The background footage. It must have the size of the panels that show it.
     pub plate: Option<Arc<Picture>>,
-    /// Over the panels, and under the labels.
-    pub marks: Vec<Mark>,
+    /// These are drawn over the panels, and under the labels.
+    pub decals: Vec<Decal>,
     pub labels: Vec<Label>,
-    /// Font files for the scripts that the embedded font lacks.
+    /// These are the bytes of font files, for the scripts that the embedded font lacks.
     pub fonts: Vec<Arc<Vec<u8>>>,
 }
 
@@ -27,29 +28,30 @@ impl Sheet {
             background,
             panels: Vec::new(),
             plate: None,
-            marks: Vec::new(),
+            decals: Vec::new(),
             labels: Vec::new(),
             fonts: Vec::new(),
         }
     }
 }
 
-/// Something flat, at whole pixels.
+/// A flat rectangle on a sheet, such as a mask or a logo. `corner` is its top left pixel.
 #[derive(Clone)]
-pub enum Mark {
+pub enum Decal {
     Block { corner: IVec2, size: [u32; 2], color: Color },
     Picture { corner: IVec2, picture: Arc<Picture> },
 }
 
+/// One view on a sheet.
 pub struct Panel {
     pub list: DrawList,
-    /// Its top left corner on the sheet.
+    /// The panel's top left pixel on the sheet.
     pub corner: [u32; 2],
-    /// Its columns before this one are left out, for a wipe.
+    /// The panel's columns before this one are left out, which makes a wipe.
     pub first_column: u32,
-    /// The sheet's plate shows wherever the list is transparent.
+    /// If true, the sheet's plate shows wherever the panel is transparent.
     pub shows_plate: bool,
-    /// It is laid over the panels before it, and does not replace them.
+    /// If true, the panel is blended over the earlier ones. Otherwise it replaces their pixels.
     pub is_inset: bool,
 }
 
@@ -57,29 +59,4 @@ impl Panel {
     pub fn new(list: DrawList, corner: [u32; 2]) -> Self {
         Self { list, corner, first_column: 0, shows_plate: false, is_inset: false }
     }
-}
-
-#[derive(Clone, Debug)]
-pub struct Label {
-    pub text: String,
-    /// Pixels.
-    pub at: Vec2,
-    /// The point of the label that goes there, from (0, 0) at its top left to (1, 1).
-    pub anchor: Vec2,
-    /// The font's size in pixels.
-    pub size: f32,
-    /// Pixels. Longer text is set smaller, and then cut short.
-    pub most_width: Option<f32>,
-    pub color: Color,
-    pub setting: Setting,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Setting {
-    /// On a dark plate, which keeps it readable over anything.
-    Plated,
-    /// On a plate, and moved aside if another label is there.
-    Floating,
-    /// For a background that is known.
-    Bare,
 }

@@ -6,7 +6,7 @@ use crate::base::color::Color;
 use crate::base::diagnostic::{Result, Warnings};
 use crate::base::math;
 use crate::character::anim::Keyed;
-use crate::render::draw::{Environment, MOST_LAMPS};
+use crate::render::draw::{Environment, MAX_LAMPS};
 use crate::scene::document::Place;
 use crate::scene::plan::{Actor, Light, Stage, Turntable};
 use crate::scene::spec::{LightKind, LightSpec, Look, SceneSpec, StageSpec};
@@ -70,7 +70,7 @@ fn load_environment(spec: &StageSpec, place: &Place, context: &mut Context) -> R
 }
 
 fn check_lights(scene: &SceneSpec, place: &Place) -> Result<Vec<Light>> {
-    place.require(scene.light.0.len() <= MOST_LAMPS, format!("there can be at most {MOST_LAMPS} lights"))?;
+    place.require(scene.light.0.len() <= MAX_LAMPS, format!("there can be at most {MAX_LAMPS} lights"))?;
     scene.light.iter().map(|(name, light)| check_light(light, &place.key(name))).collect()
 }
 

@@ -1,0 +1,144 @@
+//! The open device. It creates buffers, textures and bind groups, and turns the device's faults into errors.
+
+use super::adapter::{adapter_name, choose_adapter};
+use crate::base::diagnostic::{Error, Result};
+use std::sync::{Arc, OnceLock};
+use wgpu::util::DeviceExt;
+use wgpu::{BindingType, TextureFormat, TextureUsages, TextureView};
+
+pub struct Gpu {
+    pub device: wgpu::Device,
+    pub queue: wgpu::Queue,
+    /// The adapter's name, for messages.
+    pub name: String,
+    /// This filters linearly, and clamps at the edges.
+    pub linear_sampler: wgpu::Sampler,
+    /// The same, for comparing with a reversed depth.
+    pub comparison_sampler: wgpu::Sampler,
+    /// The first fault that wgpu has reported. Without a handler that keeps it, wgpu would panic.
+    fault: Arc<OnceLock<String>>,
+}
+
+impl Gpu {
+    pub fn open(wanted: Option<&str>) -> Result<Self> {
+        let adapter = choose_adapter(wanted)?;
+        let name = adapter_name(&adapter);
+        // The default limits are lower than the adapter's, and would refuse large meshes.
+        let descriptor = wgpu::DeviceDescriptor {
+            required_limits: adapter.limits(),
+            memory_hints: wgpu::MemoryHints::MemoryUsage,
+            ..Default::default()
+        };
+        let opened = pollster::block_on(adapter.request_device(&descriptor));
+        let (device, queue) = opened.map_err(|error| Error::machine(format!("{name} cannot be opened: {error}")))?;
+        let fault = catch_faults(&device);
+        let linear = wgpu::SamplerDescriptor {
+            mag_filter: wgpu::FilterMode::Linear,
+            min_filter: wgpu::FilterMode::Linear,
+            ..Default::default()
+        };
+        let linear_sampler = device.create_sampler(&linear);
+        let compare = Some(wgpu::CompareFunction::GreaterEqual);
+        let comparison_sampler = device.create_sampler(&wgpu::SamplerDescriptor { compare, ..linear });
+        Ok(Self { device, queue, name, linear_sampler, comparison_sampler, fault })
+    }
+
+    /// Fails if the device has reported a fault at any time.
+    pub fn check(&self) -> Result<()> {
+        match self.fault.get() {
+            Some(fault) => Err(self.failure(fault)),
+            None => Ok(()),
+        }
+    }
+
+    /// Waits until the device has finished a submission.
+    pub fn wait(&self, submission_index: Option<wgpu::SubmissionIndex>) -> Result<()> {
+        let waited = self.device.poll(wgpu::PollType::Wait { submission_index, timeout: None });
+        self.check()?;
+        waited.map_err(|error| self.failure(error))?;
+        Ok(())
+    }
+
+    /// Makes an error of one line that names the adapter.
+    pub fn failure(&self, cause: impl ToString) -> Error {
+        let cause = cause.to_string().split_whitespace().collect::<Vec<_>>().join(" ");
+        Error::machine(format!("{} failed: {cause}", self.name))
+    }
+
+    pub fn buffer<T: bytemuck::Pod>(&self, usage: wgpu::BufferUsages, contents: &[T]) -> wgpu::Buffer {
+        let contents: &[u8] = bytemuck::cast_slice(contents);
+        // `create_buffer_init` would panic if the allocation failed. These two calls report a fault.
+        let buffer = self.device.create_buffer(&wgpu::BufferDescriptor {
+            label: None,
+            size: contents.len() as u64,
+            usage: usage | wgpu::BufferUsages::COPY_DST,
+            mapped_at_creation: false,
+        });
+        self.queue.write_buffer(&buffer, 0, contents);
+        buffer
+    }
+
+    /// Creates a texture to draw into. `usage` is what else it is used for.
+    pub fn target(
+        &self,
+        size: [u32; 2],
+        format: TextureFormat,
+        sample_count: u32,
+        usage: TextureUsages,
+    ) -> TextureView {
+        let usage = usage | TextureUsages::RENDER_ATTACHMENT;
+        let descriptor = wgpu::TextureDescriptor { sample_count, usage, ..texture_descriptor(size, format) };
+        self.device.create_texture(&descriptor).create_view(&Default::default())
+    }
+
+    /// Creates a texture to sample. `levels` holds its mip levels one after another, the largest first.
+    pub fn texture(&self, size: [u32; 2], format: TextureFormat, mip_level_count: u32, levels: &[u8]) -> TextureView {
+        let descriptor = wgpu::TextureDescriptor { mip_level_count, ..texture_descriptor(size, format) };
+        let texture = self.device.create_texture_with_data(&self.queue, &descriptor, Default::default(), levels);
+        texture.create_view(&Default::default())
+    }
+
+    /// wgpu pools equal layouts, so this is only a look-up while a pipeline uses the same one.
+    pub fn bind_group_layout(&self, types: &[BindingType]) -> wgpu::BindGroupLayout {
+        let visibility = wgpu::ShaderStages::VERTEX_FRAGMENT;
+        let entry = |(binding, &ty)| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None };
+        let entries: Vec<_> = (0..).zip(types).map(entry).collect();
+        self.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries })
+    }
+
+    /// Creates a bind group, with one resource for each of `types`.
+    pub fn bind(&self, types: &[BindingType], resources: &[wgpu::BindingResource]) -> wgpu::BindGroup {
+        let layout = self.bind_group_layout(types);
+        let entry = |(binding, resource)| wgpu::BindGroupEntry { binding, resource };
+        let entries: Vec<_> = (0..).zip(resources.iter().cloned()).map(entry).collect();
+        self.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout: &layout, entries: &entries })
+    }
+}
+
+/// Gives the cell that receives the device's first fault.
+fn catch_faults(device: &wgpu::Device) -> Arc<OnceLock<String>> {
+    let fault = Arc::new(OnceLock::new());
+    let on_error = fault.clone();
+    device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| {
+        on_error.get_or_init(|| error.to_string());
+    }));
+    let on_loss = fault.clone();
+    device.set_device_lost_callback(move |_, reason| {
+        on_loss.get_or_init(|| format!("the device was lost: {reason}"));
+    });
+    fault
+}
+
+fn texture_descriptor([width, height]: [u32; 2], format: TextureFormat) -> wgpu::TextureDescriptor<'static> {
+    wgpu::TextureDescriptor {
+        label: None,
+        size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
+        mip_level_count: 1,
+        sample_count: 1,
+        dimension: wgpu::TextureDimension::D2,
+        format,
+        usage: TextureUsages::TEXTURE_BINDING,
+        view_formats: &[],
+        texture_binding_view_dimension: None,
+    }
+}

@@ -1,0 +1,22 @@
+//! A thin layer over wgpu: adapters, the device, pipelines, render targets and readback. It knows nothing of the passes.
+
+mod adapter;
+mod bindings;
+mod format;
+mod gpu;
+mod pipeline;
+mod readback;
+mod shader;
+mod targets;
+
+pub use adapter::adapter_names;
+pub use bindings::{
+    COLOR_TEXTURE, COMPARISON_SAMPLER, DEPTH_TEXTURE, FRAME_BINDINGS, SAMPLED_TEXTURE_BINDINGS, SAMPLER, UNIFORM,
+    mesh_target_bindings,
+};
+pub use format::{DEPTH_FORMAT, TargetFormat};
+pub use gpu::Gpu;
+pub use pipeline::{PipelineCache, PipelineKey, PipelineSpec, depth_test, instance_buffer};
+pub use readback::{Readback, ReadbackPool, RenderPixel};
+pub use shader::{Shader, wgsl};
+pub use targets::TargetCache;

@@ -1,0 +1,119 @@
+//! Draws one draw list: records its passes in order, submits them and reads the pixels back.
+
+use super::device::{Gpu, Readback, ReadbackPool, RenderPixel, TargetCache};
+use super::draw::DrawList;
+use super::layout::PanelLayout;
+use super::pass_context::PassContext;
+use super::passes::{
+    DepthPrepass, DistancePass, DownsamplePass, FloorPass, FloorShadowPass, OverlayPass, ResolvePass, ShadingInputs,
+    ShadingPass, ShadowMapPass, ShadowMaskPass,
+};
+use super::resources::{DrawCall, MeshCache};
+use crate::base::diagnostic::{Error, Result};
+use crate::model::picture::Raster;
+use wgpu::TextureUsages;
+
+/// Everything that is kept on the device from one panel to the next.
+pub struct PanelRenderer {
+    meshes: MeshCache,
+    passes: Passes,
+    pictures: TargetCache,
+    supersampled_pictures: TargetCache,
+    readbacks: ReadbackPool,
+}
+
+/// The passes, in the order in which they run.
+#[derive(Default)]
+struct Passes {
+    shadow_map: ShadowMapPass,
+    shadow_mask: ShadowMaskPass,
+    depth_prepass: DepthPrepass,
+    shading: ShadingPass,
+    floor: FloorPass,
+    floor_shadow: FloorShadowPass,
+    resolve: ResolvePass,
+    overlay: OverlayPass,
+    downsample: DownsamplePass,
+    distance: DistancePass,
+}
+
+/// A panel that the device may still be drawing.
+pub struct PanelInFlight {
+    readback: Readback,
+    submission: Option<wgpu::SubmissionIndex>,
+    has_alpha: bool,
+}
+
+impl PanelRenderer {
+    pub fn new(gpu: &Gpu) -> Self {
+        Self {
+            meshes: MeshCache::new(gpu),
+            passes: Passes::default(),
+            pictures: TargetCache::default(),
+            supersampled_pictures: TargetCache::default(),
+            readbacks: ReadbackPool::default(),
+        }
+    }
+
+    /// Starts drawing, and returns without waiting for the device.
+    pub fn submit(&mut self, gpu: &Gpu, list: &DrawList, layout: &PanelLayout) -> Result<PanelInFlight> {
+        let max_side = gpu.device.limits().max_texture_dimension_2d;
+        if layout.size.iter().any(|&side| side > max_side) {
+            return Err(Error::machine(format!("{} draws pictures of at most {max_side} pixels a side", gpu.name)));
+        }
+        let mut encoder = gpu.device.create_command_encoder(&Default::default());
+        let draws = self.meshes.draw_calls(gpu, list, layout);
+        let readback = self.record(&PassContext::new(gpu, list, layout), &mut encoder, &draws);
+        let submission = gpu.queue.submit([encoder.finish()]);
+        gpu.check()?;
+        Ok(PanelInFlight { readback, submission, has_alpha: !list.background.is_opaque() })
+    }
+
+    /// Waits for the device, and gives the pixels with straight alpha.
+    pub fn finish<P: RenderPixel>(&mut self, gpu: &Gpu, panel: PanelInFlight) -> Result<Raster<P>> {
+        gpu.wait(panel.submission)?;
+        let mut picture = self.readbacks.finish::<P>(panel.readback).map_err(|error| gpu.failure(error))?;
+        if panel.has_alpha {
+            for pixel in &mut picture.pixels {
+                *pixel = pixel.unpremultiplied();
+            }
+        }
+        Ok(picture)
+    }
+
+    fn record(&mut self, context: &PassContext, encoder: &mut wgpu::CommandEncoder, draws: &[DrawCall]) -> Readback {
+        let PassContext { gpu, list, layout, .. } = *context;
+        let picture_usage = TextureUsages::COPY_SRC | TextureUsages::COPY_DST;
+        let picture = self.pictures.get(gpu, list.size, layout.format.color(), picture_usage);
+        let is_supersampled = layout.supersampling > 1;
+        let target = if is_supersampled {
+            let usage = TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_DST;
+            self.supersampled_pictures.get(gpu, layout.size, layout.format.color(), usage)
+        } else {
+            picture.clone()
+        };
+
+        let passes = &mut self.passes;
+        let shadow_map = passes.shadow_map.record(context, encoder, draws);
+        let shadow_mask = passes.shadow_mask.record(context, encoder, &shadow_map);
+        let prepass_depth = passes.depth_prepass.record(context, encoder, draws);
+        let environment = self.meshes.materials.textures.environment(gpu, layout.environment.as_ref());
+        let inputs = ShadingInputs { shadow_map, prepass_depth, environment };
+        let mesh_targets = passes.shading.record(context, encoder, draws, &inputs);
+
+        // These four draw over one another, so they share one of wgpu's render passes.
+        let mut pass = passes.floor.begin(context, encoder, &target);
+        if let Some(shadow_mask) = &shadow_mask {
+            passes.floor_shadow.record(context, &mut pass, shadow_mask);
+        }
+        passes.resolve.record(context, &mut pass, &mesh_targets);
+        passes.overlay.record(context, &mut pass, &mesh_targets);
+        drop(pass);
+
+        if is_supersampled {
+            passes.downsample.record(context, encoder, &target, &picture);
+        }
+        let distances = passes.distance.record(context, encoder, &mesh_targets);
+        self.readbacks.start(gpu, encoder, &picture, distances.as_ref())
+    }
+}

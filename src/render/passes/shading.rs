@@ -1,0 +1,181 @@
+//! Draws the meshes with forward shading, into multisampled targets that cover only the mesh rectangle.
+//!
+//! Each style of mesh has its own pipeline, specialised by overrides. Lavapipe runs both sides of a branch on a uniform.
+
+use crate::render::device::{
+    COLOR_TEXTURE, COMPARISON_SAMPLER, DEPTH_FORMAT, DEPTH_TEXTURE, Gpu, PipelineCache, PipelineKey, PipelineSpec,
+    SAMPLER, Shader, TargetCache, TargetFormat, mesh_target_bindings, wgsl,
+};
+use crate::render::draw::ShadingModel;
+use crate::render::pass_context::{PassContext, color_attachment, depth_attachment};
+use crate::render::resources::{AlphaMode, DrawCall, MeshStyle, PBR_BINDINGS, SampledTexture, split_into_batches};
+use glam::Vec4;
+use wgpu::{BindGroup, BindingResource, BindingType, CommandEncoder, TextureUsages, TextureView};
+
+const SHADING: &str = include_str!("shading.wgsl");
+const STUDIO_FILES: &[&str] = &[wgsl::COLOR, wgsl::MESH, wgsl::LIGHTS, wgsl::AMBIENT_OCCLUSION, wgsl::STUDIO, SHADING];
+const PBR_FILES: &[&str] =
+    &[wgsl::COLOR, wgsl::MESH, wgsl::LIGHTS, wgsl::AMBIENT_OCCLUSION, wgsl::BRDF, wgsl::PBR, SHADING];
+
+/// The layout of group 2, which holds the `ShadingInputs`.
+const INPUT_BINDINGS: &[BindingType] = &[DEPTH_TEXTURE, COMPARISON_SAMPLER, DEPTH_TEXTURE, COLOR_TEXTURE, SAMPLER];
+
+/// The textures that light the meshes.
+pub struct ShadingInputs {
+    pub shadow_map: TextureView,
+    pub prepass_depth: Option<TextureView>,
+    pub environment: SampledTexture,
+}
+
+impl ShadingInputs {
+    fn bind(&self, gpu: &Gpu) -> BindGroup {
+        // Without ambient occlusion the prepass is not read, so any depth texture can take its place.
+        let prepass_depth = self.prepass_depth.as_ref().unwrap_or(&self.shadow_map);
+        let resources = [
+            BindingResource::TextureView(&self.shadow_map),
+            BindingResource::Sampler(&gpu.comparison_sampler),
+            BindingResource::TextureView(prepass_depth),
+            BindingResource::TextureView(&self.environment.view),
+            BindingResource::Sampler(&self.environment.sampler),
+        ];
+        gpu.bind(INPUT_BINDINGS, &resources)
+    }
+}
+
+#[derive(Default)]
+pub struct ShadingPass {
+    pipelines: PipelineCache<ShadingKey>,
+    color_targets: TargetCache,
+    depth_targets: TargetCache,
+}
+
+impl ShadingPass {
+    /// Gives the colour and depth targets, as the bind group of `mesh_targets.wgsl`.
+    pub fn record(
+        &mut self,
+        context: &PassContext,
+        encoder: &mut CommandEncoder,
+        draws: &[DrawCall],
+        inputs: &ShadingInputs,
+    ) -> BindGroup {
+        let PassContext { gpu, layout, .. } = *context;
+        let format = layout.format;
+        let target = |cache: &mut TargetCache, texture_format| {
+            cache.get_multisampled(
+                gpu,
+                layout.mesh_size,
+                texture_format,
+                format.samples(),
+                TextureUsages::TEXTURE_BINDING,
+            )
+        };
+        let color = target(&mut self.color_targets, format.color());
+        let depth = target(&mut self.depth_targets, DEPTH_FORMAT);
+        let inputs = inputs.bind(gpu);
+        for (index, batch) in split_into_batches(draws).into_iter().enumerate() {
+            let clears = index == 0;
+            let colors = [Some(color_attachment(&color, clears.then_some(Vec4::ZERO)))];
+            let mut pass = context.begin(encoder, &colors, Some(depth_attachment(&depth, clears)));
+            pass.set_bind_group(2, &inputs, &[]);
+            for draw in batch {
+                pass.set_pipeline(self.pipelines.get(gpu, ShadingKey { style: draw.style, format }));
+                draw.record(&mut pass);
+            }
+        }
+        gpu.bind(mesh_target_bindings(format), &[&color, &depth].map(BindingResource::TextureView))
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct ShadingKey {
+    style: MeshStyle,
+    format: TargetFormat,
+}
+
+impl PipelineKey for ShadingKey {
+    fn spec(self) -> PipelineSpec {
+        let Self { style, format } = self;
+        let is_pbr = style.shading_model == ShadingModel::Physical;
+        let shader = Shader::new(if is_pbr { PBR_FILES } else { STUDIO_FILES }).with_mesh_targets(format);
+        let mut spec = style.depth_only_spec(shader);
+        spec.fragment_entry.get_or_insert("fragment_main");
+        spec.overrides.extend(overrides(style));
+        spec.bind_groups.push(INPUT_BINDINGS);
+        if is_pbr {
+            spec.bind_groups.push(PBR_BINDINGS);
+        }
+        spec.primitive.front_face = if style.is_clockwise { wgpu::FrontFace::Cw } else { wgpu::FrontFace::Ccw };
+        spec.primitive.cull_mode = (!style.is_double_sided).then_some(wgpu::Face::Back);
+        let blend = (style.alpha_mode == AlphaMode::Blended).then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
+        spec.color_targets.push(Some(wgpu::ColorTargetState { blend, ..format.color().into() }));
+        spec.multisample.count = format.samples();
+        spec
+    }
+
+    #[cfg(test)]
+    fn variants() -> Vec<Self> {
+        let mut keys = Vec::new();
+        for style in style_variants() {
+            for alpha_mode in [AlphaMode::Opaque, AlphaMode::Masked, AlphaMode::Blended] {
+                keys.extend(TargetFormat::ALL.map(|format| Self { style: MeshStyle { alpha_mode, ..style }, format }));
+            }
+        }
+        keys
+    }
+}
+
+fn overrides(style: MeshStyle) -> [(&'static str, f64); 7] {
+    // The numbers are the constants of `MODEL` in `studio.wgsl`.
+    let model = match style.shading_model {
+        ShadingModel::Physical => ("MAPS", style.maps.into()),
+        ShadingModel::Studio if style.is_unlit => ("MODEL", 1.0),
+        ShadingModel::Studio => ("MODEL", 0.0),
+        ShadingModel::Clay => ("MODEL", 2.0),
+        ShadingModel::Silhouette => ("MODEL", 3.0),
+        ShadingModel::Normals => ("MODEL", 4.0),
+    };
+    [
+        model,
+        ("LAMP_COUNT", style.lamp_count.into()),
+        ("IS_FLAT_SHADED", (!style.has_normals).into()),
+        ("IS_BLENDED", (style.alpha_mode == AlphaMode::Blended).into()),
+        ("HAS_CHECKER", style.has_checker.into()),
+        ("HAS_WIREFRAME", style.has_wireframe.into()),
+        ("HAS_OCCLUSION", style.has_occlusion.into()),
+    ]
+}
+
+/// Gives each shader with every value of one override at a time, and with all of them on.
+#[cfg(test)]
+fn style_variants() -> Vec<MeshStyle> {
+    const ALL_MAPS: u8 = 0b1111;
+    let max_lamps = crate::render::draw::MAX_LAMPS as u8;
+    let studio = MeshStyle { has_normals: true, ..MeshStyle::default() };
+    let pbr = MeshStyle { shading_model: ShadingModel::Physical, ..studio };
+    let mut styles = vec![MeshStyle { is_unlit: true, ..studio }];
+    for shading_model in [ShadingModel::Clay, ShadingModel::Silhouette, ShadingModel::Normals] {
+        styles.push(MeshStyle { shading_model, ..studio });
+    }
+    styles.extend((1..=ALL_MAPS).map(|maps| MeshStyle { maps, ..pbr }));
+    for plain in [studio, pbr] {
+        styles.extend((0..=max_lamps).map(|lamp_count| MeshStyle { lamp_count, ..plain }));
+        styles.extend([
+            MeshStyle { has_normals: false, ..plain },
+            MeshStyle { has_texture: true, ..plain },
+            MeshStyle { has_checker: true, ..plain },
+            MeshStyle { has_wireframe: true, ..plain },
+            MeshStyle { has_occlusion: true, ..plain },
+            MeshStyle {
+                has_normals: false,
+                has_texture: true,
+                has_checker: true,
+                has_wireframe: true,
+                has_occlusion: true,
+                lamp_count: max_lamps,
+                maps: ALL_MAPS,
+                ..plain
+            },
+        ]);
+    }
+    styles
+}

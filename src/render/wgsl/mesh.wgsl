@@ -1,0 +1,107 @@
+// The vertex stage and the base colour of a mesh, for every pass that draws meshes.
+
+override HAS_TEXTURE: bool;
+
+// `MaterialCache::base` in `resources/materials.rs` fills this.
+struct Material {
+    base_color: vec4f,
+    // The first row of the texture's 2x3 UV transform.
+    uv_row_u: vec3f,
+    alpha_cutoff: f32,
+    uv_row_v: vec3f,
+    padding: f32,
+}
+
+@group(1) @binding(0) var<uniform> material: Material;
+@group(1) @binding(1) var base_texture: texture_2d<f32>;
+@group(1) @binding(2) var base_sampler: sampler;
+
+// `MeshStyle::vertex_buffers` in `resources/style.rs` lays these out.
+struct Vertex {
+    @location(0) position: vec3f,
+    @location(1) normal: vec3f,
+    @location(2) uv: vec2f,
+    @location(3) color: vec4f,
+    // The rows of the instance's 3x4 matrix, which turns a position into a point.
+    @location(4) row_x: vec4f,
+    @location(5) row_y: vec4f,
+    @location(6) row_z: vec4f,
+    // The floor covers the parts of the instance that are below this height.
+    @location(7) covered_below: f32,
+    @location(8) second_uv: vec2f,
+    // For a wireframe. A coordinate has 1 added if its edge is a diagonal of a polygon, which hides that edge.
+    @location(9) barycentric: vec3f,
+}
+
+// This also carries values that come from the frame's uniforms, because lavapipe would fetch those again for every pixel.
+struct Surface {
+    @builtin(position) clip: vec4f,
+    @location(0) point: vec3f,
+    @location(1) normal: vec3f,
+    // The base texture's UV, after its transform.
+    @location(2) uv: vec2f,
+    @location(3) color: vec4f,
+    // The mesh's first and second UV set, before any transform.
+    @location(4) uv_sets: vec4f,
+    @location(5) barycentric: vec3f,
+    // XYZ leads to the camera, at any length. W is the height above `covered_below`.
+    @location(6) to_camera_and_height: vec4f,
+    // XYZ is the biased position in the shadow map. W is the depth that one texel of height adds there.
+    @location(7) shadow: vec4f,
+    // The cosines from the normal to the fill and to the rim light, then the ambient level and the exposure.
+    @location(8) light_levels: vec4f,
+}
+
+// The shadow map is looked up this many texels nearer to the light, which prevents shadow acne.
+const SHADOW_DEPTH_BIAS = 2.0;
+// A surface casts a shadow where it is at least this opaque, even if its own cutoff is higher, as a blended one's is.
+const MAX_DEPTH_ALPHA_CUTOFF = 0.5;
+
+fn transform_position(vertex: Vertex) -> vec3f {
+    let position = vec4f(vertex.position, 1.0);
+    return vec3f(dot(vertex.row_x, position), dot(vertex.row_y, position), dot(vertex.row_z, position));
+}
+
+// Uses the cofactor matrix, which needs no inverse. The determinant's sign keeps a mirrored normal pointing outwards.
+fn transform_normal(vertex: Vertex) -> vec3f {
+    // This only keeps a normal of zero length from giving NaN.
+    const MIN_LENGTH_SQUARED = 1e-36;
+    let x = vertex.row_x.xyz;
+    let y = vertex.row_y.xyz;
+    let z = vertex.row_z.xyz;
+    let cofactor = mat3x3f(cross(y, z), cross(z, x), cross(x, y));
+    let is_mirrored = dot(x, cross(y, z)) < 0.0;
+    let normal = (vertex.normal * cofactor) * select(1.0, -1.0, is_mirrored);
+    return normal * inverseSqrt(max(dot(normal, normal), MIN_LENGTH_SQUARED));
+}
+
+fn surface_of(vertex: Vertex) -> Surface {
+    let point = transform_position(vertex);
+    let normal = transform_normal(vertex);
+    let uv = vec3f(vertex.uv, 1.0);
+    let shadow = frame.shadow_from_point * vec4f(point + frame.to_key * SHADOW_DEPTH_BIAS * frame.shadow_texel, 1.0);
+    return Surface(
+        frame.mesh_clip_from_point * vec4f(point, 1.0),
+        point,
+        normal,
+        vec2f(dot(material.uv_row_u, uv), dot(material.uv_row_v, uv)),
+        vertex.color * material.base_color,
+        vec4f(vertex.uv, vertex.second_uv),
+        vertex.barycentric,
+        vec4f(mix(frame.camera_back, -point, frame.is_perspective), point.y - vertex.covered_below),
+        vec4f(shadow.xyz, frame.shadow_from_point[1].z * frame.shadow_texel),
+        vec4f(dot(normal, frame.to_fill), dot(normal, frame.to_rim), frame.ambient, frame.exposure),
+    );
+}
+
+fn base_color(surface: Surface) -> vec4f {
+    if HAS_TEXTURE {
+        return surface.color * textureSample(base_texture, base_sampler, surface.uv);
+    }
+    return surface.color;
+}
+
+// The alpha test of the passes that draw depth alone.
+fn is_cut_out(surface: Surface) -> bool {
+    return base_color(surface).a < min(material.alpha_cutoff, MAX_DEPTH_ALPHA_CUTOFF);
+}
