@@ -31,7 +31,7 @@ impl Motion {
         let model_from_nodes = rebound.as_ref().unwrap_or(&posed.model_from_nodes);
         let deform = |rigging: &Rigging| rigging.deform(&posed.pose, model_from_nodes, &posed.shown);
         let parts = deform(&actor.rigging);
-        let compared_parts = actor.look.rivals.iter().map(|rigging| deform(rigging)).collect();
+        let compared_parts = actor.look.other_methods.iter().map(|rigging| deform(rigging)).collect();
         DeformedPose { posed, parts, compared_parts }
     }
 }

@@ -138,7 +138,7 @@ fn faults_are_named_before_any_frame_is_written() {
     folder.write("junk.png", "junk");
     let cases = [
         ("--set burn_in.top_left={frme}", "did you mean `frame`?"),
-        ("--set variables.frame=1", "a token of sweatbox's own"),
+        ("--set variables.frame=1", "is a built-in token"),
         ("--set burn_in.font=junk.png", "not a TrueType"),
         ("--set burn_in.logo=junk.png", "cannot be decoded"),
         ("--plate junk.png", "cannot be decoded"),

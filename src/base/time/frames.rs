@@ -39,6 +39,11 @@ impl FrameRange {
         self.iter().contains(&frame)
     }
 
+    /// Whether the two ranges have a frame in common.
+    pub fn overlaps(self, other: Self) -> bool {
+        self.first <= other.last && other.first <= self.last
+    }
+
     pub fn middle(self) -> i32 {
         self.first + (self.last - self.first) / 2
     }

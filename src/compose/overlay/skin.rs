@@ -67,7 +67,7 @@ struct Scale(usize, [f32; 2], String, &'static str);
 
 fn scale(subject: &Subject, skin: &SkinAnalysis) -> Option<Scale> {
     let (actor, range) = (&subject.baked.motion.actor, skin.range);
-    let rivals: Vec<&str> = actor.look.rivals.iter().map(|rival| rival.name.as_str()).collect();
+    let rivals: Vec<&str> = actor.look.other_methods.iter().map(|rival| rival.name.as_str()).collect();
     Some(match actor.look.shading {
         Shading::Difference => {
             Scale(0, [0.0, range], format!("{} to {}", actor.rigging.name, rivals.join(", ")), " mm")
@@ -123,7 +123,7 @@ pub fn dress(subject: &Subject, draws: &mut [(&DeformedPart, MeshDraw)], canvas:
     if let Some(section) = &skin.section {
         let methods = [(&subject.baked.motion.actor.rigging, &figure.parts)]
             .into_iter()
-            .chain(look.rivals.iter().zip(&figure.compared_parts));
+            .chain(look.other_methods.iter().zip(&figure.compared_parts));
         // A method keeps its colour from panel to panel.
         let mut methods: Vec<_> = methods.collect();
         methods.sort_by_key(|(rigging, _)| &rigging.name);

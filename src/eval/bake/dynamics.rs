@@ -90,7 +90,7 @@ fn warn_of_short_flights(motion: &Motion, dynamics: &Dynamics, warnings: &mut Wa
 }
 
 fn warn_of_wrong_rate(actor: &Actor, dynamics: &Dynamics, gravity: f32, warnings: &mut Warnings) {
-    let Some(stated) = actor.captured_at else { return };
+    let Some(stated) = actor.capture_rate else { return };
     let Some(implied) = gravity_of_highest_flight(dynamics) else { return };
     let ratio = implied / gravity;
     if ratio.max(ratio.recip()) > MAX_GRAVITY_RATIO {

@@ -18,7 +18,7 @@ impl MassCache {
     pub fn masses(&self, plan: &Plan, actor: &Actor) -> Result<Masses> {
         let measured = self.measure(actor).ok_or_else(|| no_volume_error(actor))?;
         let volume_scale = actor.scale.at(plan.frames.first).element_product().abs();
-        let masses = measured.weighed(&actor.model.skeleton, volume_scale, &actor.weighing.densities);
+        let masses = measured.weighed(&actor.model.skeleton, volume_scale, &actor.mass_options.densities);
         let is_usable =
             masses.segments.iter().all(|segment| segment.mass.is_normal()) && USABLE_MASSES.contains(&masses.mass());
         let message =
@@ -29,13 +29,13 @@ impl MassCache {
 
     fn measure(&self, actor: &Actor) -> Option<Arc<Masses>> {
         let has_same_meshes = |other: &Actor| {
-            Arc::ptr_eq(&other.model, &actor.model) && other.weighing.excluded == actor.weighing.excluded
+            Arc::ptr_eq(&other.model, &actor.model) && other.mass_options.excluded == actor.mass_options.excluded
         };
         let lock = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some((_, masses)) = lock().iter().find(|(other, _)| has_same_meshes(other)) {
             return masses.clone();
         }
-        let masses = Masses::measure(&actor.model, |part| !actor.weighing.excluded.contains(&part)).map(Arc::new);
+        let masses = Masses::measure(&actor.model, |part| !actor.mass_options.excluded.contains(&part)).map(Arc::new);
         lock().push((actor.clone(), masses.clone()));
         masses
     }
@@ -43,7 +43,8 @@ impl MassCache {
 
 fn no_volume_error(actor: &Actor) -> Error {
     let place = &actor.place;
-    let key = if actor.weighing.excluded.is_empty() { place.key("model") } else { place.key("mass").key("exclude") };
+    let key =
+        if actor.mass_options.excluded.is_empty() { place.key("model") } else { place.key("mass").key("exclude") };
     key.error(format!("the meshes of `{}` enclose no volume, so it has no mass", actor.name))
         .help(format!("physics needs a solid mesh; check `{}`", key.name()))
 }

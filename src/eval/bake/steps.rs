@@ -100,5 +100,5 @@ impl AnimatedPlan {
 /// Whether a graph or an overlay shows the actor's dynamics, or its capture rate is to be checked against gravity.
 fn needs_dynamics(plan: &Plan, actor: &Actor) -> bool {
     let is_graphed = !plan.physics.graphs.is_empty() && actor.moves();
-    is_graphed || actor.captured_at.is_some() || actor.overlays.iter().any(|overlay| overlay.needs_masses())
+    is_graphed || actor.capture_rate.is_some() || actor.overlays.iter().any(|overlay| overlay.needs_masses())
 }

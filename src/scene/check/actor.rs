@@ -68,12 +68,12 @@ fn check(name: &str, spec: &ActorSpec, place: &Place, scene: &SceneSpec, context
         material: check_color(spec, &place.key("color"))?,
         trails: holds::check_trails(&spec.trails, &place.key("trails"), &model, context.rate)?,
         onion: holds::check_onion(&spec.onion, &place.key("onion"))?,
-        weighing: physics::check_mass(&spec.mass, &place.key("mass"), &model)?,
+        mass_options: physics::check_mass(&spec.mass, &place.key("mass"), &model)?,
         flights: physics::check_flights(spec, &place.key("flights"))?,
         correction: physics::check_correction(&spec.correct, &place.key("correct"))?,
         reference: spec.reference,
         // A scaled actor falls at another rate, which says nothing about its file's.
-        captured_at: if spec.scale.is_none() { capture_rate } else { None },
+        capture_rate: if spec.scale.is_none() { capture_rate } else { None },
         ..Actor::still(name.to_owned(), place.clone(), model.clone())
     };
     Ok(Actor { holds: holds::check(&spec.holds, &place.key("holds"), &actor)?, ..actor })

@@ -90,7 +90,7 @@ pub fn check(
                 warn_of_added_pose(&play.clip, &place, context);
             }
         }
-        // Only motion capture comes without a unit, which then has to be guessed.
+        // A guessed unit marks a BVH file, which is motion capture.
         if source.basis.guessed && spec.file.is_none() && choices.len() == 1 && play.speed == 1.0 {
             capture_rate = source.rate;
         }

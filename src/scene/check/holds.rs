@@ -81,16 +81,12 @@ fn check_ranges(spec: &Named<List<u32>>, place: &Place) -> Result<Poses> {
     for (text, pattern) in spec.iter() {
         let place = place.key(text);
         let range: FrameRange = text.parse().map_err(|error| place.locate(error))?;
-        if let Some((other, _)) = ranges.iter().find(|(other, _)| overlap(*other, range)) {
+        if let Some((other, _)) = ranges.iter().find(|(other, _)| other.overlaps(range)) {
             return Err(place.error(format!("the ranges {other} and {range} overlap")));
         }
         ranges.push((range, check_pattern(&pattern.0, &place)?));
     }
     Ok(Poses::Ranges(ranges))
-}
-
-fn overlap(one: FrameRange, other: FrameRange) -> bool {
-    one.first <= other.last && other.first <= one.last
 }
 
 fn find_keyed_node(name: &str, place: &Place, actor: &Actor) -> Result<usize> {
@@ -111,7 +107,7 @@ pub fn require_within_shot(actor: &Actor, shot: FrameRange) -> Result<()> {
         return Err(place.key("poses").error(format!("the pose on frame {pose} is outside the shot, which is {shot}")));
     }
     if let Poses::Ranges(ranges) = &actor.holds.poses
-        && let Some((range, _)) = ranges.iter().find(|(range, _)| !overlap(*range, shot))
+        && let Some((range, _)) = ranges.iter().find(|(range, _)| !range.overlaps(shot))
     {
         let message = format!("frames {range} are outside the shot, which is {shot}");
         return Err(place.key("ranges").key(range).error(message));

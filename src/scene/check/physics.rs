@@ -7,7 +7,7 @@ use crate::character::anim::Humanoid;
 use crate::model::Model;
 use crate::physics::{Densities, EARTH_GRAVITY, Thresholds};
 use crate::scene::document::Place;
-use crate::scene::plan::{Correction, Physics, Weighing};
+use crate::scene::plan::{Correction, MassOptions, Physics};
 use crate::scene::spec::{ActorSpec, CorrectSpec, MassSpec, PhysicsSpec, ThresholdsSpec, items};
 use glam::Vec3;
 
@@ -42,7 +42,7 @@ fn check_thresholds(spec: &ThresholdsSpec, place: &Place) -> Result<Thresholds> 
     })
 }
 
-pub fn check_mass(spec: &MassSpec, place: &Place, model: &Model) -> Result<Weighing> {
+pub fn check_mass(spec: &MassSpec, place: &Place, model: &Model) -> Result<MassOptions> {
     let mut by_node = Vec::new();
     for (pattern, &density) in spec.joints.iter() {
         let place = place.key("joints").key(pattern);
@@ -54,7 +54,7 @@ pub fn check_mass(spec: &MassSpec, place: &Place, model: &Model) -> Result<Weigh
     let overall = check_positive(spec.density, &place.key("density"), "a density")?;
     let total = check_positive(spec.total, &place.key("total"), "a mass")?;
     let human = if spec.preset.is_some() { Some(require_humanoid(model, place)?) } else { None };
-    Ok(Weighing { densities: Densities { overall, human, by_node, total }, excluded })
+    Ok(MassOptions { densities: Densities { overall, human, by_node, total }, excluded })
 }
 
 fn require_humanoid(model: &Model, mass: &Place) -> Result<Humanoid> {

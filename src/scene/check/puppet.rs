@@ -9,14 +9,14 @@ use crate::base::time::FrameRange;
 use crate::base::{files, limits};
 use crate::character::anim::Keyed;
 use crate::scene::document::{Place, Value, from_value};
-use crate::scene::plan::{Drag, Puppetry};
+use crate::scene::plan::{Drag, PuppetOptions};
 use crate::scene::spec::{DragSpec, ImpulseSpec, PuppetSpec, Target, TrackSpec, require_version};
 use crate::solve::puppet::Impulse;
 use glam::{Vec2, Vec3};
 use std::ops::RangeInclusive;
 use std::path::Path;
 
-/// The coefficient of friction of a shoe on a dry floor.
+/// This is about the coefficient of friction of a shoe on a dry floor.
 const DEFAULT_FRICTION: f32 = 0.8;
 /// A screen path may leave the picture by one picture's width. A larger number is most likely in pixels.
 const SCREEN_RANGE: RangeInclusive<f32> = -1.0..=2.0;
@@ -27,7 +27,7 @@ pub fn check(
     place: Place,
     anatomy: &Anatomy,
     context: &mut Context,
-) -> Result<Puppetry> {
+) -> Result<PuppetOptions> {
     let friction = spec.friction.unwrap_or(DEFAULT_FRICTION);
     let blend = spec.blend.clone().unwrap_or(Keyed::Constant(1.0));
     place.require(anatomy.model.skeleton.joints().next().is_some(), "a puppet needs a model with joints")?;
@@ -48,7 +48,7 @@ pub fn check(
         impulses.push(check_impulse(impulse, &place.key("impulse").key(name), anatomy)?);
     }
     let wind = keyed_vector_or_zero(&spec.wind);
-    Ok(Puppetry { place, ragdoll: spec.ragdoll, drags, impulses, wind, friction, blend })
+    Ok(PuppetOptions { place, ragdoll: spec.ragdoll, drags, impulses, wind, friction, blend })
 }
 
 fn check_impulse(spec: &ImpulseSpec, place: &Place, anatomy: &Anatomy) -> Result<Impulse> {

@@ -43,7 +43,7 @@ pub fn check(spec: &ActorSpec, place: &Place, model: &Arc<Model>) -> Result<(Arc
         shading,
         joint: find_optional_joint(&rigging.model, spec.shading_joint.as_deref(), &place.key("shading_joint"))?,
         range: spec.shading_range,
-        rivals: others.filter(|other| other.name != rigging.name).collect(),
+        other_methods: others.filter(|other| other.name != rigging.name).collect(),
         wireframe: spec.wireframe == Some(true),
         section: section.map(|joint| (joint, spec.section_at.unwrap_or(0.0))),
     };

@@ -143,7 +143,7 @@ fn is_off(value: &Value) -> bool {
 fn are_rivals(first: &str, second: &str, table: &KeyType) -> bool {
     if let KeyType::Ranges = table {
         let (Ok(first), Ok(second)) = (first.parse::<FrameRange>(), second.parse::<FrameRange>()) else { return false };
-        return first.first <= second.last && second.first <= first.last;
+        return first.overlaps(second);
     }
     let declares = |key: &str, other: &str| {
         table.fields().iter().any(|field| field.name == key && field.rivals.iter().any(|rival| rival == other))

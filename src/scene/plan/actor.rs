@@ -38,13 +38,13 @@ pub struct Actor {
     /// The numbers of onion skins before and after the current pose.
     pub onion: [usize; 2],
     pub holds: Holds,
-    pub weighing: Weighing,
+    pub mass_options: MassOptions,
     /// The flights that the scene gives, in rising order. If `None`, they are found from the motion.
     pub flights: Option<Vec<FrameRange>>,
     pub correction: Option<Correction>,
     pub reference: Option<Reference>,
     /// The rate that its motion-capture file states. It is `None` if the scene retimes or scales the motion.
-    pub captured_at: Option<Rate>,
+    pub capture_rate: Option<Rate>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -85,11 +85,11 @@ impl Actor {
                 stick_frames: None,
                 strength: Keyed::Constant(1.0),
             },
-            weighing: Weighing::default(),
+            mass_options: MassOptions::default(),
             flights: None,
             correction: None,
             reference: None,
-            captured_at: None,
+            capture_rate: None,
             model,
         }
     }
@@ -139,7 +139,7 @@ pub struct SkinLook {
     /// The top of the legend, in the shading's unit. If `None`, it is fitted to the shot.
     pub range: Option<f32>,
     /// The methods that a difference or a section compares with.
-    pub rivals: Vec<Arc<Rigging>>,
+    pub other_methods: Vec<Arc<Rigging>>,
     pub wireframe: bool,
     /// The joint of the cross-section, and its position along that bone from 0 to 1.
     pub section: Option<(usize, f32)>,
@@ -186,7 +186,7 @@ pub enum Poses {
 
 /// How an actor's masses are worked out from its meshes.
 #[derive(Clone, Debug, Default)]
-pub struct Weighing {
+pub struct MassOptions {
     pub densities: Densities,
     /// The indices of the parts that have no mass.
     pub excluded: Vec<usize>,

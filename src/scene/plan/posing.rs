@@ -14,7 +14,7 @@ pub struct Posing {
     /// There is one rule for each node of the model.
     pub rules: Vec<JointRule>,
     pub handles: Vec<Handle>,
-    pub puppet: Option<Puppetry>,
+    pub puppet: Option<PuppetOptions>,
 }
 
 /// A point in the world that a handle or a drag moves towards.
@@ -62,7 +62,7 @@ pub struct Reach {
 }
 
 #[derive(Clone, Debug)]
-pub struct Puppetry {
+pub struct PuppetOptions {
     pub place: Place,
     /// The frame on which gravity takes over from the clip.
     pub ragdoll: Option<i32>,

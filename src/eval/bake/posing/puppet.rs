@@ -9,7 +9,7 @@ use crate::character::rigging::JointRule;
 use crate::eval::bake::camera::Cameras;
 use crate::eval::motion::Motion;
 use crate::eval::solved::BakedPuppet;
-use crate::scene::{Drag, Point, Puppetry};
+use crate::scene::{Drag, Point, PuppetOptions};
 use crate::solve::puppet::{DragForce, FloorPlane, Forces, Puppet, PuppetRig};
 use glam::{DVec3, Vec2, Vec3};
 
@@ -21,7 +21,7 @@ pub fn bake(
     context: &SolveContext,
     motion: &Motion,
     rules: &[JointRule],
-    settings: &Puppetry,
+    settings: &PuppetOptions,
     cameras: Option<&Cameras>,
     warnings: &mut Warnings,
 ) -> Result<BakedPuppet> {
@@ -69,7 +69,7 @@ pub fn bake(
     Ok(BakedPuppet { track, rig, drags })
 }
 
-fn warn_of_events_outside(frames: FrameRange, settings: &Puppetry, warnings: &mut Warnings) {
+fn warn_of_events_outside(frames: FrameRange, settings: &PuppetOptions, warnings: &mut Warnings) {
     let mut check = |key: &str, frame: i32| {
         if !frames.contains(frame) {
             let message = format!("the {key} on frame {frame} is outside the shot's {frames}, so it does nothing");
