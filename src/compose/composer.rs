@@ -1,151 +1,176 @@
-//! An evaluated frame to a sheet of draw lists.
+//! Lays out the whole picture of a frame: a panel for each view, the graphs, and the burn-ins.
 
+use super::draw_list::draw_list;
+use super::graphs::Graphs;
+use super::overlay::BurnIns;
 use super::plate::Plates;
+use super::reference_balls::reference_balls;
 use crate::base::color::Color;
 use crate::base::diagnostic::Result;
-use crate::compose::overlay::{self, BurnIns, Graphs};
 use crate::eval::{Evaluator, Frame, Shot};
 use crate::render::draw::{Canvas, DrawList, Label, LabelStyle, Panel, Pen, Sheet, pixel_scale};
-use crate::scene::{Look, Overlay};
+use crate::scene::{Overlay, Plan};
 use glam::{UVec2, Vec2};
 
-/// With more than this, the order of drawing matters more than drawing instances together.
-const MANY_MESHES: usize = 16;
-const LABEL: Color = Color::hex(0xFF_FFFF);
+const TITLE: Color = Color::hex(0xFF_FFFF);
+const WIPE_EDGE: Pen = Pen::new(TITLE, 4.0).when_hidden(1.0);
+/// The gap between the reference balls and the panel's edges, in pixels of a 1080p picture.
+const INSET_GAP: f32 = 16.0;
 
-/// Turns a shot's frames into sheets, in rising order.
+/// Turns a shot's frames into sheets. Ask for them in rising order, since a movie plate is read forwards.
 pub struct Composer<'a> {
     shot: &'a Shot,
-    /// Each panel's label and shot; the shot itself where it has no views.
-    panels: Vec<(&'a str, &'a Shot, Evaluator<'a>)>,
+    /// One for each view. A shot without views has one, which shows the shot itself.
+    viewports: Vec<Viewport<'a>>,
     graphs: Graphs,
     burn_ins: Option<BurnIns<'a>>,
     plates: Option<Plates<'a>>,
 }
 
+/// What one panel shows.
+struct Viewport<'a> {
+    title: &'a str,
+    shot: &'a Shot,
+    evaluator: Evaluator<'a>,
+}
+
+/// Where one panel is on one frame, in pixels.
+struct PanelPlace {
+    /// The panel's top left corner on the sheet.
+    corner: [u32; 2],
+    /// The panel shows its columns from `first_column` up to `end_column`. Only a wipe hides any.
+    first_column: u32,
+    end_column: u32,
+    /// How much of the panel's top and bottom is covered by burn-ins.
+    margins: [f32; 2],
+}
+
 impl<'a> Composer<'a> {
     pub fn new(shot: &'a Shot) -> Result<Self> {
-        let views = shot.views.iter().map(|view| (view.label.as_str(), &view.content));
-        let panels = views
-            .chain(shot.views.is_empty().then_some(("", shot)))
-            .map(|(label, shot)| (label, shot, Evaluator::new(shot)))
-            .collect();
-        Ok(Self {
-            shot,
-            panels,
-            graphs: Graphs::new(shot),
-            burn_ins: BurnIns::new(shot),
-            plates: Plates::open(&shot.plan)?,
-        })
+        let mut viewports: Vec<_> = shot.views.iter().map(|view| Viewport::new(&view.label, &view.content)).collect();
+        if viewports.is_empty() {
+            viewports.push(Viewport::new("", shot));
+        }
+        let plates = Plates::open(&shot.plan)?;
+        Ok(Self { shot, viewports, graphs: Graphs::new(shot), burn_ins: BurnIns::new(shot), plates })
     }
 
     pub fn sheet(&mut self, number: i32) -> Result<Sheet> {
         let plan = &self.shot.plan;
-        let (area, size, scale) = (plan.panel_area(), plan.view_size(), pixel_scale(plan.size));
         let mut sheet = Sheet { fonts: plan.dailies.fonts.clone(), ..Sheet::blank(plan.size, Graphs::BACKGROUND) };
-        sheet.plate = self.plates.as_mut().map(|plates| plates.picture(number)).transpose()?;
-        let [top, bottom] = self.burn_ins.as_ref().map_or([0.0; 2], BurnIns::margins);
-        let margins = |corner: [u32; 2], size: [u32; 2]| {
-            [top - corner[1] as f32, bottom - (plan.size[1] as f32 - (corner[1] + size[1]) as f32)]
-                .map(|margin| margin.max(0.0))
-        };
-        let mut insets = Vec::new();
-        let places: Vec<([u32; 2], u32)> =
-            (0..self.panels.len() as u32).map(|index| plan.layout.panel(index, area, number)).collect();
-        for (index, ((label, shot, evaluator), &(corner, first_column))) in
-            self.panels.iter_mut().zip(&places).enumerate()
-        {
-            // In a wipe, a view shows up to where the next one starts.
-            let end = places.get(index + 1).filter(|next| next.0 == corner).map_or(size[0], |next| next.1);
-            let frame = evaluator.frame(number);
-            let mut canvas = Canvas::new(frame.view, size, scale);
-            canvas.band = [first_column as f32, end as f32];
-            canvas.margins = margins(corner, size);
-            if !label.is_empty() && end > first_column {
-                canvas.title(*label, LABEL, (first_column + end) as f32 / 2.0);
-            }
-            let mut list = draw_list(shot, &frame, size, None, &mut canvas);
-            if first_column > 0 {
-                let edge = [0.0, size[1] as f32].map(|y| canvas.at_pixel(Vec2::new(first_column as f32, y)));
-                canvas.path(Pen::new(LABEL, 4.0).when_hidden(1.0), &edge);
-                list.shapes.append(&mut canvas.shapes);
-            }
-            canvas.labels.retain(|label| (first_column as f32..=end as f32).contains(&label.at.x));
-            if index == 0 && plan.turntable.as_ref().is_some_and(|turntable| turntable.has_balls) {
-                let balls = overlay::reference_balls(shot, &list);
-                let (gap, lift) = ((16.0 * scale) as u32, canvas.margins[1] as u32 + balls.size[1]);
-                insets.push(Panel { is_inset: true, ..Panel::new(balls, [gap, size[1].saturating_sub(lift + gap)]) });
-            }
-            // A plate belongs to the shot's own camera.
-            let shows_plate = sheet.plate.is_some() && shot.cameras.witness_view(&shot.plan, number).is_none();
-            list.background = if shows_plate { Color::TRANSPARENT } else { list.background };
-            sheet.add(Panel { first_column, shows_plate, ..Panel::new(list, corner) }, canvas.labels);
+        if let Some(plates) = &mut self.plates {
+            sheet.plate = Some(plates.picture(number)?);
         }
-        if area != plan.size {
-            let size = [area[0], (plan.size[1] - area[1]).saturating_sub(bottom as u32).max(1)];
-            let mut canvas = Canvas::flat(size, scale);
-            self.graphs.draw(number, &mut canvas);
-            let labels = std::mem::take(&mut canvas.labels);
-            sheet.add(Panel::new(DrawList::flat(size, Graphs::BACKGROUND, canvas), [0, area[1]]), labels);
+
+        let places: Vec<_> = (0..self.viewports.len()).map(|index| self.panel_place(index, number)).collect();
+        for (viewport, place) in self.viewports.iter_mut().zip(&places) {
+            viewport.add_panel(plan, number, place, &mut sheet);
         }
-        sheet.panels.extend(insets);
-        self.burn_ins.iter().for_each(|burn_ins| burn_ins.draw(number, &mut sheet));
+        if plan.panel_area() != plan.size {
+            self.add_graphs(number, &mut sheet);
+        }
+        if plan.turntable.as_ref().is_some_and(|turntable| turntable.has_balls) {
+            self.add_reference_balls(&places[0], &mut sheet);
+        }
+        if let Some(burn_ins) = &self.burn_ins {
+            burn_ins.draw(number, &mut sheet);
+        }
         Ok(sheet)
     }
-}
 
-impl Sheet {
-    /// `labels` are in the panel's own pixels.
-    fn add(&mut self, panel: Panel, labels: Vec<Label>) {
-        self.labels.extend(
-            labels.into_iter().map(|label| Label { at: label.at + UVec2::from(panel.corner).as_vec2(), ..label }),
-        );
-        self.panels.push(panel);
+    /// How many pixels the burn-ins cover at the top and at the bottom of the sheet.
+    fn burn_in_margins(&self) -> [f32; 2] {
+        self.burn_ins.as_ref().map_or([0.0; 2], BurnIns::margins)
+    }
+
+    fn panel_place(&self, index: usize, number: i32) -> PanelPlace {
+        let plan = &self.shot.plan;
+        let [width, height] = plan.view_size();
+        let layout = |index: usize| plan.layout.panel(index as u32, plan.panel_area(), number);
+        let (corner, first_column) = layout(index);
+
+        // In a wipe the panels lie on each other, and each one ends where the next starts.
+        let next = (index + 1 < self.viewports.len()).then(|| layout(index + 1));
+        let end_column = match next {
+            Some((next_corner, next_column)) if next_corner == corner => next_column,
+            _ => width,
+        };
+
+        let [top, bottom] = self.burn_in_margins();
+        let room_above = corner[1] as f32;
+        let room_below = plan.size[1] as f32 - (corner[1] + height) as f32;
+        let margins = [(top - room_above).max(0.0), (bottom - room_below).max(0.0)];
+        PanelPlace { corner, first_column, end_column, margins }
+    }
+
+    /// Adds the strip of graphs between the panels and the bottom burn-ins.
+    fn add_graphs(&self, number: i32, sheet: &mut Sheet) {
+        let plan = &self.shot.plan;
+        let [width, top] = plan.panel_area();
+        let [_, bottom_margin] = self.burn_in_margins();
+        let size = [width, (plan.size[1] - top).saturating_sub(bottom_margin as u32).max(1)];
+        let mut canvas = Canvas::flat(size, pixel_scale(plan.size));
+        self.graphs.draw(number, &mut canvas);
+        let labels = std::mem::take(&mut canvas.labels);
+        add_with_labels(sheet, Panel::new(DrawList::flat(size, Graphs::BACKGROUND, canvas), [0, top]), labels);
+    }
+
+    /// Adds the reference balls in the bottom left corner of the first panel.
+    fn add_reference_balls(&self, place: &PanelPlace, sheet: &mut Sheet) {
+        let plan = &self.shot.plan;
+        let balls = reference_balls(self.viewports[0].shot, &sheet.panels[0].list);
+        let gap = (INSET_GAP * pixel_scale(plan.size)) as u32;
+        let top = plan.view_size()[1].saturating_sub(place.margins[1] as u32 + balls.size[1] + gap);
+        sheet.panels.push(Panel { is_inset: true, ..Panel::new(balls, [gap, top]) });
     }
 }
 
-/// One frame alone, at a size of its own, for a report. `overlays` replaces those of the actors that move.
+impl<'a> Viewport<'a> {
+    fn new(title: &'a str, shot: &'a Shot) -> Self {
+        Self { title, shot, evaluator: Evaluator::new(shot) }
+    }
+
+    /// `plan` is the plan of the whole picture, which sets the size of every panel.
+    fn add_panel(&mut self, plan: &Plan, number: i32, place: &PanelPlace, sheet: &mut Sheet) {
+        let &PanelPlace { corner, first_column, end_column, margins } = place;
+        let size = plan.view_size();
+        let frame = self.evaluator.frame(number);
+        let mut canvas = Canvas::new(frame.view, size, pixel_scale(plan.size));
+        canvas.band = [first_column as f32, end_column as f32];
+        canvas.margins = margins;
+        if !self.title.is_empty() && end_column > first_column {
+            canvas.title(self.title, TITLE, (first_column + end_column) as f32 / 2.0);
+        }
+
+        let mut list = draw_list(self.shot, &frame, size, None, &mut canvas);
+        if first_column > 0 {
+            let edge = [0.0, size[1] as f32].map(|y| canvas.at_pixel(Vec2::new(first_column as f32, y)));
+            canvas.path(WIPE_EDGE, &edge);
+            list.shapes.append(&mut canvas.shapes);
+        }
+        canvas.labels.retain(|label| (first_column as f32..=end_column as f32).contains(&label.at.x));
+
+        // The plate was filmed through the shot's own camera, so it does not fit a witness camera.
+        let shows_plate = sheet.plate.is_some() && self.shot.cameras.witness_view(&self.shot.plan, number).is_none();
+        if shows_plate {
+            list.background = Color::TRANSPARENT;
+        }
+        add_with_labels(sheet, Panel { first_column, shows_plate, ..Panel::new(list, corner) }, canvas.labels);
+    }
+}
+
+/// `labels` are placed in the panel's own pixels.
+fn add_with_labels(sheet: &mut Sheet, panel: Panel, labels: Vec<Label>) {
+    let corner = UVec2::from(panel.corner).as_vec2();
+    sheet.labels.extend(labels.into_iter().map(|label| Label { at: label.at + corner, ..label }));
+    sheet.panels.push(panel);
+}
+
+/// Lays out one frame for a report, without views or burn-ins. `overlays` replaces those of the actors that move.
 pub fn thumbnail(shot: &Shot, frame: &Frame, size: [u32; 2], overlays: &[Overlay]) -> Sheet {
     let mut canvas = Canvas::new(frame.view, size, pixel_scale(size));
     let list = draw_list(shot, frame, size, Some(overlays), &mut canvas);
     canvas.labels.retain(|label| label.style != LabelStyle::Bare);
     let blank = Sheet::blank(size, list.background);
     Sheet { panels: vec![Panel::new(list, [0, 0])], labels: canvas.labels, ..blank }
-}
-
-/// Takes the canvas's shapes, and leaves its labels.
-fn draw_list(
-    shot: &Shot,
-    frame: &Frame,
-    size: [u32; 2],
-    overlays: Option<&[Overlay]>,
-    canvas: &mut Canvas,
-) -> DrawList {
-    let meshes = overlay::draw(shot, frame, overlays, canvas);
-    let (plan, number) = (&shot.plan, frame.number);
-    let background =
-        if plan.look_at(number) == Look::Silhouette { plan.stage.light_background } else { plan.stage.background };
-    let mut list = DrawList {
-        size,
-        view: frame.view,
-        background,
-        floor: shot.staging.floor(plan, number),
-        lighting: shot.staging.lighting(plan, number),
-        quality: plan.quality,
-        meshes,
-        shapes: std::mem::take(&mut canvas.shapes),
-    };
-    // Near things first, so that what they hide is never shaded.
-    let view = list.view;
-    if list.meshes.len() > MANY_MESHES {
-        let depth = |mesh: &crate::render::draw::MeshDraw| view.depth(mesh.world_from_vertices.translation.into());
-        list.meshes.sort_by(|a, b| depth(a).total_cmp(&depth(b)));
-    }
-    if plan.stage.floor_tilt != glam::Quat::IDENTITY {
-        list.move_world(crate::base::math::turn_about(
-            glam::Vec3::Y * shot.staging.floor_height,
-            plan.stage.floor_tilt.inverse(),
-        ));
-    }
-    list
 }

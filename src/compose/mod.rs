@@ -1,9 +1,33 @@
-//! An evaluated frame to the draw lists that `render` draws: meshes, looks, plates and overlays.
+//! Turns an evaluated frame into the draw lists that `render` draws.
+//!
+//! `composer` lays out the picture as a sheet of panels, and `draw_list` fills one panel. A panel has:
+//!
+//! - the actors' `meshes`, with the stage's `look` or a `skin_shading`, and their `onion_skins`;
+//! - the `plate` behind them;
+//! - the lines, markers and text that are drawn over them. Those are in `overlay/`, whose header says how to add one.
+//!
+//! The `graphs` under the panels, the `slate` and the `contact_sheet` are laid out here too. Nothing here uses the GPU.
 
+mod card;
 mod composer;
+mod contact_sheet;
+mod draw_list;
+mod graphs;
+mod look;
+mod meshes;
+mod onion_skins;
 mod overlay;
+mod palette;
 mod plate;
+mod ramp;
+mod reference_balls;
+mod skin_shading;
+mod slate;
+mod subject;
+mod tokens;
 
 pub use composer::{Composer, thumbnail};
-pub use overlay::{BurnIns, ContactSheetBuilder, slate};
+pub use contact_sheet::ContactSheetBuilder;
+pub use overlay::BurnIns;
 pub use plate::Plates;
+pub use slate::slate;

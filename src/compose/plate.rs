@@ -1,105 +1,129 @@
-//! The plate's picture for each frame.
+//! Reads the background plate of each frame from a still, an image sequence or a movie.
 
 use crate::base::color::Color;
 use crate::base::diagnostic::{Error, Result, Warnings};
+use crate::base::limits;
 use crate::base::time::FrameSet;
 use crate::media::Footage;
 use crate::model::picture::{Picture, Raster};
 use crate::scene::{Plan, Plate};
-use glam::UVec2;
+use glam::{UVec2, Vec2};
 use rayon::prelude::*;
+use std::path::Path;
 use std::sync::Arc;
 
+/// A single file with any other extension is opened as a movie.
 const PICTURE_EXTENSIONS: [&str; 10] = ["png", "jpg", "jpeg", "exr", "hdr", "webp", "tga", "bmp", "tif", "tiff"];
+/// Rates that are closer than this are the same rate, rounded. It still tells 23.976 from 24.
+const FPS_TOLERANCE: f64 = 0.005;
 
-/// Reads frames in rising order.
+/// Reads a shot's plates. Ask for them in rising order, since a movie is read forwards.
 pub struct Plates<'a> {
     plan: &'a Plan,
     plate: &'a Plate,
+    /// The open movie, if the plate is one.
     footage: Option<Footage>,
-    last: Option<(i64, Arc<Picture>)>,
+    /// The picture that was read last, with its index.
+    cached: Option<(i64, Arc<Picture>)>,
 }
 
 impl<'a> Plates<'a> {
+    /// Gives `None` if the shot has no plate.
     pub fn open(plan: &'a Plan) -> Result<Option<Self>> {
         let Some(plate) = &plan.dailies.plate else { return Ok(None) };
-        let is_movie =
-            !plate.pattern.is_sequence() && !PICTURE_EXTENSIONS.contains(&plate.pattern.extension().as_str());
-        let footage =
-            is_movie.then(|| Footage::open(&plate.file(0))).transpose().map_err(|error| plate.place.locate(error))?;
-        Ok(Some(Self { plan, plate, footage, last: None }))
+        let mut footage = None;
+        if !plate.pattern.is_sequence() && !PICTURE_EXTENSIONS.contains(&plate.pattern.extension().as_str()) {
+            footage = Some(Footage::open(&plate.file(0)).map_err(|error| plate.place.locate(error))?);
+        }
+        Ok(Some(Self { plan, plate, footage, cached: None }))
     }
 
+    /// The movie's frame, counted from 0, that lines up with a frame of the shot. It may be outside the movie.
     fn index_in_movie(&self, frame: i32) -> i64 {
         i64::from(frame) - i64::from(self.plan.cut().first) - i64::from(self.plate.offset)
     }
 
-    /// The same for frames that show the same picture. A movie holds its first and its last.
+    /// A number that is equal for frames that show the same picture. A movie holds its first and its last frame.
     fn index(&self, frame: i32) -> i64 {
         match &self.footage {
-            Some(footage) => self.index_in_movie(frame).clamp(0, footage.frames_and_fps().0 as i64 - 1),
-            None => i64::from(frame) * i64::from(self.plate.pattern.is_sequence()),
-        }
-    }
-
-    /// Decodes what `frames` need, so that a fault shows before any is rendered.
-    pub fn check(mut self, frames: &FrameSet, warnings: &mut Warnings) -> Result<()> {
-        let (plate, mut needed) = (self.plate, frames.as_slice().to_vec());
-        needed.dedup_by_key(|frame| self.index(*frame));
-        let Some((count, fps)) = self.footage.as_ref().map(Footage::frames_and_fps) else {
-            let missing = FrameSet::collect(needed.iter().copied().filter(|&frame| !plate.file(frame).exists()));
-            if let Some(missing) = missing.filter(|_| plate.pattern.is_sequence()) {
-                let found = plate.pattern.frames_on_disk().map_err(|error| plate.place.locate(error))?;
-                let error =
-                    plate.place.locate(Error::input(format!("`{}` has nothing for frames {missing}", plate.pattern)));
-                return Err(error.help(format!("its files are numbered {found}, and `plate.offset` is added to that")));
+            Some(footage) => {
+                let (count, _) = footage.frames_and_fps();
+                self.index_in_movie(frame).clamp(0, count as i64 - 1)
             }
-            let fault = needed.par_iter().find_map_first(|&frame| Picture::open(plate.file(frame)).err());
-            return fault.map_or(Ok(()), |error| Err(plate.place.locate(error)));
-        };
-        if let Some(held) = FrameSet::collect(
-            frames.as_slice().iter().copied().filter(|&frame| self.index(frame) != self.index_in_movie(frame)),
-        ) {
-            warnings.push(
-                plate
-                    .place
-                    .warning(format!("the plate has {count} frames, so it holds still on frames {held}"))
-                    .help("`plate.offset` moves it"),
-            );
+            None if self.plate.pattern.is_sequence() => i64::from(frame),
+            None => 0,
         }
-        if (fps - self.plan.rate.fps()).abs() > 0.005 {
-            warnings.push(plate.place.warning(format!(
-                "the plate is at {fps:.3} fps, and plays frame for frame at the shot's {}",
-                self.plan.rate
-            )));
-        }
-        let indices: Vec<usize> = needed.iter().map(|&frame| self.index(frame) as usize).collect();
-        let decoded = self
-            .footage
-            .iter_mut()
-            .try_for_each(|footage| indices.iter().try_for_each(|&index| footage.advance_to(index)));
-        decoded.map_err(|error| plate.place.locate(error))
     }
 
-    /// Fitted to the view's width and centred, over the background.
+    /// Decodes every picture that `frames` need, so that a bad plate is found before rendering starts.
+    pub fn check(mut self, frames: &FrameSet, warnings: &mut Warnings) -> Result<()> {
+        let mut needed = frames.as_slice().to_vec();
+        needed.dedup_by_key(|frame| self.index(*frame));
+        let indices: Vec<i64> = needed.iter().map(|&frame| self.index(frame)).collect();
+        self.warn_of_movie_mismatch(frames, warnings);
+        let Some(footage) = &mut self.footage else { return check_pictures(self.plate, &needed) };
+        for index in indices {
+            footage.advance_to(index as usize).map_err(|error| self.plate.place.locate(error))?;
+        }
+        Ok(())
+    }
+
+    /// Warns if a movie does not cover `frames`, or has another frame rate than the shot.
+    fn warn_of_movie_mismatch(&self, frames: &FrameSet, warnings: &mut Warnings) {
+        let Some(footage) = &self.footage else { return };
+        let (count, fps) = footage.frames_and_fps();
+        let place = &self.plate.place;
+        let outside =
+            frames.as_slice().iter().copied().filter(|&frame| self.index(frame) != self.index_in_movie(frame));
+        if let Some(held) = FrameSet::collect(outside) {
+            let message = format!("the plate has {count} frames, so it holds still on frames {held}");
+            warnings.push(place.warning(message).help("set `plate.offset` to move it in time"));
+        }
+        let rate = self.plan.rate;
+        if (fps - rate.fps()).abs() > FPS_TOLERANCE {
+            let message = format!("the plate is at {fps:.3} fps, and plays frame for frame at the shot's {rate}");
+            warnings.push(place.warning(message));
+        }
+    }
+
+    /// Gives the plate at the size of a view. It is scaled to the view's width, and centred over the background.
     pub fn picture(&mut self, frame: i32) -> Result<Arc<Picture>> {
-        let (index, size) = (self.index(frame), self.plan.view_size());
-        if let Some((_, picture)) = self.last.as_ref().filter(|last| last.0 == index) {
+        let index = self.index(frame);
+        if let Some((cached_index, picture)) = &self.cached
+            && *cached_index == index
+        {
             return Ok(picture.clone());
         }
-        let fitted = match &mut self.footage {
+        let size = self.plan.view_size();
+        let scaled = match &mut self.footage {
             Some(footage) => footage.advance_to(index as usize).and_then(|()| footage.picture(size[0])),
             None => open_at_width(&self.plate.file(frame), size[0]),
         };
-        let picture =
-            centred(fitted.map_err(|error| self.plate.place.locate(error))?, size, self.plan.stage.background);
-        Ok(self.last.insert((index, Arc::new(picture))).1.clone())
+        let scaled = scaled.map_err(|error| self.plate.place.locate(error))?;
+        let picture = Arc::new(centred(scaled, size, self.plan.stage.background));
+        self.cached = Some((index, picture.clone()));
+        Ok(picture)
     }
 }
 
-fn open_at_width(path: &std::path::Path, width: u32) -> Result<Picture> {
+/// Checks that a still or a sequence has a readable file for each of `frames`.
+fn check_pictures(plate: &Plate, frames: &[i32]) -> Result<()> {
+    if plate.pattern.is_sequence()
+        && let Some(missing) = FrameSet::collect(frames.iter().copied().filter(|&frame| !plate.file(frame).exists()))
+    {
+        let found = plate.pattern.frames_on_disk().map_err(|error| plate.place.locate(error))?;
+        let error = plate.place.locate(Error::input(format!("`{}` has nothing for frames {missing}", plate.pattern)));
+        return Err(error.help(format!("its files are numbered {found}, and `plate.offset` is added to that")));
+    }
+    match frames.par_iter().find_map_first(|&frame| Picture::open(plate.file(frame)).err()) {
+        Some(error) => Err(plate.place.locate(error)),
+        None => Ok(()),
+    }
+}
+
+fn open_at_width(path: &Path, width: u32) -> Result<Picture> {
     let picture = Picture::open(path)?;
-    let size = picture.size_within(glam::vec2(width as f32, crate::base::limits::TEXTURE_SIDE.max as f32));
+    let size = picture.size_within(Vec2::new(width as f32, limits::TEXTURE_SIDE.max as f32));
     Ok(if size == picture.size() { picture } else { picture.resized(size) })
 }
 
@@ -107,11 +131,8 @@ fn centred(picture: Picture, size: [u32; 2], background: Color) -> Picture {
     if picture.size() == size && !picture.has_alpha() {
         return picture;
     }
+    let corner = (UVec2::from(size).as_ivec2() - UVec2::from(picture.size()).as_ivec2()) / 2;
     let mut whole = Raster::filled(size, background);
-    whole.composite(
-        (UVec2::from(size).as_ivec2() - UVec2::from(picture.size()).as_ivec2()) / 2,
-        picture.size(),
-        &picture.pixels,
-    );
+    whole.composite(corner, picture.size(), &picture.pixels);
     whole.into()
 }

@@ -1,28 +1,29 @@
-//! The support polygon, with the centre of mass's projection and the zero-moment point.
+//! The `balance` overlay: the support polygon, the point under the centre of mass, and the zero-moment point.
 
-use super::{ANIMATED, PHYSICAL, Subject};
-use crate::base::color::Color;
+use crate::compose::palette::{ANIMATED, GREEN, PHYSICAL};
+use crate::compose::subject::Subject;
 use crate::physics::Dynamics;
 use crate::render::draw::{Canvas, Marker, Pen};
 use glam::{Vec2, Vec3};
 
-const SUPPORT: Color = Color::hex(0x7B_E08A);
+const SUPPORT: Pen = Pen::new(GREEN, 2.5);
+const ZERO_MOMENT_POINT: Pen = Pen::new(PHYSICAL, 0.0).when_hidden(0.8);
+const PROJECTION: Pen = Pen::new(ANIMATED, 0.0).when_hidden(0.8);
 
 pub fn draw(subject: &Subject, _: &Dynamics, canvas: &mut Canvas) {
-    canvas.legend("▰ support", SUPPORT);
-    canvas.legend("● under the centre of mass", ANIMATED);
-    canvas.legend("◆ zero-moment point", PHYSICAL);
+    canvas.legend("▰ support", SUPPORT.color);
+    canvas.legend("● under the centre of mass", PROJECTION.color);
+    canvas.legend("◆ zero-moment point", ZERO_MOMENT_POINT.color);
     let Some(balance) = subject.baked.balance(subject.shot, subject.shown.pose_frame) else { return };
-    let placed =
+    let place =
         |point: Vec2| subject.shown.shown_from_posed.transform_point3(Vec3::new(point.x, balance.height, point.y));
-    let outline: Vec<Vec3> = balance.polygon.iter().chain(&balance.polygon[..1]).copied().map(placed).collect();
-    canvas.fill(Pen::new(SUPPORT.with_opacity(0.25), 0.0).when_hidden(0.3).plain(), &outline);
-    canvas.path(Pen::new(SUPPORT, 2.5), &outline);
-    canvas.markers(
-        Pen::new(PHYSICAL, 0.0).when_hidden(0.8),
-        Marker::Diamond,
-        18.0,
-        balance.zero_moment_point.map(placed),
-    );
-    canvas.markers(Pen::new(ANIMATED, 0.0).when_hidden(0.8), Marker::Disc, 13.0, [placed(balance.projection)]);
+
+    let mut outline: Vec<Vec3> = balance.polygon.iter().copied().map(place).collect();
+    outline.push(outline[0]);
+    canvas.fill(Pen::new(SUPPORT.color.with_opacity(0.25), 0.0).when_hidden(0.3).plain(), &outline);
+    canvas.path(SUPPORT, &outline);
+    if let Some(point) = balance.zero_moment_point {
+        canvas.markers(ZERO_MOMENT_POINT, Marker::Diamond, 18.0, [place(point)]);
+    }
+    canvas.markers(PROJECTION, Marker::Disc, 13.0, [place(balance.projection)]);
 }

@@ -1,68 +1,79 @@
-//! Text, masks and guides over the whole picture.
+//! Burn-ins: text, a mask, guides and a logo over the whole picture.
 
-use super::tokens;
 use crate::base::color::Color;
+use crate::compose::palette::ORANGE;
+use crate::compose::tokens;
 use crate::eval::Shot;
+use crate::model::picture::Picture;
 use crate::render::draw::{Decal, Label, LabelStyle, Sheet, pixel_scale};
-use crate::scene::{BurnIn, Corner};
-use glam::{IVec2, UVec2, Vec2};
+use crate::scene::{BurnIn, Corner, Template};
+use glam::{IVec2, UVec2, Vec2, vec2};
 use std::sync::Arc;
 
 const GUIDE: Color = Color([255, 255, 255, 90]);
-const HANDLE: Color = Color::hex(0xFF_B340);
-/// SMPTE ST 2046-1: safe action and safe title, as shares of each side.
+/// The safe action and safe title areas of SMPTE ST 2046-1, as shares of each side.
 const SAFE_AREAS: [f32; 2] = [0.93, 0.9];
+/// The share of a row that one text may fill, where the row is split in three or in two. The rest keeps them apart.
+const THIRD_OF_ROW: f32 = 0.33;
+const HALF_OF_ROW: f32 = 0.495;
+/// A row of text covers this many text sizes, and this share of the inset.
+const LINE_HEIGHT: f32 = 1.5;
+const COVERED_INSET: f32 = 0.6;
+/// The bars that mark a handle frame are this share of the inset high, so that they stay clear of the text.
+const HANDLE_BAR: f32 = 0.4;
 
+// These are in pixels of a 1080p picture.
+const INSET: Vec2 = vec2(20.0, 14.0);
+const GUIDE_WIDTH: f32 = 1.5;
+const MAX_LOGO_SIZE: Vec2 = vec2(300.0, 100.0);
+
+/// The burn-ins of a shot, laid out for its picture. Sizes are in pixels.
 pub struct BurnIns<'a> {
     shot: &'a Shot,
     spec: &'a BurnIn,
     size: Vec2,
+    /// The gap between the text and the picture's edges.
+    inset: Vec2,
     text_size: f32,
-    /// The same on every frame.
+    /// The mask, the guides and the logo, which are the same on every frame.
     decals: Vec<Decal>,
 }
 
 impl<'a> BurnIns<'a> {
+    /// Gives `None` if the shot has no burn-ins.
     pub fn new(shot: &'a Shot) -> Option<Self> {
-        let (spec, size) = (shot.plan.dailies.burn_in.as_ref()?, UVec2::from(shot.plan.size).as_vec2());
+        let spec = shot.plan.dailies.burn_in.as_ref()?;
+        let size = UVec2::from(shot.plan.size).as_vec2();
         let scale = pixel_scale(shot.plan.size);
-        let mut burn_ins = Self { shot, spec, size, text_size: (spec.text_size * scale).round(), decals: Vec::new() };
-        let framed = spec.mask.map_or(size, |(aspect, _)| size.min(Vec2::new(size.y * aspect, size.x / aspect)));
-        if let Some((_, opacity)) = spec.mask {
-            burn_ins.border(size, (size - framed) / 2.0, Color::hex(0).with_opacity(opacity));
+        let text_size = (spec.text_size * scale).round();
+        let mut burn_ins = Self { shot, spec, size, inset: (INSET * scale).round(), text_size, decals: Vec::new() };
+
+        let mut unmasked = size;
+        if let Some((aspect, opacity)) = spec.mask {
+            unmasked = size.min(vec2(size.y * aspect, size.x / aspect));
+            burn_ins.add_border(size, (size - unmasked) / 2.0, Color::hex(0).with_opacity(opacity));
         }
-        let line = (1.5 * scale).round();
-        for share in SAFE_AREAS.into_iter().filter(|_| spec.has_safe_areas) {
-            burn_ins.border(framed * share, Vec2::splat(line), GUIDE);
+        let guide_width = (GUIDE_WIDTH * scale).round();
+        if spec.has_safe_areas {
+            for share in SAFE_AREAS {
+                burn_ins.add_border(unmasked * share, Vec2::splat(guide_width), GUIDE);
+            }
         }
-        for (axis, third) in
-            [Vec2::X, Vec2::Y].into_iter().flat_map(|axis| [(axis, 1.0), (axis, 2.0)]).filter(|_| spec.has_thirds)
-        {
-            let corner = ((size - framed) / 2.0 + axis * (framed * third / 3.0 - line / 2.0)).round();
-            burn_ins.decals.push(block(corner, corner + framed * (1.0 - axis) + axis * line, GUIDE));
+        if spec.has_thirds {
+            burn_ins.add_thirds(unmasked, guide_width);
         }
         if let Some((logo, corner)) = &spec.logo {
-            let picture = Arc::new(logo.resized(logo.size_within(Vec2::new(300.0, 100.0) * scale)));
-            let side = Vec2::new(
-                f32::from(matches!(corner, Corner::TopRight | Corner::BottomRight)),
-                f32::from(matches!(corner, Corner::BottomLeft | Corner::BottomRight)),
-            );
-            let inset = burn_ins.inset() + Vec2::Y * burn_ins.margins()[side.y as usize];
-            let corner = inset + side * (size - 2.0 * inset - UVec2::from(picture.size()).as_vec2());
-            burn_ins.decals.push(Decal::Picture { corner: corner.as_ivec2(), picture });
+            burn_ins.add_logo(logo.resized(logo.size_within(MAX_LOGO_SIZE * scale)), corner);
         }
         Some(burn_ins)
     }
 
-    fn inset(&self) -> Vec2 {
-        (Vec2::new(20.0, 14.0) * pixel_scale(self.shot.plan.size)).round()
-    }
-
-    /// A frame along the inside of a centred rectangle.
-    fn border(&mut self, outer: Vec2, thickness: Vec2, color: Color) {
-        let (min, thickness) = (((self.size - outer) / 2.0).round(), thickness.round());
+    /// Adds a border along the inside of a centred rectangle of size `outer`.
+    fn add_border(&mut self, outer: Vec2, thickness: Vec2, color: Color) {
+        let min = ((self.size - outer) / 2.0).round();
         let max = self.size - min;
-        let (inner_min, inner_max) = (min + thickness, max - thickness);
+        let inner_min = min + thickness.round();
+        let inner_max = max - thickness.round();
         self.decals.extend([
             block(min, max.with_y(inner_min.y), color),
             block(min.with_y(inner_max.y), max, color),
@@ -71,49 +82,75 @@ impl<'a> BurnIns<'a> {
         ]);
     }
 
-    /// The pixels that the text takes at the top and at the bottom.
+    /// Adds the rule-of-thirds lines of a centred rectangle of size `area`.
+    fn add_thirds(&mut self, area: Vec2, width: f32) {
+        for axis in [Vec2::X, Vec2::Y] {
+            for third in [1.0, 2.0] {
+                let corner = ((self.size - area) / 2.0 + axis * (area * third / 3.0 - width / 2.0)).round();
+                self.decals.push(block(corner, corner + area * (1.0 - axis) + axis * width, GUIDE));
+            }
+        }
+    }
+
+    /// Adds the logo in its corner, clear of the row of text there.
+    fn add_logo(&mut self, logo: Picture, corner: &Corner) {
+        let is_right = matches!(corner, Corner::TopRight | Corner::BottomRight);
+        let is_bottom = matches!(corner, Corner::BottomLeft | Corner::BottomRight);
+        let inset = self.inset + Vec2::Y * self.margins()[usize::from(is_bottom)];
+        let free_room = self.size - 2.0 * inset - UVec2::from(logo.size()).as_vec2();
+        let top_left = inset + vec2(is_right.into(), is_bottom.into()) * free_room;
+        self.decals.push(Decal::Picture { corner: top_left.as_ivec2(), picture: Arc::new(logo) });
+    }
+
+    /// How many pixels the text covers at the top and at the bottom of the picture.
     pub fn margins(&self) -> [f32; 2] {
-        let is_used = |row: &[crate::scene::Template; 3]| row.iter().any(|slot| !slot.is_empty());
-        self.spec
-            .slots
-            .each_ref()
-            .map(|row| f32::from(is_used(row)) * (1.5 * self.text_size + 0.6 * self.inset().y).round())
+        let height = (LINE_HEIGHT * self.text_size + COVERED_INSET * self.inset.y).round();
+        self.spec.slots.each_ref().map(|row| if row.iter().all(Template::is_empty) { 0.0 } else { height })
     }
 
     pub fn draw(&self, frame: i32, sheet: &mut Sheet) {
         sheet.decals.extend(self.decals.iter().cloned());
-        let (inset, room) = (self.inset(), self.size - 2.0 * self.inset());
-        let label = |text: String, anchor: Vec2, max_width: f32, color: Color| Label {
-            text,
-            at: inset + anchor * room,
-            anchor,
-            size: self.text_size,
-            max_width: Some(max_width),
-            color,
-            style: LabelStyle::Boxed,
-        };
         for (row, y) in self.spec.slots.iter().zip([0.0, 1.0]) {
             let texts = row.each_ref().map(|slot| tokens::fill(slot, self.shot, frame));
-            let [left, center, right] = texts.each_ref().map(|text| !text.is_empty());
-            let share = if center && (left || right) {
-                0.33
-            } else if left && right {
-                0.495
-            } else {
-                1.0
+            let width_share = match texts.each_ref().map(|text| !text.is_empty()) {
+                [true, true, _] | [_, true, true] => THIRD_OF_ROW,
+                [true, false, true] => HALF_OF_ROW,
+                _ => 1.0,
             };
-            let filled = texts.into_iter().zip([0.0, 0.5, 1.0]).filter(|(text, _)| !text.is_empty());
-            sheet.labels.extend(filled.map(|(text, x)| label(text, Vec2::new(x, y), share * room.x, self.spec.color)));
+            for (text, x) in texts.into_iter().zip([0.0, 0.5, 1.0]).filter(|(text, _)| !text.is_empty()) {
+                sheet.labels.push(self.label(text, vec2(x, y), width_share, self.spec.color));
+            }
         }
         if !self.shot.plan.cut().contains(frame) {
-            let label = label("HANDLE".into(), Vec2::new(0.5, 1.0), room.x, HANDLE);
-            sheet.labels.push(Label { at: label.at - Vec2::Y * self.margins()[1], ..label });
-            let bar = Vec2::new(self.size.x, (0.4 * inset.y).round());
-            sheet.decals.extend([block(Vec2::ZERO, bar, HANDLE), block(self.size - bar, self.size, HANDLE)]);
+            self.mark_as_handle(sheet);
+        }
+    }
+
+    /// Marks a frame that lies outside the cut.
+    fn mark_as_handle(&self, sheet: &mut Sheet) {
+        let mut label = self.label("HANDLE".into(), vec2(0.5, 1.0), 1.0, ORANGE);
+        label.at.y -= self.margins()[1];
+        sheet.labels.push(label);
+        let bar = vec2(self.size.x, (HANDLE_BAR * self.inset.y).round());
+        sheet.decals.extend([block(Vec2::ZERO, bar, ORANGE), block(self.size - bar, self.size, ORANGE)]);
+    }
+
+    /// `anchor` runs from (0, 0) at the top left of the picture to (1, 1) at its bottom right.
+    fn label(&self, text: String, anchor: Vec2, width_share: f32, color: Color) -> Label {
+        let room = self.size - 2.0 * self.inset;
+        Label {
+            text,
+            at: self.inset + anchor * room,
+            anchor,
+            size: self.text_size,
+            max_width: Some(width_share * room.x),
+            color,
+            style: LabelStyle::Boxed,
         }
     }
 }
 
 fn block(min: Vec2, max: Vec2, color: Color) -> Decal {
-    Decal::Block { corner: min.as_ivec2(), size: (max - min).as_ivec2().max(IVec2::ZERO).as_uvec2().into(), color }
+    let size = (max - min).as_ivec2().max(IVec2::ZERO).as_uvec2();
+    Decal::Block { corner: min.as_ivec2(), size: size.into(), color }
 }

@@ -1,57 +1,74 @@
-//! Momentum as arrows from the centre of mass, on one scale for the whole shot.
+//! The `linear_momentum` and `angular_momentum` overlays: arrows from the centre of mass, on one scale for the whole shot.
 
-use super::{PHYSICAL, Subject, figure};
 use crate::base::color::Color;
+use crate::base::escape::figure;
+use crate::compose::palette::{GREEN, PHYSICAL};
+use crate::compose::subject::Subject;
 use crate::physics::Dynamics;
 use crate::render::draw::{Canvas, Pen};
-use glam::Vec3;
+use glam::{Quat, Vec3};
 
-const LINEAR: Color = Color::hex(0x7B_E08A);
-/// The shot's largest value is drawn this long, in body sizes.
-const LONGEST: f32 = 0.5;
+const LINEAR: Pen = Pen::new(GREEN, 4.5).when_hidden(0.7);
+/// The spin is animated, so it is blue, but paler than the path so that the two can be told apart.
+const SPIN: Pen = Pen::new(Color::hex(0xA8_E4FF), 4.0).when_hidden(0.8);
+/// The length of the arrow for the shot's peak value, in body sizes.
+const PEAK_LENGTH: f32 = 0.5;
+
+/// The radii of the curls, in body sizes. They differ so that both curls show when the spins are equal.
+const CURL_RADIUS: f32 = 0.1;
+const TAKE_OFF_CURL_RADIUS: f32 = 0.13;
+/// A spin below this share of the peak gets no curl, which would be little more than its arrowhead.
+const MIN_CURL_SHARE: f32 = 0.08;
+/// The curl of the peak spin sweeps three quarters of a turn, in radians.
+const PEAK_SWEEP: f32 = 4.7;
+/// A curl stops growing at this share of the peak, so that it never closes.
+const MAX_CURL_SHARE: f32 = 1.1;
+const CURL_SEGMENTS: u32 = 24;
+/// The width of a curl, as a share of its arrow's.
+const CURL_WIDTH: f32 = 0.7;
 
 pub fn draw_linear(subject: &Subject, dynamics: &Dynamics, canvas: &mut Canvas) {
-    let (track, center) = (&dynamics.track, subject.center_of_mass(dynamics));
+    let track = &dynamics.track;
+    let center = subject.center_of_mass(dynamics);
     let velocity = track.velocity(track.sample_at(subject.shown.pose_frame));
-    canvas.arrow(
-        Pen::new(LINEAR, 4.5).when_hidden(0.7),
-        center,
-        center + velocity * LONGEST * track.size / dynamics.peaks.speed,
-    );
-    canvas.legend(format!("➜ momentum {} kg m/s", figure(track.mass * velocity.length())), LINEAR);
+    canvas.arrow(LINEAR, center, center + velocity * PEAK_LENGTH * track.size / dynamics.peaks.speed);
+    canvas.legend(format!("➜ momentum {} kg m/s", figure(track.mass * velocity.length())), LINEAR.color);
 }
 
-/// The arrow is the axis of spin, by the right-hand rule. It often points at the camera, so a curl round
-/// it shows the spin's sense and strength as well.
+/// In flight, the value at take-off is drawn too, since physics keeps it constant until the landing.
 pub fn draw_angular(subject: &Subject, dynamics: &Dynamics, canvas: &mut Canvas) {
-    let (frame, center) = (subject.shown.pose_frame, subject.center_of_mass(dynamics));
-    let mut draw = |momentum: Vec3, pen: Pen, radius: f32| {
-        let share = momentum / dynamics.peaks.spin;
-        canvas.arrow(pen, center, center + share * LONGEST * dynamics.track.size);
-        if share.length() > 0.08 {
-            let (axis, sweep) = (share.normalize(), 4.7 * share.length().min(1.1));
-            let start = Vec3::Y.reject_from_normalized(axis).normalize_or(Vec3::Z) * radius * dynamics.track.size;
-            let curl: Vec<Vec3> = (0..=24)
-                .map(|step| center + glam::Quat::from_axis_angle(axis, sweep * step as f32 / 24.0) * start)
-                .collect();
-            canvas.arrow_path(pen.width(0.7 * pen.width), &curl);
-        }
-    };
+    let frame = subject.shown.pose_frame;
+    let center = subject.center_of_mass(dynamics);
     let now = dynamics.angular_momentum(frame);
-    let at_take_off = dynamics
-        .flight_at(frame)
-        .filter(|_| !dynamics.is_in_place)
-        .map(|flight| dynamics.angular_momentum(flight.frames.first));
-    at_take_off
-        .into_iter()
-        .for_each(|ghost| draw(ghost, Pen::new(PHYSICAL.with_opacity(0.8), 7.0).when_hidden(0.7).plain(), 0.13));
-    draw(now, Pen::new(SPIN, 4.0).when_hidden(0.8), 0.1);
-    let name = if subject.shot.cast().len() > 1 { format!("{}: ", subject.shown.name) } else { String::new() };
-    canvas.legend(format!("↻ {name}spin {} kg m²/s", figure(now.length())), SPIN);
-    at_take_off
-        .into_iter()
-        .for_each(|ghost| canvas.legend(format!("↻ {name}at take-off {}", figure(ghost.length())), PHYSICAL));
+    let flight = if dynamics.is_in_place { None } else { dynamics.flight_at(frame) };
+    let at_take_off = flight.map(|flight| dynamics.angular_momentum(flight.frames.first));
+
+    if let Some(momentum) = at_take_off {
+        let pen = Pen::new(PHYSICAL.with_opacity(0.8), 7.0).when_hidden(0.7).plain();
+        draw_spin(momentum, center, dynamics, pen, TAKE_OFF_CURL_RADIUS, canvas);
+    }
+    draw_spin(now, center, dynamics, SPIN, CURL_RADIUS, canvas);
+
+    let name = subject.label_prefix();
+    canvas.legend(format!("↻ {name}spin {} kg m²/s", figure(now.length())), SPIN.color);
+    if let Some(momentum) = at_take_off {
+        canvas.legend(format!("↻ {name}at take-off {}", figure(momentum.length())), PHYSICAL);
+    }
 }
 
-/// A paler blue than the path's: it is animated too, but must be told from that.
-const SPIN: Color = Color::hex(0xA8_E4FF);
+/// Draws the axis of spin as an arrow, by the right-hand rule.
+/// The arrow often points at the camera, so a curl round it also shows the direction and strength of the spin.
+fn draw_spin(momentum: Vec3, center: Vec3, dynamics: &Dynamics, pen: Pen, radius: f32, canvas: &mut Canvas) {
+    let size = dynamics.track.size;
+    let share = momentum / dynamics.peaks.spin;
+    canvas.arrow(pen, center, center + share * PEAK_LENGTH * size);
+    if share.length() > MIN_CURL_SHARE {
+        let axis = share.normalize();
+        let sweep = PEAK_SWEEP * share.length().min(MAX_CURL_SHARE);
+        let start = Vec3::Y.reject_from_normalized(axis).normalize_or(Vec3::Z) * radius * size;
+        let point =
+            |step: u32| center + Quat::from_axis_angle(axis, sweep * step as f32 / CURL_SEGMENTS as f32) * start;
+        let curl: Vec<Vec3> = (0..=CURL_SEGMENTS).map(point).collect();
+        canvas.arrow_path(pen.width(CURL_WIDTH * pen.width), &curl);
+    }
+}

@@ -1,7 +1,7 @@
-//! What a template's tokens stand for.
+//! Fills in the tokens of burn-ins and slates, such as `{frame}`.
 
 use crate::base::choice::name_of;
-use crate::eval::Shot;
+use crate::eval::{BakedActor, Shot};
 use crate::scene::{Template, Token};
 
 pub fn fill(template: &Template, shot: &Shot, frame: i32) -> String {
@@ -9,15 +9,9 @@ pub fn fill(template: &Template, shot: &Shot, frame: i32) -> String {
 }
 
 fn value(token: Token, shot: &Shot, frame: i32) -> String {
-    let (plan, dailies) = (&shot.plan, &shot.plan.dailies);
+    let plan = &shot.plan;
+    let dailies = &plan.dailies;
     let focal_length = || shot.cameras.focal_length(plan, frame).map(|mm| (mm * 10.0).round() / 10.0);
-    // The first actor that holds any pose speaks for the shot.
-    let lead = || {
-        shot.cast()
-            .iter()
-            .find(|baked| baked.poses.as_slice().len() < plan.frames.count() && baked.motion.actor.moves())
-    };
-    let pose = || plan.still_pose().unwrap_or(lead().map_or(frame, |baked| baked.poses.pose_frame(frame)));
     match token {
         Token::Shot => plan.name.clone(),
         Token::Version => dailies.version.clone(),
@@ -30,14 +24,27 @@ fn value(token: Token, shot: &Shot, frame: i32) -> String {
         Token::FocalLength => focal_length().map_or("ortho".into(), |mm| mm.to_string()),
         Token::Lens => focal_length().map_or("orthographic".into(), |mm| format!("{mm} mm")),
         Token::Camera => plan.cameras[plan.camera_at(frame.into())].name.clone(),
-        Token::Pose => pose().to_string(),
-        Token::Hold => lead()
-            .map_or(1, |baked| {
-                baked.poses.after(frame).next().unwrap_or(plan.frames.last + 1) - baked.poses.pose_frame(frame)
-            })
-            .to_string(),
+        Token::Pose => pose_frame(shot, frame).to_string(),
+        Token::Hold => hold_length(shot, frame).to_string(),
         Token::Fps => ((plan.rate.fps() * 1e3).round() / 1e3).to_string(),
         Token::Size => format!("{}x{}", plan.size[0], plan.size[1]),
         Token::Look => name_of(plan.look_at(frame)),
     }
+}
+
+/// The first moving actor that holds a pose. `{pose}` and `{hold}` describe this actor.
+fn holding_actor(shot: &Shot) -> Option<&BakedActor> {
+    let holds = |baked: &BakedActor| baked.poses.as_slice().len() < shot.plan.frames.count();
+    shot.cast().iter().find(|baked| holds(baked) && baked.motion.actor.moves())
+}
+
+fn pose_frame(shot: &Shot, frame: i32) -> i32 {
+    let held = holding_actor(shot).map_or(frame, |baked| baked.poses.pose_frame(frame));
+    shot.plan.still_pose().unwrap_or(held)
+}
+
+fn hold_length(shot: &Shot, frame: i32) -> i32 {
+    let Some(baked) = holding_actor(shot) else { return 1 };
+    let next_pose = baked.poses.after(frame).next().unwrap_or(shot.plan.frames.last + 1);
+    next_pose - baked.poses.pose_frame(frame)
 }
