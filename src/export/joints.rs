@@ -1,4 +1,4 @@
-//! Joint positions as CSV.
+//! Writes joint positions as CSV, with a row for each frame, actor and joint.
 
 use crate::base::escape::csv_text;
 use crate::eval::Frame;

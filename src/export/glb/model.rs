@@ -1,98 +1,115 @@
-//! A model as it is, with its clips and its shape space. `docs/shapes.md` gives the format of the extras.
+//! Writes a model with its own clips and its shape space. `docs/shapes.md` gives the format of the shape space.
 
-use super::writer::Writer;
-use super::{Baker, mesh};
-use crate::base::math::Transform;
+use super::builder::GlbBuilder;
+use super::file::GlbFile;
+use crate::base::math::{Transform, unit_quat};
 use crate::model::{Clip, Interpolation, Model, ShapeSpace, Track};
 use glam::{Quat, Vec3};
 use serde_json::{Map, Value, json};
 use std::io::{self, Write};
 
-/// Its meshes must be in model space.
+/// The model's meshes must be in model space.
 pub fn write_model(model: &Model, out: &mut dyn Write) -> io::Result<()> {
-    let writer = Writer::new(model.rate.map_or(json!({}), |rate| json!({ "fps": rate.to_string() })));
-    let mut baker =
-        Baker { writer, written: mesh::Written::default(), times: 0, animation: Value::Null, roots: Vec::new() };
-    // The joints of a skin need one root above them all.
-    let top = baker.add_node("basis", None, Transform::from_affine(&model.basis.model_from_file()));
+    let extras = model.rate.map_or(json!({}), |rate| json!({ "fps": rate.to_string() }));
+    let mut builder = GlbBuilder::new(GlbFile::new(extras));
+
+    // glTF requires the joints of a skin to have a common root.
+    let root = builder.add_node("basis", None, Transform::from_affine(&model.basis.model_from_file()));
     let mut nodes: Vec<usize> = Vec::new();
     for node in model.skeleton.nodes() {
-        nodes.push(baker.add_node(&node.name, Some(node.parent.map_or(top, |parent| nodes[parent])), node.rest));
+        let parent = node.parent.map_or(root, |parent| nodes[parent]);
+        nodes.push(builder.add_node(&node.name, Some(parent), node.rest));
     }
     for part in &model.parts {
-        let (node, names) = (
-            baker.add_node(&part.name, None, Transform::IDENTITY),
-            model.morphs.iter().map(|morph| morph.name.clone()).collect(),
-        );
-        baker.writer.json["nodes"][node]["mesh"] =
-            baker.written.mesh(&mut baker.writer, &part.mesh, &part.mesh.material, part.skin.is_some(), names)?.into();
+        let node = builder.add_node(&part.name, None, Transform::IDENTITY);
+        let names = model.morphs.iter().map(|morph| morph.name.clone()).collect();
+        builder.attach_mesh(node, &part.mesh, &part.mesh.material, part.skin.is_some(), names)?;
         if let Some(skin) = &part.skin {
-            baker.writer.json["nodes"][node]["skin"] = baker.add_skin(skin, &nodes).into();
+            builder.node(node)["skin"] = builder.add_skin(skin, &nodes).into();
         }
     }
-    model.clips.iter().filter(|clip| !clip.channels.is_empty()).for_each(|clip| add_clip(&mut baker, clip, &nodes));
-    let Baker { mut writer, roots, .. } = baker;
-    writer.json["scene"] = writer.push("scenes", json!({ "nodes": roots })).into();
+    for clip in model.clips.iter().filter(|clip| !clip.channels.is_empty()) {
+        add_clip(&mut builder, clip, &nodes);
+    }
+    builder.add_scene();
     if let Some(space) = &model.shape_space {
-        writer.json["asset"]["extras"]["sweatbox"]["shape_space"] = extras(space, &nodes);
+        builder.file.json["asset"]["extras"]["sweatbox"]["shape_space"] = shape_space_json(space, &nodes);
     }
-    writer.finish(out)
+    builder.file.write(out)
 }
 
-fn add_clip(baker: &mut Baker, clip: &Clip, nodes: &[usize]) {
-    baker.animation = json!({ "name": clip.name });
-    let mut last_times: &[f64] = &[];
+/// Adds the clip's translation, rotation and scale channels as one animation.
+fn add_clip(builder: &mut GlbBuilder, clip: &Clip, nodes: &[usize]) {
+    builder.animation = json!({ "name": clip.name });
+    let mut written_times: &[f64] = &[];
     for channel in &clip.channels {
-        let (path, output, interpolation) = match &channel.track {
-            Track::Translation(curve) => ("translation", baker.writer.floats(curve.stored().0, None), curve.stored().1),
-            Track::Scale(curve) => ("scale", baker.writer.floats(curve.stored().0, None), curve.stored().1),
-            Track::Rotation(curve) => {
-                let (keys, interpolation) = curve.stored();
-                let unit = |(index, &key): (usize, &Quat)| {
-                    if interpolation == Interpolation::Cubic && index % 3 != 1 {
-                        key
-                    } else {
-                        crate::base::math::unit_quat(key)
-                    }
-                };
-                (
-                    "rotation",
-                    baker.writer.floats(&keys.iter().enumerate().map(unit).collect::<Vec<_>>(), None),
-                    interpolation,
-                )
-            }
-            Track::Morph(_) | Track::Visibility(_) => continue,
-        };
-        if std::mem::replace(&mut last_times, channel.track.times()) != channel.track.times() {
-            // glTF wants times that start at 0 or later and rise strictly.
-            let rising = last_times.iter().scan(-1.0_f32, |last, time| {
-                *last = ((time - clip.start.min(0.0)) as f32).max(last.next_up()).max(0.0);
-                Some(*last)
-            });
-            baker.times = baker.writer.accessor(1, &rising.collect::<Vec<f32>>(), None);
+        let Some((path, values, interpolation)) = add_values(&mut builder.file, &channel.track) else { continue };
+        // Channels in a row usually have the same times, and then share one accessor.
+        if channel.track.times() != written_times {
+            written_times = channel.track.times();
+            builder.times = builder.file.floats(&gltf_times(written_times, clip.start), None);
         }
-        baker.add_channel(
-            nodes[channel.target],
-            path,
-            output,
-            ["STEP", "LINEAR", "CUBICSPLINE"][interpolation as usize],
-        );
+        let interpolation = match interpolation {
+            Interpolation::Step => "STEP",
+            Interpolation::Linear => "LINEAR",
+            Interpolation::Cubic => "CUBICSPLINE",
+        };
+        builder.add_channel(nodes[channel.target], path, values, interpolation);
     }
-    baker.writer.push("animations", baker.animation.take());
+    builder.end_animation();
 }
 
-fn extras(space: &ShapeSpace, nodes: &[usize]) -> Value {
-    let moves = |&(node, _): &(usize, &usize)| space.joint_offsets.iter().any(|offsets| offsets[node] != Vec3::ZERO);
-    let joints = nodes.iter().enumerate().filter(moves).map(|(node, index)| {
-        json!([index, space.joint_offsets.iter().map(|offsets| offsets[node].to_array()).collect::<Vec<_>>()])
+/// Adds an accessor for the track's keys, and gives it with their glTF path and interpolation.
+/// Morph and visibility tracks are not written.
+fn add_values(file: &mut GlbFile, track: &Track) -> Option<(&'static str, usize, Interpolation)> {
+    match track {
+        Track::Translation(curve) => {
+            let (keys, interpolation) = curve.stored();
+            Some(("translation", file.floats(keys, None), interpolation))
+        }
+        Track::Scale(curve) => {
+            let (keys, interpolation) = curve.stored();
+            Some(("scale", file.floats(keys, None), interpolation))
+        }
+        Track::Rotation(curve) => {
+            let (keys, interpolation) = curve.stored();
+            // A cubic key is an in-tangent, a value and an out-tangent. Only values must have unit length.
+            let is_tangent = |index: usize| interpolation == Interpolation::Cubic && index % 3 != 1;
+            let normalized = |(index, &key): (usize, &Quat)| if is_tangent(index) { key } else { unit_quat(key) };
+            let keys: Vec<Quat> = keys.iter().enumerate().map(normalized).collect();
+            Some(("rotation", file.floats(&keys, None), interpolation))
+        }
+        Track::Morph(_) | Track::Visibility(_) => None,
+    }
+}
+
+/// glTF requires times that are not negative, and that still rise strictly after rounding to `f32`.
+fn gltf_times(times: &[f64], clip_start: f64) -> Vec<f32> {
+    let origin = clip_start.min(0.0);
+    let mut previous = -1.0_f32;
+    let rising = times.iter().map(|time| {
+        previous = ((time - origin) as f32).max(previous.next_up()).max(0.0);
+        previous
     });
+    rising.collect()
+}
+
+fn shape_space_json(space: &ShapeSpace, nodes: &[usize]) -> Value {
+    let mut joints = Vec::new();
+    for (node, index_in_file) in nodes.iter().enumerate() {
+        if space.joint_offsets.iter().any(|offsets| offsets[node] != Vec3::ZERO) {
+            let offsets: Vec<_> = space.joint_offsets.iter().map(|offsets| offsets[node].to_array()).collect();
+            joints.push(json!([index_in_file, offsets]));
+        }
+    }
     let is_in_order = space.points.iter().copied().eq(0..space.points.len() as u32);
+    let measurements: Map<_, _> = space.measures.iter().map(|(name, measure)| (name.clone(), json!(measure))).collect();
     json!({
         "version": 1,
         "variances": space.variances,
         "aligned": space.is_aligned,
         "points": if is_in_order { &[][..] } else { &space.points },
-        "joints": joints.collect::<Value>(),
-        "measurements": space.measures.iter().map(|(name, measure)| (name.clone(), json!(measure))).collect::<Map<_, _>>(),
+        "joints": joints,
+        "measurements": measurements,
     })
 }
