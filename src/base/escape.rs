@@ -17,11 +17,6 @@ pub fn obj_name(text: &str) -> String {
     )
 }
 
-/// For text and for quoted attributes.
-pub fn html(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;").replace('\'', "&#39;")
-}
-
 /// Formats a count with a comma between thousands.
 pub fn grouped(count: usize) -> String {
     if count < 1000 { count.to_string() } else { format!("{},{:03}", grouped(count / 1000), count % 1000) }

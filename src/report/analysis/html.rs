@@ -1,23 +1,44 @@
-//! The analysis as a page: findings, thumbnails, plots and flights.
+//! The analysis as an HTML page, with thumbnails, findings, plots and flights.
 
-use super::{AnalysedActor, AnalysedShot, Analysis, table};
+use super::actor::AnalysedActor;
+use super::json::comparison_rows;
+use super::shots::{AnalysedShot, Analysis, ViewFinding};
 use crate::base::escape::figure;
+use crate::base::time::FrameRange;
 use crate::model::picture::Picture;
-use crate::physics::Graph;
-use crate::report::page::{Figure, Page};
+use crate::physics::{Flight, Graph};
+use crate::report::page;
+use crate::report::plot::SvgPlot;
+use maud::{Markup, html};
 use serde_json::Value;
 use std::io;
 
-const MOST_THUMBNAILS: usize = 12;
+/// Each thumbnail has to be rendered, and this many fill four rows of the page.
+const MAX_THUMBNAILS: usize = 12;
+/// A shot with no findings and no flights gets one row of evenly spaced thumbnails.
+const DEFAULT_THUMBNAILS: usize = 3;
 
-/// A frame that is worth showing.
+/// The heading and the JSON field of each column in the table that compares shots.
+const COMPARISON_COLUMNS: [(&str, &str); 9] = [
+    ("Actor", "actor"),
+    ("Shot", "shot"),
+    ("Mass, kg", "mass_kg"),
+    ("Size, m", "size_m"),
+    ("Flights", "flights"),
+    ("Gravity, m/s²", "gravity"),
+    ("Moves like, m", "reads_as_m"),
+    ("Arc error, m", "arc_error_m"),
+    ("Findings", "findings"),
+];
+
+/// A frame that the page shows.
 pub struct Thumbnail {
     pub frame: i32,
     caption: String,
 }
 
 impl AnalysedShot<'_> {
-    /// The middle of each finding, then of each flight; failing those, three frames across the shot.
+    /// Chooses the middle frame of each finding, and then of each flight. They are given in the order of their frames.
     pub fn thumbnails(&self) -> Vec<Thumbnail> {
         let findings = self.actors.iter().flat_map(|actor| {
             actor.findings.iter().map(move |finding| (finding.frames, format!("{}: {}", actor.name(), finding.kind)))
@@ -28,19 +49,14 @@ impl AnalysedShot<'_> {
         let mut thumbnails: Vec<Thumbnail> = Vec::new();
         for (range, caption) in findings.chain(flights) {
             let frame = range.first.midpoint(range.last);
-            if thumbnails.len() < MOST_THUMBNAILS && thumbnails.iter().all(|shown| shown.frame != frame) {
+            if thumbnails.len() < MAX_THUMBNAILS && thumbnails.iter().all(|chosen| chosen.frame != frame) {
                 thumbnails.push(Thumbnail { frame, caption: format!("Frame {frame}, {caption}") });
             }
         }
         if thumbnails.is_empty() {
-            thumbnails.extend(
-                self.shot
-                    .plan
-                    .frames
-                    .sample(3)
-                    .into_iter()
-                    .map(|frame| Thumbnail { frame, caption: format!("Frame {frame}") }),
-            );
+            for frame in self.shot.plan.frames.sample(DEFAULT_THUMBNAILS) {
+                thumbnails.push(Thumbnail { frame, caption: format!("Frame {frame}") });
+            }
         }
         thumbnails.sort_by_key(|thumbnail| thumbnail.frame);
         thumbnails
@@ -48,114 +64,112 @@ impl AnalysedShot<'_> {
 }
 
 impl Analysis<'_> {
-    /// `pictures` holds each shot's thumbnails.
+    /// `pictures` holds the rendered thumbnails of each shot.
     pub(crate) fn html(&self, pictures: &[Vec<(Picture, Thumbnail)>]) -> io::Result<String> {
         let names: Vec<&str> = self.shots.iter().map(|shot| shot.shot.plan.name.as_str()).collect();
-        let mut page = Page::new(&format!("Physics of {}", names.join(", ")));
-        if self.shots.len() > 1 {
-            let cell = |value: &Value| match value {
-                Value::String(text) => text.clone(),
-                Value::Number(number) if number.is_f64() => figure(number.as_f64().unwrap_or(0.0) as f32),
-                Value::Null => "–".into(),
-                other => other.to_string(),
-            };
-            let header = [
-                "Actor",
-                "Shot",
-                "Mass, kg",
-                "Size, m",
-                "Flights",
-                "Gravity, m/s²",
-                "Moves like, m",
-                "Arc error, m",
-                "Findings",
-            ];
-            page.table(
-                &header,
-                table::comparison(self)
-                    .iter()
-                    .map(|row| row.as_object().into_iter().flatten().map(|(_, value)| cell(value)).collect()),
-            );
-        }
-        for (shot, pictures) in self.shots.iter().zip(pictures) {
-            let plan = &shot.shot.plan;
-            page.text("h2", &format!("{}: frames {} at {} fps", plan.name, plan.frames, plan.rate));
-            let figures =
-                pictures.iter().map(|(picture, thumbnail)| Ok((Figure::picture(picture)?, thumbnail.caption.clone())));
-            page.figures(figures.collect::<io::Result<Vec<_>>>()?);
-            shot.actors.iter().for_each(|actor| describe(&mut page, shot, actor));
-            for (view, actor, finding) in shot.view_findings() {
-                page.text(
-                    "p",
-                    &format!(
-                        "In the view {view}, {actor} has {} on frames {}. {}",
-                        finding.kind, finding.frames, finding.message
-                    ),
-                );
+        let body = html! {
+            @if self.shots.len() > 1 {
+                (comparison_table(self))
             }
-        }
-        Ok(page.finish())
+            @for (shot, pictures) in self.shots.iter().zip(pictures) {
+                (shot_section(shot, pictures)?)
+            }
+        };
+        Ok(page::document(&format!("Physics of {}", names.join(", ")), body))
     }
 }
 
-fn describe(page: &mut Page, shot: &AnalysedShot, actor: &AnalysedActor) {
-    let (dynamics, track) = (actor.dynamics, &actor.dynamics.track);
-    page.text(
-        "h3",
-        &format!(
-            "{}: {} m, {} kg, {} m³",
-            actor.name(),
-            figure(track.size),
-            figure(track.mass),
-            figure(dynamics.masses.volume())
-        ),
-    );
-    if !actor.baked.motion.actor.moves() && actor.findings.is_empty() {
-        return page.text("p", "It does not move.");
-    }
-    match &actor.findings[..] {
-        [] if dynamics.is_in_place => page.text("p", "This is an in-place cycle, so its forces are not judged."),
-        [] => page.text("p", "Nothing was found."),
-        findings => page.table(
-            &["Frames", "Finding", ""],
-            findings
-                .iter()
-                .map(|finding| vec![finding.frames.to_string(), finding.kind.to_string(), finding.message.clone()]),
-        ),
-    }
-    actor.scale_note().into_iter().for_each(|note| page.text("p", &note));
+fn comparison_table(analysis: &Analysis) -> Markup {
+    let cell = |value: &Value| match value {
+        Value::String(text) => text.clone(),
+        Value::Number(number) if number.is_f64() => figure(number.as_f64().unwrap_or(0.0) as f32),
+        Value::Null => "–".into(),
+        other => other.to_string(),
+    };
+    let row = |fields: Value| COMPARISON_COLUMNS.map(|(_, key)| cell(&fields[key])).to_vec();
+    page::table(&COMPARISON_COLUMNS.map(|(heading, _)| heading), comparison_rows(analysis).into_iter().map(row))
+}
 
-    page.text("p", "Solid blue is the animation, and dashed red is what physics demands. Flights are shaded.");
-    let (frames, bands) = (
-        shot.shot.plan.frames,
-        dynamics.flights.iter().map(|flight| [flight.frames.first, flight.frames.last]).collect::<Vec<_>>(),
-    );
-    page.figures([Graph::Height, Graph::VerticalSpeed, Graph::AngularMomentum].map(|graph| {
-        let series = dynamics.series(graph, actor.gravity);
-        let lines: Vec<_> = series
-            .physical
-            .iter()
-            .map(|stretch| ("right", &stretch[..]))
-            .chain([("animated", &series.animated[..])])
-            .collect();
-        (
-            Figure::plot([frames.first, frames.last], series.range, &bands, &lines),
-            format!("{}, {}", series.title, series.unit),
-        )
-    }));
-    if !actor.flights.is_empty() {
-        let row = |flight: &&crate::physics::Flight| {
-            let values = [
-                flight.seconds,
-                flight.true_seconds(track, actor.gravity).iter().sum(),
-                flight.gravity,
-                100.0 * flight.arc_error(track, actor.gravity),
-            ];
-            [flight.frames.to_string()].into_iter().chain(values.map(|value| format!("{value:.2}"))).collect()
-        };
-        page.table(
-            &["Flight", "Lasts, s", "Should last, s", "Gravity, m/s²", "Off the true arc, cm"],
-            actor.flights.iter().map(row),
-        );
+fn shot_section(shot: &AnalysedShot, pictures: &[(Picture, Thumbnail)]) -> io::Result<Markup> {
+    let plan = &shot.shot.plan;
+    let mut thumbnails = Vec::new();
+    for (picture, thumbnail) in pictures {
+        thumbnails.push((page::picture(picture)?, thumbnail.caption.clone()));
     }
+    Ok(html! {
+        h2 { (plan.name) ": frames " (plan.frames) " at " (plan.rate) " fps" }
+        (page::figures(thumbnails))
+        @for actor in &shot.actors {
+            (actor_section(actor, plan.frames))
+        }
+        @for ViewFinding { view, actor, finding } in shot.view_findings() {
+            p { "In the view " (view) ", " (actor) " has " (finding.kind) " on frames " (finding.frames) ". " (finding.message) }
+        }
+    })
+}
+
+fn actor_section(actor: &AnalysedActor, frames: FrameRange) -> Markup {
+    let dynamics = actor.dynamics;
+    let [size, mass, volume] = [dynamics.track.size, dynamics.track.mass, dynamics.masses.volume()].map(figure);
+    html! {
+        h3 { (actor.name()) ": " (size) " m, " (mass) " kg, " (volume) " m³" }
+        @if !actor.baked.motion.actor.moves() && actor.findings.is_empty() {
+            p { "It does not move." }
+        } @else {
+            (findings(actor))
+            (plots(actor, frames))
+            @if !actor.flights.is_empty() {
+                (flight_table(actor))
+            }
+        }
+    }
+}
+
+fn findings(actor: &AnalysedActor) -> Markup {
+    html! {
+        @if !actor.findings.is_empty() {
+            (page::table(&["Frames", "Finding", ""], actor.finding_rows()))
+        } @else if actor.dynamics.is_in_place {
+            p { "This is an in-place cycle, so its forces are not judged." }
+        } @else {
+            p { "Nothing was found." }
+        }
+        @if let Some(note) = actor.scale_note() {
+            p { (note) }
+        }
+    }
+}
+
+fn plots(actor: &AnalysedActor, frames: FrameRange) -> Markup {
+    let flights: Vec<FrameRange> = actor.dynamics.flights.iter().map(|flight| flight.frames).collect();
+    let plots = [Graph::Height, Graph::VerticalSpeed, Graph::AngularMomentum].map(|graph| {
+        let series = actor.dynamics.series(graph, actor.gravity);
+        let plot = SvgPlot {
+            frames,
+            range: series.range,
+            animated: &series.animated,
+            physical: &series.physical,
+            flights: &flights,
+        };
+        (plot.markup(), format!("{}, {}", series.title, series.unit))
+    });
+    html! {
+        p { "Solid blue is the animation, and dashed red is what physics demands. Flights are shaded." }
+        (page::figures(plots))
+    }
+}
+
+fn flight_table(actor: &AnalysedActor) -> Markup {
+    let track = &actor.dynamics.track;
+    let row = |flight: &&Flight| {
+        vec![
+            flight.frames.to_string(),
+            format!("{:.2}", flight.seconds),
+            format!("{:.2}", flight.true_seconds(track, actor.gravity).iter().sum::<f32>()),
+            format!("{:.2}", flight.gravity),
+            format!("{:.2}", 100.0 * flight.arc_error(track, actor.gravity)),
+        ]
+    };
+    let header = ["Flight", "Lasts, s", "Should last, s", "Gravity, m/s²", "Off the true arc, cm"];
+    page::table(&header, actor.flights.iter().map(row))
 }
