@@ -20,10 +20,14 @@ def main(model: str, shot_json: str, frames: str, folder: str) -> None:
     bpy.ops.import_scene.gltf(filepath=model)
     bpy.ops.mesh.primitive_plane_add(size=20)
     bpy.ops.object.camera_add()
-    scene, camera = bpy.context.scene, bpy.context.object
-    scene.camera, camera.data.lens = camera, shot["focalLength"]
-    scene.render.engine, scene.display.render_aa = "BLENDER_WORKBENCH", "FXAA"
-    scene.display.shading.color_type, scene.display.shading.show_shadows = "TEXTURE", True
+    camera = bpy.context.object
+    camera.data.lens = shot["focalLength"]
+    scene = bpy.context.scene
+    scene.camera = camera
+    scene.render.engine = "BLENDER_WORKBENCH"
+    scene.display.render_aa = "FXAA"
+    scene.display.shading.color_type = "TEXTURE"
+    scene.display.shading.show_shadows = True
     scene.render.resolution_x, scene.render.resolution_y = shot["size"]
     start, end = map(z_up, shot["position"])
     for frame in range(1, int(frames) + 1):

@@ -1,11 +1,16 @@
-//! What long movies and burn-ins cost.
+//! The cost of long movies and of burn-ins.
 
 use crate::measure::{MANY_ROUNDS, medians, medians_over, per_frame};
-use crate::sweatbox;
+use crate::support::{CESIUM_MAN, corpus, sweatbox};
 use std::path::Path;
 
 pub fn run(folder: &Path) {
-    let model = &crate::corpus("khronos/CesiumMan/CesiumMan.glb");
+    let model = corpus(CESIUM_MAN);
+    long_movie(folder, &model);
+    burn_ins(folder, &model);
+}
+
+fn long_movie(folder: &Path, model: &Path) {
     let movie = |frames: usize| {
         let flags = format!(
             "--set actor.main.clip.loop=true --set camera.follow=main --set shot.frames=1-{frames} --size 640x360 --burn-in -o a.mp4"
@@ -22,7 +27,9 @@ pub fn run(folder: &Path) {
         long.seconds / short.seconds,
         100.0 * (long.peak_megabytes / short.peak_megabytes - 1.0)
     );
+}
 
+fn burn_ins(folder: &Path, model: &Path) {
     const FRAMES: usize = 200;
     let frames = |flags: &str, last: usize| {
         let orbit = "--set camera.azimuth={1=0,200=90,ease='linear'} --set shot.frames=1-200";
@@ -32,7 +39,8 @@ pub fn run(folder: &Path) {
         MANY_ROUNDS,
         [frames("", 1), frames("", FRAMES), frames("--burn-in", 1), frames("--burn-in", FRAMES)],
     );
-    let (plain, burnt) = (per_frame(plain_first, plain_all, FRAMES), per_frame(first, all, FRAMES));
+    let plain = per_frame(plain_first, plain_all, FRAMES);
+    let burnt = per_frame(first, all, FRAMES);
     println!(
         "  a 1080p frame: {plain:.1} ms plain, {burnt:.1} ms with burn-ins, {:+.1}%",
         100.0 * (burnt / plain - 1.0)

@@ -1,8 +1,10 @@
-//! Speed and memory of the release binary. Run by `scripts/bench`; the figures are in `docs/performance.md`.
+//! Measures the speed and the memory of the release binary. `scripts/bench` runs it, and `docs/performance.md` has
+//! the results.
 
 #[path = "../../tests/it/builder.rs"]
 #[expect(dead_code, reason = "the tests use the rest")]
 mod builder;
+mod column;
 mod dailies;
 mod farm;
 mod loading;
@@ -14,20 +16,9 @@ mod posing;
 mod scale;
 mod shapes;
 mod skinning;
+mod support;
 
-use std::path::{Path, PathBuf};
-use std::process::Command;
-
-fn corpus(file: &str) -> PathBuf {
-    Path::new(&std::env::var_os("SWEATBOX_CORPUS").expect("SWEATBOX_CORPUS to be set")).join("corpus").join(file)
-}
-
-/// `sweatbox COMMAND INPUT FLAGS`, with the flags split at spaces.
-fn sweatbox(folder: &Path, command: &str, input: &Path, flags: &str) -> Command {
-    let mut sweatbox = Command::new(env!("CARGO_BIN_EXE_sweatbox"));
-    sweatbox.current_dir(folder).arg(command).arg(input).args(flags.split_whitespace());
-    sweatbox
-}
+use std::path::Path;
 
 type Benchmark = fn(&Path);
 

@@ -1,30 +1,34 @@
-//! What masses and the `physics` overlays cost.
+//! The cost of measuring masses, and of the `physics` overlays.
 
+use crate::column::column;
 use crate::measure::{MANY_ROUNDS, medians, medians_over, per_frame};
-use crate::sweatbox;
+use crate::support::{HUMAN, SINTEL, corpus, export, sweatbox};
 use std::path::Path;
 
 pub fn run(folder: &Path) {
-    let (column, sintel) =
-        (crate::loading::column(folder, 100_000), crate::corpus("characters/Sintel/human-sintel.glb"));
-    // Three Sintels are open, layered and overlapping, as a closed column is not.
+    masses(folder);
+    overlays(folder);
+}
+
+fn masses(folder: &Path) {
+    // The column is the easy case. Three Sintels are the hard one, with open, layered and overlapping meshes.
+    let sintel = corpus(SINTEL);
     let actor =
         |index: usize| format!("[actor.a{index}]\nmodel = {sintel:?}\nposition = [0, 0, {}]\n", index as f32 * 0.5);
     std::fs::write(folder.join("trio.toml"), (0..3).map(actor).collect::<String>()).expect("room for the scene");
-    assert!(
-        sweatbox(folder, "export", "trio.toml".as_ref(), "-o trio.glb").output().expect("the export").status.success()
-    );
     for (name, model) in [
-        ("a closed 100,000-triangle column", column),
-        ("three Sintels as one 124,000-triangle model", folder.join("trio.glb")),
+        ("a closed 100,000-triangle column", column(folder, 100_000)),
+        ("three Sintels as one 124,000-triangle model", export(folder, "trio.toml", "trio.glb")),
     ] {
         let [loaded, weighed] =
             medians(["", "--overlay center_of_mass"].map(|flags| sweatbox(folder, "check", &model, flags)));
         println!("  masses of {name}: {:.3} s", weighed.seconds - loaded.seconds);
     }
+}
 
+fn overlays(folder: &Path) {
     const FRAMES: usize = 60;
-    let human = crate::corpus("characters/Mesh2Motion-human/human-addon-animations.glb");
+    let human = corpus(HUMAN);
     let render = |overlay: &str, frames: usize| {
         sweatbox(
             folder,
@@ -37,7 +41,8 @@ pub fn run(folder: &Path) {
         MANY_ROUNDS,
         [render("none", 1), render("none", FRAMES), render("physics", 1), render("physics", FRAMES)],
     );
-    let (plain, overlaid) = (per_frame(plain_first, plain_all, FRAMES), per_frame(first, all, FRAMES));
+    let plain = per_frame(plain_first, plain_all, FRAMES);
+    let overlaid = per_frame(first, all, FRAMES);
     println!(
         "  a 1080p frame of the backflip: {plain:.1} ms plain, {overlaid:.1} ms with physics, {:+.0}%",
         100.0 * (overlaid / plain - 1.0)

@@ -1,25 +1,28 @@
-//! 1080p playblasts with the default look, beside the peers.
+//! The speed of 1080p playblasts with the default look, compared with other renderers.
 
 use crate::measure::{MANY_ROUNDS, ROUNDS};
-use crate::peers::{BLENDER, F3D, Race};
+use crate::peers::{BLENDER, F3D, PeerShot};
+use crate::support::{CESIUM_MAN, HUMAN, corpus};
 use std::path::Path;
 
 pub fn run(folder: &Path) {
-    let (from, to, target) = ([-1.5, 1.4, 4.2], [2.5, 1.4, 3.7], [0.0, 0.75, 0.0]);
-    let walk = |to| Race::new(crate::corpus("khronos/CesiumMan/CesiumMan.glb"), [from, to, target], 48);
-    let [ours, _] = walk(to).against_three(folder, "CesiumMan, moving camera", MANY_ROUNDS);
+    let start = [-1.5, 1.4, 4.2];
+    let walk = |end| PeerShot::new(corpus(CESIUM_MAN), [start, end, [0.0, 0.75, 0.0]], 48);
+    let moving = walk([2.5, 1.4, 3.7]);
+    let ours = moving.compare_with_three(folder, "CesiumMan, moving camera", MANY_ROUNDS);
     for peer in [F3D, BLENDER] {
-        let theirs = walk(to).slow_peer(folder, peer);
+        let theirs = moving.peer_cost(folder, peer);
         println!("    {} {theirs}; {:.1} times as fast", peer.name, theirs.milliseconds / ours.milliseconds);
     }
-    walk(to).to_first_frame(folder);
-    walk(from).against_three(folder, "CesiumMan, locked camera", MANY_ROUNDS);
+    moving.compare_first_frames(folder);
+    walk(start).compare_with_three(folder, "CesiumMan, locked camera", MANY_ROUNDS);
 
-    let human = crate::corpus("characters/Mesh2Motion-human/human-addon-animations.glb");
-    let flip = Race::new(human, [[-7.5, 1.8, 4.5], [-8.4, 2.0, -1.5], [0.0, 1.55, 0.0]], 60);
-    Race { clip: "Backflip", hold: 2, extras: "--overlay physics --burn-in", is_movie: true, ..flip }.against_three(
-        folder,
-        "the backflip to H.264",
-        ROUNDS,
-    );
+    let backflip = PeerShot {
+        clip: "Backflip",
+        hold: 2,
+        extra_flags: "--overlay physics --burn-in",
+        is_movie: true,
+        ..PeerShot::new(corpus(HUMAN), [[-7.5, 1.8, 4.5], [-8.4, 2.0, -1.5], [0.0, 1.55, 0.0]], 60)
+    };
+    backflip.compare_with_three(folder, "the backflip to H.264", ROUNDS);
 }

@@ -1,4 +1,4 @@
-// The peer's scene: a model's clip over a floor, with 4x MSAA and a shadow.
+// Builds the three.js scene: a model plays its clip on a floor, with 4x MSAA and a shadow.
 import * as THREE from "three";
 import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 import { clone } from "three/addons/utils/SkeletonUtils.js";
@@ -23,7 +23,7 @@ export async function prepare(shot) {
   floor.rotation.x = -Math.PI / 2;
   floor.receiveShadow = true;
   const model = await new GLTFLoader().loadAsync("/model.glb");
-  // A clip finds a nameless node by its id, which a copy does not keep.
+  // A clip finds a nameless node by its UUID. A copy gets a new UUID, so the old one becomes the node's name.
   model.scene.traverse((node) => Object.assign(node, { castShadow: true, frustumCulled: false, name: node.name || node.uuid }));
   const scene = new THREE.Scene().add(key, floor, new THREE.HemisphereLight(0xffffff, 0x444444, 1));
   scene.background = new THREE.Color(0x3a3d42);

@@ -1,10 +1,10 @@
-//! Flights, findings, corrections and reports.
+//! Tests of flights, findings, corrections and the reports of `analyze`.
 
 use crate::support::*;
 use glam::{DQuat, DVec3, Vec3};
 use serde_json::Value;
 
-/// A built-in prop whose position is keyed on every frame, by a function of seconds.
+/// Writes `a.toml`, with a built-in prop whose position is keyed on every frame. `path` takes the time in seconds.
 fn keyed(model: &str, frames: i32, path: impl Fn(f32) -> [f32; 3]) -> Folder {
     let keys: String = (0..=frames).map(|frame| format!("{frame} = {:?}\n", path(frame as f32 / 24.0))).collect();
     let folder = Folder::new();
@@ -13,14 +13,15 @@ fn keyed(model: &str, frames: i32, path: impl Fn(f32) -> [f32; 3]) -> Folder {
     folder
 }
 
-fn spans(actor: &Value) -> Vec<[f32; 2]> {
+/// The first and the last frame of each flight.
+fn flight_ranges(actor: &Value) -> Vec<[f32; 2]> {
     list(&actor["flights"]).iter().map(|flight| [number(&flight["first"]), number(&flight["last"])]).collect()
 }
 
-/// The one flight is on its arc to a millimetre, with angular momentum that varies by under 2%.
+/// Checks that the only flight is within a millimetre of its arc, and that its angular momentum varies by under 2%.
 #[track_caller]
 pub fn assert_obeys_physics(actor: &Value) {
-    let [flight] = list(&actor["flights"]) else { panic!("{:?}", spans(actor)) };
+    let [flight] = list(&actor["flights"]) else { panic!("{:?}", flight_ranges(actor)) };
     assert!(number(&flight["arc_error_m"]) < 1e-3, "{flight}");
     let spins: Vec<Vec3> = list(&actor["frames"])
         .iter()
@@ -53,8 +54,9 @@ fn a_prop_thrown_150_feet_up_is_on_its_arc_for_six_seconds() {
 
 #[test]
 fn a_freely_tumbling_box_keeps_its_angular_momentum() {
-    // Euler's equations for a 0.2 x 0.4 x 0.6 m box of 48 kg, by small midpoint steps.
-    let (inertia, momentum) = (DVec3::new(0.52, 0.4, 0.2) * 4.0, DVec3::new(2.0, 7.0, 1.5));
+    // This integrates Euler's equations for a 0.2 x 0.4 x 0.6 m box of 48 kg, with 100 midpoint steps a frame.
+    let inertia = DVec3::new(0.52, 0.4, 0.2) * 4.0;
+    let momentum = DVec3::new(2.0, 7.0, 1.5);
     let rate = |turn: DQuat| turn * (turn.inverse() * momentum / inertia);
     let step = |turn: DQuat, _| {
         DQuat::from_scaled_axis(rate(DQuat::from_scaled_axis(rate(turn) / 4800.0) * turn) / 2400.0) * turn
@@ -84,14 +86,14 @@ fn a_freely_tumbling_box_keeps_its_angular_momentum() {
 fn flights_are_found_onto_platforms_off_raised_floors_and_between_bounces() {
     let hop = |t: f32, speed: f32, seconds: f32| t.clamp(0.0, seconds) * (speed - 4.905 * t.clamp(0.0, seconds));
     let onto = keyed("box", 60, |t| [t.clamp(0.5, 1.25), 3.0 + hop(t - 0.5, 5.0, 0.75), 0.0]).analyze("a.toml");
-    assert_eq!((spans(&onto), kinds(&onto)), (vec![[13.0, 29.0]], vec![]));
+    assert_eq!((flight_ranges(&onto), kinds(&onto)), (vec![[13.0, 29.0]], vec![]));
     let bounces =
         keyed("ball", 36, |t| [t, 0.11 + hop(t, 4.905, 1.0) + hop(t - 1.0, 2.4525, 0.5), 0.0]).analyze("a.toml");
-    assert_eq!((spans(&bounces).len(), kinds(&bounces)), (2, vec![]));
+    assert_eq!((flight_ranges(&bounces).len(), kinds(&bounces)), (2, vec![]));
     let rolled = keyed("ball", 48, |t| [t, 2.0, 0.0]).analyze("a.toml");
-    assert!(spans(&rolled).is_empty());
+    assert!(flight_ranges(&rolled).is_empty());
     let raised = Folder::new().analyze("builtin:mannequin --clip jump --set actor.main.position=0,2.5,0");
-    assert_eq!(spans(&raised), spans(&Folder::new().analyze("builtin:mannequin --clip jump")));
+    assert_eq!(flight_ranges(&raised), flight_ranges(&Folder::new().analyze("builtin:mannequin --clip jump")));
 }
 
 #[test]
@@ -132,7 +134,8 @@ fn a_stepped_clip_is_judged_by_its_poses_alone() {
 
 #[test]
 fn a_giant_with_a_mans_timing_reads_as_a_man_until_it_is_retimed() {
-    let (folder, giant) = (Folder::new(), "builtin:mannequin --clip jump --set actor.main.scale=6.74");
+    let folder = Folder::new();
+    let giant = "builtin:mannequin --clip jump --set actor.main.scale=6.74";
     let scale = &folder.analyze(giant)["scale"];
     assert_within(number(&scale["reads_as_m"]), 1.78, 0.02);
     assert_within(number(&scale["retime"]), 6.74_f32.sqrt(), 0.01);
@@ -144,20 +147,20 @@ fn a_giant_with_a_mans_timing_reads_as_a_man_until_it_is_retimed() {
 
 #[test]
 fn corrections_obey_physics_and_leave_poses_and_the_ground_alone() {
-    let (folder, slow) = (
-        Folder::new(),
-        "builtin:mannequin --clip backflip --set actor.main.clip.speed=0.7 --set actor.main.rotation={30=[0,0,0],40=[0,15,0],50=[0,0,0]}",
-    );
+    let folder = Folder::new();
+    let slow = "builtin:mannequin --clip backflip --set actor.main.clip.speed=0.7 \
+                --set actor.main.rotation={30=[0,0,0],40=[0,15,0],50=[0,0,0]}";
     let corrected = |keys: &str| folder.analyze(&format!("{slow} --set actor.main.correct={{{keys}}}"));
-    let (before, on_arc, retimed) =
-        (corrected(""), corrected("path='arc',spin=true"), corrected("path='retime',spin=true"));
-    [&on_arc, &retimed].into_iter().for_each(assert_obeys_physics);
+    let before = corrected("");
+    let on_arc = corrected("path='arc',spin=true");
+    let retimed = corrected("path='retime',spin=true");
+    assert_obeys_physics(&on_arc);
+    assert_obeys_physics(&retimed);
     let of = |actor: &Value, field: &str| number(&actor["flights"][0][field]);
-    assert!(spans(&on_arc) == spans(&before) && of(&on_arc, "apex_m") > of(&before, "apex_m") + 0.3);
-    assert!(
-        (of(&retimed, "apex_m") - of(&before, "apex_m")).abs() < 0.04
-            && of(&retimed, "duration_s") < 0.75 * of(&before, "duration_s")
-    );
+    assert_eq!(flight_ranges(&on_arc), flight_ranges(&before));
+    assert!(of(&on_arc, "apex_m") > of(&before, "apex_m") + 0.3);
+    assert!((of(&retimed, "apex_m") - of(&before, "apex_m")).abs() < 0.04);
+    assert!(of(&retimed, "duration_s") < 0.75 * of(&before, "duration_s"));
     assert_within(of(&corrected("path='arc',strength=0.5"), "arc_error_m"), of(&before, "arc_error_m") / 2.0, 1e-3);
     assert_eq!(corrected("path='arc',ghost=true")["flights"], before["flights"]);
 
@@ -165,11 +168,10 @@ fn corrections_obey_physics_and_leave_poses_and_the_ground_alone() {
         shot("builtin:mannequin", &["actor.main.clip={name='jump',speed=0.5}", &format!("actor.main.correct={keys}")])
     });
     let reach = |shot| joint(shot, 55, "hand_l").distance(joint(shot, 55, "foot_r"));
-    assert!(
-        (reach(&plain) - reach(&fixed)).abs() < 1e-5
-            && vertices(&plain, 20) == vertices(&fixed, 20)
-            && vertices(&plain, 100) == vertices(&fixed, 100)
-    );
+    assert!((reach(&plain) - reach(&fixed)).abs() < 1e-5);
+    for on_the_ground in [20, 100] {
+        assert!(vertices(&plain, on_the_ground) == vertices(&fixed, on_the_ground));
+    }
 }
 
 #[test]
@@ -178,7 +180,7 @@ fn reports_come_in_three_forms_compare_shots_and_keep_names_as_text() {
     for (file, speed) in [("a", 1.0), ("b", 0.5)] {
         folder.write(
             &format!("{file}.toml"),
-            format!("[actor.'=<b>&']\nmodel = 'builtin:mannequin'\nclip = {{ name = 'jump', speed = {speed} }}"),
+            format!("shot.name = '{file}</title><b>'\n[actor.'=<b>&']\nmodel = 'builtin:mannequin'\nclip = {{ name = 'jump', speed = {speed} }}"),
         );
     }
     folder.run("analyze a.toml --fail-on floaty,heavy -o a.csv");
@@ -186,14 +188,13 @@ fn reports_come_in_three_forms_compare_shots_and_keep_names_as_text() {
     assert_contains(&log, &["found floaty"]);
     assert_contains(&folder.text("a.csv"), &["frame,actor,pose_frame,center_of_mass_x,", "\n57,'=<b>&,57,"]);
     let table = folder.text("all.csv");
-    assert!(
-        table.lines().count() == 3
-            && table.lines().last().unwrap().starts_with("'=<b>&,b,")
-            && table.ends_with("floaty\n"),
-        "{table}"
-    );
+    assert_eq!(table.lines().count(), 3, "{table}");
+    assert!(table.lines().last().unwrap().starts_with("'=<b>&,b</title><b>,"), "{table}");
+    assert!(table.ends_with("floaty\n"), "{table}");
     let page = folder.text("all.html");
-    assert_contains(&page, &["=&lt;b&gt;&amp;", "data:image/jpeg;base64,", "<polyline", "floats"]);
+    let escaped_names = ["<title>Physics of a&lt;/title&gt;&lt;b&gt;, ", "<h3>=&lt;b&gt;&amp;", "<td>=&lt;b&gt;&amp;"];
+    assert_contains(&page, &escaped_names);
+    assert_contains(&page, &["data:image/jpeg;base64,", "<polyline", "floats"]);
     assert!(!page.contains("<b>") && !page.contains("http:") && !page.contains("https:"));
     assert_contains(&folder.text("all.json"), &["\"comparison\"", "\"shots\""]);
     folder.refuses("analyze a.toml --fail-on floty", &["did you mean `floaty`?"]);

@@ -1,4 +1,4 @@
-//! Real files made by other people, found through `SWEATBOX_CORPUS`.
+//! Tests on real files that other people made. `SWEATBOX_CORPUS` says where they are.
 
 use crate::support::*;
 use glam::Vec3;
@@ -6,17 +6,12 @@ use std::path::{Path, PathBuf};
 use sweatbox::Shot;
 
 fn models_under(path: PathBuf) -> Vec<PathBuf> {
-    match std::fs::read_dir(&path) {
-        Ok(entries) => entries.flat_map(|entry| models_under(entry.unwrap().path())).collect(),
-        Err(_)
-            if path
-                .extension()
-                .is_some_and(|extension| ["glb", "gltf", "fbx", "bvh"].iter().any(|known| extension == *known)) =>
-        {
-            vec![path]
-        }
-        Err(_) => Vec::new(),
+    if let Ok(entries) = std::fs::read_dir(&path) {
+        return entries.flat_map(|entry| models_under(entry.unwrap().path())).collect();
     }
+    let extension = path.extension().unwrap_or_default();
+    let is_model = ["glb", "gltf", "fbx", "bvh"].iter().any(|known| extension == *known);
+    if is_model { vec![path] } else { Vec::new() }
 }
 
 #[test]
@@ -80,11 +75,13 @@ fn mocap_gets_its_unit_axis_and_rate() {
     }
 }
 
+/// Bakes `model` with the clip `name` of another `file` in the corpus.
 fn playing(model: impl AsRef<Path>, file: &str, name: &str) -> Shot {
     shot(model, &[&format!("actor.main.clip.file={}", corpus(file).display()), &format!("actor.main.clip.name={name}")])
 }
 
-/// The largest angle, over the shot, between like bones of two actors.
+/// The largest angle over the shot between a bone in one shot and a bone in another, in degrees.
+/// Each bone is given by the joints at its ends.
 fn worst_angle(ours: (&Shot, [&str; 2]), theirs: (&Shot, [&str; 2])) -> f32 {
     let bone = |(shot, [from, to]): (&Shot, [&str; 2]), frame| joint(shot, frame, to) - joint(shot, frame, from);
     ours.0
@@ -98,18 +95,14 @@ fn worst_angle(ours: (&Shot, [&str; 2]), theirs: (&Shot, [&str; 2])) -> f32 {
 
 #[test]
 #[ignore = "needs SWEATBOX_CORPUS"]
-fn a_clip_from_another_file_plays_on_its_own_rig_and_on_a_namesake() {
-    let (run, on_arnaud) = (
-        shot(corpus("fbx/ozz-pab/run.fbx"), &[]),
-        playing(corpus("fbx/ozz-pab/arnaud.fbx"), "fbx/ozz-pab/run.fbx", "0"),
-    );
+fn a_clip_from_another_file_plays_on_its_own_rig_and_on_one_with_the_same_joint_names() {
+    let run = shot(corpus("fbx/ozz-pab/run.fbx"), &[]);
+    let on_arnaud = playing(corpus("fbx/ozz-pab/arnaud.fbx"), "fbx/ozz-pab/run.fbx", "0");
     for name in ["Hips", "Head", "LeftFoot", "RightHandIndex2"] {
         assert_near(joint(&on_arnaud, 9, name), joint(&run, 9, name), 2e-3);
     }
-    let (flip, on_sintel) = (
-        shot(corpus(HUMAN), &["actor.main.clip=Backflip"]),
-        playing(corpus("characters/Sintel/human-sintel.glb"), HUMAN, "Backflip"),
-    );
+    let flip = shot(corpus(HUMAN), &["actor.main.clip=Backflip"]);
+    let on_sintel = playing(corpus("characters/Sintel/human-sintel.glb"), HUMAN, "Backflip");
     for bone in [["upperarm_l", "lowerarm_l"], ["lowerarm_r", "hand_r"], ["thigh_l", "foot_l"]] {
         assert!(worst_angle((&on_sintel, bone), (&flip, bone)) < 6.0, "{bone:?}");
     }
@@ -132,7 +125,8 @@ fn a_cmu_walk_keeps_other_rigs_on_the_floor_and_untwisted() {
     }
 }
 
-/// A folder with a copy of `file` as `name`, since arguments are split at spaces.
+/// Makes a folder with a copy of the corpus's `file`, called `name`.
+/// Commands are split at spaces, which the corpus's own path may have.
 pub fn folder_with(file: &str, name: &str) -> Folder {
     let folder = Folder::new();
     folder.write(name, std::fs::read(corpus(file)).unwrap());
@@ -159,9 +153,9 @@ fn real_people_obey_physics_and_float_at_half_speed() {
     for (file, count) in [("01_01_forward_jumps", 10), ("02_04_jump_balance", 1)] {
         let actor = analysed(file, "");
         assert_eq!(list(&actor["flights"]).len(), count);
-        assert!(
-            count > 1 || (number(&actor["flights"][0]["first"])..number(&actor["flights"][0]["last"])).contains(&143.0)
-        );
+        if let [flight] = list(&actor["flights"]) {
+            assert!((number(&flight["first"])..number(&flight["last"])).contains(&143.0));
+        }
         assert_within(number(&actor["scale"]["apparent_gravity"]), 9.81, 0.04);
         assert!(
             kinds(&actor).iter().all(|kind| !["floaty", "heavy", "spin-reversal"].contains(kind)),
@@ -178,7 +172,7 @@ fn real_people_obey_physics_and_float_at_half_speed() {
 
 #[test]
 #[ignore = "needs SWEATBOX_CORPUS"]
-fn a_capture_at_the_wrong_rate_is_named_and_in_place_cycles_are_not_accused() {
+fn a_capture_at_the_wrong_rate_is_named_and_in_place_cycles_have_no_findings() {
     assert_contains(
         &warnings(&shot(corpus("bvh/mass/backflip.bvh"), &[])),
         &["implies gravity of 6", "`actor.main.fps`"],
@@ -222,7 +216,7 @@ fn exports_of_every_format_pass_the_khronos_validator() {
 }
 
 #[test]
-#[ignore = "needs the corpus"]
+#[ignore = "needs SWEATBOX_CORPUS"]
 fn a_rig_whose_legs_hang_from_its_spine_takes_its_pelvis_along() {
     let shot = playing(corpus("fbx/ozz-pab/arnaud.fbx"), "bvh/cmu/02_01_walk.bvh", "0");
     let gaps = [2, 30, 60].map(|frame| joint(&shot, frame, "Pelvis").distance(joint(&shot, frame, "LeftUpLeg")));

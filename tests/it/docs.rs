@@ -1,23 +1,23 @@
-//! The manual against the product.
+//! Checks that the manual agrees with the product.
 
 use crate::support::*;
 use serde_json::Value;
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-/// Each page with its text.
+/// Gives the path and the text of each page of the manual.
 fn pages() -> Vec<(PathBuf, String)> {
     let folders = ["docs", "docs/guides"].into_iter().flat_map(|folder| std::fs::read_dir(project(folder)).unwrap());
     let files = folders.map(|entry| entry.unwrap().path()).filter(|path| path.is_file()).chain([project("README.md")]);
     files.map(|path| (path.clone(), std::fs::read_to_string(path).unwrap())).collect()
 }
 
-/// The fenced blocks, each as its language and its text.
+/// Gives the language and the text of each fenced code block.
 fn blocks(page: &str) -> impl Iterator<Item = (&str, &str)> {
     page.split("```").skip(1).step_by(2).map(|block| block.split_once('\n').unwrap())
 }
 
-/// Every word that the manual sets as code.
+/// Gives every word that the manual formats as code.
 fn documented() -> BTreeSet<String> {
     let pages = pages();
     let code = pages.iter().flat_map(|(_, page)| page.split('`').skip(1).step_by(2));
@@ -26,33 +26,46 @@ fn documented() -> BTreeSet<String> {
         .collect()
 }
 
-/// The mannequin stands in for the reader's own files, and pictures are small. A scene that opens with its file's name is
-/// saved under it; the others of a page add up to one scene.
+/// Runs one command of the manual. Its pictures are made small, to keep the test quick.
+#[cfg(feature = "video")]
+fn run_example(folder: &Folder, page: &std::path::Path, line: &str) {
+    let words = shlex::split(line).unwrap();
+    let mut command = folder.command("");
+    command.args(&words[1..]);
+    if ["render", "turntable", "compare"].contains(&words[1].as_str()) {
+        command.args(["--size", "256x144", "--quality", "draft"]);
+    }
+    let output = command.output().unwrap();
+    assert!(output.status.success(), "{page:?}: {line}\n{}", String::from_utf8_lossy(&output.stderr));
+}
+
+/// The mannequin replaces the reader's own files. A TOML block whose first line is a comment is saved under the file
+/// name in that comment. The other TOML blocks of a page are joined into one scene, which must pass `check`.
 #[test]
 #[cfg(feature = "video")]
 fn the_examples_run() {
     let mut ran = 0;
     for (path, page) in pages() {
-        let (folder, mut scene) = (Folder::new(), String::new());
+        let folder = Folder::new();
         folder.run("export builtin:mannequin --clip walk -o walk.glb");
         let page = page
             .replace("walk.bvh", "walk.glb")
             .replace("hero.glb", "builtin:mannequin")
             .replace("hero.fbx", "builtin:mannequin");
+        let mut scene = String::new();
         for (language, text) in blocks(&page) {
-            if language == "toml" {
-                match text.strip_prefix("# ").and_then(|text| text.lines().next()) {
-                    Some(name) => drop(folder.write(name, text)),
-                    None => scene += text,
+            match language {
+                "toml" if text.starts_with("# ") => {
+                    folder.write(text["# ".len()..].lines().next().unwrap(), text);
                 }
-            }
-            for line in text.lines().filter(|line| language == "sh" && line.starts_with("sweatbox ")) {
-                let words = shlex::split(line).unwrap();
-                let draws = ["render", "turntable", "compare"].contains(&words[1].as_str());
-                let small = ["--size", "256x144", "--quality", "draft"].into_iter().filter(|_| draws);
-                let output = folder.command("").args(&words[1..]).args(small).output().unwrap();
-                assert!(output.status.success(), "{path:?}: {line}\n{}", String::from_utf8_lossy(&output.stderr));
-                ran += 1;
+                "toml" => scene += text,
+                "sh" => {
+                    for line in text.lines().filter(|line| line.starts_with("sweatbox ")) {
+                        run_example(&folder, &path, line);
+                        ran += 1;
+                    }
+                }
+                _ => {}
             }
         }
         if !scene.is_empty() {
@@ -66,11 +79,20 @@ fn the_examples_run() {
 #[test]
 fn every_key_and_choice_of_a_scene_is_documented() {
     fn gather(schema: &Value, names: &mut BTreeSet<String>) {
-        names.extend(schema["properties"].as_object().into_iter().flat_map(|keys| keys.keys().cloned()));
-        let choices = schema["enum"].as_array().into_iter().flatten().chain([&schema["const"]]);
-        names.extend(choices.filter_map(Value::as_str).map(String::from));
-        let inner = schema.as_object().into_iter().flat_map(|table| table.values());
-        inner.chain(schema.as_array().into_iter().flatten()).for_each(|inner| gather(inner, names));
+        if let Some(properties) = schema["properties"].as_object() {
+            names.extend(properties.keys().cloned());
+        }
+        if let Some(choices) = schema["enum"].as_array() {
+            names.extend(choices.iter().filter_map(Value::as_str).map(String::from));
+        }
+        if let Some(choice) = schema["const"].as_str() {
+            names.insert(choice.into());
+        }
+        match schema {
+            Value::Object(fields) => fields.values().for_each(|inner| gather(inner, names)),
+            Value::Array(items) => items.iter().for_each(|inner| gather(inner, names)),
+            _ => {}
+        }
     }
     let mut names = BTreeSet::new();
     gather(&Folder::new().json("schema"), &mut names);
@@ -80,6 +102,7 @@ fn every_key_and_choice_of_a_scene_is_documented() {
 
 #[test]
 fn every_command_and_flag_is_documented() {
+    // The completions for fish list each command and flag on a line of its own.
     let script = Folder::new().run("completions fish");
     let after = |mark: &'static str| {
         let lines = script.lines().filter(|line| line.starts_with("complete "));
@@ -102,13 +125,12 @@ fn links_lead_to_files_and_headings_that_exist() {
         kept.collect::<String>().to_lowercase().replace(' ', "-")
     };
     for (path, page) in pages() {
-        for link in
-            page.split("](").skip(1).map(|rest| rest.split(')').next().unwrap()).filter(|link| !link.contains(':'))
-        {
+        let links = page.split("](").skip(1).map(|rest| rest.split(')').next().unwrap());
+        for link in links.filter(|link| !link.contains(':')) {
             let (file, heading) = link.split_once('#').unwrap_or((link, ""));
             let target = if file.is_empty() { path.clone() } else { path.with_file_name(file) };
-            let text = String::from_utf8_lossy(&std::fs::read(target).unwrap_or_else(|_| panic!("{path:?}: {link}")))
-                .into_owned();
+            let bytes = std::fs::read(target).unwrap_or_else(|_| panic!("{path:?}: {link}"));
+            let text = String::from_utf8_lossy(&bytes);
             assert!(
                 heading.is_empty() || text.lines().any(|line| line.starts_with('#') && anchor(line) == heading),
                 "{path:?}: {link}"

@@ -1,19 +1,21 @@
-//! Running the command in a scratch folder, and baking scenes through the library.
+//! Helpers that run the command in a scratch folder, bake scenes through the library, and check the results.
 
 use glam::Vec3;
 use std::path::{Path, PathBuf};
 use std::sync::{LazyLock, Mutex, PoisonError};
 use sweatbox::{Picture, Renderer, Scene, Shot};
 
+/// The path of a file in the repository.
 pub fn project(file: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(file)
 }
 
+/// The path of a file in the corpus of other people's models.
 pub fn corpus(file: &str) -> PathBuf {
     Path::new(&std::env::var_os("SWEATBOX_CORPUS").expect("SWEATBOX_CORPUS to be set")).join("corpus").join(file)
 }
 
-/// Numbers from -1 to 1, the same on every run.
+/// Gives a source of random numbers from -1 to 1, which are the same on every run.
 pub fn seeded(seed: u64) -> impl FnMut() -> f32 {
     let mut count = 0_u64;
     move || {
@@ -22,7 +24,7 @@ pub fn seeded(seed: u64) -> impl FnMut() -> f32 {
     }
 }
 
-/// Degrees between the bones that meet at the middle one of three joints.
+/// The bend at the middle one of three joints, in degrees. It is 0 for a straight limb.
 pub fn bend(shot: &Shot, frame: i32, joints: [&str; 3]) -> f32 {
     let [a, b, c] = joints.map(|name| joint(shot, frame, name).as_dvec3());
     (b - a).cross(c - b).length().atan2((b - a).dot(c - b)).to_degrees() as f32
@@ -37,7 +39,7 @@ pub fn shot(input: impl AsRef<Path>, overrides: &[&str]) -> Shot {
     Shot::new(&scene).unwrap_or_else(|error| panic!("{error}"))
 }
 
-/// On lavapipe. A missing adapter fails the test.
+/// Renders on lavapipe, unless `SWEATBOX_TEST_ADAPTER` names another adapter. A missing adapter fails the test.
 pub fn render(shot: &Shot, frame: i32) -> Picture {
     static RENDERER: LazyLock<Mutex<Renderer>> = LazyLock::new(|| {
         let adapter = std::env::var("SWEATBOX_TEST_ADAPTER")
@@ -55,15 +57,17 @@ pub fn pixel(picture: &Picture, [x, y]: [f32; 2]) -> [u8; 4] {
     picture.pixels()[y as usize * picture.size()[0] as usize + x as usize]
 }
 
-/// Of the actor `main`.
+/// The deformed vertices of the actor `main`, in world space.
 pub fn vertices(shot: &Shot, frame: i32) -> Vec<Vec3> {
     shot.frame(frame).unwrap().vertices("main").unwrap().into_iter().map(Vec3::from).collect()
 }
 
+/// The position of a joint of the actor `main`, in world space.
 pub fn joint(shot: &Shot, frame: i32, name: &str) -> Vec3 {
     shot.frame(frame).unwrap().joint("main", name).unwrap_or_else(|| panic!("no joint {name}")).into()
 }
 
+/// The shot's warnings as text, one to a line.
 pub fn warnings(shot: &Shot) -> String {
     shot.warnings().iter().map(|warning| format!("{warning}\n")).collect()
 }
@@ -104,6 +108,7 @@ pub fn assert_within(found: f32, wanted: f32, share: f32) {
     assert!((found - wanted).abs() <= share * wanted.abs(), "{found} is not within {share} of {wanted}");
 }
 
+/// A scratch folder in which commands run. It is deleted when it is dropped.
 pub struct Folder(tempfile::TempDir);
 
 impl Folder {
@@ -130,7 +135,7 @@ impl Folder {
         String::from_utf8(self.read(name)).unwrap()
     }
 
-    /// Sorted, hidden files included.
+    /// Lists the names in a subfolder in sorted order, with hidden files.
     pub fn names(&self, folder: &str) -> Vec<String> {
         let entries = std::fs::read_dir(self.path(folder)).into_iter().flatten();
         let mut names: Vec<_> = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
@@ -138,20 +143,21 @@ impl Folder {
         names
     }
 
-    /// The arguments are split at spaces.
+    /// Builds a `sweatbox` command. The arguments are split at spaces.
     pub fn command(&self, arguments: &str) -> assert_cmd::Command {
         let mut command = assert_cmd::Command::new(env!("CARGO_BIN_EXE_sweatbox"));
         command.current_dir(self.0.path()).args(arguments.split_whitespace());
         command
     }
 
-    /// Expects the exit status, and gives standard output and standard error.
+    /// Runs a command that must exit with `status`, and gives its standard output and standard error.
     #[track_caller]
     pub fn exits(&self, status: i32, arguments: &str) -> (String, String) {
         let output = self.command(arguments).assert().code(status).get_output().clone();
         (String::from_utf8(output.stdout).unwrap(), String::from_utf8(output.stderr).unwrap())
     }
 
+    /// Runs a command that must succeed, and gives its standard output.
     #[track_caller]
     pub fn run(&self, arguments: &str) -> String {
         self.exits(0, arguments).0
@@ -162,7 +168,7 @@ impl Folder {
         serde_json::from_str(&self.run(arguments)).unwrap()
     }
 
-    /// The JSON report of `analyze`, for its first actor.
+    /// Runs `analyze`, and gives the JSON of the first actor.
     #[track_caller]
     pub fn analyze(&self, arguments: &str) -> serde_json::Value {
         self.run(&format!("analyze {arguments} -o report.json"));
@@ -170,7 +176,7 @@ impl Folder {
         report["actors"].as_object().unwrap().values().next().unwrap().clone()
     }
 
-    /// Expects bad input, with all of `parts` in the message.
+    /// Runs a command that must be refused as bad input, with all of `parts` in its message.
     #[track_caller]
     pub fn refuses(&self, arguments: &str, parts: &[&str]) {
         assert_contains(&self.exits(2, arguments).1, parts);
