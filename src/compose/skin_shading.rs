@@ -39,7 +39,7 @@ impl HeatMap {
         let new = |ramp, range, title, unit| Some(Self { ramp, range, title, unit });
         match actor.look.shading {
             Shading::Difference => {
-                let others: Vec<&str> = actor.look.rivals.iter().map(|rival| rival.name.as_str()).collect();
+                let others: Vec<&str> = actor.look.other_methods.iter().map(|rival| rival.name.as_str()).collect();
                 new(ColorRamp::Heat, [0.0, max], format!("{} to {}", actor.rigging.name, others.join(", ")), " mm")
             }
             Shading::Volume => new(ColorRamp::Diverging, [-max, max], "volume lost and gained".into(), "%"),
@@ -90,7 +90,7 @@ pub fn checker_paint(cells: impl Iterator<Item = Vec3>) -> Paint {
 
 /// A checker that is regular in the rest pose, and so shows how the skin has deformed.
 fn rest_checker(skin: &SkinAnalysis, part: &DeformedPart) -> Paint {
-    let rest = &skin.gauge.bones.parts[part.part];
+    let rest = &skin.metrics.bones.parts[part.part];
     let in_cells = |&position: &Vec3| rest.model_from_vertices.transform_point3(position) * CHECKER_CELLS / skin.size;
     checker_paint(rest.vertices.positions.iter().map(in_cells))
 }
@@ -119,12 +119,12 @@ fn heat_values(subject: &Subject, skin: &SkinAnalysis, part: &DeformedPart) -> V
     let percent_change = |ratios: Vec<f32>| ratios.into_iter().map(|ratio| 100.0 * (ratio - 1.0)).collect();
     match look.shading {
         Shading::Difference => deformed.differences(part).into_iter().map(|metres| 1000.0 * metres).collect(),
-        Shading::Volume => percent_change(skin.gauge.local_volumes(
+        Shading::Volume => percent_change(skin.metrics.local_volumes(
             part,
             &deformed.posed.model_from_nodes,
             &deformed.posed.pose.morphs,
         )),
-        Shading::Stretch => percent_change(skin.gauge.stretches(part)),
+        Shading::Stretch => percent_change(skin.metrics.stretches(part)),
         Shading::Weights => map_weights(subject, part, |weights| {
             weights.filter(|&(joint, _)| Some(joint) == look.joint).map(|(_, weight)| weight).sum()
         }),

@@ -14,7 +14,7 @@ pub fn draw(subject: &Subject, canvas: &mut Canvas) {
     let handles = posing.handles.iter().zip(ik.at(subject.solved_frame()));
     for (handle, outcome) in handles.filter(|(_, outcome)| outcome.weight > 0.0) {
         draw_chain(subject, &handle.chain, canvas);
-        let Some(point) = draw_marks(subject, &outcome.marks, outcome.is_missed, canvas) else { continue };
+        let Some(point) = draw_marks(subject, &outcome.decals, outcome.is_missed, canvas) else { continue };
         if outcome.is_missed {
             canvas.callout(format!("{}: {}", handle.name, outcome.describe_miss()), PHYSICAL, point, Vec2::X);
         } else {
@@ -34,11 +34,11 @@ fn draw_chain(subject: &Subject, chain: &[usize], canvas: &mut Canvas) {
 }
 
 /// Draws a handle's targets and guides. Gives the point for its label: the last target, or else the first guide.
-fn draw_marks(subject: &Subject, marks: &[HandleMarker], is_missed: bool, canvas: &mut Canvas) -> Option<Vec3> {
+fn draw_marks(subject: &Subject, decals: &[HandleMarker], is_missed: bool, canvas: &mut Canvas) -> Option<Vec3> {
     let shown = subject.shown;
     let displayed = |point: Vec3| shown.shown_from_posed.transform_point3(point);
     let mut label_point = None;
-    for mark in marks {
+    for mark in decals {
         match *mark {
             HandleMarker::Guide(node, point) => {
                 let guide = displayed(point);

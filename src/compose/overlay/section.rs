@@ -13,7 +13,7 @@ pub fn draw(subject: &Subject, canvas: &mut Canvas) {
     let actor = subject.actor();
     let deformed = &subject.shown.deformed;
     let mut methods = vec![(&actor.rigging, &deformed.parts)];
-    methods.extend(actor.look.rivals.iter().zip(&deformed.compared_parts));
+    methods.extend(actor.look.other_methods.iter().zip(&deformed.compared_parts));
     // Sorting by name gives a method the same colour in every panel.
     methods.sort_by_key(|(rigging, _)| &rigging.name);
 

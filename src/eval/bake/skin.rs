@@ -25,7 +25,7 @@ const MIN_DIFFERENCE_MM: f32 = 0.01;
 
 #[derive(Debug)]
 pub struct SkinAnalysis {
-    pub gauge: SkinMetrics,
+    pub metrics: SkinMetrics,
     /// The top of the legend, in the legend's unit.
     pub range: f32,
     pub section: Option<CrossSection>,
@@ -35,15 +35,15 @@ pub struct SkinAnalysis {
 
 impl SkinAnalysis {
     pub(super) fn new(plan: &Plan, motion: &Motion) -> Self {
-        let gauge = SkinMetrics::new(motion.actor.model.clone());
-        let corners = gauge.bones.parts.iter().flat_map(|part| {
+        let metrics = SkinMetrics::new(motion.actor.model.clone());
+        let corners = metrics.bones.parts.iter().flat_map(|part| {
             part.vertices.bounds.corners().map(|corner| part.model_from_vertices.transform_point3(corner))
         });
         Self {
             range: legend_range(plan, motion),
-            section: motion.actor.look.section.map(|(joint, along)| gauge.section(joint, along)),
+            section: motion.actor.look.section.map(|(joint, along)| metrics.section(joint, along)),
             size: Aabb::of(corners).size().max_element().max(1e-9),
-            gauge,
+            metrics,
         }
     }
 }

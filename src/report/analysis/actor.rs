@@ -101,7 +101,7 @@ fn strobe_finding(shot: &Shot, baked: &BakedActor, frames: FrameRange) -> Findin
     let max_slide = frames.iter().map(|frame| baked.slip_if_stuck(shot, frame)).fold(0.0, f32::max);
     let message = format!(
         "Held poses slip back by up to {max_pixels:.0} pixels a frame under the moving camera. \
-         Sticking these frames cures that, and slides planted hands and feet by up to {:.1} cm.",
+         Sticking these frames removes that, and slides planted hands and feet by up to {:.1} cm.",
         100.0 * max_slide,
     );
     Finding { kind: FindingKind::Strobe, frames, message }
