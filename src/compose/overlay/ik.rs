@@ -14,7 +14,7 @@ pub fn draw(subject: &Subject, canvas: &mut Canvas) {
     let handles = posing.handles.iter().zip(ik.at(subject.solved_frame()));
     for (handle, outcome) in handles.filter(|(_, outcome)| outcome.weight > 0.0) {
         draw_chain(subject, &handle.chain, canvas);
-        let Some(point) = draw_marks(subject, &outcome.decals, outcome.is_missed, canvas) else { continue };
+        let Some(point) = draw_marks(subject, &outcome.marks, outcome.is_missed, canvas) else { continue };
         if outcome.is_missed {
             canvas.callout(format!("{}: {}", handle.name, outcome.describe_miss()), PHYSICAL, point, Vec2::X);
         } else {
