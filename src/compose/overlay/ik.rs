@@ -34,11 +34,11 @@ fn draw_chain(subject: &Subject, chain: &[usize], canvas: &mut Canvas) {
 }
 
 /// Draws a handle's targets and guides. Gives the point for its label: the last target, or else the first guide.
-fn draw_marks(subject: &Subject, decals: &[HandleMarker], is_missed: bool, canvas: &mut Canvas) -> Option<Vec3> {
+fn draw_marks(subject: &Subject, marks: &[HandleMarker], is_missed: bool, canvas: &mut Canvas) -> Option<Vec3> {
     let shown = subject.shown;
     let displayed = |point: Vec3| shown.shown_from_posed.transform_point3(point);
     let mut label_point = None;
-    for mark in decals {
+    for mark in marks {
         match *mark {
             HandleMarker::Guide(node, point) => {
                 let guide = displayed(point);
