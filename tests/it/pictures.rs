@@ -128,6 +128,42 @@ fn alpha_is_ignored_cut_or_blended_by_the_materials_mode() {
     }
 }
 
+/// Makes a red square whose alpha falls along a slanted line, and which is masked at one half.
+fn masked_red_square() -> Gltf {
+    textured(&png(16, 16, |x, y| [255, 0, 0, (250 - 12 * x - 3 * y) as u8]), "MASK")
+}
+
+#[test]
+fn the_edge_of_an_alpha_mask_is_anti_aliased_and_keeps_its_colour() {
+    for (quality, wanted) in [("draft", &[0, 255][..]), ("normal", &[0, 64, 128, 191, 255])] {
+        let overrides = ["stage.background=transparent", &format!("output.quality={quality}")];
+        let picture = render(&bake(&masked_red_square(), &[&FLAT_ON[..], &overrides].concat()), 1);
+        // These pixels are well inside the square, so the only edge among them is the mask's.
+        let inside = (22..42).flat_map(|y| (22..42).map(move |x| [x as f32, y as f32]));
+        let pixels: Vec<_> = inside.map(|at| pixel(&picture, at)).collect();
+        let alphas: std::collections::BTreeSet<u8> = pixels.iter().map(|pixel| pixel[3]).collect();
+        let is_as_wanted = alphas.len() == wanted.len() && alphas.iter().zip(wanted).all(|(a, &b)| a.abs_diff(b) <= 1);
+        assert!(is_as_wanted, "{quality}: {alphas:?}");
+        assert!(pixels.iter().all(|pixel| pixel[3] == 0 || pixel[..3] == [255, 0, 0]), "{quality}");
+        assert!(pixels.chunks(20).all(|row| row.is_sorted_by(|a, b| a[3] >= b[3])), "{quality}: the edge is not clean");
+    }
+}
+
+#[test]
+fn an_opaque_mesh_shows_through_an_alpha_mask_and_its_edge_mixes_the_two() {
+    let mut gltf = masked_red_square();
+    let behind = gltf.push("nodes", json!({ "mesh": 1, "translation": [0, 0, -0.1] }));
+    gltf.json["scenes"] = json!([{ "nodes": [0, behind] }]);
+    add_square(&mut gltf, colored([0.0, 0.0, 1.0, 1.0]));
+    let picture = flat_on(&gltf);
+    assert_color(&picture, [24.0, 32.0], [255, 0, 0]);
+    assert_color(&picture, [40.0, 32.0], [0, 0, 255]);
+    let row_of = |y: u32| (22..42).map(move |x| [x as f32, y as f32]);
+    let pixels: Vec<_> = (22..42).flat_map(row_of).map(|at| pixel(&picture, at)).collect();
+    assert!(pixels.iter().all(|pixel| (254..=256).contains(&(u32::from(pixel[0]) + u32::from(pixel[2])))));
+    assert!(pixels.iter().filter(|pixel| (1..255).contains(&pixel[0])).count() > 10);
+}
+
 #[test]
 fn blended_surfaces_are_drawn_from_far_to_near() {
     let mut gltf = Gltf::new(json!([{ "mesh": 0, "translation": [0, 0, 1] }, { "mesh": 1 }]));

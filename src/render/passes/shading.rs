@@ -1,6 +1,10 @@
 //! Draws the meshes with forward shading, into multisampled targets that cover only the mesh rectangle.
 //!
 //! Each style of mesh has its own pipeline, specialised by overrides. Lavapipe runs both sides of a branch on a uniform.
+//!
+//! Alpha masks are anti-aliased by alpha to coverage, which reads the alpha of colour target 0. The picture needs an alpha of
+//! its own, so a panel with a masked mesh leaves that slot empty and draws into slot 1. The `sample_mask` builtin would be
+//! simpler, but naga compiles it to SPIR-V that Vulkan forbids (VUID-SampleMask-SampleMask-04359).
 
 use crate::render::device::{
     COLOR_TEXTURE, COMPARISON_SAMPLER, DEPTH_FORMAT, DEPTH_TEXTURE, Gpu, PipelineCache, PipelineKey, PipelineSpec,
@@ -72,13 +76,15 @@ impl ShadingPass {
         let color = target(&mut self.color_targets, format.color());
         let depth = target(&mut self.depth_targets, DEPTH_FORMAT);
         let inputs = inputs.bind(gpu);
+        let has_masks = draws.iter().any(|draw| draw.style.alpha_mode == AlphaMode::Masked);
+        let has_coverage_slot = has_masks && format.is_multisampled;
         for (index, batch) in split_into_batches(draws).into_iter().enumerate() {
             let clears = index == 0;
-            let colors = [Some(color_attachment(&color, clears.then_some(Vec4::ZERO)))];
+            let colors = color_slots(color_attachment(&color, clears.then_some(Vec4::ZERO)), has_coverage_slot);
             let mut pass = context.begin(encoder, &colors, Some(depth_attachment(&depth, clears)));
             pass.set_bind_group(2, &inputs, &[]);
             for draw in batch {
-                pass.set_pipeline(self.pipelines.get(gpu, ShadingKey { style: draw.style, format }));
+                pass.set_pipeline(self.pipelines.get(gpu, ShadingKey { style: draw.style, format, has_coverage_slot }));
                 draw.record(&mut pass);
             }
         }
@@ -90,15 +96,23 @@ impl ShadingPass {
 pub struct ShadingKey {
     style: MeshStyle,
     format: TargetFormat,
+    /// If true, colour slot 0 is left empty for alpha to coverage, and the target is in slot 1.
+    has_coverage_slot: bool,
 }
 
 impl PipelineKey for ShadingKey {
     fn spec(self) -> PipelineSpec {
-        let Self { style, format } = self;
+        let Self { style, format, has_coverage_slot } = self;
+        let is_masked = style.alpha_mode == AlphaMode::Masked;
         let is_pbr = style.shading_model == ShadingModel::Physical;
         let shader = Shader::new(if is_pbr { PBR_FILES } else { STUDIO_FILES }).with_mesh_targets(format);
         let mut spec = style.depth_only_spec(shader);
-        spec.fragment_entry.get_or_insert("fragment_main");
+        spec.fragment_entry = Some(match (is_masked, has_coverage_slot) {
+            (false, false) => "fragment_main",
+            (true, false) => "masked_fragment",
+            (true, true) => "alpha_to_coverage_fragment",
+            (false, true) => "second_target_fragment",
+        });
         spec.overrides.extend(overrides(style));
         spec.bind_groups.push(INPUT_BINDINGS);
         if is_pbr {
@@ -107,8 +121,9 @@ impl PipelineKey for ShadingKey {
         spec.primitive.front_face = if style.is_clockwise { wgpu::FrontFace::Cw } else { wgpu::FrontFace::Ccw };
         spec.primitive.cull_mode = (!style.is_double_sided).then_some(wgpu::Face::Back);
         let blend = (style.alpha_mode == AlphaMode::Blended).then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
-        spec.color_targets.push(Some(wgpu::ColorTargetState { blend, ..format.color().into() }));
+        spec.color_targets = color_slots(wgpu::ColorTargetState { blend, ..format.color().into() }, has_coverage_slot);
         spec.multisample.count = format.samples();
+        spec.multisample.alpha_to_coverage_enabled = is_masked && has_coverage_slot;
         spec
     }
 
@@ -117,11 +132,20 @@ impl PipelineKey for ShadingKey {
         let mut keys = Vec::new();
         for style in style_variants() {
             for alpha_mode in [AlphaMode::Opaque, AlphaMode::Masked, AlphaMode::Blended] {
-                keys.extend(TargetFormat::ALL.map(|format| Self { style: MeshStyle { alpha_mode, ..style }, format }));
+                let style = MeshStyle { alpha_mode, ..style };
+                for format in TargetFormat::ALL {
+                    let needs_slot = format.is_multisampled && alpha_mode == AlphaMode::Masked;
+                    keys.push(Self { style, format, has_coverage_slot: needs_slot });
+                    keys.push(Self { style, format, has_coverage_slot: format.is_multisampled });
+                }
             }
         }
         keys
     }
+}
+
+fn color_slots<T>(target: T, has_coverage_slot: bool) -> Vec<Option<T>> {
+    if has_coverage_slot { vec![None, Some(target)] } else { vec![Some(target)] }
 }
 
 fn overrides(style: MeshStyle) -> [(&'static str, f64); 7] {

@@ -108,15 +108,39 @@ fn alpha_test_coverage(alpha: f32) -> f32 {
     return saturate((alpha - material.alpha_cutoff + KEEP_EQUAL) / max(fwidth(alpha), MIN_ALPHA_FOOTPRINT) + 0.5);
 }
 
-struct MaskedOutput {
-    @location(0) color: vec4f,
-    @builtin(sample_mask) samples: u32,
+// Gives the fraction of the pixel's samples that pass the alpha test.
+fn sample_coverage(alpha: f32) -> f32 {
+    // With a whole number of samples, a device has nothing left to dither.
+    return round(alpha_test_coverage(alpha) * f32(SAMPLES)) / f32(SAMPLES);
 }
 
-// The mask's edge covers some of the pixel's samples, so it is as smooth as the mesh's own edges.
+// Without multisampling, a mask is a plain alpha test.
 @fragment
-fn masked_fragment(surface: Surface, @builtin(front_facing) is_front: bool) -> MaskedOutput {
+fn masked_fragment(surface: Surface, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
     let color = surface_color(surface);
-    let covered_samples = round(alpha_test_coverage(color.a) * f32(SAMPLES));
-    return MaskedOutput(output_color(surface, color, is_front), (1u << u32(covered_samples)) - 1u);
+    // Shading takes derivatives, so it must come before `discard`.
+    let shown = output_color(surface, color, is_front);
+    if sample_coverage(color.a) == 0.0 {
+        discard;
+    }
+    return shown;
+}
+
+// Alpha to coverage reads the alpha of location 0, which has no target. The colour keeps its own alpha in location 1.
+struct CoverageOutput {
+    @location(0) coverage: vec4f,
+    @location(1) color: vec4f,
+}
+
+// With multisampling, a mask's edge covers some of the pixel's samples, so it is as smooth as the mesh's own edges.
+@fragment
+fn alpha_to_coverage_fragment(surface: Surface, @builtin(front_facing) is_front: bool) -> CoverageOutput {
+    let color = surface_color(surface);
+    return CoverageOutput(vec4f(sample_coverage(color.a)), output_color(surface, color, is_front));
+}
+
+// This is `fragment_main` for a mesh that shares its render pass with a masked one.
+@fragment
+fn second_target_fragment(surface: Surface, @builtin(front_facing) is_front: bool) -> @location(1) vec4f {
+    return output_color(surface, surface_color(surface), is_front);
 }
