@@ -1,6 +1,6 @@
 //! Draws one draw list: records its passes in order, submits them and reads the pixels back.
 
-use super::device::{Gpu, Readback, ReadbackPool, RenderPixel, TargetCache};
+use super::device::{Gpu, Readback, ReadbackPool, RenderPixel, Submission, TargetCache};
 use super::draw::DrawList;
 use super::layout::PanelLayout;
 use super::pass_context::PassContext;
@@ -40,7 +40,7 @@ struct Passes {
 /// A panel that the device may still be drawing.
 pub struct PanelInFlight {
     readback: Readback,
-    submission: Option<wgpu::SubmissionIndex>,
+    submission: Submission,
     has_alpha: bool,
 }
 
@@ -64,8 +64,7 @@ impl PanelRenderer {
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
         let draws = self.meshes.draw_calls(gpu, list, layout);
         let readback = self.record(&PassContext::new(gpu, list, layout), &mut encoder, &draws);
-        let submission = gpu.queue.submit([encoder.finish()]);
-        gpu.check()?;
+        let submission = gpu.submit(encoder)?;
         Ok(PanelInFlight { readback, submission, has_alpha: !list.background.is_opaque() })
     }
 

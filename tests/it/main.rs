@@ -12,6 +12,7 @@ mod corpus;
 mod corruption;
 mod dailies;
 mod determinism;
+mod devices;
 mod docs;
 mod farm;
 mod fbx;

@@ -6,6 +6,11 @@ use std::sync::{Arc, OnceLock};
 use wgpu::util::DeviceExt;
 use wgpu::{BindingType, TextureFormat, TextureUsages, TextureView};
 
+const NATIVE_BACKEND: &str = "every native backend of wgpu runs on wgpu-core";
+
+/// The number of some work that was given to the device. It is `None` if the work was finished at once.
+pub struct Submission(Option<u64>);
+
 pub struct Gpu {
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
@@ -51,9 +56,24 @@ impl Gpu {
         }
     }
 
-    /// Waits until the device has finished a submission.
-    pub fn wait(&self, submission_index: Option<wgpu::SubmissionIndex>) -> Result<()> {
-        let waited = self.device.poll(wgpu::PollType::Wait { submission_index, timeout: None });
+    /// Starts the recorded work, and returns without waiting for it.
+    pub fn submit(&self, encoder: wgpu::CommandEncoder) -> Result<Submission> {
+        self.queue.submit([encoder.finish()]);
+        // `wait` needs the submission's number, which `wgpu::SubmissionIndex` hides. This call also gives it.
+        let queue = self.queue.as_core().expect(NATIVE_BACKEND);
+        let submission = Submission(queue.on_submitted_work_done(Box::new(|| {})));
+        self.check()?;
+        Ok(submission)
+    }
+
+    /// Waits until the device has finished a submission, and has mapped its readback buffers.
+    pub fn wait(&self, submission: Submission) -> Result<()> {
+        let poll = match submission.0 {
+            Some(index) => wgpu::wgt::PollType::Wait { submission_index: Some(index), timeout: None },
+            None => wgpu::wgt::PollType::Poll,
+        };
+        // `wgpu::Device::poll` panics if the device is lost. The call in wgpu-core that it wraps returns an error.
+        let waited = self.device.as_core().expect(NATIVE_BACKEND).poll(poll);
         self.check()?;
         waited.map_err(|error| self.failure(error))?;
         Ok(())

@@ -15,7 +15,7 @@ pub use bindings::{
     mesh_target_bindings,
 };
 pub use format::{DEPTH_FORMAT, TargetFormat};
-pub use gpu::Gpu;
+pub use gpu::{Gpu, Submission};
 pub use pipeline::{PipelineCache, PipelineKey, PipelineSpec, depth_test, instance_buffer};
 pub use readback::{Readback, ReadbackPool, RenderPixel};
 pub use shader::{Shader, wgsl};
