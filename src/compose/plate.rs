@@ -2,18 +2,17 @@
 
 use crate::base::color::Color;
 use crate::base::diagnostic::{Error, Result, Warnings};
-use crate::base::limits;
 use crate::base::time::FrameSet;
 use crate::media::Footage;
-use crate::model::picture::{Picture, Raster};
+use crate::model::picture::{Metadata, Picture, Raster, display_size};
 use crate::scene::{Plan, Plate};
-use glam::{UVec2, Vec2};
+use glam::UVec2;
 use rayon::prelude::*;
 use std::path::Path;
 use std::sync::Arc;
 
 /// A single file with any other extension is opened as a movie.
-const PICTURE_EXTENSIONS: [&str; 10] = ["png", "jpg", "jpeg", "exr", "hdr", "webp", "tga", "bmp", "tif", "tiff"];
+const PICTURE_EXTENSIONS: [&str; 11] = ["png", "jpg", "jpeg", "exr", "dpx", "hdr", "webp", "tga", "bmp", "tif", "tiff"];
 /// Rates that are closer than this are the same rate, rounded. It still tells 23.976 from 24.
 const FPS_TOLERANCE: f64 = 0.005;
 
@@ -61,7 +60,8 @@ impl<'a> Plates<'a> {
         needed.dedup_by_key(|frame| self.index(*frame));
         let indices: Vec<i64> = needed.iter().map(|&frame| self.index(frame)).collect();
         self.warn_of_movie_mismatch(frames, warnings);
-        let Some(footage) = &mut self.footage else { return check_pictures(self.plate, &needed) };
+        let Some(footage) = &mut self.footage else { return check_pictures(self.plate, &needed, warnings) };
+        footage.warn(warnings);
         for index in indices {
             footage.advance_to(index as usize).map_err(|error| self.plate.place.locate(error))?;
         }
@@ -107,7 +107,7 @@ impl<'a> Plates<'a> {
 }
 
 /// Checks that a still or a sequence has a readable file for each of `frames`.
-fn check_pictures(plate: &Plate, frames: &[i32]) -> Result<()> {
+fn check_pictures(plate: &Plate, frames: &[i32], warnings: &mut Warnings) -> Result<()> {
     if plate.pattern.is_sequence()
         && let Some(missing) = FrameSet::collect(frames.iter().copied().filter(|&frame| !plate.file(frame).exists()))
     {
@@ -115,15 +115,17 @@ fn check_pictures(plate: &Plate, frames: &[i32]) -> Result<()> {
         let error = plate.place.locate(Error::input(format!("`{}` has nothing for frames {missing}", plate.pattern)));
         return Err(error.help(format!("its files are numbered {found}, and `plate.offset` is added to that")));
     }
-    match frames.par_iter().find_map_first(|&frame| Picture::open(plate.file(frame)).err()) {
-        Some(error) => Err(plate.place.locate(error)),
-        None => Ok(()),
+    let decode = |&frame: &i32| Picture::open_with_metadata(&plate.file(frame)).map(|(_, metadata)| metadata);
+    let results: Vec<Result<Metadata>> = frames.par_iter().map(decode).collect();
+    for result in results {
+        result.map_err(|error| plate.place.locate(error))?.warn(&plate.pattern, warnings);
     }
+    Ok(())
 }
 
 fn open_at_width(path: &Path, width: u32) -> Result<Picture> {
-    let picture = Picture::open(path)?;
-    let size = picture.size_within(Vec2::new(width as f32, limits::TEXTURE_SIDE.max as f32));
+    let (picture, metadata) = Picture::open_with_metadata(path)?;
+    let size = display_size(picture.size(), metadata.pixel_aspect, metadata.orientation, width);
     Ok(if size == picture.size() { picture } else { picture.resized(size) })
 }
 

@@ -22,7 +22,7 @@ impl Job<'_> {
         let mut warnings = Warnings::default();
         let deliverables = Deliverables::new(self, plan.size, plan.has_alpha(), &mut warnings)?;
         self.check_plates(&deliverables, &mut warnings)?;
-        self.check_sound(&deliverables)?;
+        self.check_sound(&deliverables, &mut warnings)?;
         self.warn_of_missing_letters(&mut warnings);
         self.send_warnings(&warnings);
         Ok(deliverables)
@@ -43,14 +43,14 @@ impl Job<'_> {
         }
     }
 
-    pub(super) fn check_sound(&self, deliverables: &Deliverables) -> Result<()> {
+    pub(super) fn check_sound(&self, deliverables: &Deliverables, warnings: &mut Warnings) -> Result<()> {
         let Some(audio) = &self.shot.plan.dailies.audio else { return Ok(()) };
         // This saves each task of a farm job from decoding sound that it does not use.
         let writes_only_frames = deliverables.movies.is_empty() && !deliverables.stills.is_empty();
         if writes_only_frames {
             return Ok(());
         }
-        media::check_sound(&audio.path).map_err(|error| audio.place.locate(error))
+        media::check_sound(&audio.path, warnings).map_err(|error| audio.place.locate(error))
     }
 
     /// Lays out the slate and the first frame's burn-ins, and warns of the letters in them that no font has.

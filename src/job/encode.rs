@@ -38,9 +38,10 @@ impl Job<'_> {
             SequenceOnDisk::check(pattern, &needed_frames, self.holds_missing, &mut warnings)
         })?;
         warn_of_mismatches(&sequence, &self.shot.plan, &mut warnings);
+        sequence.warn_of_metadata(&mut warnings)?;
 
         let deliverables = self.deliverables_to_encode(sequence.size, sequence.has_alpha, &mut warnings)?;
-        timings.measure(Phase::Prepare, || self.check_sound(&deliverables))?;
+        timings.measure(Phase::Prepare, || self.check_sound(&deliverables, &mut warnings))?;
         deliverables.require_encoders()?;
         self.send_warnings(&warnings);
 

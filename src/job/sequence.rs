@@ -4,7 +4,7 @@ use crate::base::diagnostic::{Error, Result, Warning, Warnings};
 use crate::base::files;
 use crate::base::pattern::Pattern;
 use crate::base::time::{FrameSet, Rate};
-use crate::model::picture::{Picture, Stamp};
+use crate::model::picture::{Metadata, Picture, Stamp, is_square};
 use rayon::prelude::*;
 use std::path::Path;
 
@@ -31,7 +31,7 @@ struct DecodedFile {
 impl DecodedFile {
     fn read(path: &Path, frame: i32) -> Option<Self> {
         let bytes = files::read_bytes(path).ok()?;
-        let picture = Picture::decode(&bytes).ok()?;
+        let picture = Picture::decode_upright(&bytes).ok()?;
         Some(Self { frame, size: picture.size(), has_alpha: picture.has_alpha(), stamp: Stamp::find(&bytes) })
     }
 
@@ -79,6 +79,21 @@ impl SequenceOnDisk {
             has_alpha: good.iter().any(|file| file.has_alpha),
             rate: good[0].stamp.map(|stamp| stamp.rate),
         })
+    }
+
+    /// Warns if the first usable frame's colours or pixel aspect are not those of a movie.
+    pub fn warn_of_metadata(&self, warnings: &mut Warnings) -> Result<()> {
+        let metadata = Metadata::read(&files::read_bytes(&self.pattern.path(self.good_frames.as_slice()[0]))?);
+        metadata.warn(&self.pattern, warnings);
+        if !is_square(metadata.pixel_aspect) {
+            let message = format!(
+                "the frames have a pixel aspect of {:.2}, but the movie's pixels are square",
+                metadata.pixel_aspect
+            );
+            warnings
+                .push(Warning::new(message).help("render them as a `--plate`, which stretches them").at(&self.pattern));
+        }
+        Ok(())
     }
 
     /// Reads a frame. One that is not usable is replaced by the last good frame before it, or else by the first.

@@ -54,6 +54,8 @@ pub(super) struct CodecProperties {
     pub min_size: [u32; 2],
     /// The constant rate factor when `output.crf` is not set. It is `None` if the codec has none.
     pub default_crf: Option<u32>,
+    /// A lower constant rate factor would select a profile that review players lack.
+    pub min_crf: u32,
     /// These options are set at every quality.
     pub options: EncoderOptions,
     /// These options are added at draft and normal quality.
@@ -82,6 +84,7 @@ impl CodecProperties {
             alpha_pixel_format: None,
             min_size: [1, 1],
             default_crf: None,
+            min_crf: 0,
             options: &[],
             fast_options: &[],
             slow_options: &[],
@@ -131,6 +134,8 @@ impl Codec {
         match self {
             Self::H264 => CodecProperties {
                 default_crf: Some(18),
+                // At 0 x264 is lossless, which needs the High 4:4:4 Predictive profile.
+                min_crf: 1,
                 fast_options: &[("preset", "veryfast")],
                 slow_options: &[("preset", "slow")],
                 ..CodecProperties::new("H.264", "libx264", &[Mp4, Mov], "yuv420p")

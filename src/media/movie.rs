@@ -81,6 +81,14 @@ impl MovieSettings {
                 "set `stage.background`, or write a .mov with --codec prores_4444",
             );
         }
+        if let Some(crf) = self.encoding.crf
+            && crf < codec.min_crf
+        {
+            warn(
+                &format!("{title} at CRF {crf} needs a profile that review players lack, so {} is used", codec.min_crf),
+                "raise `output.crf`, or write a .mov with --codec prores_4444",
+            );
+        }
         if self.codec == Codec::Gif && self.sound.is_some() {
             warn("a GIF has no sound", "write an .mp4 or a .mov");
         }

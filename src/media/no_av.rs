@@ -1,7 +1,7 @@
 //! Replaces `av` in a build without the `video` feature. Every attempt to open a file is an error.
 
 use super::movie::{Movie, MovieSettings};
-use crate::base::diagnostic::{Error, Result};
+use crate::base::diagnostic::{Error, Result, Warnings};
 use crate::model::picture::Picture;
 use std::path::Path;
 
@@ -19,7 +19,7 @@ pub fn create_movie(settings: &MovieSettings) -> Result<Box<dyn Movie>> {
     unavailable(&settings.path)
 }
 
-pub fn check_sound(path: &Path) -> Result<()> {
+pub fn check_sound(path: &Path, _: &mut Warnings) -> Result<()> {
     unavailable(path)
 }
 
@@ -29,6 +29,10 @@ pub enum Footage {}
 impl Footage {
     pub fn open(path: &Path) -> Result<Self> {
         unavailable(path)
+    }
+
+    pub fn warn(&self, _: &mut Warnings) {
+        match *self {}
     }
 
     pub fn frames_and_fps(&self) -> (usize, f64) {

@@ -67,7 +67,7 @@ impl Scene {
         let found = pattern.frames_on_disk()?;
         let first_readable = found.as_slice().iter().find_map(|&frame| {
             let bytes = files::read_bytes(&pattern.path(frame)).ok()?;
-            Some((Picture::decode(&bytes).ok()?.size(), Stamp::find(&bytes)))
+            Some((Picture::decode_upright(&bytes).ok()?.size(), Stamp::find(&bytes)))
         });
         let ([width, height], stamp) =
             first_readable.ok_or_else(|| Error::input("none of the frames can be decoded").at(&place))?;

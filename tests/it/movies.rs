@@ -6,7 +6,7 @@ use serde_json::Value;
 use std::process::Command;
 
 /// Runs `ffmpeg` or `ffprobe` on a movie, and returns its standard output.
-fn tool(folder: &Folder, program: &str, movie: &str, arguments: &str) -> Vec<u8> {
+pub fn tool(folder: &Folder, program: &str, movie: &str, arguments: &str) -> Vec<u8> {
     let output = Command::new(program)
         .args(["-v", "error", "-i"])
         .arg(folder.path(movie))
@@ -22,7 +22,7 @@ fn probe(folder: &Folder, movie: &str) -> Value {
 }
 
 /// Describes the movie's video stream, including its number of frames.
-fn video(folder: &Folder, movie: &str) -> Value {
+pub fn video(folder: &Folder, movie: &str) -> Value {
     serde_json::from_slice::<Value>(&tool(
         folder,
         "ffprobe",
@@ -37,7 +37,7 @@ fn timecode(video: &Value) -> &Value {
     if video["tags"]["TIMECODE"].is_null() { &video["tags"]["timecode"] } else { &video["tags"]["TIMECODE"] }
 }
 
-fn rgba(folder: &Folder, movie: &str) -> Vec<[u8; 4]> {
+pub fn rgba(folder: &Folder, movie: &str) -> Vec<[u8; 4]> {
     tool(
         folder,
         "ffmpeg",
@@ -50,7 +50,7 @@ fn rgba(folder: &Folder, movie: &str) -> Vec<[u8; 4]> {
 }
 
 /// A WAV file at 44.1 kHz, which is silent except for a click after half a second.
-fn click(seconds: f32, channels: u16) -> Vec<u8> {
+pub fn click(seconds: f32, channels: u16) -> Vec<u8> {
     let samples = (0..(44_100.0 * seconds) as u32)
         .flat_map(|at| vec![if (22_050..22_054).contains(&at) { 30_000_i16 } else { 0 }; channels.into()]);
     let data: Vec<u8> = samples.flat_map(i16::to_le_bytes).collect();
@@ -62,7 +62,7 @@ fn click(seconds: f32, channels: u16) -> Vec<u8> {
 }
 
 /// The time at which the movie's sound is loudest, and the sound's length, both in seconds.
-fn click_and_length(folder: &Folder, movie: &str) -> [f32; 2] {
+pub fn click_and_length(folder: &Folder, movie: &str) -> [f32; 2] {
     let bytes = tool(folder, "ffmpeg", movie, "-vn -ac 1 -ar 48000 -f f32le -");
     let samples: Vec<f32> = bytes.as_chunks().0.iter().map(|&sample| f32::from_le_bytes(sample).abs()).collect();
     let loudest = (0..samples.len()).max_by(|&a, &b| samples[a].total_cmp(&samples[b])).unwrap();
@@ -338,4 +338,91 @@ fn a_failed_run_keeps_the_old_movie_and_leaves_nothing_new() {
     let (_, log) = folder.exits(3, "render builtin:arm --size 64x64 -o a.mp4 -o blocked/a.#.png");
     assert_contains(&log, &["blocked/a.1.png", "cannot write"]);
     assert_eq!((folder.text("a.mp4"), folder.names("")), ("old".into(), vec!["a.mp4".to_owned(), "blocked".into()]));
+}
+
+#[test]
+fn every_transfer_tag_is_written_by_every_kind_of_codec() {
+    let folder = Folder::new();
+    folder.write("wide.1.png", crate::pictures::png(256, 120, |_, _| [90, 90, 90, 255]));
+    let tags = [("gamma22", Some("bt470m")), ("bt709", Some("bt709")), ("unspecified", None)];
+    for (transfer, wanted) in tags {
+        for (codec, movie) in
+            [("h264", "a.mp4"), ("h265", "a.mp4"), ("prores", "a.mov"), ("dnxhr", "a.mov"), ("vp9", "a.webm")]
+        {
+            folder.run(&format!("encode wide.#.png --set output.transfer={transfer} --codec {codec} -o {movie}"));
+            assert_eq!(video(&folder, movie)["color_transfer"].as_str(), wanted, "{transfer} in {codec}");
+        }
+    }
+}
+
+#[test]
+fn chroma_lies_where_its_tag_says() {
+    let folder = Folder::new();
+    // The bar's middle is at 100.5, where a pixel's centre counts as a whole number.
+    let bar = |x: u32, _| if (93..=108).contains(&x) { [200, 60, 60, 255] } else { [90, 90, 90, 255] };
+    folder.write("bar.1.png", crate::pictures::png(256, 120, bar));
+    for (codec, movie) in
+        [("h264", "a.mp4"), ("h265", "a.mp4"), ("prores", "a.mov"), ("dnxhr", "a.mov"), ("vp9", "a.webm")]
+    {
+        folder.run(&format!("encode bar.#.png --set output.crf=4 --codec {codec} -o {movie}"));
+        let stream = video(&folder, movie);
+        // ProRes and DNxHR have no tag, because 4:2:2 is always sited on the left.
+        assert!(movie.ends_with("mov") || stream["chroma_location"] == "left", "{codec}: {stream}");
+        let red = tool(&folder, "ffmpeg", movie, "-vf extractplanes=v -pix_fmt gray -f rawvideo -");
+        let row = &red[30 * 128..][..128];
+        let excess = |index: usize| f32::from(row[index]) - f32::from(row[0]);
+        let middle =
+            (40..60).map(|index| 2.0 * index as f32 * excess(index)).sum::<f32>() / (40..60).map(excess).sum::<f32>();
+        assert!((middle - 100.5).abs() < 0.15, "{codec}: {middle}");
+    }
+}
+
+#[test]
+fn no_setting_selects_a_profile_that_players_lack() {
+    let folder = Folder::new();
+    write_grey_frames(&folder, 1..=4);
+    let encode = "encode f.####.png --fps 24 --set output.crf=0";
+    assert_contains(&folder.exits(0, &format!("{encode} -o a.mp4")).1, &["H.264 at CRF 0", "so 1 is used"]);
+    assert_eq!(video(&folder, "a.mp4")["profile"], "High");
+    for (codec, movie, profile) in
+        [("h264", "a.mp4", "High"), ("h265", "a.mp4", "Main 10"), ("vp9", "a.webm", "Profile 0")]
+    {
+        folder.run(&format!("{encode} --set output.all_keyframes=true --codec {codec} -o {movie}"));
+        assert_eq!(video(&folder, movie)["profile"], profile);
+        assert!(list(&probe(&folder, movie)["frames"]).iter().all(|frame| frame["key_frame"] == 1), "{codec}");
+    }
+}
+
+#[test]
+fn encode_turns_frames_upright_and_warns_of_what_it_cannot_show() {
+    use crate::plates::{RED, assert_corners, quadrants, with_exif_orientation, write_exr};
+    let folder = Folder::new();
+    for frame in 1..=2 {
+        folder.write(&format!("f.{frame}.jpg"), with_exif_orientation(&quadrants(64, 32), 6));
+    }
+    folder.run("encode f.#.jpg -o a.mp4");
+    let stream = video(&folder, "a.mp4");
+    assert_eq!([&stream["width"], &stream["height"]], [32, 64]);
+    assert_corners(&rgba(&folder, "a.mp4")[..32 * 64], 32, "BRWG");
+
+    write_exr(&folder, "g.1.exr", &RED, |attributes| {
+        attributes.pixel_aspect = 2.0;
+        attributes.chromaticities = Some(crate::plates::AP0);
+    });
+    assert_contains(&folder.exits(0, "encode g.#.exr -o b.mp4").1, &["pixel aspect of 2", "primaries other than"]);
+}
+
+#[test]
+fn the_shortest_h265_movies_start_at_time_zero() {
+    let folder = Folder::new();
+    write_grey_frames(&folder, 1..=3);
+    for count in 1..=3 {
+        folder.run(&format!("encode f.####.png --frames 1-{count} --fps 25 --codec h265 -o a.mp4"));
+        let stream = video(&folder, "a.mp4");
+        assert_eq!(
+            [&stream["start_time"], &stream["duration"]],
+            ["0.000000", &format!("{:.6}", 0.04 * f64::from(count))]
+        );
+        assert_eq!(shown(&folder, "a.mp4"), [1, 2, 3][..count as usize]);
+    }
 }

@@ -1,56 +1,15 @@
-//! Converts between RGB and Y'CbCr. The matrix is always set, because swscale's default is BT.601.
+//! Converts a movie's pictures from RGB to Y'CbCr.
 
+use super::scaler::{Scaler, Ycbcr};
 use super::yuv420;
 use crate::model::picture::Picture;
 use ffmpeg::format::Pixel;
-use ffmpeg::software::scaling::{Context, Flags};
-use ffmpeg::{ffi, frame};
+use ffmpeg::{chroma, ffi, frame};
 use ffmpeg_next as ffmpeg;
 use std::borrow::Cow;
 
-/// Converts frames of one size and pixel format to another.
-pub struct Scaler(Context);
-
-// SAFETY: a swscale context is not tied to a thread, and `&mut` lets only one thread use it at a time.
-unsafe impl Send for Scaler {}
-
-impl Scaler {
-    /// `matrix` is an `SWS_CS_` constant. It and the range describe whichever side is Y'CbCr.
-    pub fn new(
-        from: &frame::Video,
-        to: &frame::Video,
-        matrix: i32,
-        is_full_range: bool,
-    ) -> Result<Self, ffmpeg::Error> {
-        let flags = Flags::BICUBIC | Flags::ACCURATE_RND | Flags::FULL_CHR_H_INT | Flags::FULL_CHR_H_INP;
-        let mut context =
-            Context::get(from.format(), from.width(), from.height(), to.format(), to.width(), to.height(), flags)?;
-        let range = i32::from(is_full_range);
-        // These values leave the picture unchanged. They are in 16.16 fixed point.
-        let brightness = 0;
-        let contrast = 1 << 16;
-        let saturation = 1 << 16;
-        // SAFETY: the context is valid, and the table is static.
-        unsafe {
-            let table = ffi::sws_getCoefficients(matrix);
-            ffi::sws_setColorspaceDetails(
-                context.as_mut_ptr(),
-                table,
-                range,
-                table,
-                range,
-                brightness,
-                contrast,
-                saturation,
-            );
-        }
-        Ok(Self(context))
-    }
-
-    pub fn run(&mut self, from: &frame::Video, to: &mut frame::Video) -> Result<(), ffmpeg::Error> {
-        self.0.run(from, to)
-    }
-}
+/// Chroma lies on the even columns, as BT.709 has it and as players assume.
+const BT709: Ycbcr = Ycbcr { matrix: ffi::SWS_CS_ITU709, is_full_range: false, siting: chroma::Location::Left };
 
 /// Converts `picture` into `frame`, in BT.709 and limited range. `scaler` is made on first use, and then reused.
 pub fn fill(frame: &mut frame::Video, picture: &Picture, scaler: &mut Option<Scaler>) -> Result<(), ffmpeg::Error> {
@@ -67,7 +26,7 @@ pub fn fill(frame: &mut frame::Video, picture: &Picture, scaler: &mut Option<Sca
     copy_plane(&mut source, 0, pixels.as_flattened(), width * 4);
     match scaler {
         Some(scaler) => scaler.run(&source, frame),
-        None => scaler.insert(Scaler::new(&source, frame, ffi::SWS_CS_ITU709, false)?).run(&source, frame),
+        None => scaler.insert(Scaler::new(&source, frame, BT709)?).run(&source, frame),
     }
 }
 

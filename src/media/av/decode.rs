@@ -12,7 +12,31 @@ pub fn decode_error(path: &Path, error: impl std::fmt::Display) -> Error {
     Error::input(format!("the file cannot be decoded: {error}")).in_file(path)
 }
 
-/// A file's best video or audio stream, with its decoder.
+pub fn open_input(path: &Path) -> Result<Input> {
+    files::require_file(path)?;
+    let url = library::file_url(path)?;
+    let failed = |error| decode_error(path, error);
+    library::init().map_err(failed)?;
+    // A playlist could otherwise make FFmpeg open network addresses.
+    let options = ffmpeg::Dictionary::from_iter([("protocol_whitelist", "file")]);
+    ffmpeg::format::input_with_dictionary(&url, options).map_err(failed)
+}
+
+/// Whether the stream has alpha as WebM stores it: as a second video, in side data of the packets.
+pub fn has_alpha_video(stream: &Stream) -> bool {
+    stream.metadata().get("alpha_mode") == Some("1")
+}
+
+/// The decoder that reads such alpha. FFmpeg's own decoders for VP8 and VP9 drop it.
+pub fn alpha_decoder(stream: &Stream) -> Option<ffmpeg::Codec> {
+    match stream.parameters().id() {
+        ffmpeg::codec::Id::VP8 => ffmpeg::decoder::find_by_name("libvpx"),
+        ffmpeg::codec::Id::VP9 => ffmpeg::decoder::find_by_name("libvpx-vp9"),
+        _ => None,
+    }
+}
+
+/// One video or audio stream of a file, with its decoder.
 pub struct StreamDecoder {
     input: Input,
     stream_index: usize,
@@ -20,25 +44,39 @@ pub struct StreamDecoder {
 }
 
 impl StreamDecoder {
-    /// `missing_message` is the error for a file that has no stream of this kind.
-    pub fn open(path: &Path, kind: ffmpeg::media::Type, missing_message: &str) -> Result<Self> {
-        files::require_file(path)?;
-        let url = library::file_url(path)?;
+    /// `choose` gives the index of the stream.
+    pub fn open(path: &Path, choose: impl FnOnce(&Input) -> Result<usize>) -> Result<Self> {
         let failed = |error| decode_error(path, error);
-        library::init().map_err(failed)?;
-        // A playlist could otherwise make FFmpeg open network addresses.
-        let options = ffmpeg::Dictionary::from_iter([("protocol_whitelist", "file")]);
-        let input = ffmpeg::format::input_with_dictionary(&url, options).map_err(failed)?;
-        let stream = input.streams().best(kind).ok_or_else(|| Error::input(missing_message).in_file(path))?;
+        let mut input = open_input(path)?;
+        let stream_index = choose(&input)?;
+        for mut other in input.streams_mut().filter(|stream| stream.index() != stream_index) {
+            // SAFETY: the pointer is valid for as long as `input` is borrowed.
+            unsafe { (*other.as_mut_ptr()).discard = ffmpeg::Discard::All.into() };
+        }
+        let stream = input.stream(stream_index).ok_or(ffmpeg::Error::StreamNotFound).map_err(failed)?;
         let context = ffmpeg::codec::Context::from_parameters(stream.parameters()).map_err(failed)?;
-        let codec = ffmpeg::decoder::find(context.id()).ok_or(ffmpeg::Error::DecoderNotFound).map_err(failed)?;
+        let with_alpha = if has_alpha_video(&stream) { alpha_decoder(&stream) } else { None };
+        let codec = with_alpha.or(ffmpeg::decoder::find(context.id()));
+        let codec = codec.ok_or(ffmpeg::Error::DecoderNotFound).map_err(failed)?;
         let mut decoder = context.decoder();
         decoder.set_packet_time_base(stream.time_base());
-        Ok(Self { decoder: decoder.open_as(codec).map_err(failed)?, stream_index: stream.index(), input })
+        Ok(Self { decoder: decoder.open_as(codec).map_err(failed)?, stream_index, input })
     }
 
-    pub fn stream(&self) -> Option<Stream<'_>> {
-        self.input.stream(self.stream_index)
+    pub fn input(&self) -> &Input {
+        &self.input
+    }
+
+    pub fn stream(&self) -> Stream<'_> {
+        // SAFETY: `open` found a stream at this index, and a file never loses one.
+        unsafe { Stream::wrap(&self.input, self.stream_index) }
+    }
+
+    /// Whether the format lets timestamps jump where no time passes, as MPEG-TS does.
+    pub fn clock_may_jump(&self) -> bool {
+        // SAFETY: FFmpeg's descriptions of its formats are static.
+        let flags = unsafe { (*self.input.format().as_ptr()).flags };
+        flags & ffmpeg::ffi::AVFMT_TS_DISCONT != 0
     }
 
     /// Returns `None` at the end of the file.

@@ -9,6 +9,8 @@ pub struct OutputStream {
     pub index: usize,
     /// The unit of the encoder's timestamps, in seconds.
     pub encoder_time_base: ffmpeg::Rational,
+    /// If true, each packet's decoding time is replaced by its presentation time.
+    pub replaces_decoding_times: bool,
 }
 
 impl OutputStream {
@@ -30,6 +32,9 @@ impl OutputStream {
             match encoder.receive_packet(&mut packet) {
                 Err(ffmpeg::Error::Eof | ffmpeg::Error::Other { errno: ffmpeg::error::EAGAIN }) => return Ok(()),
                 received => received?,
+            }
+            if self.replaces_decoding_times {
+                packet.set_dts(packet.pts());
             }
             packet.set_stream(self.index);
             packet.set_duration(packet.duration().max(1));

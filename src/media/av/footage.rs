@@ -3,26 +3,30 @@
 //! Seeking is not exact in every format. So the timestamps of all packets are listed first, and a frame is found by
 //! its place in that list. Every chunk of a farm job then gets the same picture for the same frame.
 
-use super::convert::Scaler;
-use super::decode::{StreamDecoder, decode_error};
-use crate::base::diagnostic::Result;
+use super::decode::{self, StreamDecoder, decode_error};
+use super::scaler::Scaler;
+use super::tags;
+use crate::base::diagnostic::{Error, Result, Warning, Warnings};
 use crate::base::limits;
-use crate::model::picture::Picture;
-use ffmpeg::{color, ffi, format, frame, media};
+use crate::model::picture::{Picture, display_size, swaps_sides};
+use ffmpeg::{ffi, format, frame, media};
 use ffmpeg_next as ffmpeg;
 use image::metadata::Orientation;
 use std::path::{Path, PathBuf};
 
-/// The height of PAL. Players assume BT.709 for an untagged movie that is taller, and BT.601 otherwise.
-const MAX_SD_HEIGHT: u32 = 576;
+/// How far, in frames, a timestamp may be from where a constant rate puts it. One dropped frame moves some timestamp
+/// by a third or more, and a GIF's rounding to hundredths of a second by up to a quarter.
+const MAX_TIMING_ERROR: f64 = 0.3;
 
 pub struct Footage {
     path: PathBuf,
     decoder: StreamDecoder,
     /// The timestamp of each frame, in rising order.
     timestamps: Vec<i64>,
-    /// The timestamps of the keyframes. It is empty if any packet has no timestamp, and frames are then counted.
+    /// The timestamps of the keyframes. If it is empty, the movie is decoded from its start and frames are counted.
     keyframes: Vec<i64>,
+    orientation: Orientation,
+    warnings: Warnings,
     /// The frame that was decoded last.
     frame: frame::Video,
     /// The index of `frame`, from 0. It is `None` before the first frame is decoded.
@@ -31,41 +35,68 @@ pub struct Footage {
 
 impl Footage {
     pub fn open(path: &Path) -> Result<Self> {
-        let open_decoder = || StreamDecoder::open(path, media::Type::Video, "the file holds no picture");
-        let mut scanner = open_decoder()?;
+        let mut scanner = open_video(path)?;
         let mut timestamps = Vec::new();
         let mut keyframes = Vec::new();
         let mut has_all_timestamps = true;
-        while let Some(packet) = scanner.next_packet().map_err(|error| decode_error(path, error))? {
+        let mut list = |packet: &ffmpeg::Packet| {
             has_all_timestamps &= packet.pts().is_some();
             if packet.is_key() {
                 keyframes.extend(packet.pts());
             }
-            if !is_hidden(&packet) {
+            if !is_hidden(packet) {
                 timestamps.push(packet.pts().unwrap_or_default());
             }
+            true
+        };
+        // The first frame is decoded for its tags. Damage to it is an error only if the shot shows it.
+        let mut first_frame = frame::Video::empty();
+        let has_first_frame = scanner.next_frame(&mut first_frame, &mut list) == Ok(true);
+        while let Some(packet) = scanner.next_packet().map_err(|error| decode_error(path, error))? {
+            list(&packet);
         }
         if timestamps.is_empty() {
             return Err(decode_error(path, "it has no frames"));
         }
         timestamps.sort_unstable();
-        if !has_all_timestamps {
+
+        let stream = scanner.stream();
+        let mut warnings = Warnings::default();
+        if has_first_frame {
+            tags::warn_of_foreign_color(&first_frame, &mut warnings);
+        }
+        if has_all_timestamps {
+            warn_of_variable_rate(&timestamps, &mut warnings);
+        }
+        let has_alpha_video = decode::has_alpha_video(&stream);
+        if has_alpha_video && decode::alpha_decoder(&stream).is_none() {
+            let warning = Warning::new("this machine cannot decode the plate's alpha, so it is opaque");
+            warnings.push(warning.help("install an FFmpeg that has libvpx"));
+        }
+        // The alpha video has keyframes of its own, which the file does not mark.
+        if !has_all_timestamps || has_alpha_video {
             keyframes.clear();
         }
         Ok(Self {
             path: path.to_owned(),
-            decoder: open_decoder()?,
+            decoder: open_video(path)?,
             timestamps,
             keyframes,
+            orientation: tags::orientation(&stream, &first_frame, &mut warnings),
+            warnings,
             frame: frame::Video::empty(),
             frame_index: None,
         })
     }
 
+    /// Adds a warning for each way in which the movie is not shown as a player would show it.
+    pub fn warn(&self, warnings: &mut Warnings) {
+        warnings.absorb(self.warnings.clone(), self.path.display());
+    }
+
     /// The number of frames, and the average frame rate.
     pub fn frames_and_fps(&self) -> (usize, f64) {
-        let fps = self.decoder.stream().map_or(0.0, |stream| stream.avg_frame_rate().into());
-        (self.timestamps.len(), fps)
+        (self.timestamps.len(), self.decoder.stream().avg_frame_rate().into())
     }
 
     /// Decodes up to the frame at `index`, which must not be before the current frame.
@@ -96,43 +127,40 @@ impl Footage {
     }
 
     fn index_of_decoded_frame(&self) -> usize {
+        let next = self.frame_index.map_or(0, |previous| previous + 1);
         match self.frame.pts() {
+            // Two frames may share a timestamp.
+            Some(pts) if self.timestamps.get(next) == Some(&pts) => next,
             Some(pts) if !self.keyframes.is_empty() => self.timestamps.partition_point(|&timestamp| timestamp < pts),
-            _ => self.frame_index.map_or(0, |previous| previous + 1),
+            _ => next,
         }
     }
 
     /// The current frame, upright and with square pixels, scaled to `width`.
     pub fn picture(&mut self, width: u32) -> Result<Picture> {
         let frame = &self.frame;
-        let orientation = self.orientation();
-        let [width, height] = scaled_size(frame, width, orientation);
-        limits::TEXTURE_SIDE.check(width.max(height)).map_err(|error| error.in_file(&self.path))?;
+        let pixel_aspect = tags::pixel_aspect(&self.decoder.stream(), frame);
+        let turned =
+            |[width, height]: [u32; 2]| if swaps_sides(self.orientation) { [height, width] } else { [width, height] };
+        let upright_size = turned([frame.width(), frame.height()]);
+        // The frame is scaled first, and turned after that.
+        let [width, height] = turned(display_size(upright_size, pixel_aspect, self.orientation, width));
 
         let failed = |error| decode_error(&self.path, error);
         let mut rgba = frame::Video::new(format::Pixel::RGBA, width, height);
-        let is_full_range = frame.color_range() == color::Range::JPEG;
-        let mut scaler = Scaler::new(frame, &rgba, color_matrix(frame), is_full_range).map_err(failed)?;
+        let mut scaler = Scaler::new(frame, &rgba, tags::ycbcr(frame)).map_err(failed)?;
         scaler.run(frame, &mut rgba).map_err(failed)?;
         let rows: Vec<&[[u8; 4]]> =
             rgba.data(0).chunks(rgba.stride(0)).map(|row| &row.as_chunks().0[..width as usize]).collect();
-        Ok(Picture { width, height, pixels: rows.concat() }.oriented(orientation))
+        Ok(Picture { width, height, pixels: rows.concat() }.oriented(self.orientation))
     }
+}
 
-    /// Phones store the picture as the sensor saw it, with a 3x3 display matrix that rotates it upright.
-    fn orientation(&self) -> Orientation {
-        let Some(stream) = self.decoder.stream() else { return Orientation::NoTransforms };
-        let matrix = stream.side_data().find(|data| data.kind() == ffmpeg::packet::side_data::Type::DisplayMatrix);
-        let Some(matrix) = matrix else { return Orientation::NoTransforms };
-        let signs: Vec<i32> =
-            matrix.data().as_chunks().0.iter().map(|&entry| i32::from_ne_bytes(entry).signum()).collect();
-        match signs[..] {
-            [0, 1, ..] => Orientation::Rotate90,
-            [-1, 0, _, 0, -1, ..] => Orientation::Rotate180,
-            [0, -1, ..] => Orientation::Rotate270,
-            _ => Orientation::NoTransforms,
-        }
-    }
+fn open_video(path: &Path) -> Result<StreamDecoder> {
+    StreamDecoder::open(path, |input| match input.streams().best(media::Type::Video) {
+        Some(stream) => Ok(stream.index()),
+        None => Err(Error::input("the file holds no picture").in_file(path)),
+    })
 }
 
 /// An edit list hides the frames between a keyframe and the start of the edit.
@@ -142,24 +170,19 @@ fn is_hidden(packet: &ffmpeg::Packet) -> bool {
     flags & ffi::AV_PKT_FLAG_DISCARD != 0
 }
 
-/// The size to scale a frame to, so that it has square pixels and is `upright_width` wide after its rotation.
-fn scaled_size(frame: &frame::Video, upright_width: u32, orientation: Orientation) -> [u32; 2] {
-    let stated_pixel_aspect = f64::from(frame.aspect_ratio());
-    let pixel_aspect = if stated_pixel_aspect.is_normal() { stated_pixel_aspect } else { 1.0 };
-    let height_per_width = f64::from(frame.height()) / f64::from(frame.width()) / pixel_aspect;
-    let other_side = |ratio: f64| (f64::from(upright_width) * ratio).round().max(1.0) as u32;
-    match orientation {
-        Orientation::Rotate90 | Orientation::Rotate270 => [other_side(height_per_width.recip()), upright_width],
-        _ => [upright_width, other_side(height_per_width)],
+/// `timestamps` are in rising order, and there is at least one.
+fn warn_of_variable_rate(timestamps: &[i64], warnings: &mut Warnings) {
+    let times: Vec<f64> = timestamps.iter().map(|timestamp| timestamp.abs_diff(timestamps[0]) as f64).collect();
+    let mean_duration = times[times.len() - 1] / (times.len() - 1) as f64;
+    let is_off = |index: usize| (times[index] / mean_duration - index as f64).abs() > MAX_TIMING_ERROR;
+    if !(0..times.len()).any(is_off) {
+        return;
     }
-}
-
-/// The frame's Y'CbCr matrix, as one of swscale's `SWS_CS_` constants.
-fn color_matrix(frame: &frame::Video) -> i32 {
-    match frame.color_space() {
-        color::Space::BT709 => ffi::SWS_CS_ITU709,
-        color::Space::BT2020NCL | color::Space::BT2020CL => ffi::SWS_CS_BT2020,
-        color::Space::Unspecified if frame.height() > MAX_SD_HEIGHT => ffi::SWS_CS_ITU709,
-        _ => ffi::SWS_CS_ITU601,
-    }
+    let duration = |&number: &usize| times[number] - times[number - 1];
+    let longest = (1..times.len()).max_by(|a, b| duration(a).total_cmp(&duration(b))).unwrap_or(1);
+    let message = format!(
+        "the plate has dropped frames or a variable frame rate, but plays frame for frame; \
+         its longest pause is after its frame {longest}"
+    );
+    warnings.push(Warning::new(message).help("convert it to a constant rate, as `ffmpeg -fps_mode cfr` does"));
 }

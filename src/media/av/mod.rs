@@ -1,6 +1,7 @@
 //! Reads and writes movies and sound through the FFmpeg libraries.
 //!
-//! `footage` and `sound` read files through `decode`. `movie` and `soundtrack` write them through `encode`.
+//! `footage` (with `tags`) and `sound` (with `samples`) read files through `decode`. `movie` and `soundtrack` write them
+//! through `encode`.
 
 mod convert;
 mod decode;
@@ -8,8 +9,11 @@ mod encode;
 mod footage;
 mod library;
 mod movie;
+mod samples;
+mod scaler;
 mod sound;
 mod soundtrack;
+mod tags;
 mod yuv420;
 
 pub use footage::Footage;

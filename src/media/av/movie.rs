@@ -1,8 +1,9 @@
 //! Writes a movie through FFmpeg. Its pixels are converted to BT.709 with limited range, and it is tagged as such.
 
-use super::convert::{self, Scaler};
+use super::convert;
 use super::encode::OutputStream;
 use super::library;
+use super::scaler::Scaler;
 use super::soundtrack::Soundtrack;
 use crate::base::diagnostic::Result;
 use crate::base::files::{PendingFile, write_error};
@@ -18,6 +19,8 @@ use std::ops::Range;
 
 /// A timecode track stores the number of frames in a second in one byte.
 const TIMECODE_FPS: Range<f64> = 1.0..255.0;
+/// With fewer frames than this, x265 3.5 gives random decoding times. So few frames are never reordered.
+const X265_MIN_TIMED_FRAMES: i64 = 3;
 
 struct FfmpegMovie {
     muxer: Output,
@@ -94,20 +97,25 @@ fn encoder_options(settings: &MovieSettings) -> Dictionary<'static> {
     let threads = rayon::current_num_threads();
     let mut options =
         Dictionary::from_iter([("colorspace", "bt709"), ("color_primaries", "bt709"), ("color_range", "tv")]);
-    options.set("color_trc", transfer_tag(settings).name().unwrap_or("unknown"));
+    options.set("chroma_sample_location", "left");
+    // The option does not know every transfer by the name that FFmpeg prints, so it gets the number.
+    let transfer = ffmpeg::ffi::AVColorTransferCharacteristic::from(transfer_tag(settings));
+    options.set("color_trc", &(transfer as i32).to_string());
     options.set("threads", &threads.min(properties.max_threads).to_string());
     if let Some(profile) = properties.profile {
         options.set("profile", profile);
     }
     if let Some(default_crf) = properties.default_crf {
-        options.set("crf", &settings.encoding.crf.unwrap_or(default_crf).to_string());
+        options.set("crf", &settings.encoding.crf.unwrap_or(default_crf).max(properties.min_crf).to_string());
     }
     let speed_options = if settings.uses_slow_preset { properties.slow_options } else { properties.fast_options };
     for (name, value) in properties.options.iter().chain(speed_options) {
         options.set(name, value);
     }
     if settings.encoding.all_keyframes {
-        options.set("g", "1");
+        // Told that every frame is a keyframe, x265 writes a range extensions profile, which many players lack.
+        // So it is only told of one frame at a time, in `encode`.
+        options.set(if settings.codec == Codec::H265 { "forced-idr" } else { "g" }, "1");
     }
     if !settings.allows_frame_threading {
         options.set("thread_type", "slice");
@@ -137,7 +145,8 @@ fn transfer_tag(settings: &MovieSettings) -> color::TransferCharacteristic {
 
 impl FfmpegMovie {
     fn video_stream(&self) -> OutputStream {
-        OutputStream { index: 0, encoder_time_base: frame_duration(&self.settings) }
+        let replaces_decoding_times = self.settings.codec == Codec::H265 && self.frame_count < X265_MIN_TIMED_FRAMES;
+        OutputStream { index: 0, encoder_time_base: frame_duration(&self.settings), replaces_decoding_times }
     }
 
     fn encode(&mut self, picture: &Picture) -> Result<(), ffmpeg::Error> {
@@ -150,6 +159,9 @@ impl FfmpegMovie {
         frame.set_color_primaries(color::Primaries::BT709);
         frame.set_color_transfer_characteristic(transfer_tag(&self.settings));
         frame.set_color_range(color::Range::MPEG);
+        if self.settings.encoding.all_keyframes {
+            frame.set_kind(ffmpeg::picture::Type::I);
+        }
         frame.set_pts(Some(self.frame_count));
         self.frame_count += 1;
         self.video_stream().encode(&mut self.encoder, Some(&frame), &mut self.muxer)

@@ -1,133 +1,155 @@
-//! Reads a sound file from start to end, resampled to 48 kHz in mono or stereo.
+//! Chooses the sound tracks of a file, and mixes them to mono or stereo.
 //!
-//! Positions and counts are in samples per channel.
+//! Positions and counts are in samples per channel. Position 0 is a movie's first picture, or a sound file's first
+//! sample.
 
-use super::decode::{StreamDecoder, decode_error};
-use crate::base::diagnostic::{Error, Result};
-use ffmpeg::format::sample::{Sample, Type};
-use ffmpeg::software::resampling;
-use ffmpeg::{ChannelLayout, frame};
+use super::decode::open_input;
+use super::samples::{SAMPLE_RATE, SampleStream, Stereo, seconds_to_samples};
+use crate::base::diagnostic::{Error, Result, Warning, Warnings};
+use ffmpeg::ffi::{self, AVChannel};
+use ffmpeg::format::context::Input;
+use ffmpeg::format::stream::{Disposition, Stream};
+use ffmpeg::{ChannelLayout, media};
 use ffmpeg_next as ffmpeg;
-use std::collections::VecDeque;
-use std::path::{Path, PathBuf};
+use std::f32::consts::FRAC_1_SQRT_2 as HALF_POWER;
+use std::path::Path;
 
-pub const SAMPLE_RATE: u32 = 48_000;
-const SAMPLE_FORMAT: Sample = Sample::F32(Type::Packed);
-/// Sound with more channels is mixed down to stereo.
-const MAX_CHANNELS: usize = 2;
-/// The resampler's filter delays some samples, so its output gets room for this many more.
-const RESAMPLER_MARGIN: usize = 256;
-const NO_SOUND: &str = "the file holds no sound";
+/// How much of each speaker goes to the left and to the right, as in the downmix of ITU-R BS.775.
+const SPEAKERS: [(AVChannel, Stereo); 8] = [
+    (AVChannel::AV_CHAN_FRONT_LEFT, [1.0, 0.0]),
+    (AVChannel::AV_CHAN_FRONT_RIGHT, [0.0, 1.0]),
+    (AVChannel::AV_CHAN_FRONT_CENTER, [HALF_POWER; 2]),
+    (AVChannel::AV_CHAN_LOW_FREQUENCY, [0.0; 2]),
+    (AVChannel::AV_CHAN_BACK_LEFT, [HALF_POWER, 0.0]),
+    (AVChannel::AV_CHAN_BACK_RIGHT, [0.0, HALF_POWER]),
+    (AVChannel::AV_CHAN_SIDE_LEFT, [HALF_POWER, 0.0]),
+    (AVChannel::AV_CHAN_SIDE_RIGHT, [0.0, HALF_POWER]),
+];
+
+/// A stream of the file, and its share of the left and of the right channel.
+struct Track {
+    index: usize,
+    gains: Stereo,
+}
 
 pub struct SoundReader {
-    path: PathBuf,
-    decoder: StreamDecoder,
-    /// The resampler is made from the first decoded frame, which gives the input format.
-    resampler: Option<resampling::Context>,
-    /// The number of channels after resampling: 1 or 2.
+    streams: Vec<(SampleStream, Stereo)>,
+    /// Where position 0 lies on the file's own clock.
+    origin: i64,
+    /// The number of channels after mixing: 1 or 2.
     pub channels: usize,
-    /// The interleaved samples that are decoded and not yet read. The first is at `position`.
-    buffer: VecDeque<f32>,
-    position: i64,
-    has_ended: bool,
 }
 
 /// Decodes the whole file, so that a damaged one is reported before any frame is rendered.
-pub fn check_sound(path: &Path) -> Result<()> {
-    let mut sound = SoundReader::open(path)?;
-    while !sound.has_ended {
-        sound.buffer.clear();
-        sound.decode_more().map_err(|error| decode_error(path, error))?;
+pub fn check_sound(path: &Path, warnings: &mut Warnings) -> Result<()> {
+    let input = open_input(path)?;
+    let tracks = choose_tracks(&input);
+    let (streams, origin) = open_tracks(path, &input, &tracks)?;
+    for (mut stream, _) in streams {
+        stream.skip_to_end()?;
+        if let Some(position) = stream.first_damage {
+            let seconds = (position - origin) as f64 / f64::from(SAMPLE_RATE);
+            let message = format!("data that is not sound is skipped, first at {seconds:.2} s");
+            warnings.push(
+                Warning::new(message).help("if the file is damaged, what follows plays early").at(path.display()),
+            );
+        }
+    }
+    let all: Vec<usize> = streams_of(&input, media::Type::Audio).map(|stream| stream.index()).collect();
+    if tracks.len() < all.len() {
+        let numbers = tracks.iter().map(|track| (all.partition_point(|&index| index < track.index) + 1).to_string());
+        let used = numbers.collect::<Vec<_>>().join(", ");
+        let subject = if tracks.len() == 1 { format!("track {used} is") } else { format!("tracks {used} are") };
+        let warning = Warning::new(format!("the file has {} sound tracks, and only {subject} used", all.len()));
+        warnings.push(warning.help("mix the tracks that you want into one").at(path.display()));
     }
     Ok(())
 }
 
 impl SoundReader {
     pub fn open(path: &Path) -> Result<Self> {
-        let mut sound = Self {
-            path: path.to_owned(),
-            decoder: StreamDecoder::open(path, ffmpeg::media::Type::Audio, NO_SOUND)?,
-            resampler: None,
-            channels: 1,
-            buffer: VecDeque::new(),
-            position: 0,
-            has_ended: false,
-        };
-        sound.decode_more().map_err(|error| decode_error(path, error))?;
-        if sound.resampler.is_none() {
-            return Err(Error::input(NO_SOUND).in_file(path));
+        let input = open_input(path)?;
+        let tracks = choose_tracks(&input);
+        let (streams, origin) = open_tracks(path, &input, &tracks)?;
+        let mut is_stereo = streams.len() > 1 || streams[0].0.is_stereo;
+        if !is_stereo {
+            // A track may start in mono, and go on in stereo.
+            let mut whole = SampleStream::open(path, tracks[0].index)?;
+            whole.skip_to_end()?;
+            is_stereo = whole.is_stereo;
         }
-        Ok(sound)
+        Ok(Self { streams, origin, channels: if is_stereo { 2 } else { 1 } })
     }
 
     pub fn layout(&self) -> ChannelLayout {
         if self.channels == 1 { ChannelLayout::MONO } else { ChannelLayout::STEREO }
     }
 
-    /// Appends `count` interleaved samples from the position `start` on. Positions outside the sound are silent,
-    /// and so are those that an earlier call has passed.
+    /// Appends `count` interleaved samples from the position `start` on, which must not be before an earlier call's
+    /// end. Positions outside the sound are silent.
     pub fn read(&mut self, start: i64, count: i64, samples: &mut Vec<f32>) -> Result<()> {
         for position in start..start + count {
-            let sample = self.sample_at(position).map_err(|error| decode_error(&self.path, error))?;
-            samples.extend(&sample[..self.channels]);
+            let mut mix = [0.0; 2];
+            for (stream, gains) in &mut self.streams {
+                let [left, right] = stream.sample_at(self.origin + position)?;
+                mix[0] += gains[0] * left;
+                mix[1] += gains[1] * right;
+            }
+            samples.extend(&mix[..self.channels]);
         }
         Ok(())
     }
+}
 
-    fn sample_at(&mut self, position: i64) -> Result<[f32; MAX_CHANNELS], ffmpeg::Error> {
-        while self.position <= position {
-            if self.buffer.is_empty() {
-                if self.has_ended {
-                    break;
-                }
-                self.decode_more()?;
-                continue;
-            }
-            let mut sample = [0.0; MAX_CHANNELS];
-            for (channel, value) in self.buffer.drain(..self.channels).enumerate() {
-                sample[channel] = value;
-            }
-            self.position += 1;
-            if self.position > position {
-                return Ok(sample);
-            }
-        }
-        Ok([0.0; MAX_CHANNELS])
-    }
+fn streams_of(input: &Input, kind: media::Type) -> impl Iterator<Item = Stream<'_>> {
+    input.streams().filter(move |stream| stream.parameters().medium() == kind)
+}
 
-    /// Decodes one more frame into the buffer. At the end of the file, it flushes the resampler instead.
-    fn decode_more(&mut self) -> Result<(), ffmpeg::Error> {
-        let mut decoded = frame::Audio::empty();
-        self.has_ended = !self.decoder.next_frame(&mut decoded, |_| true)?;
-        if !self.has_ended {
-            // A WAV file often gives the number of its channels but no layout.
-            if decoded.channel_layout().is_empty() || decoded.channel_layout().bits() == 0 {
-                decoded.set_channel_layout(ChannelLayout::default(decoded.channels().into()));
-            }
-            if self.resampler.is_none() {
-                self.channels = usize::from(decoded.channels()).min(MAX_CHANNELS);
-                self.resampler = Some(decoded.resampler(SAMPLE_FORMAT, self.layout(), SAMPLE_RATE)?);
-            }
-        }
-        self.resample(&decoded)
+/// Chooses the track that a player would. If that holds one speaker, the other speakers' tracks come with it, as
+/// editing programs write them.
+fn choose_tracks(input: &Input) -> Vec<Track> {
+    let Some(best) = input.streams().best(media::Type::Audio).map(|stream| stream.index()) else { return Vec::new() };
+    let mut tracks = Vec::new();
+    for (speaker, gains) in SPEAKERS {
+        let stream = streams_of(input, media::Type::Audio).find(|stream| holds_only(stream, speaker));
+        tracks.extend(stream.map(|stream| Track { index: stream.index(), gains }));
     }
+    let has_left_and_right = SPEAKERS[..2].iter().all(|(_, gains)| tracks.iter().any(|track| track.gains == *gains));
+    if !has_left_and_right || tracks.iter().all(|track| track.index != best) {
+        return vec![Track { index: best, gains: [1.0; 2] }];
+    }
+    // The mix is scaled so that it cannot clip.
+    let [left, right] = [0, 1].map(|side| tracks.iter().map(|track| track.gains[side]).sum::<f32>());
+    for track in &mut tracks {
+        track.gains = track.gains.map(|gain| gain / left.max(right));
+    }
+    tracks
+}
 
-    fn resample(&mut self, decoded: &frame::Audio) -> Result<(), ffmpeg::Error> {
-        let layout = self.layout();
-        let Some(resampler) = &mut self.resampler else { return Ok(()) };
-        let input_rate = resampler.input().rate.max(1) as usize;
-        let capacity = (decoded.samples() + RESAMPLER_MARGIN) * SAMPLE_RATE as usize / input_rate + RESAMPLER_MARGIN;
-        let mut resampled = frame::Audio::new(SAMPLE_FORMAT, capacity, layout);
-        resampled.set_rate(SAMPLE_RATE);
-        if self.has_ended {
-            resampler.flush(&mut resampled)?;
-        } else {
-            resampler.run(decoded, &mut resampled)?;
-        }
-        if resampled.samples() > 0 {
-            let bytes = &resampled.data(0)[..size_of::<f32>() * self.channels * resampled.samples()];
-            self.buffer.extend(bytes.as_chunks().0.iter().map(|&sample| f32::from_ne_bytes(sample)));
-        }
-        Ok(())
+fn holds_only(stream: &Stream, speaker: AVChannel) -> bool {
+    // SAFETY: the stream owns its parameters, and outlives this block.
+    unsafe {
+        let layout = &(*(*stream.as_ptr()).codecpar).ch_layout;
+        layout.nb_channels == 1 && ffi::av_channel_layout_index_from_channel(layout, speaker) == 0
     }
+}
+
+/// Returns at least one stream with its gains, and where position 0 lies on the file's clock.
+fn open_tracks(path: &Path, input: &Input, tracks: &[Track]) -> Result<(Vec<(SampleStream, Stereo)>, i64)> {
+    let mut streams = Vec::new();
+    for track in tracks {
+        streams.push((SampleStream::open(path, track.index)?, track.gains));
+    }
+    let first_sample = streams.iter().filter_map(|(stream, _)| stream.start).min();
+    let first_sample = first_sample.ok_or_else(|| Error::input("the file holds no sound").in_file(path))?;
+    Ok((streams, first_picture(input).unwrap_or(first_sample)))
+}
+
+/// The position of a movie's first picture on the file's clock. An album's cover does not count.
+fn first_picture(input: &Input) -> Option<i64> {
+    let video = input.streams().best(media::Type::Video)?;
+    if video.disposition().contains(Disposition::ATTACHED_PIC) || video.start_time() == ffi::AV_NOPTS_VALUE {
+        return None;
+    }
+    Some(seconds_to_samples(video.start_time() as f64 * f64::from(video.time_base())))
 }

@@ -3,7 +3,8 @@
 //! Positions and counts are in samples per channel.
 
 use super::encode::OutputStream;
-use super::sound::{SAMPLE_RATE, SoundReader};
+use super::samples::{SAMPLE_RATE, seconds_to_samples};
+use super::sound::SoundReader;
 use crate::base::diagnostic::Result;
 use crate::base::files::write_error;
 use crate::media::container::Container;
@@ -14,7 +15,8 @@ use ffmpeg::{Rational, encoder, frame};
 use ffmpeg_next as ffmpeg;
 use std::path::{Path, PathBuf};
 
-const STREAM: OutputStream = OutputStream { index: 1, encoder_time_base: Rational(1, SAMPLE_RATE as i32) };
+const STREAM: OutputStream =
+    OutputStream { index: 1, encoder_time_base: Rational(1, SAMPLE_RATE as i32), replaces_decoding_times: false };
 /// At this many bits a second, AAC and Opus lose nothing that matters in a review.
 const BIT_RATE_PER_CHANNEL: usize = 128_000;
 /// A PCM encoder accepts frames of any size. It gets the size that AAC uses.
@@ -34,10 +36,6 @@ pub struct Soundtrack {
     length: i64,
     /// The position in the sound file after the last sample that was read.
     read_position: i64,
-}
-
-fn seconds_to_samples(seconds: f64) -> i64 {
-    (seconds * f64::from(SAMPLE_RATE)).round() as i64
 }
 
 /// Opens the sound encoder, and adds its stream to the file.

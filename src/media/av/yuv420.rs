@@ -119,4 +119,40 @@ mod tests {
         assert_eq!(line_at(2), [128, 184, 128, 128]);
         assert_eq!(line_at(3), [128, 156, 156, 128]);
     }
+
+    /// Pixels from a hash. The width leaves a remainder after the vector loops.
+    fn noise() -> (Vec<[u8; 4]>, usize) {
+        let width = 70;
+        let pixel = |index: usize| (xxhash_rust::xxh3::xxh3_64(&index.to_le_bytes()) as u32).to_le_bytes();
+        ((0..width * 6).map(pixel).collect(), width)
+    }
+
+    #[test]
+    fn the_vector_loops_give_the_bytes_of_the_portable_ones() {
+        let (pixels, width) = noise();
+        assert_eq!(planes(&pixels, width), super::convert(&pixels, width));
+    }
+
+    #[test]
+    fn every_sample_is_the_standards_formula_rounded() {
+        let (pixels, width) = noise();
+        let ycbcr = |x: usize, y: usize| {
+            let [red, green, blue, _] = pixels[y * width + x].map(|value| f64::from(value) / 255.0);
+            let luma = 0.2126 * red + 0.7152 * green + 0.0722 * blue;
+            [16.0 + 219.0 * luma, 128.0 + 224.0 * (blue - luma) / 1.8556, 128.0 + 224.0 * (red - luma) / 1.5748]
+        };
+        let planes = super::convert(&pixels, width);
+        let assert_rounded = |found: u8, wanted: f64| assert!((f64::from(found) - wanted).abs() < 0.52);
+        for (index, &luma) in planes[0].iter().enumerate() {
+            assert_rounded(luma, ycbcr(index % width, index / width)[0]);
+        }
+        for plane in [1, 2] {
+            for (index, &chroma) in planes[plane].iter().enumerate() {
+                let x = index % (width / 2) * 2;
+                let y = index / (width / 2) * 2;
+                let columns = [x.saturating_sub(1), x, x, x + 1].map(|x| ycbcr(x, y)[plane] + ycbcr(x, y + 1)[plane]);
+                assert_rounded(chroma, columns.iter().sum::<f64>() / 8.0);
+            }
+        }
+    }
 }

@@ -1,11 +1,11 @@
 //! Decodes picture files. The format is recognised from the content, and a truncated file is an error.
 
-use super::Picture;
+use super::{Metadata, Picture, dpx, openexr};
 use crate::base::color::Color;
 use crate::base::diagnostic::{Error, Result, ensure};
 use crate::base::{files, limits};
 use image::metadata::Orientation;
-use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
+use image::{DynamicImage, ImageFormat, ImageReader};
 use std::fmt::Display;
 use std::io::{Cursor, ErrorKind};
 use std::path::Path;
@@ -13,12 +13,20 @@ use zune_jpeg::zune_core::colorspace::ColorSpace;
 use zune_jpeg::zune_core::options::DecoderOptions;
 
 impl Picture {
-    /// Reads a PNG, JPEG, OpenEXR, WebP, TGA, BMP or TIFF file, upright as its EXIF data says.
+    /// Reads a PNG, JPEG, OpenEXR, DPX, WebP, TGA, BMP or TIFF file, upright as its metadata says.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        let path = path.as_ref();
+        let (picture, _) = Self::open_with_metadata(path.as_ref())?;
+        Ok(picture)
+    }
+
+    pub(crate) fn open_with_metadata(path: &Path) -> Result<(Self, Metadata)> {
         let bytes = files::read_bytes(path)?;
-        let picture = Self::decode(&bytes).map_err(|error| error.in_file(path))?;
-        Ok(picture.oriented(exif_orientation(&bytes).unwrap_or(Orientation::NoTransforms)))
+        let picture = Self::decode_upright(&bytes).map_err(|error| error.in_file(path))?;
+        Ok((picture, Metadata::read(&bytes)))
+    }
+
+    pub(crate) fn decode_upright(bytes: &[u8]) -> Result<Self> {
+        Ok(Self::decode(bytes)?.oriented(Metadata::read(bytes).orientation))
     }
 
     pub(crate) fn oriented(self, orientation: Orientation) -> Self {
@@ -60,24 +68,26 @@ impl Picture {
                 check_png_chunks(bytes)?;
                 decode_as(bytes, ImageFormat::Png, undecodable)
             }
+            Ok(ImageFormat::OpenExr) => openexr::decode(bytes),
             Ok(format) => decode_as(bytes, format, undecodable),
+            Err(_) if dpx::has_signature(bytes) => dpx::decode(bytes),
             // TGA is the one format without a signature.
             Err(_) => decode_as(bytes, ImageFormat::Tga, |_| {
-                undecodable("it is not a PNG, JPEG, OpenEXR, HDR, WebP, TGA, BMP or TIFF file")
+                undecodable("it is not a PNG, JPEG, OpenEXR, DPX, HDR, WebP, TGA, BMP or TIFF file")
             }),
         }
     }
 }
 
-fn undecodable(cause: impl Display) -> Error {
+pub(super) fn undecodable(cause: impl Display) -> Error {
     Error::input(format!("the picture cannot be decoded: {cause}"))
 }
 
-fn truncated() -> Error {
+pub(super) fn truncated() -> Error {
     Error::input("the picture is cut off")
 }
 
-fn check_size(width: u32, height: u32) -> Result<()> {
+pub(super) fn check_size(width: u32, height: u32) -> Result<()> {
     limits::TEXTURE_SIDE.check(width.max(height))?;
     ensure!(width.min(height) > 0, "the picture has no pixels");
     Ok(())
@@ -120,9 +130,4 @@ fn check_png_chunks(bytes: &[u8]) -> Result<()> {
         png::DecodingError::IoError(error) if error.kind() == ErrorKind::UnexpectedEof => truncated(),
         other => undecodable(other),
     })
-}
-
-fn exif_orientation(bytes: &[u8]) -> Option<Orientation> {
-    let reader = ImageReader::new(Cursor::new(bytes)).with_guessed_format().ok()?;
-    reader.into_decoder().ok()?.orientation().ok()
 }

@@ -2,13 +2,19 @@
 
 mod compare;
 mod decode;
+mod dpx;
 mod encode;
+mod metadata;
+mod openexr;
 mod pixel;
 mod raster;
 mod rgba;
 mod stamp;
 
 pub use compare::Difference;
+pub(crate) use metadata::{Metadata, display_size, is_square};
+#[cfg(feature = "video")]
+pub(crate) use metadata::{foreign_color_warning, swaps_sides};
 pub(crate) use pixel::{FloatPixel, Pixel};
 pub(crate) use raster::Raster;
 pub use rgba::Picture;
