@@ -1,6 +1,9 @@
 //! Measures the speed and the memory of the release binary. `scripts/bench` runs it, and `docs/performance.md` has
 //! the results.
 
+#[path = "../../tests/it/alembic_writer.rs"]
+#[expect(dead_code, reason = "the tests use the rest")]
+mod alembic_writer;
 #[path = "../../tests/it/builder.rs"]
 #[expect(dead_code, reason = "the tests use the rest")]
 mod builder;
@@ -13,6 +16,7 @@ mod peers;
 mod physics;
 mod playblast;
 mod posing;
+mod published;
 mod scale;
 mod shapes;
 mod skinning;
@@ -32,6 +36,7 @@ fn main() {
         ("skinning", skinning::run),
         ("dailies", dailies::run),
         ("farm", farm::run),
+        ("published", published::run),
         ("posing", posing::run),
         ("shapes", shapes::run),
     ];

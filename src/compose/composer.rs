@@ -64,7 +64,7 @@ impl<'a> Composer<'a> {
 
         let places: Vec<_> = (0..self.viewports.len()).map(|index| self.panel_place(index, number)).collect();
         for (viewport, place) in self.viewports.iter_mut().zip(&places) {
-            viewport.add_panel(plan, number, place, &mut sheet);
+            viewport.add_panel(plan, number, place, &mut sheet)?;
         }
         if plan.panel_area() != plan.size {
             self.add_graphs(number, &mut sheet);
@@ -131,10 +131,10 @@ impl<'a> Viewport<'a> {
     }
 
     /// `plan` is the plan of the whole picture, which sets the size of every panel.
-    fn add_panel(&mut self, plan: &Plan, number: i32, place: &PanelPlace, sheet: &mut Sheet) {
+    fn add_panel(&mut self, plan: &Plan, number: i32, place: &PanelPlace, sheet: &mut Sheet) -> Result<()> {
         let &PanelPlace { corner, first_column, end_column, margins } = place;
         let size = plan.view_size();
-        let frame = self.evaluator.frame(number);
+        let frame = self.evaluator.frame(number)?;
         let mut canvas = Canvas::new(frame.view, size, pixel_scale(plan.size));
         canvas.band = [first_column as f32, end_column as f32];
         canvas.margins = margins;
@@ -156,6 +156,8 @@ impl<'a> Viewport<'a> {
             list.background = Color::TRANSPARENT;
         }
         add_with_labels(sheet, Panel { first_column, shows_plate, ..Panel::new(list, corner) }, canvas.labels);
+        // Trails and onion skins read other frames of a cache.
+        self.shot.check_caches()
     }
 }
 

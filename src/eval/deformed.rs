@@ -30,7 +30,9 @@ impl Motion {
             .map(|reshaping| reshaping.skinning_matrices(&posed.model_from_nodes, self.unwarped(frame.into())));
         let model_from_nodes = rebound.as_ref().unwrap_or(&posed.model_from_nodes);
         let deform = |rigging: &Rigging| rigging.deform(&posed.pose, model_from_nodes, &posed.shown);
-        let parts = deform(&actor.rigging);
+        let mut parts = deform(&actor.rigging);
+        // A cache whose faces change may have none.
+        parts.retain(|part| !part.vertices.positions.is_empty());
         let compared_parts = actor.look.other_methods.iter().map(|rigging| deform(rigging)).collect();
         DeformedPose { posed, parts, compared_parts }
     }

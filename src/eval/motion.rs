@@ -187,7 +187,10 @@ impl Motion {
         let frames_where = |differs: &(dyn Fn(f64) -> bool + Sync)| -> Vec<i32> {
             frames.iter().into_par_iter().filter(|&frame| frame == frames.first || differs(frame.into())).collect()
         };
-        let pose_changes = frames_where(&|frame| !self.pose(frame).is_like(&self.pose(frame - 1.0)));
+        let pose_changes = frames_where(&|frame| {
+            let [before, now] = [frame - 1.0, frame].map(|frame| self.pose(frame));
+            !(now.is_like(&before) && now.has_same_cached_points(&before, &self.actor.model))
+        });
         if pose_changes.len() > 1 {
             return pose_changes;
         }
@@ -229,6 +232,10 @@ impl Motion {
         let parents: Vec<usize> = skeleton.joints().filter_map(|joint| skeleton.parent_joint(joint)).collect();
         let mut ends: Vec<usize> =
             skeleton.joints().filter(|joint| !parents.contains(joint)).take(MAX_END_JOINTS).collect();
+        if ends.is_empty() {
+            // A cache's first patches are the farthest apart, so they lie at its tips.
+            ends.extend((model.own_node_count()..skeleton.nodes().len()).take(MAX_END_JOINTS));
+        }
         if ends.is_empty() {
             ends.extend(model.parts.iter().map(|part| part.node).take(MAX_END_JOINTS));
             ends.dedup();

@@ -44,6 +44,7 @@ pub fn write(shot: &Shot, frames: &[i32], pattern: &Pattern, on_frame: &dyn Fn()
     match pattern.extension().as_str() {
         "obj" => {
             for frame in evaluated {
+                let frame = frame?;
                 files::write_whole(&pattern.path(frame.number), |out| obj::write(&frame, out))?;
             }
         }

@@ -19,7 +19,7 @@ pub fn write(frame: &Frame, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "# sweatbox, frame {}: metres, Y up", frame.number)?;
     let mut first = FirstIndices { position: 1, uv: 1, normal: 1 };
     for actor in frame.cast() {
-        for part in &actor.deformed.parts {
+        for part in actor.deformed.parts.iter().filter(|part| !part.mesh.is_guide()) {
             let world_from_vertices = actor.world_from_model() * part.model_from_vertices;
             writeln!(out, "o {}", obj_name(&format!("{}/{}", actor.name, actor.model.parts[part.part].name)))?;
             write_vertices(part, &world_from_vertices, out)?;

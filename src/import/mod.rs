@@ -2,45 +2,59 @@
 //!
 //! The importers check every index, count and number, so that no later step can fail because of a file.
 
+mod alembic;
 pub mod builtin;
 mod bvh;
+mod curves;
 mod fbx;
 mod gltf;
+mod hierarchy;
 mod purpose;
+mod selection;
 mod texture;
 
 pub use purpose::Purpose;
+pub use selection::{PrimPurpose, Selection};
+pub use texture::load_texture;
 
 use crate::base::diagnostic::{Error, Result, Warning, Warnings, ensure};
 use crate::base::{files, limits};
 use crate::model::Model;
 use std::path::Path;
 
-pub const EXTENSIONS: [&str; 6] = ["glb", "gltf", "vrm", "fbx", "bvh", "obj"];
+pub const EXTENSIONS: [&str; 7] = ["glb", "gltf", "vrm", "fbx", "bvh", "obj", "abc"];
+pub const USD_EXTENSIONS: [&str; 4] = ["usd", "usda", "usdc", "usdz"];
+const LFS_POINTER: &[u8] = b"version https://git-lfs";
 
 pub fn load(path: &Path, warnings: &mut Warnings) -> Result<Model> {
     load_for(Purpose::Showing, path, warnings)
 }
 
 pub fn load_for(purpose: Purpose, path: &Path, warnings: &mut Warnings) -> Result<Model> {
+    load_selected(purpose, path, &Selection::default(), warnings)
+}
+
+pub fn load_selected(purpose: Purpose, path: &Path, selection: &Selection, warnings: &mut Warnings) -> Result<Model> {
     let mut file_warnings = Warnings::default();
-    let mut model = read(purpose, path, &mut file_warnings).map_err(|error| error.in_file(path))?;
+    let mut model = read(purpose, path, selection, &mut file_warnings).map_err(|error| error.in_file(path))?;
     warnings.absorb(file_warnings, path.display());
     model.files.insert(0, path.to_owned());
     Ok(model)
 }
 
-fn read(purpose: Purpose, path: &Path, warnings: &mut Warnings) -> Result<Model> {
-    let bytes = files::read_bytes(path)?;
-    ensure!(!bytes.is_empty(), "the file is empty");
-    if bytes.starts_with(b"version https://git-lfs") {
+fn read(purpose: Purpose, path: &Path, _selection: &Selection, warnings: &mut Warnings) -> Result<Model> {
+    let file = files::OpenFile::open(path)?;
+    ensure!(file.size() > 0, "the file is empty");
+    if file.read::<u8>(0, file.size().min(LFS_POINTER.len() as u64))? == LFS_POINTER {
         return Err(Error::input("this is a Git LFS pointer, not the model").help("run `git lfs pull`"));
     }
+    let bytes = || file.read::<u8>(0, file.size());
     let model = match files::extension(path).as_str() {
-        "glb" | "gltf" | "vrm" => gltf::read(&bytes, path, warnings)?,
-        "fbx" => fbx::read_fbx(purpose, &bytes, path, warnings)?,
-        "obj" => fbx::read_obj(purpose, &bytes, path, warnings)?,
-        "bvh" => bvh::read(&bytes, path, warnings)?,
+        "glb" | "gltf" | "vrm" => gltf::read(&bytes()?, path, warnings)?,
+        "fbx" => fbx::read_fbx(purpose, &bytes()?, path, warnings)?,
+        "obj" => fbx::read_obj(purpose, &bytes()?, path, warnings)?,
+        "bvh" => bvh::read(&bytes()?, path, warnings)?,
+        "abc" => alembic::read(file, path, warnings)?,
         other => return Err(Error::unknown("model format", other, EXTENSIONS)),
     };
     limits::VERTICES.check(model.vertex_count())?;

@@ -60,6 +60,11 @@ pub fn deferred(name: String, source: Result<ImageSource>, files_read: &mut Vec<
     Deferred::new(move || source.and_then(|source| source.decode()).map_err(|error| left_out(&name, error)))
 }
 
+/// Reads a picture that a scene names as a texture.
+pub fn load_texture(path: &Path) -> Result<Picture> {
+    ImageSource::File(path.to_owned()).decode().map_err(|error| error.in_file(path))
+}
+
 fn left_out(name: &str, error: Error) -> Warning {
     Warning::from(error.without_place().context(format!("the texture `{name}` is left out")))
 }

@@ -1,6 +1,7 @@
 //! Lenses, film backs, and the projection between the world and the picture.
 
 use super::Curve;
+use crate::base::diagnostic::Result;
 use glam::{Affine3A, Mat3A, Quat, Vec2, Vec3, Vec3A};
 
 /// A direction is straight up or down when its horizontal part is shorter than this.
@@ -146,10 +147,61 @@ pub struct ModelCamera {
     pub node: usize,
     /// Turns the camera within its node, since formats disagree on the axis that a camera looks along.
     pub node_from_camera: Quat,
-    /// The lens where no clip zooms it. An orthographic film back is in file units.
+    /// The lens where no clip animates it. An orthographic film back is in file units.
     pub lens: Lens,
-    /// For each clip that zooms, its index and the focal length in millimetres over the file's seconds.
-    pub zooms: Vec<(usize, Curve<f32>)>,
+    /// For each clip that animates the lens, its index and its curves.
+    pub lens_animations: Vec<(usize, LensAnimation)>,
+}
+
+/// The animated values of a `Lens`, over the file's seconds.
+#[derive(Clone, Debug, Default)]
+pub struct LensAnimation {
+    pub focal_length: Option<Curve<f32>>,
+    pub film_back: Option<Curve<Vec2>>,
+    pub film_offset: Option<Curve<Vec2>>,
+}
+
+impl LensAnimation {
+    /// Makes linear curves from the lens at each of `times`. A value that never leaves that of `rest` gets none.
+    pub fn sampled(rest: &Lens, times: &[f64], lenses: &[Lens]) -> Result<Self> {
+        let times = times.into();
+        Ok(Self {
+            focal_length: Curve::if_changing(&times, rest.focal_length, lenses.iter().map(|lens| lens.focal_length))?,
+            film_back: Curve::if_changing(&times, rest.film_back, lenses.iter().map(|lens| lens.film_back))?,
+            film_offset: Curve::if_changing(&times, rest.film_offset, lenses.iter().map(|lens| lens.film_offset))?,
+        })
+    }
+
+    /// Returns the key times of each curve.
+    pub fn times(&self) -> impl Iterator<Item = &[f64]> {
+        let pairs = self.film_back.iter().chain(&self.film_offset).map(Curve::times);
+        self.focal_length.iter().map(Curve::times).chain(pairs)
+    }
+
+    pub fn apply(&self, lens: Lens, seconds: f64) -> Lens {
+        Lens {
+            focal_length: self.focal_length.as_ref().map_or(lens.focal_length, |curve| curve.sample(seconds)),
+            film_back: self.film_back.as_ref().map_or(lens.film_back, |curve| curve.sample(seconds)),
+            film_offset: self.film_offset.as_ref().map_or(lens.film_offset, |curve| curve.sample(seconds)),
+            ..lens
+        }
+    }
+}
+
+impl ModelCamera {
+    /// Makes a camera that looks down its node's -Z, from its lens at each of `times` in the model's first clip.
+    pub fn sampled(name: &str, node: usize, times: &[f64], lenses: Vec<Lens>) -> Result<Self> {
+        let lens = lenses[0];
+        let animation = LensAnimation::sampled(&lens, times, &lenses)?;
+        let lens_animations = if animation.times().next().is_some() { vec![(0, animation)] } else { Vec::new() };
+        Ok(Self { name: name.to_owned(), node, node_from_camera: Quat::IDENTITY, lens, lens_animations })
+    }
+
+    /// Whether this is one of the viewport cameras that every Maya scene has.
+    pub fn is_viewport(&self) -> bool {
+        let name = self.name.strip_suffix("Shape").unwrap_or(&self.name);
+        ["persp", "top", "front", "side"].contains(&name)
+    }
 }
 
 #[cfg(test)]

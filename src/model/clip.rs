@@ -1,8 +1,9 @@
 //! Animation clips: curves of keys, and how they are sampled.
 
+use super::patches::Patches;
 use crate::base::diagnostic::{Result, bail, ensure};
 use crate::base::math::{hermite_ease, hermite_tangents, unit_quat};
-use glam::{Quat, Vec3};
+use glam::{Quat, Vec2, Vec3};
 use std::ops::{Add, Mul, Sub};
 use std::sync::Arc;
 
@@ -40,6 +41,8 @@ pub enum Track {
     Morph(Curve<f32>),
     /// The node is visible where the value is above one half.
     Visibility(Curve<f32>),
+    /// Plays a geometry cache, and moves its patches. These are consecutive nodes, starting at the channel's target.
+    Cache(Arc<Patches>),
 }
 
 impl Track {
@@ -48,6 +51,7 @@ impl Track {
             Self::Translation(curve) | Self::Scale(curve) => &curve.times,
             Self::Rotation(curve) => &curve.times,
             Self::Morph(curve) | Self::Visibility(curve) => &curve.times,
+            Self::Cache(patches) => patches.cache.times(),
         }
     }
 
@@ -56,6 +60,7 @@ impl Track {
             Self::Translation(curve) | Self::Scale(curve) => curve.interpolation,
             Self::Rotation(curve) => curve.interpolation,
             Self::Morph(curve) | Self::Visibility(curve) => curve.interpolation,
+            Self::Cache(_) => Interpolation::Linear,
         };
         interpolation == Interpolation::Step
     }
@@ -93,6 +98,8 @@ pub trait KeyValue: Copy + Add<Output = Self> + Sub<Output = Self> + Mul<f32, Ou
 
 impl KeyValue for f32 {}
 
+impl KeyValue for Vec2 {}
+
 impl KeyValue for Vec3 {}
 
 impl KeyValue for Quat {
@@ -114,6 +121,10 @@ pub struct Curve<T> {
 }
 
 impl<T> Curve<T> {
+    pub fn times(&self) -> &[f64] {
+        &self.times
+    }
+
     /// Returns the values as they are stored, tangents included, and their interpolation.
     pub fn stored(&self) -> (&[T], Interpolation) {
         (&self.values, self.interpolation)
@@ -150,6 +161,18 @@ impl<T: KeyValue> Curve<T> {
         let values: Vec<T> = values.into_iter().collect();
         debug_assert!(!times.is_empty() && times.len() == values.len());
         Self { times: times.clone(), values, interpolation: Interpolation::Linear }
+    }
+
+    /// Makes linear keys, unless every value equals `rest`.
+    pub fn if_changing(times: &Arc<[f64]>, rest: T, values: impl Iterator<Item = T>) -> Result<Option<Self>>
+    where
+        T: PartialEq,
+    {
+        let values: Vec<T> = values.collect();
+        if values.iter().all(|value| *value == rest) {
+            return Ok(None);
+        }
+        Self::new(times.clone(), values, Interpolation::Linear).map(Some)
     }
 
     pub fn values(&self) -> impl Iterator<Item = T> {

@@ -1,5 +1,7 @@
 //! Meshes and their morph targets (blend shapes).
 
+use super::cache::Cache;
+use super::polygons::{FaceCorner, Polygons};
 use super::{Influences, Material};
 use crate::base::math::Aabb;
 use glam::{Vec2, Vec3, Vec4};
@@ -27,6 +29,21 @@ pub struct Mesh {
     pub influences: Option<Influences>,
     pub morph_targets: Vec<MorphTarget>,
     pub material: Arc<Material>,
+    /// The polygons that the mesh was cut from, where the importer keeps them.
+    pub source: Option<Arc<MeshSource>>,
+}
+
+/// How a mesh relates to the file's polygons, which it shares with the meshes of their other face sets.
+#[derive(Debug)]
+pub struct MeshSource {
+    pub polygons: Arc<Polygons>,
+    /// The polygons over time, if they change. `polygons` is then its rest mesh.
+    pub cache: Option<Arc<Cache>>,
+    pub face_set: usize,
+    /// This is empty for the faces that are in no named set.
+    pub face_set_name: String,
+    /// For each vertex, a corner that has its point, normal, UV and colour.
+    pub corners: Vec<FaceCorner>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -105,6 +122,15 @@ impl Ramp {
 }
 
 impl Mesh {
+    /// Whether this stands for a published file's curves or particles, which are drawn as guides and are no geometry.
+    pub fn is_guide(&self) -> bool {
+        self.source.is_some() && self.topology != Topology::Triangles
+    }
+
+    pub fn cache(&self) -> Option<&Arc<Cache>> {
+        self.source.as_ref()?.cache.as_ref()
+    }
+
     /// Returns the triangles. A mesh of lines or points has none.
     pub fn triangles(&self) -> &[[u32; 3]] {
         if self.topology == Topology::Triangles { self.indices.as_chunks().0 } else { &[] }

@@ -3,22 +3,35 @@
 //! Every importer produces the same [`Model`], so no later folder knows which format a character, prop or set came
 //! from.
 
+mod cache;
+mod cache_tracking;
 mod camera;
 mod clip;
 mod material;
 mod mesh;
+mod patches;
 pub mod picture;
+mod polygon_normals;
+mod polygons;
+mod publish;
 mod shape;
 mod skeleton;
 mod skin;
+mod subtree;
+mod triangulation;
 
-pub use camera::{CameraView, FilmFit, Lens, ModelCamera, Projection};
+pub use cache::{Cache, CacheReader, Variation, locate_sample};
+pub use camera::{CameraView, FilmFit, Lens, LensAnimation, ModelCamera, Projection};
 pub use clip::{Channel, Clip, Curve, Interpolation, Track};
 pub use material::{Alpha, Deferred, Material, Physical, Texture, Wrap};
-pub use mesh::{Mesh, MorphDelta, MorphTarget, Ramp, Topology, Vertices};
+pub use mesh::{Mesh, MeshSource, MorphDelta, MorphTarget, Ramp, Topology, Vertices};
+pub use polygons::{BoundaryRule, FaceKind, Polygons, Primvar, Scope, SubdivisionTags, UvRule, crease_edges};
+pub use publish::{Publish, VariantSet};
 pub use shape::{Measure, ShapeSpace};
 pub use skeleton::{Node, Skeleton};
 pub use skin::{Influence, Influences, Skin, Skinning};
+pub use subtree::is_within;
+pub use triangulation::{FaceSet, triangulate, triangulate_cache, triangulate_set};
 
 use crate::base::time::Rate;
 use glam::{Affine3A, Quat, Vec3};
@@ -40,6 +53,8 @@ pub struct Model {
     pub rate: Option<Rate>,
     /// Whether a converter has put a T-pose before the first key of the motion.
     pub has_added_pose: bool,
+    /// This is set for a USD stage and an Alembic archive.
+    pub publish: Option<Arc<Publish>>,
     /// Every file that was read to make the model.
     pub files: Vec<PathBuf>,
 }
@@ -56,6 +71,8 @@ pub struct Part {
     pub node_from_mesh: Affine3A,
     /// The index in `Model::morphs` of the mesh's channel 0.
     pub first_morph: usize,
+    /// For a cached mesh without a skin, the patches that stand in for it, and the patch of each vertex.
+    pub patches: Option<(Arc<Skin>, Arc<Influences>)>,
 }
 
 /// The animatable weight of one blend shape.
@@ -98,12 +115,19 @@ impl Basis {
 
 impl Part {
     pub fn rigid(name: impl Into<String>, node: usize, mesh: Arc<Mesh>) -> Self {
-        Self { name: name.into(), node, mesh, skin: None, node_from_mesh: Affine3A::IDENTITY, first_morph: 0 }
+        let node_from_mesh = Affine3A::IDENTITY;
+        Self { name: name.into(), node, mesh, skin: None, node_from_mesh, first_morph: 0, patches: None }
     }
 
     /// Returns the skin and the mesh's weights, if the part has both.
     pub fn skinned(&self) -> Option<(&Skin, &Influences)> {
         self.skin.as_deref().zip(self.mesh.influences.as_ref())
+    }
+
+    /// Returns the nodes that carry the vertices, with their weights: the skin's joints, or a cache's patches.
+    /// Without either, the whole part moves with its own node.
+    pub fn carriers(&self) -> Option<(&Skin, &Influences)> {
+        self.skinned().or(self.patches.as_ref().map(|(skin, influences)| (&**skin, &**influences)))
     }
 }
 

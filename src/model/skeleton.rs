@@ -88,9 +88,11 @@ impl Skeleton {
         self.ancestors(node).find(|&index| self.nodes[index].is_joint)
     }
 
-    /// Returns the nearest joint at or above a node. If there is none, returns the node.
+    /// Returns the nearest joint at or above a node. If there is none, returns the nearest node that has a name.
     pub fn owner(&self, node: usize) -> usize {
-        if self.nodes[node].is_joint { node } else { self.parent_joint(node).unwrap_or(node) }
+        let upwards = || std::iter::once(node).chain(self.ancestors(node));
+        let named = || upwards().find(|&index| !self.nodes[index].name.is_empty());
+        upwards().find(|&index| self.nodes[index].is_joint).or_else(named).unwrap_or(node)
     }
 
     /// Whether `node` is `top` or lies below it.
@@ -110,7 +112,8 @@ impl Skeleton {
     pub fn require(&self, name: &str) -> Result<usize> {
         let has_joints = self.joints().next().is_some();
         let names = self.nodes.iter().filter(|node| node.is_joint || !has_joints).map(|node| &node.name);
-        self.find(name).ok_or_else(|| Error::unknown("joint", name, names))
+        let unknown = || Error::unknown("joint", name, names.clone().filter(|name| !name.is_empty()));
+        self.find(name).ok_or_else(|| if has_joints { unknown() } else { unknown().context("the model has no joints") })
     }
 
     /// Returns a name in lower case without its namespace. `mixamorig:Hips` and `mixamorig_Hips` both give `hips`.

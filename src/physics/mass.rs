@@ -60,7 +60,7 @@ impl Masses {
     pub fn measure(model: &Model, counts: impl Fn(usize) -> bool) -> Option<Self> {
         let rest = Pose::rest(model);
         let model_from_nodes = rest.model_from_nodes(model);
-        let mut parts = Deformer::default().deform(model, &model_from_nodes, &rest.morphs, &rest.shown(model));
+        let mut parts = Deformer::default().deform(model, &model_from_nodes, &rest, &rest.shown(model));
         parts.retain(|part| counts(part.part));
         let (triangles, sources) = outward_triangles(&parts);
         if triangles.is_empty() {
@@ -160,7 +160,7 @@ fn outer_square(vector: DVec3) -> DMat3 {
 
 fn is_one_rigid_body(model: &Model, parts: &[DeformedPart]) -> bool {
     let node = model.parts[parts[0].part].node;
-    parts.iter().map(|part| &model.parts[part.part]).all(|part| part.skinned().is_none() && part.node == node)
+    parts.iter().map(|part| &model.parts[part.part]).all(|part| part.carriers().is_none() && part.node == node)
 }
 
 /// All triangles in model space, wound to face outwards, and the source of each.
@@ -198,7 +198,7 @@ fn add_rod(moments: &mut [VolumeMoments], model: &Model, rod: &Rod, nearest: Tri
         sum.second += second * volume;
     };
     let part = &model.parts[nearest.part];
-    let Some((skin, influences)) = part.skinned() else {
+    let Some((skin, influences)) = part.carriers() else {
         add(part.node, 1.0);
         return;
     };

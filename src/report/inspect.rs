@@ -1,6 +1,7 @@
 //! The report of `sweatbox inspect`: what a model's file holds.
 
 use super::document::{Report, add_fields, columns};
+use super::publish;
 use super::shape::{measurements, shape_json};
 use crate::base::choice::name_of;
 use crate::base::diagnostic::{Error, Result};
@@ -33,6 +34,9 @@ impl Shot {
             lines.push(format!("shape     {components} components; {}", measurements(&shape.measurements)));
         }
         lines.extend(contents(model, fps));
+        let (published_lines, published_fields) = publish::describe(model);
+        lines.extend(published_lines);
+        add_fields(&mut fields, published_fields);
         lines.push(String::new());
         if let Ok(masses) = baked.masses(self) {
             let scale = Affine3A::from_scale(actor.scale.at(self.plan.frames.first));
@@ -105,13 +109,19 @@ fn part_row(part: &Part) -> Vec<String> {
         Some((skin, influences)) => {
             format!("{}, up to {} influences", name_of(skin.method), influences.max_per_vertex())
         }
+        None if part.mesh.cache().is_some() => "cache".into(),
         None => "rigid".into(),
     };
     let texture = match &part.mesh.material.base_texture {
         Some(texture) => format!("{}x{} texture", texture.picture.width, texture.picture.height),
         None => String::new(),
     };
-    vec![part.name.clone(), format!("{} triangles", part.mesh.triangles().len()), binding, texture]
+    let name = face_set(part).map_or(part.name.clone(), |set| format!("{} ({set})", part.name));
+    vec![name, format!("{} triangles", part.mesh.triangles().len()), binding, texture]
+}
+
+fn face_set(part: &Part) -> Option<&str> {
+    Some(part.mesh.source.as_ref()?.face_set_name.as_str()).filter(|name| !name.is_empty())
 }
 
 fn camera_row(camera: &ModelCamera) -> Vec<String> {
@@ -192,6 +202,7 @@ fn model_json(model: &Model, size: Vec3) -> Value {
 fn part_json(part: &Part) -> Value {
     json!({
         "name": part.name,
+        "face_set": face_set(part),
         "vertices": part.mesh.vertices.positions.len(),
         "triangles": part.mesh.triangles().len(),
         "skinning": part.skinned().map(|(skin, _)| skin.method),

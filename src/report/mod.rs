@@ -9,6 +9,7 @@ mod comparison;
 mod document;
 mod inspect;
 mod page;
+mod publish;
 mod plot;
 mod shape;
 mod summary;

@@ -3,10 +3,11 @@
 use super::spec::{ScenePath, Up};
 use crate::base::diagnostic::{Result, Warnings};
 use crate::import;
-use crate::import::builtin;
+use crate::import::{Purpose, Selection, builtin};
 use crate::model::Model;
 use glam::Quat;
 use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 use std::f32::consts::FRAC_PI_2;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
@@ -16,7 +17,7 @@ type Loaded = (Arc<Model>, Warnings);
 
 #[derive(Debug, Default)]
 pub struct Library {
-    models: Mutex<HashMap<PathBuf, Loaded>>,
+    models: Mutex<HashMap<(PathBuf, Selection), Loaded>>,
     mannequin_space: OnceLock<Result<Arc<Model>>>,
 }
 
@@ -27,16 +28,21 @@ impl Library {
     }
 
     /// Each call adds the model's warnings again, since each shot that is made from the scene reports its own.
-    pub fn load(&self, path: &ScenePath, warnings: &mut Warnings) -> Result<Arc<Model>> {
-        let key = if path.builtin().is_some() { PathBuf::from(&path.text) } else { path.resolve() };
+    pub fn load(&self, path: &ScenePath, selection: &Selection, warnings: &mut Warnings) -> Result<Arc<Model>> {
+        let file = if path.builtin().is_some() { PathBuf::from(&path.text) } else { path.resolve() };
         let mut loaded = self.models.lock().unwrap_or_else(PoisonError::into_inner);
-        if !loaded.contains_key(&key) {
-            let mut own_warnings = Warnings::default();
-            let model = path.builtin().map_or_else(|| import::load(&key, &mut own_warnings), builtin::load)?;
-            loaded.insert(key.clone(), (Arc::new(model), own_warnings));
-        }
-        let (model, own_warnings) = &loaded[&key];
-        warnings.absorb(own_warnings.clone(), key.display());
+        let (model, own_warnings) = match loaded.entry((file.clone(), selection.clone())) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(unread) => {
+                let mut own_warnings = Warnings::default();
+                let model = match path.builtin() {
+                    Some(name) => builtin::load(name)?,
+                    None => import::load_selected(Purpose::Showing, &file, selection, &mut own_warnings)?,
+                };
+                unread.insert((Arc::new(model), own_warnings))
+            }
+        };
+        warnings.absorb(own_warnings.clone(), file.display());
         Ok(model.clone())
     }
 }

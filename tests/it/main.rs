@@ -1,10 +1,13 @@
 //! All integration tests, in one binary because linking is slow.
 
+mod alembic;
+mod alembic_writer;
 mod analysis;
 mod bad_input;
 mod baked;
 mod builder;
 mod bvh;
+mod caches;
 mod cameras;
 mod clips;
 mod compressed;
@@ -33,4 +36,5 @@ mod scenes;
 mod shapes;
 mod skinning;
 mod sound;
+mod studio;
 mod support;

@@ -117,7 +117,9 @@ impl PendingFile {
 pub fn write_whole(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
     let pending = PendingFile::create(path)?;
     let mut writer = pending.writer()?;
-    fill(&mut writer).and_then(|()| writer.flush()).map_err(|error| write_error(path, error))?;
+    // An error of our own from `fill` is no failure to write, so it is passed on as it is.
+    let failed = |error: io::Error| error.downcast().unwrap_or_else(|error| write_error(path, error));
+    fill(&mut writer).and_then(|()| writer.flush()).map_err(failed)?;
     drop(writer);
     pending.commit()
 }

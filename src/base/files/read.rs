@@ -25,7 +25,7 @@ pub fn require_file(path: &Path) -> Result<u64> {
     if metadata.is_file() { Ok(metadata.len()) } else { Err(Error::input("this is not a regular file").in_file(path)) }
 }
 
-fn read_error(path: &Path, error: &io::Error) -> Error {
+pub(super) fn read_error(path: &Path, error: &io::Error) -> Error {
     if error.kind() != io::ErrorKind::NotFound {
         return Error::input(format!("cannot read the file: {error}")).in_file(path);
     }

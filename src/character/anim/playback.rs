@@ -21,6 +21,8 @@ pub struct Play {
     pub to: f64,
     /// If true, frames before `from` show the keys that the file has there, such as an added T-pose.
     pub shows_lead_in: bool,
+    /// If true, the keys on both sides of the range play too, as a published shot's handles do. It needs one cycle.
+    pub shows_handles: bool,
     /// How many of the file's seconds play in one second of the shot.
     pub speed: f64,
     /// How many times the clip plays. `None` loops it without end.
@@ -37,6 +39,7 @@ impl Play {
             from: clip.start,
             to: clip.end,
             shows_lead_in: false,
+            shows_handles: false,
             speed: 1.0,
             cycles: Some(1.0),
             fade: 0.0,
@@ -195,6 +198,9 @@ impl PlacedClip {
         let Play { from, to, speed, cycles, .. } = self.play;
         let length = to - from;
         let mut elapsed = (seconds - self.begin) * speed;
+        if self.play.shows_handles {
+            return (0, from + elapsed);
+        }
         let mut cycle = if length > 0.0 { ((elapsed + TIME_TOLERANCE) / length).floor() } else { 0.0 };
         if let Some(cycles) = cycles {
             elapsed = elapsed.min(length * cycles);

@@ -18,6 +18,8 @@ pub struct Pose {
     pub visible: Vec<bool>,
     /// The root motion that earlier loops and clips have added up to, in model space.
     pub travel: Affine3A,
+    /// The time that the geometry caches show, in the file's seconds. If this is `None`, they are at rest.
+    pub cache_seconds: Option<f64>,
 }
 
 impl Pose {
@@ -28,6 +30,7 @@ impl Pose {
             morphs: model.morphs.iter().map(|morph| morph.rest).collect(),
             visible: nodes.iter().map(|node| node.visible).collect(),
             travel: Affine3A::IDENTITY,
+            cache_seconds: None,
         }
     }
 
@@ -42,6 +45,10 @@ impl Pose {
                 Track::Scale(curve) => pose.locals[target].scale = curve.sample(time),
                 Track::Morph(curve) => pose.morphs[target] = curve.sample(time),
                 Track::Visibility(curve) => pose.visible[target] = curve.sample(time) > 0.5,
+                Track::Cache(patches) => {
+                    pose.cache_seconds = Some(time);
+                    pose.locals[target..][..patches.count()].copy_from_slice(&patches.at(time));
+                }
             }
         }
         pose
@@ -61,7 +68,18 @@ impl Pose {
             && self.visible == other.visible
     }
 
-    /// Moves this pose towards `other` by `share`, from 0 to 1. Visibility switches half way, and `travel` is kept.
+    /// Whether every point of the model's caches is in the same place in both. `is_like` sees only their patches.
+    pub fn has_same_cached_points(&self, other: &Self, model: &Model) -> bool {
+        let Some((own, other)) = self.cache_seconds.zip(other.cache_seconds) else { return true };
+        model.caches().all(|cache| {
+            let [own, other] = [own, other].map(|seconds| cache.points(seconds));
+            let near = |(a, b): (&Vec3, &Vec3)| a.abs_diff_eq(*b, EXPORT_ROUNDING * a.length());
+            own.len() == other.len() && own.iter().zip(&*other).all(near)
+        })
+    }
+
+    /// Moves this pose towards `other` by `share`, from 0 to 1. Visibility and caches switch half way.
+    /// `travel` is kept.
     pub fn blend(&mut self, other: &Self, share: f32) {
         for (local, other) in self.locals.iter_mut().zip(&other.locals) {
             *local = local.lerp(*other, share);
@@ -71,6 +89,7 @@ impl Pose {
         }
         if share > 0.5 {
             self.visible.clone_from(&other.visible);
+            self.cache_seconds = other.cache_seconds;
         }
     }
 

@@ -1,9 +1,11 @@
-//! Runs the deformers on each part of a model, in order: morph targets, skinning, delta mush.
+//! Runs the deformers on each part of a model, in order: geometry cache, morph targets, skinning, delta mush.
 
+use super::cached::CachePlayer;
 use super::centers::centers_of_rotation;
 use super::morph::morph;
 use super::mush::DeltaMush;
 use super::skinning::{self, DualQuaternionShare};
+use crate::character::anim::Pose;
 use crate::model::{Mesh, Model, Part, Skin, Skinning, Vertices};
 use glam::{Affine3A, Vec3};
 use std::sync::Arc;
@@ -70,20 +72,25 @@ impl Deformer {
     }
 
     /// Deforms the parts whose nodes are `shown`.
-    pub fn deform(
-        &self,
-        model: &Model,
-        model_from_nodes: &[Affine3A],
-        morphs: &[f32],
-        shown: &[bool],
-    ) -> Vec<DeformedPart> {
-        let parts = model.parts.iter().enumerate().filter(|(_, part)| shown[part.node]);
-        parts.map(|(index, part)| self.deform_part(index, part, model_from_nodes, morphs)).collect()
+    pub fn deform(&self, model: &Model, model_from_nodes: &[Affine3A], pose: &Pose, shown: &[bool]) -> Vec<DeformedPart> {
+        let mut caches = CachePlayer::new(pose.cache_seconds);
+        let mut deformed = Vec::new();
+        for (index, part) in model.parts.iter().enumerate().filter(|(_, part)| shown[part.node]) {
+            let (mesh, vertices) = caches.play(&part.mesh);
+                let morphed = morph(&mesh, &vertices, &pose.morphs[part.first_morph..]);
+                deformed.push(self.skin_part(index, part, mesh, morphed, model_from_nodes));
+        }
+        deformed
     }
 
-    fn deform_part(&self, index: usize, part: &Part, model_from_nodes: &[Affine3A], morphs: &[f32]) -> DeformedPart {
-        let mesh = part.mesh.clone();
-        let morphed = morph(&mesh, &morphs[part.first_morph..]);
+    fn skin_part(
+        &self,
+        index: usize,
+        part: &Part,
+        mesh: Arc<Mesh>,
+        morphed: Arc<Vertices>,
+        model_from_nodes: &[Affine3A],
+    ) -> DeformedPart {
         let Some((skin, influences)) = part.skinned() else {
             let model_from_vertices = model_from_nodes[part.node] * part.node_from_mesh;
             return DeformedPart { part: index, mesh, vertices: morphed, model_from_vertices, mirrored: false };

@@ -112,11 +112,11 @@ struct ExtremePoint {
     point: Vec3,
 }
 
-/// One group for each joint of the part's skin, or one for a rigid part. A vertex belongs to its heaviest joint.
+/// One group for each of the part's joints or patches, or one for a rigid part. A vertex belongs to its heaviest joint.
 fn part_groups(part: &Part, morph_ranges: &[[f32; 2]], directions: &[Vec3]) -> Vec<HullGroup> {
     let offsets_by_vertex = morph_offsets(part, morph_ranges, directions);
     let no_offsets = vec![Vec3::ZERO; directions.len()];
-    let skinned = part.skinned();
+    let skinned = part.carriers();
     let mut extremes_by_slot = vec![None; skinned.map_or(1, |(skin, _)| skin.joints.len())];
     for (vertex, &position) in part.mesh.vertices.positions.iter().enumerate() {
         let slot = skinned.map_or(0, |(_, influences)| influences.of(vertex)[0].joint as usize);

@@ -1,12 +1,14 @@
 //! Turns a pose into vertices on the CPU. Pictures, exports and reports all read these same vertices.
 //!
-//! Morph targets are applied first. Skinning follows, by linear blend, dual quaternions (Kavan et al. 2008) or
+//! A geometry cache is played first, and morph targets are added to it.
+//! Skinning follows, by linear blend, dual quaternions (Kavan et al. 2008) or
 //! optimised centres of rotation (Le and Hodgins 2016). Delta mush (Mancewicz et al. 2014) comes last.
 //! The folder also holds three helpers for reading a mesh: its welded surface, its hull, and its cut by a plane.
 
 #[cfg(target_arch = "x86_64")]
 mod avx2;
 mod batch;
+mod cached;
 mod centers;
 mod deformer;
 mod hull;
@@ -16,6 +18,7 @@ mod plane_cut;
 mod skinning;
 mod surface;
 
+pub use cached::CachePlayer;
 pub use deformer::{DeformedPart, Deformer};
 pub use hull::{Hull, HullGroup};
 pub use morph::morph;

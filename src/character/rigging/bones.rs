@@ -85,7 +85,7 @@ impl Bones {
         let rest = Pose::rest(model);
         let model_from_nodes = rest.model_from_nodes(model);
         let all_shown = vec![true; model_from_nodes.len()];
-        let parts = Deformer::default().deform(model, &model_from_nodes, &rest.morphs, &all_shown);
+        let parts = Deformer::default().deform(model, &model_from_nodes, &rest, &all_shown);
 
         let mut bounds = Aabb::EMPTY;
         let mut owned = vec![OwnedVertices::default(); model_from_nodes.len()];

@@ -105,7 +105,7 @@ impl SkinMetrics {
         let source = &self.model.parts[part.part];
         let Some((skin, influences)) = source.skinned() else { return vec![1.0; part.vertices.positions.len()] };
         let palette = skin.palette(model_from_nodes);
-        let morphed = morph(&source.mesh, &morphs[source.first_morph..]);
+        let morphed = morph(&source.mesh, &source.mesh.vertices, &morphs[source.first_morph..]);
         let min_thickness = MIN_THICKNESS * self.bones.size;
         let min_squared = min_thickness * min_thickness;
         let ratio = |(vertex, (&anchor, &position)): (usize, (&Vec3, &Vec3))| {

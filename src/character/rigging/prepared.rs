@@ -64,6 +64,6 @@ impl Rigging {
         let mut model_from_nodes = model_from_nodes[..own_nodes].to_vec();
         let mut shown = shown[..own_nodes].to_vec();
         self.extend(&mut pose, &mut model_from_nodes, &mut shown);
-        self.deformer.deform(&self.model, &model_from_nodes, &pose.morphs, &shown)
+        self.deformer.deform(&self.model, &model_from_nodes, &pose, &shown)
     }
 }

@@ -176,13 +176,17 @@ impl CameraRig {
 
     pub fn lens(&self, frame: f64) -> Lens {
         let mut lens = self.camera.lens;
-        if let Some(focal_length) = self.animated_focal_length(frame) {
-            lens.focal_length = focal_length;
+        if let Some((source, motion)) = self.camera.source.as_ref().zip(self.file_motion.as_ref()) {
+            lens = source.lens_animation.apply(lens, motion.clip_seconds(frame));
+        }
+        if let Some(focal_length) = &self.camera.focal_length {
+            lens.focal_length = focal_length.at(frame);
         }
         // An orthographic lens's film back is the size of its picture in the world.
         if lens.orthographic {
             if let Some(source) = &self.camera.source {
                 lens.film_back *= source.carrier.model.basis.unit;
+                lens.film_offset *= source.film_offset_unit;
             } else {
                 lens.film_back = Vec2::splat(self.orthographic_width(frame));
                 lens.fit = FilmFit::Horizontal;
@@ -197,15 +201,6 @@ impl CameraRig {
         };
         lens.film_offset += self.camera.shift * fitted_side;
         lens
-    }
-
-    /// The focal length that the scene keys, or else the one that the camera's file animates.
-    fn animated_focal_length(&self, frame: f64) -> Option<f32> {
-        if let Some(focal_length) = &self.camera.focal_length {
-            return Some(focal_length.at(frame));
-        }
-        let zoom = self.camera.source.as_ref()?.zoom.as_ref()?;
-        Some(zoom.sample(self.file_motion.as_ref()?.clip_seconds(frame)))
     }
 
     fn orthographic_width(&self, frame: f64) -> f32 {

@@ -48,6 +48,13 @@ impl Shot {
         &self.actors[..self.plan.actors.len()]
     }
 
+    /// Fails if a geometry cache could not be read, at any time so far. Call it before handing on any result.
+    pub(crate) fn check_caches(&self) -> Result<()> {
+        let mut caches = self.plan.actors.iter().flat_map(|actor| actor.model.caches());
+        caches.try_for_each(|cache| cache.check())?;
+        self.views.iter().try_for_each(|view| view.content.check_caches())
+    }
+
     /// What was guessed, ignored or repaired while the shot was loaded.
     pub fn warnings(&self) -> &[Warning] {
         self.warnings.as_slice()

@@ -31,6 +31,7 @@ impl Shot {
         let action = Action::sample(&main.plan, main.motions.iter().chain(view_motions));
         let mut shot = main.into_shot(&action, &mass_cache, &mut warnings)?;
         shot.views = map_views(views, |view| view.into_shot(&action, &mass_cache, &mut warnings))?;
+        shot.check_caches()?;
         shot.warnings = warnings;
         shot.loading_seconds = started.elapsed().as_secs_f64();
         Ok(shot)

@@ -46,7 +46,8 @@ impl ActorFrame {
     pub fn joints(&self) -> impl Iterator<Item = (&str, Vec3)> {
         let nodes = self.model.skeleton.nodes();
         let has_joints = nodes.iter().any(|node| node.is_joint);
-        let listed = nodes.iter().enumerate().filter(move |(_, node)| node.is_joint || !has_joints);
+        let own = if has_joints { nodes } else { &nodes[..self.model.own_node_count()] };
+        let listed = own.iter().enumerate().filter(move |(_, node)| node.is_joint || !has_joints);
         listed.map(|(index, node)| (node.name.as_str(), self.node_position(index)))
     }
 

@@ -14,7 +14,7 @@ impl Shot {
     /// Evaluates one frame. A frame outside the shot is an error.
     pub fn frame(&self, number: i32) -> Result<Frame> {
         self.require_frames(&[number])?;
-        Ok(Evaluator::new(self).frame(number))
+        Evaluator::new(self).frame(number)
     }
 }
 
@@ -36,16 +36,19 @@ impl<'a> Evaluator<'a> {
         Self { shot, cache: vec![None; shot.actors.len()] }
     }
 
-    pub fn frame(&mut self, number: i32) -> Frame {
+    /// This fails if a geometry cache cannot be read.
+    pub fn frame(&mut self, number: i32) -> Result<Frame> {
         let shot = self.shot;
         let actors = shot.actors.par_iter().zip(&mut self.cache);
-        Frame {
+        let frame = Frame {
             number,
             view: shot.cameras.displayed_view(&shot.plan, number),
             actors: actors.map(|(baked, cached)| baked.evaluate(shot, number, cached)).collect(),
             cast_count: shot.cast().len(),
             size: shot.plan.view_size(),
-        }
+        };
+        shot.check_caches()?;
+        Ok(frame)
     }
 }
 

@@ -16,6 +16,8 @@ const INFLUENCES_PER_SET: usize = 4;
 pub struct MeshWriter {
     /// The file's index of each mesh that has been written, by the mesh, its material, and whether it is skinned.
     meshes: HashMap<(*const Mesh, *const Material, bool), usize>,
+    /// The written meshes are held, so that no other mesh can take the address of one.
+    written: Vec<Arc<Mesh>>,
     materials: MaterialWriter,
 }
 
@@ -52,6 +54,7 @@ impl MeshWriter {
         }
         let index = file.push("meshes", entry);
         self.meshes.insert(key, index);
+        self.written.push(mesh.clone());
         Ok(index)
     }
 }

@@ -3,6 +3,7 @@
 //! Both use the `builder` for nodes, skins and animation, which fills a `file` of JSON and binary data.
 
 mod builder;
+mod cached;
 mod file;
 mod losses;
 mod material;

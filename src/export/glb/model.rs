@@ -79,7 +79,7 @@ fn add_values(file: &mut GlbFile, track: &Track) -> Option<(&'static str, usize,
             let keys: Vec<Quat> = keys.iter().enumerate().map(normalized).collect();
             Some(("rotation", file.floats(&keys, None), interpolation))
         }
-        Track::Morph(_) | Track::Visibility(_) => None,
+        Track::Morph(_) | Track::Visibility(_) | Track::Cache(_) => None,
     }
 }
 

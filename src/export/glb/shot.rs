@@ -5,6 +5,7 @@
 //! The actor's own joints keep their names and local values.
 
 use super::builder::GlbBuilder;
+use super::cached;
 use super::file::GlbFile;
 use crate::base::math::Transform;
 use crate::character::anim::Pose;
@@ -31,6 +32,7 @@ pub fn write_shot(shot: &Shot, frames: &[i32], out: &mut dyn Write) -> io::Resul
         let nodes = add_skeleton(&mut builder, &baked.motion.actor, &poses);
         add_parts(&mut builder, &baked.motion.actor, &nodes, &poses)?;
     }
+    shot.check_caches().map_err(io::Error::other)?;
     if !builder.roots.is_empty() {
         builder.end_animation();
         builder.add_scene();
@@ -56,6 +58,11 @@ fn add_skeleton(builder: &mut GlbBuilder, actor: &Actor, poses: &[Posed]) -> Vec
 
     let mut nodes: Vec<usize> = Vec::new();
     for (index, node) in model.skeleton.nodes().iter().enumerate() {
+        // A cache's patches carry no mesh in the file.
+        if index >= model.own_node_count() && !node.is_joint {
+            nodes.push(inner);
+            continue;
+        }
         let parent = node.parent.map_or(inner, |parent| nodes[parent]);
         let added = builder.add_node(&node.name, Some(parent), node.rest);
         let keys: Vec<_> = poses.iter().map(|posed| posed.pose.locals[index]).collect();
@@ -92,7 +99,8 @@ fn animate(builder: &mut GlbBuilder, node: usize, rest: Transform, keys: &[Trans
 fn add_parts(builder: &mut GlbBuilder, actor: &Actor, nodes: &[usize], poses: &[Posed]) -> io::Result<()> {
     let model = &actor.rigging.model;
     let mut skins = HashMap::new();
-    for part in model.parts.iter().filter(|part| poses.iter().any(|posed| posed.shown[part.node])) {
+    let is_exported = |part: &&Part| !part.mesh.is_guide() && poses.iter().any(|posed| posed.shown[part.node]);
+    for part in model.parts.iter().filter(is_exported) {
         let is_skinned = part.skinned().is_some();
         let node = match &part.skin {
             Some(skin) if is_skinned => {
@@ -104,12 +112,18 @@ fn add_parts(builder: &mut GlbBuilder, actor: &Actor, nodes: &[usize], poses: &[
             }
             _ => add_rigid_node(builder, part, nodes[part.node], poses),
         };
-        let targets = &part.mesh.morph_targets;
-        let names = targets.iter().map(|target| model.morphs[part.first_morph + target.channel].name.clone());
         let material = actor.material.as_ref().unwrap_or(&part.mesh.material);
-        builder.attach_mesh(node, &part.mesh, material, is_skinned, names.collect())?;
-        if !targets.is_empty() {
-            animate_morphs(builder, node, model, part, poses);
+        if cached::needs_mesh_sequence(part) {
+            cached::add_mesh_sequence(builder, node, part, material, poses)?;
+            continue;
+        }
+        let (mesh, cache_weights) = cached::as_morph_targets(part, poses);
+        let own_targets = part.mesh.morph_targets.iter();
+        let names = own_targets.map(|target| model.morphs[part.first_morph + target.channel].name.clone());
+        let cache_names = (0..cache_weights[0].len()).map(|target| format!("cache {target}"));
+        builder.attach_mesh(node, &mesh, material, is_skinned, names.chain(cache_names).collect())?;
+        if !mesh.morph_targets.is_empty() {
+            animate_morphs(builder, node, model, part, poses, &cache_weights);
         }
     }
     Ok(())
@@ -127,14 +141,15 @@ fn add_rigid_node(builder: &mut GlbBuilder, part: &Part, parent: usize, poses: &
     node
 }
 
-/// glTF has no in-between shapes, so each target gets its own weight.
-fn animate_morphs(builder: &mut GlbBuilder, node: usize, model: &Model, part: &Part, poses: &[Posed]) {
+/// glTF has no in-between shapes, so each target gets its own weight. `cache_weights` follow them on each frame.
+fn animate_morphs(builder: &mut GlbBuilder, node: usize, model: &Model, part: &Part, poses: &[Posed], cache_weights: &[Vec<f32>]) {
     let weights = |pose: &Pose| -> Vec<f32> {
         let targets = part.mesh.morph_targets.iter();
         targets.map(|target| target.ramp.share(pose.morphs[part.first_morph + target.channel])).collect()
     };
-    builder.node(node)["weights"] = weights(&Pose::rest(model)).into();
-    let keys: Vec<f32> = poses.iter().flat_map(|posed| weights(&posed.pose)).collect();
+    builder.node(node)["weights"] = [weights(&Pose::rest(model)), cache_weights[0].clone()].concat().into();
+    let frames = poses.iter().zip(cache_weights);
+    let keys: Vec<f32> = frames.flat_map(|(posed, cache)| [&weights(&posed.pose)[..], cache].concat()).collect();
     let values = builder.file.floats(&keys, None);
     builder.add_channel(node, "weights", values, "LINEAR");
 }

@@ -25,7 +25,7 @@ pub fn read_all(scene: &ufbx::Scene, node_index: &[usize]) -> Result<Vec<ModelCa
             node: node_index[node.element.typed_id as usize],
             node_from_camera,
             lens,
-            zooms: Vec::new(),
+            lens_animations: Vec::new(),
         });
     }
     Ok(cameras)

@@ -75,7 +75,7 @@ fn add_camera(root: &json::Root, index: usize, node: usize, model: &mut Model) -
     let name = model.skeleton.nodes()[node].name.clone();
     let source = item(&root.cameras, camera, "camera")?;
     let lens = camera::read_lens(source).map_err(|error| error.context(format!("camera `{name}`")))?;
-    model.cameras.push(ModelCamera { name, node, node_from_camera: Quat::IDENTITY, lens, zooms: Vec::new() });
+    model.cameras.push(ModelCamera { name, node, node_from_camera: Quat::IDENTITY, lens, lens_animations: Vec::new() });
     Ok(())
 }
 

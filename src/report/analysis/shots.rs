@@ -42,6 +42,7 @@ impl<'a> Analysis<'a> {
         for shot in shots {
             let frames = frames.cloned().unwrap_or_else(|| shot.frames());
             analysed.push(AnalysedShot::new(shot, frames, &mut all_warnings)?);
+            shot.check_caches()?;
         }
         let mut warnings = Warnings::default();
         for warning in all_warnings.as_slice() {

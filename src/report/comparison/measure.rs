@@ -95,6 +95,7 @@ impl<'a> Comparison<'a> {
                 comparison.add(measures);
             }
         }
+        shot.check_caches()?;
         Ok(comparison)
     }
 

@@ -4,7 +4,7 @@ use super::anatomy::Anatomy;
 use super::context::Context;
 use super::names::match_meshes;
 use super::vectors::{keyed_scale_or_one, keyed_vector_or_zero};
-use super::{clip, holds, ik, joints, physics, puppet, shape, skinning};
+use super::{clip, holds, ik, joints, materials, physics, publish, puppet, shape, skinning};
 use crate::base::diagnostic::{Result, nearest};
 use crate::base::time::Rate;
 use crate::character::anim::{Play, Playback};
@@ -41,10 +41,17 @@ pub fn motion_rate(
 }
 
 fn check(name: &str, spec: &ActorSpec, place: &Place, scene: &SceneSpec, context: &mut Context) -> Result<Actor> {
-    let model = load_model(name, spec, place, scene, context)?;
+    let whole = load_model(name, spec, place, scene, context)?;
+    let published = whole.publish.is_some().then(|| whole.clone());
+    let model = publish::select_prim(spec, place, whole)?;
     let first_frame = scene.shot.frames.as_ref().map(|frames| frames.0.first);
     let (mut model, shape) = shape::check(spec, place, model, first_frame, context)?;
     hide_meshes(&mut model, items(&spec.hide), &place.key("hide"))?;
+    materials::apply(&spec.materials, &place.key("materials"), &mut model, context)?;
+    if model.parts.iter().any(|part| part.mesh.cache().is_some()) {
+        Arc::make_mut(&mut model).track_caches().map_err(|error| place.key("model").locate(error))?;
+    }
+    publish::check_cache_keys(spec, place, &model)?;
     if model.parts.is_empty() {
         builtin::add_body(Arc::make_mut(&mut model));
     }
@@ -55,6 +62,7 @@ fn check(name: &str, spec: &ActorSpec, place: &Place, scene: &SceneSpec, context
     let (playback, capture_rate) = check_playback(spec, place, &model, range_of_motion.as_ref(), scene, context)?;
     let (rigging, look) = skinning::check(spec, place, &model)?;
     let actor = Actor {
+        published,
         shape,
         playback,
         range_of_motion,
@@ -87,7 +95,8 @@ fn load_model(
     context: &mut Context,
 ) -> Result<Arc<Model>> {
     if let Some(path) = &spec.model {
-        return context.load_with_basis(path, place, "model", spec.unit, spec.up);
+        publish::check_selection(spec, path, place)?;
+        return context.load_with_basis(path, &spec.selection(), place, "model", spec.unit, spec.up);
     }
     // An actor without a model is most often a misspelt name of another actor.
     let others: Vec<&str> =

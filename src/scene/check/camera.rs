@@ -1,17 +1,17 @@
 //! Checks `[camera]`, `[cameras.NAME]` and `shot.cuts`.
 
 use super::context::Context;
+use super::file_camera;
 use super::names::find_anchor;
 use super::vectors::keyed_vector;
 use crate::base::diagnostic::{Error, Result};
 use crate::base::time::FrameRange;
-use crate::character::anim::{Keyed, Play, Playback};
-use crate::model::{Lens, ModelCamera, Track};
+use crate::character::anim::Keyed;
+use crate::model::Lens;
 use crate::scene::document::Place;
-use crate::scene::plan::{Actor, Camera, FileCamera, Tracking};
+use crate::scene::plan::{Actor, Camera, Tracking};
 use crate::scene::spec::{CameraSpec, Orthographic, SceneSpec};
 use glam::Vec2;
-use std::sync::Arc;
 
 /// Seconds over which a followed point is smoothed. This removes the bounce of each step.
 const FOLLOW_SMOOTHING: f32 = 0.25;
@@ -34,7 +34,11 @@ pub fn check_all(
     let mut cameras = Vec::new();
     let has_main = spec.camera.is_some() || spec.cameras.is_empty() && spec.shot.cuts.is_empty();
     if has_main {
-        cameras.push(check("camera", &spec.camera.clone().unwrap_or_default(), root.key("camera"), actors, context)?);
+        let mut main = spec.camera.clone().unwrap_or_default();
+        if !is_placed(&main) {
+            main.from = file_camera::shot_camera(spec, actors, context.warnings);
+        }
+        cameras.push(check("camera", &main, root.key("camera"), actors, context)?);
     }
     for (name, camera) in spec.cameras.iter() {
         cameras.push(check(name, camera, root.key("cameras").key(name), actors, context)?);
@@ -71,8 +75,8 @@ fn camera_for_cut(
     if let Some(index) = cameras.iter().rposition(|camera| camera.name == name) {
         return Ok(index);
     }
-    if model_camera_names(actors).all(|known| known != name) {
-        let known = cameras.iter().map(|camera| &camera.name).chain(model_camera_names(actors));
+    if !file_camera::exists(name, actors) {
+        let known = cameras.iter().map(|camera| &camera.name).chain(file_camera::names(actors));
         return Err(place.locate(Error::unknown("camera", name, known)));
     }
     let spec = CameraSpec { from: Some(name.to_owned()), ..CameraSpec::default() };
@@ -80,18 +84,26 @@ fn camera_for_cut(
     Ok(cameras.len() - 1)
 }
 
-fn model_camera_names(actors: &[Actor]) -> impl Iterator<Item = &String> {
-    actors.iter().flat_map(|actor| &actor.model.cameras).map(|camera| &camera.name)
-}
-
 fn is_from_file(spec: &CameraSpec) -> bool {
     spec.from.is_some() || spec.file.is_some()
+}
+
+/// Whether any key says where the camera is, or what it looks at.
+fn is_placed(spec: &CameraSpec) -> bool {
+    let points = [&spec.position, &spec.target];
+    let orbit = [&spec.azimuth, &spec.elevation, &spec.distance];
+    let anchors = [&spec.follow, &spec.focus];
+    is_from_file(spec)
+        || spec.orthographic.is_some()
+        || points.iter().any(|key| key.is_some())
+        || orbit.iter().any(|key| key.is_some())
+        || anchors.iter().any(|key| key.is_some())
 }
 
 fn check(name: &str, spec: &CameraSpec, place: Place, actors: &[Actor], context: &mut Context) -> Result<Camera> {
     check_values(spec, &place)?;
     check_rivals(spec, &place)?;
-    let source = if is_from_file(spec) { Some(file_camera(spec, &place, actors, context)?) } else { None };
+    let source = if is_from_file(spec) { Some(file_camera::check(spec, &place, actors, context)?) } else { None };
     let mut lens = source.as_ref().map_or(Lens::default(), |source| source.camera.lens);
     lens.film_back = spec.film_back.map_or(lens.film_back, Vec2::from);
     lens.fit = spec.fit.unwrap_or(lens.fit);
@@ -194,47 +206,4 @@ fn check_rivals(spec: &CameraSpec, place: &Place) -> Result<()> {
         refuse("follow", &[("focus", spec.focus.is_some())])?;
     }
     Ok(())
-}
-
-/// Finds the camera in `file`, or else in the actors' models, with the clip that moves it.
-fn file_camera(spec: &CameraSpec, place: &Place, actors: &[Actor], context: &mut Context) -> Result<FileCamera> {
-    let own_file = match &spec.file {
-        Some(file) => Some(Actor::still(String::new(), place.clone(), context.load(file, &place.key("file"))?)),
-        None => None,
-    };
-    let (owner, camera) = find_camera(spec, place, own_file.as_ref().map_or(actors, std::slice::from_ref))?;
-    let clips = &owner.model.clips;
-    let is_playing = |clip: usize| owner.playback.plays().any(|play| Arc::ptr_eq(&play.clip, &clips[clip]));
-
-    // Exporters often give a camera a clip of its own, beside the character's.
-    let moving: Vec<usize> = (0..clips.len()).filter(|&clip| animates_camera(owner, clip, camera)).collect();
-    let clip = moving.iter().copied().find(|&clip| is_playing(clip)).or(moving.first().copied());
-    let mut carrier = owner.clone();
-    if let Some(clip) = clip
-        && !is_playing(clip)
-    {
-        let play = Play::once(clips[clip].clone());
-        let start = spec.start.map_or(play.from + owner.playback.delay(), |frame| context.rate.seconds(frame));
-        carrier.playback = Playback::new(&owner.model, start, vec![play]);
-    }
-    let zoom = camera.zooms.iter().find(|zoom| Some(zoom.0) == clip).map(|zoom| zoom.1.clone());
-    Ok(FileCamera { camera: camera.clone(), carrier, zoom })
-}
-
-/// The camera that `from` names, with or without its namespace, or else the first one.
-fn find_camera<'a>(spec: &CameraSpec, place: &Place, owners: &'a [Actor]) -> Result<(&'a Actor, &'a ModelCamera)> {
-    let mut cameras = owners.iter().flat_map(|owner| owner.model.cameras.iter().map(move |camera| (owner, camera)));
-    let Some(name) = &spec.from else {
-        return cameras.next().ok_or_else(|| place.key("file").error("the file holds no camera"));
-    };
-    let found = cameras.find(|(_, camera)| camera.name == *name || camera.name.rsplit([':', '|']).next() == Some(name));
-    found.ok_or_else(|| place.key("from").locate(Error::unknown("camera", name, model_camera_names(owners))))
-}
-
-/// Whether the owner's clip at this index zooms the camera, or moves it or one of its parents.
-fn animates_camera(owner: &Actor, clip: usize, camera: &ModelCamera) -> bool {
-    let model = &owner.model;
-    let mut transforms = model.clips[clip].channels.iter().filter(|channel| !matches!(channel.track, Track::Morph(_)));
-    camera.zooms.iter().any(|zoom| zoom.0 == clip)
-        || transforms.any(|channel| model.skeleton.is_within(camera.node, channel.target))
 }

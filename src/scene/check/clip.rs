@@ -6,7 +6,7 @@ use crate::base::diagnostic::{Error, Result, listed};
 use crate::base::files;
 use crate::base::time::Rate;
 use crate::character::anim::{Play, Playback, retarget};
-use crate::import;
+use crate::import::{self, Selection};
 use crate::model::{Clip, Model};
 use crate::scene::document::Place;
 use crate::scene::spec::{ActorSpec, ClipChoice, ClipSpec, Repeat, ScenePath, items};
@@ -46,7 +46,7 @@ pub fn first_clip_rate(actor: &ActorSpec, place: &Place, model: &Model, context:
     let given = first.and_then(|spec| spec.fps.as_ref()).or(actor.fps.as_ref()).map(|rate| rate.0);
     let of_file = match first.and_then(|spec| spec.file.as_ref()) {
         Some(file) => context.load(file, &clip_place(actor, place, 0).key("file"))?.rate,
-        None if default_clip(model).is_some() => model.rate,
+        None if default_clip(model).is_some() || model.publish.is_some() && !model.clips.is_empty() => model.rate,
         None => None,
     };
     Ok(given.or(of_file))
@@ -90,6 +90,10 @@ pub fn check(
                 warn_of_added_pose(&play.clip, &place, context);
             }
         }
+        play.shows_handles = source.publish.is_some() && choices.len() == 1 && spec.trim.is_none() && spec.repeat.is_none();
+        if play.fade > 0.0 && index > 0 && model.caches().next().is_some() {
+            context.warnings.push(place.key("fade").warning("a geometry cache cannot fade, so it switches half way"));
+        }
         // A guessed unit marks a BVH file, which is motion capture.
         if source.basis.guessed && spec.file.is_none() && choices.len() == 1 && play.speed == 1.0 {
             capture_rate = source.rate;
@@ -116,7 +120,7 @@ fn load_clip(
     context: &mut Context,
 ) -> Result<(Arc<Clip>, Arc<Model>)> {
     if let Some(file) = &spec.file {
-        let source = context.load_with_basis(file, place, "file", spec.unit, spec.up)?;
+        let source = context.load_with_basis(file, &Selection::default(), place, "file", spec.unit, spec.up)?;
         return Ok((retarget_clip(spec, place, file, &source, model, context)?, source));
     }
     for (key, is_set) in [("map", !spec.map.is_empty()), ("unit", spec.unit.is_some()), ("up", spec.up.is_some())] {

@@ -2,6 +2,7 @@
 
 use crate::base::diagnostic::{Result, Warnings, listed};
 use crate::base::time::Rate;
+use crate::import::Selection;
 use crate::model::Model;
 use crate::scene::document::Place;
 use crate::scene::library::{Library, with_basis};
@@ -23,7 +24,11 @@ pub struct Context<'a> {
 impl Context<'_> {
     /// Loads a model. `place` is the key that names it.
     pub fn load(&mut self, path: &ScenePath, place: &Place) -> Result<Arc<Model>> {
-        let model = self.library.load(path, self.warnings).map_err(|error| place.locate(error))?;
+        self.load_selected(path, &Selection::default(), place)
+    }
+
+    fn load_selected(&mut self, path: &ScenePath, selection: &Selection, place: &Place) -> Result<Arc<Model>> {
+        let model = self.library.load(path, selection, self.warnings).map_err(|error| place.locate(error))?;
         self.assets.extend(model.files.iter().cloned());
         Ok(model)
     }
@@ -32,13 +37,21 @@ impl Context<'_> {
     pub fn load_with_basis(
         &mut self,
         path: &ScenePath,
+        selection: &Selection,
         table: &Place,
         key: &str,
         unit: Option<f32>,
         up: Option<Up>,
     ) -> Result<Arc<Model>> {
         table.key("unit").require(unit.is_none_or(|unit| unit > MIN_UNIT), "the unit must be above 0")?;
-        let model = self.load(path, &table.key(key))?;
+        let model = self.load_selected(path, selection, &table.key(key))?;
+        if let Some(reason) = model.publish.as_ref().and_then(|publish| publish.unit_guess)
+            && unit.is_none()
+        {
+            let message = format!("guessed {} m a unit for `{}`, since {reason}", model.basis.unit, path.text);
+            let help = format!("to override, set `{}`", table.key("unit").name());
+            self.warnings.push(table.key(key).warning(message).help(help));
+        }
         let mut keys = Vec::new();
         let mut guesses = Vec::new();
         if model.basis.guessed && unit.is_none() {

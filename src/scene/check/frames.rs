@@ -16,6 +16,9 @@ pub fn default_frames(actors: &[Actor], cameras: &[Camera], rate: Rate, root: &P
     let mut frames: Vec<i64> =
         actors.iter().chain(camera_models).filter_map(|actor| clip_frames(actor, rate)).flatten().collect();
     if frames.is_empty() {
+        // A published shot states its frames, even if nothing in it moves.
+        let published = actors.iter().filter_map(|actor| actor.published.as_ref()?.clips.first());
+        frames.extend(published.flat_map(|clip| covering_frames([clip.start, clip.end], rate)));
         frames.extend(actors.iter().flat_map(Actor::keyed_frames).map(i64::from));
         frames.extend(cameras.iter().flat_map(Camera::keyed_frames).map(i64::from));
     }
@@ -30,9 +33,13 @@ pub fn default_frames(actors: &[Actor], cameras: &[Camera], rate: Rate, root: &P
 
 /// The first and last frame that cover an actor's clips.
 fn clip_frames(actor: &Actor, rate: Rate) -> Option<[i64; 2]> {
-    let [first, last] = actor.playback.span()?.map(|seconds| seconds * rate.fps());
+    Some(covering_frames(actor.playback.span()?, rate))
+}
+
+fn covering_frames(span: [f64; 2], rate: Rate) -> [i64; 2] {
+    let [first, last] = span.map(|seconds| seconds * rate.fps());
     let first = (first + KEY_TOLERANCE).floor() as i64;
-    Some([first, first.max((last - KEY_TOLERANCE).ceil() as i64)])
+    [first, first.max((last - KEY_TOLERANCE).ceil() as i64)]
 }
 
 pub fn warn_of_clip_outside_shot(actor: &Actor, shot: FrameRange, rate: Rate, warnings: &mut Warnings) {

@@ -31,11 +31,15 @@ pub fn match_joints(model: &Model, pattern: &str, place: &Place) -> Result<Vec<u
     match_names(pattern, "joint", &names).map_err(|error| place.locate(error))
 }
 
-/// A pattern may hold `*` and `?`. Letter case and namespaces are ignored. It is an error if nothing matches.
+/// A pattern may hold `*` and `?`. Letter case and namespaces are ignored.
+pub fn matches_pattern(pattern: &str, name: &str) -> bool {
+    wildmatch::WildMatch::new(&Skeleton::bare_name(pattern)).matches(&Skeleton::bare_name(name))
+}
+
+/// It is an error if no name matches.
 fn match_names(pattern: &str, what: &str, names: &[&str]) -> Result<Vec<usize>> {
-    let wildcard = wildmatch::WildMatch::new(&Skeleton::bare_name(pattern));
     let found: Vec<usize> =
-        (0..names.len()).filter(|&index| wildcard.matches(&Skeleton::bare_name(names[index]))).collect();
+        (0..names.len()).filter(|&index| matches_pattern(pattern, names[index])).collect();
     if found.is_empty() {
         let mut known: Vec<&str> = names.iter().copied().filter(|name| !name.is_empty()).collect();
         known.dedup();

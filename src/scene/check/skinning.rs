@@ -108,7 +108,7 @@ fn check_shading(spec: &ActorSpec, place: &Place, model: &Model) -> Result<Shadi
     let default = if spec.shading_joint.is_some() { Shading::Weights } else { Shading::Material };
     let shading = spec.shading.unwrap_or(default);
     if model.parts.iter().all(|part| part.skinned().is_none()) {
-        let message = "the model has no skin to measure";
+        let message = "the model has no skin to measure, and no joints that bend it";
         let works_without_skin = matches!(shading, Shading::Material | Shading::Checker | Shading::Stretch);
         place.key("shading").require(works_without_skin, message)?;
         place.key("section").require(spec.section.is_none(), message)?;

@@ -17,6 +17,8 @@ pub struct Actor {
     pub place: Place,
     pub name: String,
     pub role: Role,
+    /// The USD stage or Alembic archive that `model` was taken from, as it was read.
+    pub published: Option<Arc<Model>>,
     pub model: Arc<Model>,
     pub playback: Playback,
     /// The generated test that `playback` plays, if the actor has `rom`.
@@ -64,6 +66,7 @@ impl Actor {
             place,
             name,
             role: Role::Cast,
+            published: None,
             playback: Playback::default(),
             range_of_motion: None,
             keyed_pose: KeyedPose::default(),
@@ -117,6 +120,11 @@ impl Actor {
         self.playback.span().is_some_and(|[first, last]| last > first)
             || self.keyed_frames().nth(1).is_some()
             || self.posing.as_ref().is_some_and(|posing| posing.animates())
+    }
+
+    /// The model with everything that its file holds.
+    pub fn whole_file(&self) -> &Model {
+        self.published.as_ref().unwrap_or(&self.model)
     }
 }
 

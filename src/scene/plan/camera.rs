@@ -3,7 +3,7 @@
 use super::actor::Actor;
 use super::anchor::Anchor;
 use crate::character::anim::Keyed;
-use crate::model::{Curve, Lens, ModelCamera};
+use crate::model::{Lens, LensAnimation, ModelCamera};
 use crate::scene::document::Place;
 use glam::{Vec2, Vec3};
 
@@ -54,12 +54,14 @@ pub enum Tracking {
     RangeOfMotion(usize),
 }
 
-/// A camera that comes from a glTF or FBX file.
+/// A camera that comes from a model's file.
 #[derive(Clone, Debug)]
 pub struct FileCamera {
     pub camera: ModelCamera,
     /// The model that holds the camera, playing the clip that moves it.
     pub carrier: Actor,
-    /// The animated focal length in millimetres, by the file's time in seconds.
-    pub zoom: Option<Curve<f32>>,
+    /// What the clip does to the lens, without the values that the scene sets.
+    pub lens_animation: LensAnimation,
+    /// Metres in one unit of an orthographic film offset, which the file gives in its own unit and the scene in metres.
+    pub film_offset_unit: f32,
 }

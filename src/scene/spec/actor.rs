@@ -8,12 +8,14 @@ use super::physics::{CorrectSpec, MassSpec, Reference};
 use super::posing::{HandleSpec, JointRuleSpec, PuppetSpec};
 use super::shape::ShapeSpec;
 use super::skinning::{JointSpec, Shading, TwistSpec};
-use super::values::{List, Named, Scale, Switch, Up, Written};
+use super::surface::Surface;
+use super::values::{List, Named, Scale, Switch, Up, Written, items};
 use crate::base::choice::choice;
 use crate::base::color::Color;
 use crate::base::time::{FrameRange, Rate};
 use crate::character::anim::Keyed;
 use crate::character::rigging::Method;
+use crate::import::{PrimPurpose, Selection};
 use crate::model::Skinning;
 
 table! {
@@ -21,6 +23,14 @@ table! {
     pub struct ActorSpec {
         /// A model file, or "builtin:mannequin", "builtin:arm", "builtin:ball" and others.
         pub model: Option<ScenePath>,
+        /// The one branch of a USD stage or Alembic archive that is shown, by its full path or its name.
+        pub prim: Option<String>,
+        /// Choices for a USD stage's variant sets, as `set = "choice"`.
+        pub variants: Named<String>,
+        /// The USD purposes that are shown beside "default". Default: "render".
+        pub purpose: Option<List<PrimPurpose>>,
+        /// A colour or a texture's path, by the name or pattern of a mesh or a face set.
+        pub materials: Named<Surface>,
         /// A name, an index, a table, a list of those to play in turn, or false for the rest pose. Default: the first.
         pub clip: Option<List<ClipChoice>>,
         /// The frame of the clip's first key. Default: the file's own timing.
@@ -89,6 +99,23 @@ table! {
         pub onion: OnionSpec,
         pub mass: MassSpec,
         pub correct: CorrectSpec,
+    }
+}
+
+impl ActorSpec {
+    /// The choices that the model's file is opened with. Actors that make the same ones share the file.
+    pub fn selection(&self) -> Selection {
+    let mut selection = Selection::default();
+    if !self.variants.is_empty() {
+        selection.variants = self.variants.iter().map(|(set, choice)| (set.to_owned(), choice.clone())).collect();
+        selection.variant_scope = self.prim.clone();
+    }
+    if self.purpose.is_some() {
+        let others = [PrimPurpose::Render, PrimPurpose::Proxy, PrimPurpose::Guide].into_iter();
+        let shown = others.filter(|purpose| items(&self.purpose).contains(purpose));
+        selection.purposes = [PrimPurpose::Default].into_iter().chain(shown).collect();
+    }
+    selection
     }
 }
 

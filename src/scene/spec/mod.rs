@@ -19,6 +19,7 @@ mod scene;
 mod shape;
 mod skinning;
 mod stage;
+mod surface;
 mod values;
 mod view;
 
@@ -36,5 +37,6 @@ pub use scene::*;
 pub use shape::*;
 pub use skinning::*;
 pub use stage::*;
+pub use surface::Surface;
 pub use values::{List, Named, Scale, Up, Written, items, switched_on};
 pub use view::*;

@@ -27,7 +27,7 @@ impl Points {
     pub fn of(model: &Model) -> Result<Self> {
         let rest = Pose::rest(model);
         let all_shown = vec![true; rest.locals.len()];
-        let parts = Deformer::default().deform(model, &rest.model_from_nodes(model), &rest.morphs, &all_shown);
+        let parts = Deformer::default().deform(model, &rest.model_from_nodes(model), &rest, &all_shown);
         // The file's numbering may have gaps, where a point is in no polygon.
         let mut positions_by_number: Vec<Option<Vec3>> = Vec::new();
         let mut numbers = Vec::new();

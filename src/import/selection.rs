@@ -1,0 +1,34 @@
+//! The choices that decide what a USD stage holds.
+
+use crate::base::choice::choice;
+
+choice! {
+    /// What a USD prim is drawn for.
+    #[derive(Hash)]
+    pub enum PrimPurpose {
+        Default,
+        /// The full model.
+        Render,
+        /// A light stand-in for the full model.
+        Proxy,
+        /// A rig's controls and other helpers.
+        Guide,
+    }
+}
+
+/// A stage is opened once for each selection, however many actors show parts of it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Selection {
+    /// Each variant set's name and its choice. They apply to every prim that has that set, within `variant_scope`.
+    pub variants: Vec<(String, String)>,
+    /// With `variants`, the actor's `prim` as the user typed it. The choices then apply at, below and above it alone.
+    pub variant_scope: Option<String>,
+    /// The purposes that are shown.
+    pub purposes: Vec<PrimPurpose>,
+}
+
+impl Default for Selection {
+    fn default() -> Self {
+        Self { variants: Vec::new(), variant_scope: None, purposes: vec![PrimPurpose::Default, PrimPurpose::Render] }
+    }
+}
