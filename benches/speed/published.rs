@@ -94,7 +94,8 @@ fn playblast(folder: &Path) {
     };
     let last = 1000 + FOX_FRAMES;
     let [our_one, our_all, their_one, their_all] = medians([ours(1001), ours(last), theirs(1001), theirs(last)]);
-    let (our_frame, their_frame) = (per_frame(our_one, our_all, FOX_FRAMES), per_frame(their_one, their_all, FOX_FRAMES));
+    let (our_frame, their_frame) =
+        (per_frame(our_one, our_all, FOX_FRAMES), per_frame(their_one, their_all, FOX_FRAMES));
     println!(
         "  the foxes: {our_frame:.1} ms a frame against usdrecord's {their_frame:.0} ms, {:.1} times as fast; \
          {:.2} s against {:.2} s for {FOX_FRAMES} frames with start-up, {:.1} times",

@@ -18,6 +18,7 @@ pub enum CurveBasis {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum CurveWrap {
+    #[allow(dead_code, reason = "only USD has them")]
     Open,
     /// The curve is closed.
     Periodic,

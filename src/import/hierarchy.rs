@@ -76,7 +76,8 @@ impl Hierarchy {
         }
         let times: Arc<[f64]> = times.into();
         let tracks = [
-            Curve::if_changing(&times, rest.translation, transforms.iter().map(|key| key.translation))?.map(Track::Translation),
+            Curve::if_changing(&times, rest.translation, transforms.iter().map(|key| key.translation))?
+                .map(Track::Translation),
             Curve::if_changing(&times, rest.rotation, transforms.iter().map(|key| key.rotation))?.map(Track::Rotation),
             Curve::if_changing(&times, rest.scale, transforms.iter().map(|key| key.scale))?.map(Track::Scale),
         ];

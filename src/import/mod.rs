@@ -26,10 +26,6 @@ pub const EXTENSIONS: [&str; 7] = ["glb", "gltf", "vrm", "fbx", "bvh", "obj", "a
 pub const USD_EXTENSIONS: [&str; 4] = ["usd", "usda", "usdc", "usdz"];
 const LFS_POINTER: &[u8] = b"version https://git-lfs";
 
-pub fn load(path: &Path, warnings: &mut Warnings) -> Result<Model> {
-    load_for(Purpose::Showing, path, warnings)
-}
-
 pub fn load_for(purpose: Purpose, path: &Path, warnings: &mut Warnings) -> Result<Model> {
     load_selected(purpose, path, &Selection::default(), warnings)
 }

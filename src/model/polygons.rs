@@ -44,6 +44,7 @@ pub enum FaceKind {
 
 /// What shapes a mesh when it is subdivided, in OpenSubdiv's terms.
 #[derive(Clone, Debug, Default)]
+#[expect(dead_code, reason = "only subdivision reads them")]
 pub struct SubdivisionTags {
     pub boundary: BoundaryRule,
     pub uv_boundary: UvRule,
@@ -64,6 +65,7 @@ pub enum BoundaryRule {
 
 /// Where UVs are interpolated linearly, not smoothly.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[expect(dead_code, reason = "only USD has some of them")]
 pub enum UvRule {
     None,
     CornersOnly,

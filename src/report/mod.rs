@@ -9,8 +9,8 @@ mod comparison;
 mod document;
 mod inspect;
 mod page;
-mod publish;
 mod plot;
+mod publish;
 mod shape;
 mod summary;
 

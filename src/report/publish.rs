@@ -49,7 +49,8 @@ fn prim_lines(prims: &[PrimRow]) -> Vec<String> {
     listed.sort_by_key(|&index| prims[index].path.matches('/').count());
     listed.truncate(MAX_LISTED_PRIMS);
     listed.sort_unstable();
-    let rows: Vec<_> = listed.iter().map(|&index| vec![prims[index].path.to_owned(), prims[index].kind.into()]).collect();
+    let rows: Vec<_> =
+        listed.iter().map(|&index| vec![prims[index].path.to_owned(), prims[index].kind.into()]).collect();
     let mut lines = columns(&rows);
     if prims.len() > rows.len() {
         lines.push(format!("  and {} deeper ones, which --json lists", prims.len() - rows.len()));

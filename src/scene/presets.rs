@@ -172,13 +172,19 @@ impl Scene {
                 continue;
             }
             let place = root.key("actor").key(name).key("model");
-            let model = self.library.load(path, &spec.selection(), &mut Warnings::default()).map_err(|error| place.locate(error))?;
+            let model = self
+                .library
+                .load(path, &spec.selection(), &mut Warnings::default())
+                .map_err(|error| place.locate(error))?;
             // A skeleton without a mesh is given a skinned body.
             if model.parts.iter().any(|part| part.skinned().is_some()) || model.parts.is_empty() && has_joints(&model) {
                 skinned.push(name.to_owned());
             }
         }
-        root.require(!skinned.is_empty(), "there is nothing to compare or test: the model has no skin, and no joints that bend it")?;
+        root.require(
+            !skinned.is_empty(),
+            "there is nothing to compare or test: the model has no skin, and no joints that bend it",
+        )?;
         Ok(skinned)
     }
 
@@ -192,7 +198,9 @@ impl Scene {
             None => {}
         }
         // A model that fails to load is reported by the check, with its place.
-        let model_of = |spec: &ActorSpec| self.library.load(spec.model.as_ref()?, &spec.selection(), &mut Warnings::default()).ok();
+        let model_of = |spec: &ActorSpec| {
+            self.library.load(spec.model.as_ref()?, &spec.selection(), &mut Warnings::default()).ok()
+        };
         let chosen = actors.iter().filter(|(_, spec)| model_of(spec).is_some_and(|model| applies(spec, &model)));
         Ok(chosen.map(|(name, _)| name.to_owned()).collect())
     }

@@ -154,7 +154,8 @@ fn maya_writes_centimetres_and_the_guess_can_be_overridden() {
 
 /// A camera at (0, 0, 10) whose lens zooms from 50 to 100 mm, and whose film moves right by a quarter of its width.
 fn camera(abc: &mut AlembicWriter, name: &str) -> Object {
-    let core = |focal_length: f64, offset: f64| [&[focal_length, 3.6, offset, 2.025, 0.0, 1.0][..], &[0.0; 10]].concat();
+    let core =
+        |focal_length: f64, offset: f64| [&[focal_length, 3.6, offset, 2.025, 0.0, 1.0][..], &[0.0; 10]].concat();
     let core = abc.array(".core", 1, 0, [core(50.0, 0.0), core(100.0, 0.9)]);
     let shape = abc.schema(&format!("{name}Shape"), "Camera", vec![core], Vec::new());
     abc.translation(name, 0, &[[0.0, 0.0, 10.0]], vec![shape])
@@ -163,7 +164,8 @@ fn camera(abc: &mut AlembicWriter, name: &str) -> Object {
 #[test]
 fn a_bare_file_is_seen_through_its_one_shot_camera_with_its_keyed_lens() {
     let folder = Folder::new();
-    let file = write(&folder, "", |abc| vec![square(abc, "a", 0, &[0.0]), camera(abc, "persp"), camera(abc, "shotCam")]);
+    let file =
+        write(&folder, "", |abc| vec![square(abc, "a", 0, &[0.0]), camera(abc, "persp"), camera(abc, "shotCam")]);
     let column = |keys: &[&str], frame: i32| {
         let shot = shot(&file, &[&["shot.fps=1"], keys].concat());
         shot.frame(frame).unwrap().project([1.8, 0.0, 0.0]).unwrap()[0].round()
@@ -240,7 +242,9 @@ fn no_damaged_byte_causes_a_panic() {
         let mut scene = sweatbox::Scene::open(&file).unwrap();
         scene.set("shot.frames", "12").unwrap();
         match sweatbox::Shot::new(&scene).and_then(|shot| shot.frame(12)) {
-            Ok(frame) => assert!(frame.vertices("main").unwrap().into_iter().all(|point| Vec3::from(point).is_finite())),
+            Ok(frame) => {
+                assert!(frame.vertices("main").unwrap().into_iter().all(|point| Vec3::from(point).is_finite()))
+            }
             Err(_) => refused += 1,
         }
     }

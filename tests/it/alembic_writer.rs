@@ -150,7 +150,12 @@ impl AlembicWriter {
     }
 
     /// The members of a mesh of quads, whose corners run clockwise.
-    pub fn quads(&mut self, corners: &[i32], sampling: u32, points: impl IntoIterator<Item = Vec<f32>>) -> Vec<Property> {
+    pub fn quads(
+        &mut self,
+        corners: &[i32],
+        sampling: u32,
+        points: impl IntoIterator<Item = Vec<f32>>,
+    ) -> Vec<Property> {
         vec![
             self.array("P", 3, sampling, points),
             self.constant(".faceIndices", 1, corners),
@@ -180,7 +185,8 @@ pub fn torus(radius: f32, thickness: f32, [around, across]: [i32; 2]) -> (Vec<gl
     let mut points = Vec::new();
     let mut corners = Vec::new();
     for (ring, step) in (0..around).flat_map(|ring| (0..across).map(move |step| (ring, step))) {
-        let [turn, angle] = [(ring, around), (step, across)].map(|(at, of)| std::f32::consts::TAU * at as f32 / of as f32);
+        let [turn, angle] =
+            [(ring, around), (step, across)].map(|(at, of)| std::f32::consts::TAU * at as f32 / of as f32);
         let reach = radius + thickness * angle.cos();
         points.push(glam::vec3(reach * turn.cos(), thickness * angle.sin(), reach * turn.sin()));
         let point = |[rings, steps]: [i32; 2]| (ring + rings) % around * across + (step + steps) % across;

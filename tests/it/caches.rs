@@ -40,7 +40,9 @@ fn a_cache_of_a_true_jump_gives_its_volume_its_contacts_and_gravity() {
     for row in list(&actor["frames"]) {
         let frame = number(&row["frame"]) as i32;
         assert_near(vector(&row["center_of_mass"]), jump(frame, Vec3::ZERO), 0.005);
-        assert!((11..=13).contains(&frame) || (35..=37).contains(&frame) || row["airborne"] == (12..36).contains(&frame));
+        assert!(
+            (11..=13).contains(&frame) || (35..=37).contains(&frame) || row["airborne"] == (12..36).contains(&frame)
+        );
     }
     let apex = &actor["frames"][23];
     assert_within(vector(&apex["linear_momentum"]).x, number(&actor["mass_kg"]), 0.02);
@@ -50,7 +52,8 @@ fn a_cache_of_a_true_jump_gives_its_volume_its_contacts_and_gravity() {
 #[test]
 fn a_cache_is_held_and_its_own_holds_are_detected_from_a_single_point() {
     let folder = Folder::new();
-    let poses = |shot: &Shot| (1..=8).map(|frame| shot.frame(frame).unwrap().pose_frame("main").unwrap()).collect::<Vec<_>>();
+    let poses =
+        |shot: &Shot| (1..=8).map(|frame| shot.frame(frame).unwrap().pose_frame("main").unwrap()).collect::<Vec<_>>();
     let file = write_torus(&folder, 8, |frame, point| point + Vec3::X * frame as f32);
     let held = shot(&file, &["actor.main.holds.on=3"]);
     assert_eq!(poses(&held), [1, 1, 1, 4, 4, 4, 7, 7]);
@@ -66,7 +69,8 @@ fn a_held_cache_sticks_to_a_moving_camera() {
     let folder = Folder::new();
     let file = write_torus(&folder, 8, |frame, point| point + Vec3::X * frame as f32 * 0.2);
     let shot = shot(file, &["actor.main.holds.on=4", "actor.main.holds.stick=camera", "camera.follow=main"]);
-    let on_screen = |frame| glam::Vec2::from(shot.frame(frame).unwrap().project(vertices(&shot, frame)[0].into()).unwrap());
+    let on_screen =
+        |frame| glam::Vec2::from(shot.frame(frame).unwrap().project(vertices(&shot, frame)[0].into()).unwrap());
     assert!(vertices(&shot, 1)[0].distance(vertices(&shot, 4)[0]) > 0.1);
     assert!(on_screen(1).distance(on_screen(4)) < 0.01);
 }

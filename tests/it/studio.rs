@@ -65,7 +65,8 @@ fn the_foxs_cache_has_the_centre_of_mass_of_its_skeleton() {
 fn every_ogawa_file_renders() {
     let folders = std::fs::read_dir(studio("corpus/alembic")).unwrap();
     let files = folders.flat_map(|folder| std::fs::read_dir(folder.unwrap().path()).unwrap());
-    let files: Vec<_> = files.map(|file| file.unwrap().path()).filter(|path| !path.ends_with("hdf5/xforms.abc")).collect();
+    let files: Vec<_> =
+        files.map(|file| file.unwrap().path()).filter(|path| !path.ends_with("hdf5/xforms.abc")).collect();
     assert!(files.len() > 20);
     for file in files {
         let keys = ["output.size=160x90", "stage.floor=false", "stage.background=transparent", "camera.azimuth=30"];

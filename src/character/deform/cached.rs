@@ -1,6 +1,8 @@
 //! The first deformer: a geometry cache replaces a mesh's vertices, and its faces too where those change.
 
-use crate::model::{Cache, FaceSet, Mesh, MeshSource, Primvar, Variation, Vertices, locate_sample, triangulate_set, Polygons};
+use crate::model::{
+    Cache, FaceSet, Mesh, MeshSource, Polygons, Primvar, Variation, Vertices, locate_sample, triangulate_set,
+};
 use glam::Vec3;
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -15,7 +17,10 @@ pub struct CachePlayer {
 
 enum Sample {
     /// The rest mesh with other points. Two sets of normals are blended by the share.
-    Moved { points: Arc<Vec<Vec3>>, normals: Vec<(Primvar<Vec3>, f32)> },
+    Moved {
+        points: Arc<Vec<Vec3>>,
+        normals: Vec<(Primvar<Vec3>, f32)>,
+    },
     Rebuilt(Arc<Polygons>),
 }
 

@@ -72,13 +72,19 @@ impl Deformer {
     }
 
     /// Deforms the parts whose nodes are `shown`.
-    pub fn deform(&self, model: &Model, model_from_nodes: &[Affine3A], pose: &Pose, shown: &[bool]) -> Vec<DeformedPart> {
+    pub fn deform(
+        &self,
+        model: &Model,
+        model_from_nodes: &[Affine3A],
+        pose: &Pose,
+        shown: &[bool],
+    ) -> Vec<DeformedPart> {
         let mut caches = CachePlayer::new(pose.cache_seconds);
         let mut deformed = Vec::new();
         for (index, part) in model.parts.iter().enumerate().filter(|(_, part)| shown[part.node]) {
             let (mesh, vertices) = caches.play(&part.mesh);
-                let morphed = morph(&mesh, &vertices, &pose.morphs[part.first_morph..]);
-                deformed.push(self.skin_part(index, part, mesh, morphed, model_from_nodes));
+            let morphed = morph(&mesh, &vertices, &pose.morphs[part.first_morph..]);
+            deformed.push(self.skin_part(index, part, mesh, morphed, model_from_nodes));
         }
         deformed
     }

@@ -50,7 +50,9 @@ fn feet(motion: &Motion) -> Vec<Vec<usize>> {
         |ankle: usize| (0..groups.len()).filter(|&group| skeleton.is_within(groups[group].node, ankle)).collect();
     match &motion.humanoid {
         Some(human) => human.legs.iter().map(|leg| groups_under(leg.chain[2])).collect(),
-        None if skeleton.joints().next().is_some() || motion.actor.model.caches().next().is_some() => vec![(0..groups.len()).collect()],
+        None if skeleton.joints().next().is_some() || motion.actor.model.caches().next().is_some() => {
+            vec![(0..groups.len()).collect()]
+        }
         None => Vec::new(),
     }
 }

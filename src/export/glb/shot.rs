@@ -142,7 +142,14 @@ fn add_rigid_node(builder: &mut GlbBuilder, part: &Part, parent: usize, poses: &
 }
 
 /// glTF has no in-between shapes, so each target gets its own weight. `cache_weights` follow them on each frame.
-fn animate_morphs(builder: &mut GlbBuilder, node: usize, model: &Model, part: &Part, poses: &[Posed], cache_weights: &[Vec<f32>]) {
+fn animate_morphs(
+    builder: &mut GlbBuilder,
+    node: usize,
+    model: &Model,
+    part: &Part,
+    poses: &[Posed],
+    cache_weights: &[Vec<f32>],
+) {
     let weights = |pose: &Pose| -> Vec<f32> {
         let targets = part.mesh.morph_targets.iter();
         targets.map(|target| target.ramp.share(pose.morphs[part.first_morph + target.channel])).collect()

@@ -7,7 +7,7 @@ use super::values::{quaternion, vector};
 use crate::base::diagnostic::{Result, ensure};
 use crate::base::limits::{self, check_numbers};
 use crate::base::time::Rate;
-use crate::model::{LensAnimation, Channel, Clip, Curve, Interpolation, Model, Track};
+use crate::model::{Channel, Clip, Curve, Interpolation, LensAnimation, Model, Track};
 use glam::{Quat, Vec3};
 use std::sync::Arc;
 
@@ -93,7 +93,7 @@ fn add_zoom(model: &mut Model, nodes: &[usize], focal_length: &Curve<f32>) -> Re
     let clip = model.clips.len();
     for camera in model.cameras.iter_mut().filter(|camera| nodes.contains(&camera.node)) {
         let focal_length = Some(focal_length.clone());
-camera.lens_animations.push((clip, LensAnimation { focal_length, ..LensAnimation::default() }));
+        camera.lens_animations.push((clip, LensAnimation { focal_length, ..LensAnimation::default() }));
     }
     Ok(())
 }

@@ -90,7 +90,8 @@ pub fn check(
                 warn_of_added_pose(&play.clip, &place, context);
             }
         }
-        play.shows_handles = source.publish.is_some() && choices.len() == 1 && spec.trim.is_none() && spec.repeat.is_none();
+        play.shows_handles =
+            source.publish.is_some() && choices.len() == 1 && spec.trim.is_none() && spec.repeat.is_none();
         if play.fade > 0.0 && index > 0 && model.caches().next().is_some() {
             context.warnings.push(place.key("fade").warning("a geometry cache cannot fade, so it switches half way"));
         }

@@ -35,8 +35,8 @@ fn is_named(model: &Model, camera: &ModelCamera, name: &str) -> bool {
 /// actor, since the camera that was saved with a character or a set is not the camera of the shot that they are in.
 pub fn shot_camera(scene: &SceneSpec, actors: &[Actor], warnings: &mut Warnings) -> Option<String> {
     let ([actor], Some((_, spec))) = (actors, scene.actor.iter().next()) else { return None };
-    let has_other_motion =
-        actor.range_of_motion.is_some() || items(&spec.clip).iter().any(|clip| clip.spec().is_some_and(|clip| clip.file.is_some()));
+    let has_other_motion = actor.range_of_motion.is_some()
+        || items(&spec.clip).iter().any(|clip| clip.spec().is_some_and(|clip| clip.file.is_some()));
     if spec.prim.is_some() || scene.turntable.is_some() || has_other_motion {
         return None;
     }

@@ -30,10 +30,13 @@ pub fn apply(surfaces: &Named<Surface>, place: &Place, model: &mut Arc<Model>, c
         for index in matched {
             let Part { mesh, name, .. } = &mut parts[index];
             if material.base_texture.is_some() && mesh.uvs.is_empty() && !mesh.triangles().is_empty() {
-                context.warnings.push(place.warning(format!("`{name}` has no UVs, so its texture shows as one colour")));
+                context
+                    .warnings
+                    .push(place.warning(format!("`{name}` has no UVs, so its texture shows as one colour")));
             }
             let repainted = || Mesh { material: material.clone(), colors: Vec::new(), ..(**mesh).clone() };
-            *mesh = replaced.entry(Arc::as_ptr(mesh)).or_insert_with(|| (mesh.clone(), Arc::new(repainted()))).1.clone();
+            *mesh =
+                replaced.entry(Arc::as_ptr(mesh)).or_insert_with(|| (mesh.clone(), Arc::new(repainted()))).1.clone();
         }
     }
     Ok(())

@@ -38,8 +38,7 @@ pub fn matches_pattern(pattern: &str, name: &str) -> bool {
 
 /// It is an error if no name matches.
 fn match_names(pattern: &str, what: &str, names: &[&str]) -> Result<Vec<usize>> {
-    let found: Vec<usize> =
-        (0..names.len()).filter(|&index| matches_pattern(pattern, names[index])).collect();
+    let found: Vec<usize> = (0..names.len()).filter(|&index| matches_pattern(pattern, names[index])).collect();
     if found.is_empty() {
         let mut known: Vec<&str> = names.iter().copied().filter(|name| !name.is_empty()).collect();
         known.dedup();

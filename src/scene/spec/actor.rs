@@ -105,17 +105,17 @@ table! {
 impl ActorSpec {
     /// The choices that the model's file is opened with. Actors that make the same ones share the file.
     pub fn selection(&self) -> Selection {
-    let mut selection = Selection::default();
-    if !self.variants.is_empty() {
-        selection.variants = self.variants.iter().map(|(set, choice)| (set.to_owned(), choice.clone())).collect();
-        selection.variant_scope = self.prim.clone();
-    }
-    if self.purpose.is_some() {
-        let others = [PrimPurpose::Render, PrimPurpose::Proxy, PrimPurpose::Guide].into_iter();
-        let shown = others.filter(|purpose| items(&self.purpose).contains(purpose));
-        selection.purposes = [PrimPurpose::Default].into_iter().chain(shown).collect();
-    }
-    selection
+        let mut selection = Selection::default();
+        if !self.variants.is_empty() {
+            selection.variants = self.variants.iter().map(|(set, choice)| (set.to_owned(), choice.clone())).collect();
+            selection.variant_scope = self.prim.clone();
+        }
+        if self.purpose.is_some() {
+            let others = [PrimPurpose::Render, PrimPurpose::Proxy, PrimPurpose::Guide].into_iter();
+            let shown = others.filter(|purpose| items(&self.purpose).contains(purpose));
+            selection.purposes = [PrimPurpose::Default].into_iter().chain(shown).collect();
+        }
+        selection
     }
 }
 
