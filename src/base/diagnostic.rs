@@ -33,12 +33,14 @@ pub struct Warning(Note);
 struct Note {
     place: Option<String>,
     message: String,
+    /// The other places that bear on it, each as a whole line.
+    related: Vec<String>,
     help: Option<String>,
 }
 
 impl Note {
     fn new(message: impl fmt::Display) -> Self {
-        Self { place: None, message: message.to_string(), help: None }
+        Self { place: None, message: message.to_string(), related: Vec::new(), help: None }
     }
 }
 
@@ -48,6 +50,9 @@ impl fmt::Display for Note {
             write!(f, "{}: ", printable(place))?;
         }
         f.write_str(&printable(&self.message))?;
+        for line in &self.related {
+            write!(f, "\n  note: {}", printable(line))?;
+        }
         match &self.help {
             Some(help) => write!(f, "\n  help: {}", printable(help)),
             None => Ok(()),
@@ -78,6 +83,24 @@ impl Error {
     pub(crate) fn at(mut self, place: impl fmt::Display) -> Self {
         self.note.place.get_or_insert_with(|| place.to_string());
         self
+    }
+
+    /// Names a second place that has a part in the error, such as a key in an included file.
+    pub(crate) fn also_at(mut self, place: impl fmt::Display, remark: impl fmt::Display) -> Self {
+        let line = format!("{place}: {remark}");
+        if !self.note.related.contains(&line) {
+            self.note.related.push(line);
+        }
+        self
+    }
+
+    pub(crate) fn message(&self) -> &str {
+        &self.note.message
+    }
+
+    /// The names that the message gives in backticks.
+    pub(crate) fn quoted_names(&self) -> impl Iterator<Item = &str> {
+        self.note.message.split('`').skip(1).step_by(2)
     }
 
     pub(crate) fn in_file(self, path: &Path) -> Self {

@@ -27,6 +27,7 @@ pub fn open(command: &Command, input: &InputArgs, path: &Path) -> Result<Scene> 
     {
         let paths: Vec<String> = farm.to.iter().map(|path| flags::quoted(path)).collect();
         scene.set("output.path", &format!("[{}]", paths.join(", ")))?;
+        scene.set("output.enabled", "true")?;
     }
     if let Some(fps) = &input.fps {
         scene.set("shot.fps", fps)?;

@@ -239,7 +239,9 @@ fn movie_output(
         && encoding.has_slate
     {
         let frame = slate.frame.unwrap_or_else(|| middle_frame(plan, &frames));
-        job.shot.require_frames(&[frame]).map_err(|error| plan.place.key("slate").key("frame").locate(error))?;
+        job.shot
+            .require_frames(&[frame])
+            .map_err(|error| plan.place.key("slate").key("frame").against(&["shot", "frames"]).locate(error))?;
         thumbnail_frame = Some(frame);
         // The slate comes one frame early, so that the shot keeps its timecode.
         first_frame -= 1;

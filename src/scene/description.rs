@@ -2,7 +2,7 @@
 
 use super::document::{Kind, Origin, Place, Value, split_key};
 use super::library::Library;
-use super::merge::{self, KeyType};
+use super::merge::{self, KeyType, Layers};
 use super::plan::{Plan, View};
 use super::print::print;
 use super::spec::{self, ScenePath, SceneSpec, ViewSpec};
@@ -23,7 +23,7 @@ pub struct Scene {
     pub(super) library: Library,
     /// The scene or model file. It is `None` for a built-in model or a scene from text.
     source: Option<PathBuf>,
-    included: Vec<PathBuf>,
+    layers: Layers,
 }
 
 impl Scene {
@@ -53,9 +53,9 @@ impl Scene {
     }
 
     fn new(mut document: Value, source: Option<&Path>) -> Result<Self> {
-        let mut included = Vec::new();
-        merge::resolve_includes(&mut document, source.as_slice(), &mut included)?;
-        Ok(Self { document, library: Library::default(), source: source.map(Path::to_owned), included })
+        let mut layers = Layers::default();
+        layers.resolve_includes(&mut document, source)?;
+        Ok(Self { document, library: Library::default(), source: source.map(Path::to_owned), layers })
     }
 
     /// A scene for [`Job::encode`](crate::Job::encode) that holds only the frames on disk at `pattern`, or those of `frames`.
@@ -94,8 +94,12 @@ impl Scene {
     pub fn set(&mut self, key: &str, value: &str) -> Result<()> {
         let flag = format!("--set {key}={value}");
         let path = split_key(key).map_err(|error| error.at(&flag))?;
+        if path == ["unset"] {
+            let layer = Value::from_flag(value, &Origin::flag(&flag)).under_key("unset");
+            return self.layers.lay_over(&mut self.document, layer, &[]);
+        }
         self.set_by_flag(&flag, &path, value)?;
-        merge::resolve_includes(&mut self.document, self.source.as_deref().as_slice(), &mut self.included)
+        self.layers.resolve_includes(&mut self.document, self.source.as_deref())
     }
 
     /// Sets the key at `path` to `value`, which is read as the value of a flag. Messages about it name `flag`.
@@ -106,7 +110,7 @@ impl Scene {
     /// The scene with its overrides as TOML. Paths are absolute, so that the text works from any folder.
     /// The artist and the date of a burn-in or slate are written out, so that it gives the same pictures anywhere.
     pub fn to_toml(&self) -> Result<String> {
-        let written = merge::complete_views(&self.document)?;
+        let written = self.written()?;
         print(&with_artist_and_date(spec::read(&written)?), KeyType::scene(), Some(&written))
     }
 
@@ -131,26 +135,41 @@ impl Scene {
     }
 
     fn files(&self) -> impl Iterator<Item = &PathBuf> {
-        self.source.iter().chain(&self.included)
+        self.source.iter().chain(&self.layers.files)
     }
 
     pub(super) fn spec(&self) -> Result<SceneSpec> {
-        spec::read(&merge::complete_views(&self.document)?)
+        spec::read(&self.written()?)
+    }
+
+    /// The keys that are in use, as a scene file would hold them.
+    fn written(&self) -> Result<Value> {
+        let (document, _) = merge::drop_disabled(&self.document);
+        merge::complete_views(&document)
     }
 
     /// Checks the scene without its views, and then each view as a scene of its own over the same frames.
     pub(crate) fn check(&self, warnings: &mut Warnings) -> Result<(Plan, Vec<View<Plan>>)> {
+        warnings.absorb(self.layers.warnings.clone(), "scene");
+        merge::check_disabled(&self.document, warnings)?;
+        let (document, mut removals) = merge::drop_disabled(&self.document);
+        removals.extend_from_slice(&self.layers.removals);
+        self.check_with_views(&document, warnings).map_err(|error| merge::explain(error, &removals))
+    }
+
+    fn check_with_views(&self, document: &Value, warnings: &mut Warnings) -> Result<(Plan, Vec<View<Plan>>)> {
         let spec = self.spec()?;
-        let mut plan = self.check_document(&self.document, &spec, warnings)?;
+        let mut plan = self.check_document(document, &spec, warnings)?;
         plan.sources = self.files().cloned().collect();
         plan.identity = identity::of(with_artist_and_date(spec.clone()), &plan);
         let mut views = Vec::new();
         for (name, view) in spec.view.iter() {
             require_known_actors(name, view, &plan)?;
-            let document = self.view_document(name, &plan)?;
+            let (document, removals) = merge::drop_disabled(&view_document(document, name, &plan)?);
             // The views stay in the spec, because their number decides the size of a panel.
             let view_spec = SceneSpec { view: spec.view.clone(), ..spec::read(&document)? };
-            let content = self.check_document(&document, &view_spec, warnings)?;
+            let content = self.check_document(&document, &view_spec, warnings);
+            let content = content.map_err(|error| merge::explain(error, &removals))?;
             for file in &content.assets {
                 if !plan.assets.contains(file) {
                     plan.assets.push(file.clone());
@@ -165,18 +184,18 @@ impl Scene {
     fn check_document(&self, document: &Value, spec: &SceneSpec, warnings: &mut Warnings) -> Result<Plan> {
         check::check(spec, &Place::root(document), self.source.as_deref(), &self.library, warnings)
     }
+}
 
-    /// The scene that a view shows. It keeps the rate and the frames of `plan`, even if the view plays another clip.
-    fn view_document(&self, name: &str, plan: &Plan) -> Result<Value> {
-        let mut document = merge::apply_view(&self.document, name)?;
-        let rate = Value::text(plan.rate.to_string(), &Origin::flag("shot.fps"));
-        merge::set(&mut document, &["shot", "fps"], rate)?;
-        if !plan.frames_are_given {
-            let frames = Value::text(plan.cut().to_string(), &Origin::flag("shot.frames"));
-            merge::set(&mut document, &["shot", "frames"], frames)?;
-        }
-        Ok(document)
+/// The scene that a view shows. It keeps the rate and the frames of `plan`, even if the view plays another clip.
+fn view_document(scene: &Value, name: &str, plan: &Plan) -> Result<Value> {
+    let mut document = merge::apply_view(scene, name)?;
+    let rate = Value::text(plan.rate.to_string(), &Origin::flag("shot.fps"));
+    merge::set(&mut document, &["shot", "fps"], rate)?;
+    if !plan.frames_are_given {
+        let frames = Value::text(plan.cut().to_string(), &Origin::flag("shot.frames"));
+        merge::set(&mut document, &["shot", "frames"], frames)?;
     }
+    Ok(document)
 }
 
 /// A document with one actor, `main`, whose model is `model`.

@@ -123,8 +123,10 @@ impl Scene {
     /// Makes the camera follow the scene's only actor, as `compare` does, because a body that travels is otherwise too
     /// small to judge its skin. It does nothing if the scene has a camera, or the actor has keyed poses or a range of motion.
     pub fn follow_lone_actor(&mut self) -> Result<()> {
-        let has_camera = ["camera", "cameras", "turntable"].iter().any(|key| self.document.get(key).is_some());
-        match &self.spec()?.actor.0[..] {
+        self.remove_disabled_camera();
+        let spec = self.spec()?;
+        let has_camera = spec.camera.is_some() || !spec.cameras.is_empty() || spec.turntable.is_some();
+        match &spec.actor.0[..] {
             [(name, only)] if !has_camera && only.rom != Some(true) && only.pose.is_empty() => {
                 merge::set(&mut self.document, &["camera", "follow"], Value::text(name, &Origin::flag("compare")))
             }
@@ -142,6 +144,7 @@ impl Scene {
 
     /// Frames and follows a joint, as `--focus` does, in place of wherever the scene puts its camera.
     pub fn set_focus(&mut self, actor: Option<&str>, joint: &str) -> Result<()> {
+        self.remove_disabled_camera();
         // These keys may stand beside `focus`, but they would turn the camera away from the joint.
         for key in ["position", "target", "aim"] {
             self.document.remove(&["camera", key]);
@@ -149,6 +152,13 @@ impl Scene {
         self.remove_cuts();
         let focus = actor.map_or(joint.to_owned(), |actor| format!("{actor}.{joint}"));
         self.set_by_flag("--focus", &["camera", "focus"], &focus)
+    }
+
+    /// Keys that were set in a disabled camera would be dropped with it.
+    fn remove_disabled_camera(&mut self) {
+        if self.document.find(&["camera", "enabled"]).and_then(Value::as_bool) == Some(false) {
+            self.document.remove(&["camera"]);
+        }
     }
 
     fn remove_cuts(&mut self) {

@@ -34,6 +34,7 @@ mod plates;
 mod puppet;
 mod scenes;
 mod shapes;
+mod shows;
 mod skinning;
 mod sound;
 mod studio;

@@ -78,7 +78,7 @@ impl CameraRig {
         let mut frames = position.frames().chain(self.target.frames()).chain([self.frames.first]);
         let Some(frame) = frames.find(|&frame| position.at(frame) == self.target.at(frame)) else { return Ok(()) };
         let message = format!("on frame {frame} the camera stands on its target, so it has no direction to look in");
-        Err(self.camera.place.key("position").error(message))
+        Err(self.camera.place.key("position").against_sibling("target").error(message))
     }
 
     /// Finds the offset, and the orthographic width, at which the samples fill the picture.

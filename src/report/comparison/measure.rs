@@ -170,8 +170,10 @@ fn find_skinned_actor(shot: &Shot, name: Option<&str>) -> Result<usize> {
 /// Lists the methods that the views apply to the actor at `index`, with nothing measured yet.
 fn methods_of(shot: &Shot, index: usize) -> Result<Vec<MeasuredMethod<'_>>> {
     let mut methods = Vec::new();
+    let name = &shot.cast()[index].motion.actor.name;
     for view in &shot.views {
-        let baked = &view.content.cast()[index];
+        // A view may hide actors, so the index can differ there.
+        let Some(baked) = view.content.cast().iter().find(|baked| baked.motion.actor.name == *name) else { continue };
         if baked.motion.actor.look.shading != Shading::Difference {
             methods.push(MeasuredMethod {
                 name: &view.name,

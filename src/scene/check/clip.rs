@@ -140,7 +140,7 @@ fn choose_clip<'a>(spec: &ClipSpec, place: &Place, source: &'a Model) -> Result<
         } else if name.contains(',') {
             error = error.help("for clips that play in turn, write a list in brackets, as in [walk, run]");
         }
-        place.key("name").locate(error)
+        place.key("name").against_model().locate(error)
     })
 }
 
@@ -187,7 +187,10 @@ fn check_play(spec: &ClipSpec, place: &Place, clip: Arc<Clip>, rates: Rates) -> 
     if let Some(trim) = &spec.trim {
         let [first, last] = [play.from, play.to].map(|seconds| (seconds * rates.file.fps()).round());
         let overlaps = f64::from(trim.0.first) <= last && f64::from(trim.0.last) >= first;
-        place.key("trim").require(overlaps, format!("frames {} lie outside the clip's {first}-{last}", trim.0))?;
+        place
+            .key("trim")
+            .against_model()
+            .require(overlaps, format!("frames {} lie outside the clip's {first}-{last}", trim.0))?;
         play.from = rates.file.seconds(trim.0.first);
         play.to = rates.file.seconds(trim.0.last);
     }

@@ -39,7 +39,7 @@ pub fn check(scene: &SceneSpec, root: &Place, shot: &str, cut: FrameRange, conte
     }
     let timecode = match &scene.shot.timecode {
         Some(text) => Timecode::starting(text, cut.first, context.rate)
-            .map_err(|error| root.key("shot").key("timecode").locate(error))?,
+            .map_err(|error| root.key("shot").key("timecode").against(&["shot", "fps"]).locate(error))?,
         None => Timecode::of_frame_numbers(context.rate),
     };
     let burn_in = switched_on(&scene.burn_in);

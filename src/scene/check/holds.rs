@@ -100,7 +100,7 @@ fn find_keyed_node(name: &str, place: &Place, actor: &Actor) -> Result<usize> {
 
 /// Refuses poses and ranges outside the shot. This is a step of its own, since the shot's frames depend on all actors.
 pub fn require_within_shot(actor: &Actor, shot: FrameRange) -> Result<()> {
-    let place = actor.place.key("holds");
+    let place = actor.place.key("holds").against(&["shot", "frames"]);
     if let Poses::Listed(poses) = &actor.holds.poses
         && let Some(pose) = poses.iter().find(|&&pose| !shot.contains(pose))
     {

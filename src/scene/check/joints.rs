@@ -62,7 +62,7 @@ fn set_limits(rule: &mut JointRule, spec: &JointRuleSpec, place: &Place) -> Resu
     ];
     for (key, ends, axis, applies) in limits {
         let Some([min, max]) = ends else { continue };
-        place.key(key).require(applies, format!("a {} joint has no `{key}`", name_of(kind)))?;
+        place.key(key).against_sibling("type").require(applies, format!("a {} joint has no `{key}`", name_of(kind)))?;
         place.key(key).require(
             min <= max && (!rotates || min >= -180.0 && max <= 180.0),
             "write the minimum and then the maximum, with angles from -180 to 180 degrees",

@@ -11,11 +11,14 @@ const MAX_VIEWS: usize = 16;
 /// More panels than this in one row are too narrow to read, so they go in a grid by default.
 const MAX_IN_ROW: u32 = 4;
 
-pub fn check(spec: &LayoutSpec, views: usize, root: &Place) -> Result<Layout> {
+/// `names` are those of the views.
+pub fn check(spec: &LayoutSpec, names: &[&str], root: &Place) -> Result<Layout> {
+    let views = names.len();
     root.key("view").require(views <= MAX_VIEWS, format!("{views} views are over the limit of {MAX_VIEWS}"))?;
     let place = root.key("layout");
     place.key("columns").require(spec.columns != Some(0), "there must be at least 1 column")?;
-    place.key("wipe").require(spec.wipe.is_none() || views == 2, "`wipe` needs exactly two views")?;
+    let wipe = names.iter().fold(place.key("wipe"), |wipe, name| wipe.against(&["view", name]));
+    wipe.require(spec.wipe.is_none() || views == 2, "`wipe` needs exactly two views")?;
     let count = views.max(1) as u32;
     let arrangement = match spec.arrange {
         Some(arrangement) => arrangement,

@@ -7,7 +7,7 @@ use crate::scene::plan::{Actor, Anchor};
 
 /// The index of the node `name`. `place` is the key that names it.
 pub fn find_joint(model: &Model, name: &str, place: &Place) -> Result<usize> {
-    model.skeleton.require(name).map_err(|error| place.locate(error))
+    model.skeleton.require(name).map_err(|error| place.against_model().locate(error))
 }
 
 /// As `find_joint`, for a key that may be left out.
@@ -20,7 +20,7 @@ pub fn match_meshes(model: &Model, patterns: &[String], place: &Place) -> Result
     let names: Vec<&str> = model.parts.iter().map(|part| part.name.as_str()).collect();
     let mut parts = Vec::new();
     for pattern in patterns {
-        parts.extend(match_names(pattern, "mesh", &names).map_err(|error| place.locate(error))?);
+        parts.extend(match_names(pattern, "mesh", &names).map_err(|error| place.against_model().locate(error))?);
     }
     Ok(parts)
 }
@@ -28,7 +28,7 @@ pub fn match_meshes(model: &Model, patterns: &[String], place: &Place) -> Result
 /// The indices of the nodes that the pattern matches.
 pub fn match_joints(model: &Model, pattern: &str, place: &Place) -> Result<Vec<usize>> {
     let names: Vec<&str> = model.skeleton.nodes().iter().map(|node| node.name.as_str()).collect();
-    match_names(pattern, "joint", &names).map_err(|error| place.locate(error))
+    match_names(pattern, "joint", &names).map_err(|error| place.against_model().locate(error))
 }
 
 /// A pattern may hold `*` and `?`. Letter case and namespaces are ignored.
@@ -54,7 +54,9 @@ pub fn find_anchor(text: &str, actors: &[Actor], place: &Place) -> Result<Anchor
     }
     for (index, actor) in actors.iter().enumerate() {
         if let Some(joint) = text.strip_prefix(&actor.name).and_then(|rest| rest.strip_prefix('.')) {
-            return Ok(Anchor { actor: index, node: Some(find_joint(&actor.model, joint, place)?) });
+            let node = actor.model.skeleton.require(joint);
+            let node = node.map_err(|error| place.against(&["actor", &actor.name, "model"]).locate(error))?;
+            return Ok(Anchor { actor: index, node: Some(node) });
         }
     }
     for (index, actor) in actors.iter().enumerate() {

@@ -30,7 +30,9 @@ pub fn check(
 ) -> Result<PuppetOptions> {
     let friction = spec.friction.unwrap_or(DEFAULT_FRICTION);
     let blend = spec.blend.clone().unwrap_or(Keyed::Constant(1.0));
-    place.require(anatomy.model.skeleton.joints().next().is_some(), "a puppet needs a model with joints")?;
+    place
+        .against_model()
+        .require(anatomy.model.skeleton.joints().next().is_some(), "a puppet needs a model with joints")?;
     place.key("friction").require_within(friction, 0.0..=10.0, "the friction")?;
     place.key("blend").require_all_within(blend.values(), 0.0..=1.0, "the blend")?;
     let mut drags = Vec::new();

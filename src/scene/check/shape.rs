@@ -35,7 +35,7 @@ pub fn check(
     let source = if is_mannequin { context.library.mannequin_space(&model)? } else { model.clone() };
     let Some(space) = ShapeBasis::of(&source) else {
         let help = "make one with `sweatbox shape fit`, or use builtin:mannequin";
-        return Err(place.error("the model is not a shape space").help(help));
+        return Err(place.against_model().error("the model is not a shape space").help(help));
     };
     let mut curves = Vec::new();
     let coefficients = if let Some(keyed) = &spec.coefficients {

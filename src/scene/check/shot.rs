@@ -67,7 +67,7 @@ pub fn check(
         arcs,
         rate,
         size: spec.output.size.map_or(DEFAULT_SIZE, |size| size.0),
-        layout: layout::check(&spec.layout, spec.view.0.len(), root)?,
+        layout: layout::check(&spec.layout, &spec.view.names().collect::<Vec<_>>(), root)?,
         quality: spec.output.quality.unwrap_or_default(),
         stage,
         cameras,

@@ -110,7 +110,7 @@ fn check_shading(spec: &ActorSpec, place: &Place, model: &Model) -> Result<Shadi
     if model.parts.iter().all(|part| part.skinned().is_none()) {
         let message = "the model has no skin to measure, and no joints that bend it";
         let works_without_skin = matches!(shading, Shading::Material | Shading::Checker | Shading::Stretch);
-        place.key("shading").require(works_without_skin, message)?;
+        place.key("shading").against_model().require(works_without_skin, message)?;
         place.key("section").require(spec.section.is_none(), message)?;
     }
     place
@@ -149,7 +149,7 @@ pub fn check_keyed_pose(spec: &ActorSpec, place: &Place, model: &Model) -> Resul
         let morphs: Vec<usize> = (0..model.morphs.len()).filter(|&morph| model.morphs[morph].name == name).collect();
         if morphs.is_empty() {
             let known = model.morphs.iter().map(|morph| &morph.name);
-            return Err(place.key("morph").key(name).locate(Error::unknown("morph", name, known)));
+            return Err(place.key("morph").key(name).against_model().locate(Error::unknown("morph", name, known)));
         }
         keyed.morphs.extend(morphs.into_iter().map(|morph| (morph, weight.clone())));
     }
@@ -180,6 +180,6 @@ pub fn check_range_of_motion(spec: &ActorSpec, place: &Place, model: &Model) -> 
     }
     let joints = items(&spec.rom_joints).iter().map(|name| find_joint(model, name, &place.key("rom_joints")));
     let test = RangeOfMotion::new(model, &joints.collect::<Result<Vec<_>>>()?);
-    place.key("rom").require(test.is_some(), "the model has no skinned joints to test")?;
+    place.key("rom").against_model().require(test.is_some(), "the model has no skinned joints to test")?;
     Ok(test)
 }

@@ -11,6 +11,6 @@ mod place;
 mod value;
 
 pub use deserialize::{PATH_MARK, SPELLINGS_MARK, from_value};
-pub use key::split_key;
+pub use key::{join_key, split_key};
 pub use place::Place;
 pub use value::{Kind, Origin, Value};

@@ -42,6 +42,19 @@ impl Origin {
     pub fn flag(flag: &str) -> Self {
         Self { place: flag.into(), folder: Path::new("").into(), is_written: true }
     }
+
+    /// Whether both values come from one file, or from one flag.
+    pub fn is_same_layer(&self, other: &Self) -> bool {
+        self.layer() == other.layer()
+    }
+
+    /// The place without its line.
+    fn layer(&self) -> &str {
+        match self.place.rsplit_once(':') {
+            Some((file, line)) if line.parse::<usize>().is_ok() => file,
+            _ => &self.place,
+        }
+    }
 }
 
 impl Value {
@@ -108,11 +121,11 @@ impl Value {
     }
 
     /// Takes the entry at `path` out of its table, if there is one.
-    pub fn remove(&mut self, path: &[&str]) -> Option<Self> {
+    pub fn remove<S: AsRef<str>>(&mut self, path: &[S]) -> Option<Self> {
         let (key, parents) = path.split_last()?;
-        let parent = parents.iter().try_fold(self, |value, key| value.entry_mut(key))?;
+        let parent = parents.iter().try_fold(self, |value, key| value.entry_mut(key.as_ref()))?;
         let Kind::Table(entries) = &mut parent.kind else { return None };
-        let index = entries.iter().position(|(name, _)| name == key)?;
+        let index = entries.iter().position(|(name, _)| name == key.as_ref())?;
         Some(entries.remove(index).1)
     }
 }

@@ -309,7 +309,10 @@ impl Generator {
             return Self::NAMES.map(|name| (name.to_owned(), form["additionalProperties"].clone())).into();
         }
         match form["properties"].as_object() {
-            Some(properties) if form["patternProperties"].is_null() => properties.clone().into_iter().collect(),
+            // `enabled` removes its own table, so it is not printed as other keys are.
+            Some(properties) if form["patternProperties"].is_null() => {
+                properties.clone().into_iter().filter(|(key, _)| key != "enabled").collect()
+            }
             _ => Vec::new(),
         }
     }
@@ -360,7 +363,7 @@ impl Generator {
         for (key, schema) in keys {
             let path = if path.is_empty() { key } else { format!("{path}.{key}") };
             // Cuts are a keyed value, and the others are not settings.
-            if !["version", "include", "shot.cuts"].contains(&path.as_str()) {
+            if !["version", "include", "unset", "shot.cuts"].contains(&path.as_str()) {
                 self.walk(&path, &schema, found);
                 found.push((path, schema));
             }

@@ -21,6 +21,8 @@ use crate::model::Skinning;
 table! {
     /// A character, prop or set.
     pub struct ActorSpec {
+        /// False drops this actor from the scene.
+        pub enabled: Option<bool>,
         /// A model file, or "builtin:mannequin", "builtin:arm", "builtin:ball" and others.
         pub model: Option<ScenePath>,
         /// The one branch of a USD stage or Alembic archive that is shown, by its full path or its name.

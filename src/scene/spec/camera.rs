@@ -9,6 +9,8 @@ use crate::model::FilmFit;
 table! {
     /// A camera. A key that is left out is chosen so that the camera frames the action.
     pub struct CameraSpec {
+        /// False drops this camera from the scene.
+        pub enabled: Option<bool>,
         /// The position in metres.
         #[schemars(extend("x-rivals" = ["from", "file"]))]
         pub position: Option<Keyed<[f32; 3]>>,

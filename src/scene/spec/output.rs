@@ -9,6 +9,8 @@ use crate::render::draw::Quality;
 
 table! {
     pub struct OutputSpec {
+        /// False leaves this output unwritten.
+        pub enabled: Option<bool>,
         /// What `render` writes without `-o`: one path or a list.
         pub path: Option<List<ScenePath>>,
         /// The size in pixels, which all outputs share. Default: [1920, 1080].

@@ -24,6 +24,8 @@ table! {
         pub version: Option<u32>,
         /// Scene files that this one is laid over. A later file wins over an earlier one.
         pub include: Option<List<ScenePath>>,
+        /// Dotted keys to remove from the earlier layers, as in ["actor.hero.holds"].
+        pub unset: Option<List<String>>,
         pub shot: ShotSpec,
         pub output: OutputSpec,
         /// More outputs, each with the keys of `output` in which it differs.

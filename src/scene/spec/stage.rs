@@ -34,6 +34,8 @@ table! {
     }
 
     pub struct LightSpec {
+        /// False drops this light from the scene.
+        pub enabled: Option<bool>,
         /// Default: "sun" without a `position`, "spot" with a `cone` or `target`, else "point".
         #[schemars(extend("x-needs" = ["position"]))]
         pub kind: Option<LightKind>,

@@ -11,6 +11,8 @@ use crate::character::anim::Keyed;
 table! {
     /// One panel: the scene again, with these keys changed.
     pub struct ViewSpec {
+        /// False drops this view from the scene.
+        pub enabled: Option<bool>,
         /// Default: the view's name. Empty for none.
         pub label: Option<String>,
         pub camera: Option<CameraSpec>,
