@@ -5,7 +5,7 @@ use crate::model::{FaceKind, Polygons};
 use glam::{Vec3, Vec4};
 
 /// Straight pieces for each cubic span. Curves are drawn as thin guides, so a few are enough.
-const STEPS: usize = 4;
+pub const STEPS: usize = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum CurveBasis {

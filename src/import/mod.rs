@@ -12,6 +12,7 @@ mod hierarchy;
 mod purpose;
 mod selection;
 mod texture;
+mod usd;
 
 pub use purpose::Purpose;
 pub use selection::{PrimPurpose, Selection};
@@ -22,7 +23,7 @@ use crate::base::{files, limits};
 use crate::model::Model;
 use std::path::Path;
 
-pub const EXTENSIONS: [&str; 7] = ["glb", "gltf", "vrm", "fbx", "bvh", "obj", "abc"];
+pub const EXTENSIONS: [&str; 11] = ["glb", "gltf", "vrm", "fbx", "bvh", "obj", "abc", "usd", "usda", "usdc", "usdz"];
 pub const USD_EXTENSIONS: [&str; 4] = ["usd", "usda", "usdc", "usdz"];
 const LFS_POINTER: &[u8] = b"version https://git-lfs";
 
@@ -38,7 +39,7 @@ pub fn load_selected(purpose: Purpose, path: &Path, selection: &Selection, warni
     Ok(model)
 }
 
-fn read(purpose: Purpose, path: &Path, _selection: &Selection, warnings: &mut Warnings) -> Result<Model> {
+fn read(purpose: Purpose, path: &Path, selection: &Selection, warnings: &mut Warnings) -> Result<Model> {
     let file = files::OpenFile::open(path)?;
     ensure!(file.size() > 0, "the file is empty");
     if file.read::<u8>(0, file.size().min(LFS_POINTER.len() as u64))? == LFS_POINTER {
@@ -51,6 +52,7 @@ fn read(purpose: Purpose, path: &Path, _selection: &Selection, warnings: &mut Wa
         "obj" => fbx::read_obj(purpose, &bytes()?, path, warnings)?,
         "bvh" => bvh::read(&bytes()?, path, warnings)?,
         "abc" => alembic::read(file, path, warnings)?,
+        "usd" | "usda" | "usdc" | "usdz" => usd::read(path, selection, warnings)?,
         other => return Err(Error::unknown("model format", other, EXTENSIONS)),
     };
     limits::VERTICES.check(model.vertex_count())?;

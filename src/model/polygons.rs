@@ -65,7 +65,6 @@ pub enum BoundaryRule {
 
 /// Where UVs are interpolated linearly, not smoothly.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[expect(dead_code, reason = "only USD has some of them")]
 pub enum UvRule {
     None,
     CornersOnly,

@@ -161,6 +161,15 @@ fn camera(abc: &mut AlembicWriter, name: &str) -> Object {
     abc.translation(name, 0, &[[0.0, 0.0, 10.0]], vec![shape])
 }
 
+/// Writes the two archives that the manual's guide reads.
+#[cfg(feature = "video")]
+pub fn write_hero_and_camera(folder: &Folder) {
+    let hero = write(folder, "", |abc| vec![square(abc, "body", 0, &[0.0, 1.0])]);
+    std::fs::rename(hero, folder.path("hero.abc")).unwrap();
+    let camera = write(folder, "", |abc| vec![camera(abc, "shotCam")]);
+    std::fs::rename(camera, folder.path("camera.abc")).unwrap();
+}
+
 #[test]
 fn a_bare_file_is_seen_through_its_one_shot_camera_with_its_keyed_lens() {
     let folder = Folder::new();

@@ -39,7 +39,7 @@ fn run_example(folder: &Folder, page: &std::path::Path, line: &str) {
     assert!(output.status.success(), "{page:?}: {line}\n{}", String::from_utf8_lossy(&output.stderr));
 }
 
-/// The mannequin replaces the reader's own files. A TOML block whose first line is a comment is saved under the file
+/// Generated models replace the reader's own files. A TOML block whose first line is a comment is saved under the file
 /// name in that comment. The other TOML blocks of a page are joined into one scene, which must pass `check`.
 #[test]
 #[cfg(feature = "video")]
@@ -48,6 +48,8 @@ fn the_examples_run() {
     for (path, page) in pages() {
         let folder = Folder::new();
         folder.run("export builtin:mannequin --clip walk -o walk.glb");
+        folder.write("shot.usd", std::fs::read(project("scenes/published.usda")).unwrap());
+        crate::alembic::write_hero_and_camera(&folder);
         let page = page
             .replace("walk.bvh", "walk.glb")
             .replace("hero.glb", "builtin:mannequin")

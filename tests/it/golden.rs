@@ -31,6 +31,7 @@ const GOLDENS: &[Golden] = &[
     ("reach", "reach", 26, &[]),
     ("reach_missed", "reach", 46, &["actor.hero.ik.grip.weight=1", "actor.hero.ik.grip.from=upperarm_l"]),
     ("puppet", "puppet", 30, &[]),
+    ("published", "published", 1020, &[]),
     ("line_up", "line_up", 9, &[]),
     (
         "thin_and_heavy",

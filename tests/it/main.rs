@@ -39,3 +39,4 @@ mod skinning;
 mod sound;
 mod studio;
 mod support;
+mod usd;

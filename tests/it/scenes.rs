@@ -7,8 +7,10 @@ use serde_json::json;
 #[test]
 fn a_printed_scene_prints_itself_and_bakes_the_same_from_another_folder() {
     let folder = Folder::new();
-    for entry in std::fs::read_dir(project("scenes")).unwrap() {
-        folder.write("scene.toml", std::fs::read(entry.unwrap().path()).unwrap());
+    folder.write("published.usda", std::fs::read(project("scenes/published.usda")).unwrap());
+    let files = std::fs::read_dir(project("scenes")).unwrap().map(|entry| entry.unwrap().path());
+    for scene in files.filter(|file| file.extension().unwrap() == "toml") {
+        folder.write("scene.toml", std::fs::read(scene).unwrap());
         let printed = folder.run("render scene.toml --print-scene");
         folder.write("elsewhere/scene.toml", &printed);
         assert_eq!(folder.run("render elsewhere/scene.toml --print-scene"), printed);

@@ -76,3 +76,19 @@ fn every_ogawa_file_renders() {
         assert!(drawn > 0 || vertices(&shot, frame).is_empty(), "{file:?} shows nothing");
     }
 }
+
+#[test]
+#[ignore = "needs SWEATBOX_CORPUS"]
+fn every_usd_stage_renders() {
+    let credits = std::fs::read_to_string(studio("corpus/CREDITS.tsv")).unwrap();
+    let roots = credits.lines().filter(|line| !line.contains("a layer of another file"));
+    let files = roots.filter_map(|line| line.split('\t').next()).filter(|file| file.contains(".usd"));
+    assert!(files.clone().count() > 50);
+    for file in files {
+        let keys = ["output.size=160x90", "stage.floor=false", "stage.background=transparent", "camera.azimuth=30"];
+        let shot = shot(studio("corpus").join(file), &keys);
+        let frame = shot.frames().as_slice()[0];
+        let drawn = render(&shot, frame).pixels().iter().filter(|pixel| pixel[3] > 0).count();
+        assert!(drawn > 0 || vertices(&shot, frame).is_empty(), "{file} shows nothing");
+    }
+}
