@@ -1,12 +1,12 @@
 //! Decodes picture files. The format is recognised from the content, and a truncated file is an error.
 
+use super::faults::{check_size, truncated, undecodable};
 use super::{Metadata, Picture, dpx, openexr};
 use crate::base::color::Color;
-use crate::base::diagnostic::{Error, Result, ensure};
+use crate::base::diagnostic::{Error, Result};
 use crate::base::{files, limits};
 use image::metadata::Orientation;
 use image::{DynamicImage, ImageFormat, ImageReader};
-use std::fmt::Display;
 use std::io::{Cursor, ErrorKind};
 use std::path::Path;
 use zune_jpeg::zune_core::colorspace::ColorSpace;
@@ -77,20 +77,6 @@ impl Picture {
             }),
         }
     }
-}
-
-pub(super) fn undecodable(cause: impl Display) -> Error {
-    Error::input(format!("the picture cannot be decoded: {cause}"))
-}
-
-pub(super) fn truncated() -> Error {
-    Error::input("the picture is cut off")
-}
-
-pub(super) fn check_size(width: u32, height: u32) -> Result<()> {
-    limits::TEXTURE_SIDE.check(width.max(height))?;
-    ensure!(width.min(height) > 0, "the picture has no pixels");
-    Ok(())
 }
 
 fn decode_as(bytes: &[u8], format: ImageFormat, explain: fn(image::ImageError) -> Error) -> Result<DynamicImage> {

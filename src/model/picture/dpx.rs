@@ -1,6 +1,6 @@
 //! Decodes DPX (SMPTE ST 268), the format of film scans: grey, RGB or RGBA, at 8, 10, 12 or 16 bits.
 
-use super::decode::{check_size, truncated, undecodable};
+use super::faults::{check_size, truncated, undecodable};
 use super::metadata::Metadata;
 use crate::base::diagnostic::Result;
 use image::metadata::Orientation;

@@ -4,6 +4,8 @@ mod compare;
 mod decode;
 mod dpx;
 mod encode;
+mod faults;
+mod header;
 mod metadata;
 mod openexr;
 mod pixel;

@@ -2,7 +2,7 @@
 //!
 //! A channel's name is its layer, a dot and its component, such as `ViewLayer.Combined.R`. The main layer has no name.
 
-use super::decode::{check_size, undecodable};
+use super::faults::{check_size, undecodable};
 use super::metadata::{Metadata, OTHER_PRIMARIES, are_srgb};
 use crate::base::diagnostic::{Error, Result, listed};
 use crate::base::limits;
