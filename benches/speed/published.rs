@@ -85,10 +85,12 @@ fn instances(folder: &Path) {
 
 fn playblast(folder: &Path) {
     let shot = corpus(FOX_SHOT);
+    let tools = Path::new(env!("CARGO_MANIFEST_DIR")).join("target/openusd/bin");
     let ours = |last: usize| sweatbox(folder, "render", &shot, &format!("--frames 1001-{last} -o ours.####.png"));
     let theirs = |last: usize| {
         let mut command = Command::new("xvfb-run");
-        command.current_dir(folder).args(["--auto-servernum", "usdrecord", "--camera", "ShotCam"]);
+        command.current_dir(folder).arg("--auto-servernum").args([tools.join("python"), tools.join("usdrecord")]);
+        command.args(["--camera", "ShotCam"]);
         command.args(["--imageWidth", "1920", "--frames", &format!("1001:{last}")]).arg(&shot).arg("theirs.####.png");
         command
     };

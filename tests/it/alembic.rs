@@ -199,7 +199,8 @@ fn face_sets_take_colours_and_textures_by_name() {
     let folder = Folder::new();
     let file = write(&folder, "", |abc| {
         let points = [-1.0_f32, 0.0, 1.0].map(|x| [x, 0.0, 0.0, x, 1.0, 0.0]).concat();
-        let members = abc.quads(&[0, 1, 3, 2, 2, 3, 5, 4], 0, [points]);
+        let mut members = abc.quads(&[0, 1, 3, 2, 2, 3, 5, 4], 0, [points]);
+        members.push(abc.constant("uv", 2, &[0.5_f32; 16]));
         let faces = abc.constant(".faces", 1, &[1]);
         let set = abc.schema("right_SG", "FaceSet", vec![faces], Vec::new());
         let shape = abc.schema("wallShape", "PolyMesh", members, vec![set]);

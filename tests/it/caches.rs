@@ -116,7 +116,7 @@ fn what_needs_joints_says_so() {
     for arguments in [
         "compare m.abc -o a.#.png",
         "check m.abc --set actor.main.rom=true",
-        "check m.abc --set actor.main.ik.a.joint=hand_l --set actor.main.ik.a.position=0,0,0",
+        "check m.abc --set actor.main.ik.a.joint=hand_l --set actor.main.ik.a.target=0,0,0",
         "check m.abc --set actor.main.puppet=true",
         "check m.abc --set actor.main.pose.hand_l.rotation=0,0,0",
         "check m.abc --set actor.main.clip.file=builtin:arm",
@@ -143,7 +143,7 @@ fn a_chunk_equals_the_full_run_and_onion_skins_show() {
 fn a_bad_sample_fails_the_frame_that_reads_it_and_writes_nothing() {
     let folder = Folder::new();
     // The shot is too long for its framing to read every frame.
-    write_torus(&folder, 200, |frame, point| if frame == 2 { Vec3::NAN } else { point * frame as f32 });
+    write_torus(&folder, 500, |frame, point| if frame == 2 { Vec3::NAN } else { point * frame as f32 });
     folder.run("export m.abc --frames 1 -o a.#.obj");
     for command in ["export -o b.#.obj", "export -o b.glb", "render --size 32x18 -o b.#.png", "analyze -o b.json"] {
         folder.refuses(&format!("{command} m.abc --frames 2"), &["m.abc", "`/ring`", "0.083 s", "not a finite number"]);
