@@ -253,7 +253,7 @@ mod tests {
     #[test]
     fn principal_axes_give_the_matrix_back() {
         let rotation = Mat3A::from_quat(quat_from_degrees(Vec3::new(20.0, 130.0, -75.0)));
-        for values in [[1.0, 2.0, 3.0], [2.0, 2.0, 0.5], [1.0, 0.0, 0.0], [0.0; 3]] {
+        for values in [[1.0, 2.0, 3.0], [9.0, 2.0, 1.0], [2.0, 2.0, 0.5], [1.0, 0.0, 0.0], [0.0; 3]] {
             let matrix = rotation * Mat3A::from_diagonal(values.into()) * rotation.transpose();
             let (values, axes) = principal_axes(&matrix);
             assert!((axes * Mat3A::from_diagonal(values) * axes.transpose()).abs_diff_eq(matrix, 1e-5), "{values}");

@@ -6,7 +6,7 @@
 
 use super::cache::{Cache, Variation};
 use super::polygons::Polygons;
-use crate::base::math::{Aabb, Transform, outer, rotation_of};
+use crate::base::math::{Aabb, Transform, outer, principal_axes, rotation_of};
 use glam::{Mat3A, Quat, Vec3};
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -109,7 +109,7 @@ fn fit_similarity(samples: &[u32], rest: &[Vec3], points: &[Vec3]) -> Transform 
 
 /// The best rotation for a correlation that mirrors: its weakest axis is turned round (Kabsch 1978).
 fn fold(correlation: &Mat3A) -> Quat {
-    let (strengths, axes) = crate::base::math::principal_axes(&(correlation.transpose() * *correlation));
+    let (strengths, axes) = principal_axes(&(correlation.transpose() * *correlation));
     let weakest = Vec3::from(axes.col(strengths.min_position()));
     rotation_of(&(*correlation * (Mat3A::IDENTITY - outer(weakest, weakest) * 2.0)))
 }
