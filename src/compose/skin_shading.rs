@@ -146,7 +146,10 @@ fn map_weights<T>(
         return vertices.map(|_| value(&mut std::iter::once((joint, 1.0)))).collect();
     };
     let weights = |vertex: usize| {
-        influences.of(vertex).iter().map(|influence| (skin.joints[influence.joint as usize], influence.weight))
+        influences
+            .of(vertex)
+            .iter()
+            .map(|influence| (model.skeleton.principal(skin.joints[influence.joint as usize]), influence.weight))
     };
     vertices.map(|vertex| value(&mut weights(vertex))).collect()
 }

@@ -60,6 +60,7 @@ impl Model {
                 continue;
             }
             let skin = Arc::new(Skin {
+                blends_scale_first: false,
                 joints: (target..target + rest.len()).collect(),
                 joint_from_mesh: rest.iter().map(|patch| Affine3A::from_translation(-patch.translation)).collect(),
                 method: Skinning::Lbs,

@@ -28,7 +28,7 @@ pub use mesh::{Mesh, MeshSource, MorphDelta, MorphTarget, Ramp, Topology, Vertic
 pub use polygons::{BoundaryRule, FaceKind, Polygons, Primvar, Scope, SubdivisionTags, UvRule, crease_edges};
 pub use publish::{Publish, VariantSet};
 pub use shape::{Measure, ShapeSpace};
-pub use skeleton::{Node, Skeleton};
+pub use skeleton::{Display, Helper, Node, Skeleton};
 pub use skin::{Influence, Influences, Skin, Skinning};
 pub use subtree::is_within;
 pub use triangulation::{FaceSet, triangulate, triangulate_cache, triangulate_set};

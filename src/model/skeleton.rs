@@ -13,13 +13,49 @@ pub struct Node {
     /// The transform where no clip moves the node. It is relative to the parent, in file units.
     pub rest: Transform,
     pub is_joint: bool,
-    /// The visibility where no clip sets it. A hidden node hides its descendants.
+    /// The node's own visibility where no clip sets it.
     pub visible: bool,
+    pub display: Display,
+    /// This is set on a node without a name that stands in for a joint.
+    pub helper: Option<Helper>,
+    /// The bone that the file's own table of humanoid bones makes this node, such as `leftUpperArm`.
+    pub humanoid_bone: Option<String>,
+}
+
+/// What decides whether a node is shown.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Display {
+    /// It is shown while it is visible and its parent is shown.
+    Inherited,
+    /// It is shown while it is visible, whatever its parent is.
+    Independent,
+    /// The scene shows it on every frame.
+    Always,
+    /// It is never shown. The text says why.
+    Never(String),
+}
+
+/// Why a skin is bound to another node than the joint that animators know.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Helper {
+    /// The node holds its parent's scale, so that the parent's other children do not inherit it.
+    Scale,
+    /// The node takes the local transform of this earlier node in every pose.
+    CopyOf(usize),
 }
 
 impl Node {
     pub fn new(name: impl Into<String>, parent: Option<usize>, rest: Transform) -> Self {
-        Self { name: name.into(), parent, rest, is_joint: false, visible: true }
+        Self {
+            name: name.into(),
+            parent,
+            rest,
+            is_joint: false,
+            visible: true,
+            display: Display::Inherited,
+            helper: None,
+            humanoid_bone: None,
+        }
     }
 
     pub fn joint(name: impl Into<String>, parent: Option<usize>, rest: Transform) -> Self {
@@ -88,15 +124,42 @@ impl Skeleton {
         self.ancestors(node).find(|&index| self.nodes[index].is_joint)
     }
 
+    /// Returns the node that a helper stands in for. Any other node stands for itself.
+    pub fn principal(&self, node: usize) -> usize {
+        let node = self.original(node);
+        match self.nodes[node].parent {
+            Some(parent) if self.nodes[node].helper == Some(Helper::Scale) => parent,
+            _ => node,
+        }
+    }
+
+    /// Returns the node whose local transform this one has: itself, unless it is a copy.
+    pub fn original(&self, node: usize) -> usize {
+        if let Some(Helper::CopyOf(original)) = self.nodes[node].helper { original } else { node }
+    }
+
+    /// For each node, the one whose matrix includes its scale. That is its scale helper, or else the node itself.
+    pub fn scaled_nodes(&self) -> Vec<usize> {
+        let mut scaled: Vec<usize> = (0..self.nodes.len()).collect();
+        for (index, node) in self.nodes.iter().enumerate() {
+            if node.helper == Some(Helper::Scale) {
+                scaled[self.principal(index)] = index;
+            }
+        }
+        scaled
+    }
+
     /// Returns the nearest joint at or above a node. If there is none, returns the nearest node that has a name.
     pub fn owner(&self, node: usize) -> usize {
+        let node = self.principal(node);
         let upwards = || std::iter::once(node).chain(self.ancestors(node));
         let named = || upwards().find(|&index| !self.nodes[index].name.is_empty());
         upwards().find(|&index| self.nodes[index].is_joint).or_else(named).unwrap_or(node)
     }
 
-    /// Whether `node` is `top` or lies below it.
+    /// Whether `node` is `top` or lies below it. A copy of a node lies where that node does.
     pub fn is_within(&self, node: usize, top: usize) -> bool {
+        let node = self.original(node);
         node == top || self.ancestors(node).any(|index| index == top)
     }
 
@@ -114,6 +177,16 @@ impl Skeleton {
         let names = self.nodes.iter().filter(|node| node.is_joint || !has_joints).map(|node| &node.name);
         let unknown = || Error::unknown("joint", name, names.clone().filter(|name| !name.is_empty()));
         self.find(name).ok_or_else(|| if has_joints { unknown() } else { unknown().context("the model has no joints") })
+    }
+
+    /// Returns the namespace in a name, which may be empty. `shot:anna:Hips` gives `shot:anna`.
+    pub fn namespace(name: &str) -> &str {
+        let leaf = name.rsplit('|').next().unwrap_or(name);
+        match (leaf.rsplit_once(':'), leaf.split_once('_')) {
+            (Some((namespace, _)), _) => namespace,
+            (None, Some((prefix, _))) if prefix.starts_with("mixamorig") => prefix,
+            _ => "",
+        }
     }
 
     /// Returns a name in lower case without its namespace. `mixamorig:Hips` and `mixamorig_Hips` both give `hips`.

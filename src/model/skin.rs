@@ -26,6 +26,9 @@ pub struct Skin {
     pub joint_from_mesh: Vec<Affine3A>,
     /// The method that the file asks for.
     pub method: Skinning,
+    /// Whether dual quaternions move a vertex that the joints' blended scale has already moved about the mesh's origin,
+    /// as in Maya. Otherwise each joint scales the vertex by itself.
+    pub blends_scale_first: bool,
 }
 
 impl Skin {

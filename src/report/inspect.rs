@@ -7,11 +7,12 @@ use crate::base::choice::name_of;
 use crate::base::diagnostic::{Error, Result};
 use crate::base::escape::figure;
 use crate::base::math::Aabb;
-use crate::character::anim::Pose;
+use crate::character::anim::{Pose, left_out};
 use crate::character::deform::Hull;
 use crate::eval::Shot;
 use crate::model::{Clip, Model, ModelCamera, Part};
 use crate::physics::Masses;
+use crate::scene::Actor;
 use glam::{Affine3A, Vec3};
 use serde_json::{Value, json};
 
@@ -23,7 +24,7 @@ impl Shot {
             Error::unknown("actor", actor.unwrap_or(""), self.plan.actors.iter().map(|actor| &actor.name))
         })?;
         let actor = &baked.motion.actor;
-        let model = &*actor.model;
+        let (model, hidden) = &without_hidden(actor);
         let size = rest_size(model);
         let fps = model.rate.unwrap_or(self.plan.rate).fps();
 
@@ -34,6 +35,12 @@ impl Shot {
             lines.push(format!("shape     {components} components; {}", measurements(&shape.measurements)));
         }
         lines.extend(contents(model, fps));
+        if !hidden.is_empty() {
+            lines.push(String::new());
+            lines.push(format!("left out ({}); `show` brings them back", hidden.len()));
+            lines.extend(columns(hidden));
+        }
+        fields["left_out"] = hidden.iter().map(|row| json!({ "name": row[0], "reason": row[1] })).collect();
         let (published_lines, published_fields) = publish::describe(model);
         lines.extend(published_lines);
         add_fields(&mut fields, published_fields);
@@ -52,6 +59,18 @@ impl Shot {
         fields["shape"] = actor.shape.as_ref().map(shape_json).into();
         Ok(Report::new(lines, fields))
     }
+}
+
+/// The actor's model without the meshes that are never shown, and a row for each of those: its name and the reason.
+fn without_hidden(actor: &Actor) -> (Model, Vec<Vec<String>>) {
+    let mut model = (*actor.model).clone();
+    let mut rows = Vec::new();
+    for (part, reason) in left_out(&actor.model, &actor.playback).into_iter().rev() {
+        rows.push(vec![model.parts.remove(part).name, reason]);
+    }
+    rows.reverse();
+    rows.dedup();
+    (model, rows)
 }
 
 /// The size of the model's bounding box in its rest pose, in metres.

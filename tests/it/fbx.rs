@@ -5,26 +5,26 @@ use crate::support::*;
 use glam::Vec3;
 
 /// The number of FBX time ticks in one frame at 24 fps.
-const FRAME: u64 = 46_186_158_000 / 24;
+pub const FRAME: u64 = 46_186_158_000 / 24;
 
-fn properties(list: &[(&str, &str)]) -> String {
+pub fn properties(list: &[(&str, &str)]) -> String {
     format!(
         "Properties70: {{\n{}}}\n",
         list.iter().map(|(name, value)| format!("P: \"{name}\", \"\", \"\", \"A\", {value}\n")).collect::<String>()
     )
 }
 
-fn array(name: &str, values: impl IntoIterator<Item = impl ToString>) -> String {
+pub fn array(name: &str, values: impl IntoIterator<Item = impl ToString>) -> String {
     let values: Vec<String> = values.into_iter().map(|value| value.to_string()).collect();
     format!("{name}: *{} {{\na: {}\n}}\n", values.len(), values.join(","))
 }
 
-fn object(kind: &str, id: u32, name: &str, class: &str, body: &str) -> String {
+pub fn object(kind: &str, id: u32, name: &str, class: &str, body: &str) -> String {
     format!("{kind}: {id}, \"{kind}::{name}\", \"{class}\" {{\n{body}}}\n")
 }
 
 /// Links are `child,parent` or `child,parent,"property"`.
-fn file(settings: &[(&str, &str)], objects: &[String], links: &[&str]) -> String {
+pub fn file(settings: &[(&str, &str)], objects: &[String], links: &[&str]) -> String {
     let link = |link: &&str| format!("C: \"{}\",{link}\n", if link.contains('"') { "OP" } else { "OO" });
     let settings = properties(&[settings, &[("TimeMode", "11")]].concat());
     let header = "; FBX 7.5.0 project file\nFBXHeaderExtension: {\nFBXHeaderVersion: 1003\nFBXVersion: 7500\n}\n";
@@ -35,10 +35,10 @@ fn file(settings: &[(&str, &str)], objects: &[String], links: &[&str]) -> String
     )
 }
 
-const METRES: [(&str, &str); 1] = [("UnitScaleFactor", "100")];
+pub const METRES: [(&str, &str); 1] = [("UnitScaleFactor", "100")];
 
 /// Makes a square with UVs, which stands on the origin and runs along X. `up` is the index of its upward axis.
-fn square(side: f32, up: usize) -> String {
+pub fn square(side: f32, up: usize) -> String {
     let corners = [[0.0, 0.0], [side, 0.0], [side, side], [0.0, side]]
         .map(|[x, height]| if up == 1 { [x, height, 0.0] } else { [x, 0.0, height] });
     let uvs = format!(

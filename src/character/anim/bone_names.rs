@@ -28,11 +28,11 @@ const BONE_NAMES: [(BoneKind, &[&str]); 18] = [
     (BoneKind::Clavicle, &["clavicle", "collar", "collarbone"]),
     (BoneKind::Shoulder, &["shoulder"]),
     (BoneKind::UpperArm, &["upperarm", "uparm", "armupper", "arm", "shldr", "shldrbend", "humerus"]),
-    (BoneKind::LowerArm, &["lowerarm", "lowarm", "armlower", "forearm", "forearmbend", "elbow", "radius"]),
+    (BoneKind::LowerArm, &["lowerarm", "lowarm", "loarm", "armlower", "forearm", "forearmbend", "elbow", "radius"]),
     (BoneKind::Hand, &["hand", "wrist"]),
     (BoneKind::Thigh, &["upperleg", "upleg", "legupper", "thigh", "thighbend", "femur"]),
     (BoneKind::Leg, &["leg"]),
-    (BoneKind::Shin, &["lowerleg", "lowleg", "leglower", "shin", "calf", "knee", "tibia"]),
+    (BoneKind::Shin, &["lowerleg", "lowleg", "loleg", "leglower", "shin", "calf", "knee", "tibia"]),
     (BoneKind::Foot, &["foot", "ankle"]),
     (BoneKind::Toe, &["toe", "toes", "toebase", "ball", "forefoot", "footthumb"]),
     (BoneKind::Finger(0), &["thumb"]),
@@ -57,6 +57,11 @@ pub fn classify(name: &str) -> Option<(BoneKind, Option<usize>)> {
     }
     let side = words.iter().find_map(|word| side_of(word));
     words.retain(|word| side_of(word).is_none() && !FILLER_WORDS.contains(&word.as_str()));
+    if words.last().is_some_and(|word| word == "finger")
+        && let Some(finger) = makehuman_finger(name)
+    {
+        return Some((BoneKind::Finger(finger), side));
+    }
     // The longest ending is tried first, so that `fore arm` is not read as `arm`.
     if let Some(bone) = (0..words.len()).find_map(|skipped| bone_of(&words[skipped..].concat())) {
         return Some((bone, side));
@@ -64,6 +69,14 @@ pub fn classify(name: &str) -> Option<(BoneKind, Option<usize>)> {
     // CMU's names join the side to the bone, as in `lfemur`.
     let (side, bone) = words.last()?.split_at_checked(1)?;
     Some((bone_of(bone)?, Some(side_of(side)?)))
+}
+
+/// MakeHuman numbers fingers from 1 for the thumb, and then their joints, as in `finger2-1.L`.
+fn makehuman_finger(name: &str) -> Option<usize> {
+    name.as_bytes().windows(3).find_map(|letters| match letters {
+        [finger @ b'1'..=b'5', b'-', b'1'..=b'4'] => Some(usize::from(finger - b'1')),
+        _ => None,
+    })
 }
 
 fn side_of(word: &str) -> Option<usize> {

@@ -1,5 +1,5 @@
-//! Recognises a human skeleton under the common naming schemes: Mixamo, HumanIK, Unreal, CMU, Rigify, Daz, Biped and
-//! VRM.
+//! Recognises a human skeleton under the common naming schemes: Mixamo, HumanIK, Unreal, CMU, Rigify, Daz, Biped,
+//! MakeHuman and VRM.
 //!
 //! Hands and feet are found by name. The other limb bones are found by walking up from them, which settles what a name
 //! cannot: `Shoulder` and `Leg` mean different bones in different schemes.
@@ -103,8 +103,11 @@ impl LabelledSkeleton<'_> {
 }
 
 impl Humanoid {
+    /// The file's own table of bones is preferred to the joints' names.
     pub fn recognise(skeleton: &Skeleton) -> Option<Self> {
-        Self::recognise_named(skeleton, |node| &skeleton.nodes()[node].name)
+        let nodes = skeleton.nodes();
+        Self::recognise_named(skeleton, |node| nodes[node].humanoid_bone.as_deref().unwrap_or_default())
+            .or_else(|| Self::recognise_named(skeleton, |node| &nodes[node].name))
     }
 
     /// Works like `recognise`, but takes each joint's name from `name_of`.

@@ -1,7 +1,7 @@
 //! A pose: how it is sampled from a clip, blended, and turned into matrices by forward kinematics.
 
 use crate::base::math::{Transform, inverse_or_identity, rotation_of};
-use crate::model::{Clip, Model, Track};
+use crate::model::{Clip, Display, Model, Track};
 use glam::{Affine3A, Vec3};
 
 /// Exporters round keys by up to this share, so two poses that differ by less are the same pose.
@@ -97,7 +97,8 @@ impl Pose {
     pub fn model_from_nodes(&self, model: &Model) -> Vec<Affine3A> {
         let root = self.travel * model.basis.model_from_file();
         let mut matrices: Vec<Affine3A> = Vec::with_capacity(self.locals.len());
-        for (node, local) in model.skeleton.nodes().iter().zip(&self.locals) {
+        for (index, node) in model.skeleton.nodes().iter().enumerate().take(self.locals.len()) {
+            let local = &self.locals[model.skeleton.original(index)];
             matrices.push(node.parent.map_or(root, |parent| matrices[parent]) * local.to_affine());
         }
         matrices
@@ -120,11 +121,16 @@ impl Pose {
         self.model_from_nodes(model).iter().map(|matrix| matrix.translation.into()).collect()
     }
 
-    /// Whether each node is shown. A hidden parent hides its children.
+    /// Whether each node is shown. See `Display`.
     pub fn shown(&self, model: &Model) -> Vec<bool> {
         let mut shown: Vec<bool> = Vec::with_capacity(self.visible.len());
         for (node, &visible) in model.skeleton.nodes().iter().zip(&self.visible) {
-            shown.push(visible && node.parent.is_none_or(|parent| shown[parent]));
+            shown.push(match node.display {
+                Display::Inherited => visible && node.parent.is_none_or(|parent| shown[parent]),
+                Display::Independent => visible,
+                Display::Always => true,
+                Display::Never(_) => false,
+            });
         }
         shown
     }

@@ -103,7 +103,7 @@ impl Deformer {
         };
         let palette = skin.palette(model_from_nodes);
         let painted = &influences.dual_quaternion_shares;
-        let skin_with = |share| skinning::skin(&morphed, influences, &palette, share);
+        let skin_with = |share| skinning::skin(&morphed, influences, &palette, share, skin.blends_scale_first);
         let mut vertices = match (self.method.unwrap_or(skin.method), self.blend) {
             (Skinning::Lbs, _) => skin_with(DualQuaternionShare::Constant(0.0)),
             (Skinning::Dqs, _) => skin_with(DualQuaternionShare::Constant(1.0)),

@@ -25,7 +25,14 @@ pub enum DualQuaternionShare<'a> {
 }
 
 /// Skins by linear blend, by dual quaternions or by a mix of the two, with the fastest kernel that fits the pose.
-pub fn skin(rest: &Vertices, influences: &Influences, palette: &[Affine3A], share: DualQuaternionShare) -> Vertices {
+/// See `Skin` for `blends_scale_first`.
+pub fn skin(
+    rest: &Vertices,
+    influences: &Influences,
+    palette: &[Affine3A],
+    share: DualQuaternionShare,
+    blends_scale_first: bool,
+) -> Vertices {
     if matches!(share, DualQuaternionShare::Constant(0.0)) {
         return skin_linear(rest, influences, palette);
     }
@@ -41,7 +48,7 @@ pub fn skin(rest: &Vertices, influences: &Influences, palette: &[Affine3A], shar
             DualQuaternionShare::Painted(shares) => shares[vertex],
         };
         let (dual_position, dual_normal) =
-            dual_quaternion(influences.of(vertex), &joints, is_stretched, position, normal);
+            dual_quaternion(influences.of(vertex), &joints, is_stretched, blends_scale_first, position, normal);
         if share == 1.0 {
             return (dual_position, dual_normal);
         }
@@ -187,17 +194,28 @@ fn rigid_dual_quaternion(
 ///
 /// For rigid joints this is the paper's algorithm 1. Scale, shear and mirroring act through Mⱼ v and
 /// never enter a quaternion, so they need no pivot, and a vertex with one influence lands on Mⱼ v.
+///
+/// With `blends_scale_first`, each joint's rigid part moves (Σ wⱼ Sⱼ) v instead, where Sⱼ is a joint's stretch.
 #[inline]
 fn dual_quaternion(
     influences: &[Influence],
     joints: &[SplitJoint],
     is_stretched: bool,
+    blends_scale_first: bool,
     position: Vec3A,
     normal: Vec3A,
 ) -> (Vec3A, Vec3A) {
     let heaviest = &joints[influences[0].joint as usize];
+    let stretch = || -> Mat3A {
+        influences.iter().map(|influence| joints[influence.joint as usize].stretch * influence.weight).sum()
+    };
+    let stretched = blends_scale_first.then(|| stretch() * position);
+    let moved_by = |joint: &SplitJoint| match stretched {
+        Some(stretched) => joint.rotation * stretched + joint.matrix.translation,
+        None => joint.matrix.transform_point3a(position),
+    };
     // Working from the heaviest joint's result keeps precision far from the origin.
-    let origin = heaviest.matrix.transform_point3a(position);
+    let origin = moved_by(heaviest);
     let mut real = heaviest.rotation * influences[0].weight;
     let mut dual = Quat::from_vec4(Vec4::ZERO);
     for influence in &influences[1..] {
@@ -205,14 +223,10 @@ fn dual_quaternion(
         // q and -q are the same rotation. The sign is chosen at each vertex, so that the blend takes the short way.
         let rotation = joint.rotation * influence.weight.copysign(joint.rotation.dot(heaviest.rotation));
         real += rotation;
-        dual += Quat::from_vec4((joint.matrix.transform_point3a(position) - origin).extend(0.0)) * rotation;
+        dual += Quat::from_vec4((moved_by(joint) - origin).extend(0.0)) * rotation;
     }
     let offset = Vec3A::from_vec4((dual * real.conjugate()).into()) / real.length_squared();
-    let mut normal = normal;
-    if is_stretched {
-        let weighted = influences.iter().map(|influence| joints[influence.joint as usize].stretch * influence.weight);
-        normal = normal_matrix(&weighted.sum()) * normal;
-    }
+    let normal = if is_stretched { normal_matrix(&stretch()) * normal } else { normal };
     (origin + offset, real.normalize() * normal)
 }
 
@@ -227,7 +241,7 @@ mod tests {
     fn skinned(position: Vec3, normal: Vec3, palette: &[Affine3A], share: DualQuaternionShare) -> (Vec3, Vec3) {
         let mut influences = Influences::with_capacity(1);
         influences.push((0..palette.len() as u32).map(|joint| Influence { joint, weight: 1.0 }), 0);
-        let vertices = skin(&Vertices::new(vec![position], vec![normal]), &influences, palette, share);
+        let vertices = skin(&Vertices::new(vec![position], vec![normal]), &influences, palette, share, false);
         (vertices.positions[0], vertices.normals[0].normalize_or_zero())
     }
 
@@ -294,7 +308,7 @@ mod tests {
             let palette: Vec<Affine3A> = (0..7).map(joint).collect();
             let [quick, general] =
                 [DualQuaternionShare::Constant(share), DualQuaternionShare::Painted(&vec![share; count])]
-                    .map(|share| skin(&rest, &influences, &palette, share));
+                    .map(|share| skin(&rest, &influences, &palette, share, false));
             for vertex in 0..count {
                 assert!(quick.positions[vertex].abs_diff_eq(general.positions[vertex], 1e-5), "{share} {scale:?}");
                 assert!(quick.normals[vertex].normalize().abs_diff_eq(general.normals[vertex].normalize(), 1e-4));

@@ -92,7 +92,7 @@ impl Bones {
         for (part, skin, influences) in skinned_parts(model, &parts) {
             bounds = bounds.union(part.vertices.bounds);
             for (vertex, &position) in part.vertices.positions.iter().enumerate() {
-                let owner = &mut owned[skin.joints[influences.of(vertex)[0].joint as usize]];
+                let owner = &mut owned[skeleton.principal(skin.joints[influences.of(vertex)[0].joint as usize])];
                 owner.position_sum += position;
                 owner.count += 1.0;
             }
@@ -118,7 +118,8 @@ impl Bones {
             // A hand or a head without an end joint points through the centre of its skin.
             if count > 0.0 { start + (position_sum / count - start) * TIP_LENGTH } else { start }
         };
-        let segments = (0..model_from_nodes.len()).map(|node| [position_of(node), end_of(node)]).collect();
+        let principals = (0..model_from_nodes.len()).map(|node| skeleton.principal(node));
+        let segments = principals.map(|node| [position_of(node), end_of(node)]).collect();
         Self { segments, model_from_nodes, parts, size: size.max(1e-9) }
     }
 
@@ -175,7 +176,7 @@ impl Bones {
             for (vertex, &position) in part.vertices.positions.iter().enumerate() {
                 measured.clear();
                 for influence in influences.of(vertex).iter().filter(|influence| influence.weight > MIN_STRAY_WEIGHT) {
-                    let joint = skin.joints[influence.joint as usize];
+                    let joint = model.skeleton.principal(skin.joints[influence.joint as usize]);
                     let distance = position.distance(self.nearest_on(joint, position));
                     measured.push(MeasuredInfluence { joint, weight: influence.weight, distance });
                 }

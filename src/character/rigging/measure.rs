@@ -159,7 +159,9 @@ impl SkinMetrics {
         let mut pieces = Vec::new();
         for (part, skin, influences) in skinned_parts(&self.model, &self.bones.parts) {
             let height = |vertex: u32| (part.vertices.positions[vertex as usize] - center).dot(normal);
-            let belongs = |vertex: &u32| is_near(skin.joints[influences.of(*vertex as usize)[0].joint as usize]);
+            let belongs = |vertex: &u32| {
+                is_near(skeleton.principal(skin.joints[influences.of(*vertex as usize)[0].joint as usize]))
+            };
             for &triangle in part.mesh.triangles().iter().filter(|triangle| triangle.iter().any(belongs)) {
                 if let Some(edges) = crossed_edges(triangle, height, 0.0) {
                     pieces.push((part.part, edges.map(|edge| EdgePoint::on_plane(edge, height, 0.0))));

@@ -167,7 +167,7 @@ fn joints_with_most_skin(model: &Model) -> Vec<usize> {
     for part in &model.parts {
         let Some((skin, influences)) = part.skinned() else { continue };
         for influence in (0..part.mesh.vertices.positions.len()).flat_map(|vertex| influences.of(vertex)) {
-            weight_sums[skin.joints[influence.joint as usize]] += influence.weight;
+            weight_sums[skeleton.principal(skin.joints[influence.joint as usize])] += influence.weight;
         }
     }
     let has_skin = |joint: usize| weight_sums[joint] > 0.0;

@@ -69,6 +69,10 @@ impl TwistJoints {
         let rest = Pose::rest(model).model_from_nodes(model);
         let child = Bones::far_end(&model.skeleton, &rest, bone)?;
         let parent = model.skeleton.parent_joint(bone);
+        let bone_name = model.skeleton.nodes()[bone].name.clone();
+        // Skins are bound to the nodes that hold the joints' scale.
+        let scaled = model.skeleton.scaled_nodes();
+        let [bone, child] = [scaled[bone], scaled[child]];
         let driver = |joint: usize| TwistDriver { joint, rest: relative_rotation(bone, joint, &rest) };
         let first_knot = if parent.is_some() { 0 } else { 1 };
         let twist = Self {
@@ -82,7 +86,7 @@ impl TwistJoints {
         let mut nodes = model.skeleton.nodes().to_vec();
         let first_node = nodes.len();
         for (&share, knot) in twist.shares.iter().zip(first_knot..) {
-            let name = format!("{}_twist_{knot}", nodes[bone].name);
+            let name = format!("{bone_name}_twist_{knot}");
             nodes.push(Node::joint(name, Some(bone), Transform::from_translation(twist.span * share)));
         }
         model.skeleton = Skeleton::from_ordered(nodes);

@@ -65,7 +65,7 @@ fn add_skeleton(builder: &mut GlbBuilder, actor: &Actor, poses: &[Posed]) -> Vec
         }
         let parent = node.parent.map_or(inner, |parent| nodes[parent]);
         let added = builder.add_node(&node.name, Some(parent), node.rest);
-        let keys: Vec<_> = poses.iter().map(|posed| posed.pose.locals[index]).collect();
+        let keys: Vec<_> = poses.iter().map(|posed| posed.pose.locals[model.skeleton.original(index)]).collect();
         animate(builder, added, node.rest, &keys, false);
         nodes.push(added);
     }

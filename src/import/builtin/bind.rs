@@ -16,7 +16,8 @@ pub fn skinned_model(name: &str, skeleton: Skeleton, mesh: Mesh, influences: Inf
 pub fn bind_at_rest(model: &mut Model, name: &str, mesh: Mesh, influences: Influences) {
     let rest = Pose::rest(model).model_from_nodes(model);
     let joint_from_mesh = rest.iter().map(inverse_or_identity).collect();
-    let skin = Skin { joints: (0..rest.len()).collect(), joint_from_mesh, method: Skinning::Lbs };
+    let skin =
+        Skin { joints: (0..rest.len()).collect(), joint_from_mesh, method: Skinning::Lbs, blends_scale_first: false };
     let mesh = Arc::new(Mesh { influences: Some(influences), ..mesh });
     model.parts.push(Part { skin: Some(Arc::new(skin)), ..Part::rigid(name, 0, mesh) });
 }

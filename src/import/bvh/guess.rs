@@ -24,6 +24,11 @@ const SAMPLE_STEPS: u32 = 24;
 const FLOOR_MARGIN: f32 = 0.15;
 /// The score of an axis for having a floor at zero. A humanoid's spine scores up to 1, and so counts for more.
 const FLOOR_SCORE: f32 = 0.8;
+/// A body on the floor is on average at least this share of its size above it, even when it lies down. A body that
+/// stands at the origin of another axis is not.
+const MIN_MEAN_HEIGHT: f32 = 0.025;
+/// The score of the axis along which a humanoid's rest pose stands. Converters do not always turn that pose.
+const REST_SCORE: f32 = 0.4;
 /// Most files have Y up, so Z must score this much more to be chosen.
 const Y_UP_BIAS: f32 = 0.4;
 
@@ -64,7 +69,7 @@ pub fn set_basis(model: &mut Model) {
     let human = Humanoid::recognise(&model.skeleton);
     let size = Aabb::of(rest.iter().copied()).size().max_element();
     let unit = guess_unit(&model.skeleton, human.as_ref(), &rest, size);
-    let up = guess_up(model, human.as_ref(), size);
+    let up = guess_up(model, human.as_ref(), &rest, size);
     model.basis = Basis { unit, upright: arc(up, Vec3::Y), guessed: true };
 
     // In some files the rest pose stands along a different axis than the motion does.
@@ -92,7 +97,7 @@ fn guess_unit(skeleton: &Skeleton, human: Option<&Humanoid>, rest: &[Vec3], size
 }
 
 /// Chooses between Y and Z, by which way the spine points and by which axis has a floor at zero.
-fn guess_up(model: &Model, human: Option<&Humanoid>, size: f32) -> Vec3 {
+fn guess_up(model: &Model, human: Option<&Humanoid>, rest: &[Vec3], size: f32) -> Vec3 {
     let clip = &model.clips[0];
     let sample = |step: u32| {
         let time = clip.start + (clip.end - clip.start) * f64::from(step) / f64::from(SAMPLE_STEPS);
@@ -100,17 +105,21 @@ fn guess_up(model: &Model, human: Option<&Humanoid>, size: f32) -> Vec3 {
     };
     let poses: Vec<Vec<Vec3>> = (0..=SAMPLE_STEPS).map(sample).collect();
     let score = |axis: usize| {
-        let floor = FLOOR_SCORE * f32::from(has_floor_at_zero(&poses, axis, FLOOR_MARGIN * size));
-        floor + human.map_or(0.0, |human| mean_spine_direction(&poses, human)[axis])
+        let floor = FLOOR_SCORE * f32::from(has_floor_at_zero(&poses, axis, size));
+        let Some(human) = human else { return floor };
+        floor + mean_spine_direction(&poses, human)[axis] + REST_SCORE * (human.facing(rest) * Vec3::Y)[axis].max(0.0)
     };
     if score(2) > score(1) + Y_UP_BIAS { Vec3::Z } else { Vec3::Y }
 }
 
-/// Whether no joint ever goes below zero along `axis`, and the lowest joint is usually near zero.
-fn has_floor_at_zero(poses: &[Vec<Vec3>], axis: usize, margin: f32) -> bool {
+/// Whether no joint ever goes below zero along `axis`, the lowest joint is usually near zero, and the body is above it.
+fn has_floor_at_zero(poses: &[Vec<Vec3>], axis: usize, size: f32) -> bool {
+    let margin = FLOOR_MARGIN * size;
+    let height_sum: f32 = poses.iter().flatten().map(|position| position[axis]).sum();
+    let mean_height = height_sum / (poses.len() * poses[0].len()) as f32;
     let lowest = |positions: &Vec<Vec3>| positions.iter().map(|position| position[axis]).fold(f32::MAX, f32::min);
     let stays_above = poses.iter().flatten().all(|position| position[axis] > -margin);
-    stays_above && median(poses.iter().map(lowest)).unwrap_or(0.0) < margin
+    stays_above && mean_height > MIN_MEAN_HEIGHT * size && median(poses.iter().map(lowest)).unwrap_or(0.0) < margin
 }
 
 fn mean_spine_direction(poses: &[Vec<Vec3>], human: &Humanoid) -> Vec3 {

@@ -178,7 +178,7 @@ pub fn read_skin(source: &ufbx::Mesh, node_index: &[usize], own: (usize, Affine3
         ufbx::SkinningMethod::BlendedDqLinear => Skinning::Blend,
         ufbx::SkinningMethod::Linear | ufbx::SkinningMethod::Rigid => Skinning::Lbs,
     };
-    Ok(Some(Arc::new(Skin { joints, joint_from_mesh, method })))
+    Ok(Some(Arc::new(Skin { joints, joint_from_mesh, method, blends_scale_first: true })))
 }
 
 fn read_influences(skin: &ufbx::SkinDeformer, corners: &[FaceVertex]) -> Result<Influences> {

@@ -3,14 +3,20 @@
 //! `ufbx` bakes pivots and pre-rotations into plain transforms. Where scale is inherited in a way that a matrix product
 //! cannot express, such as Maya's segment scale compensation, it adds helper nodes.
 
+mod aim;
 mod animation;
 mod camera;
+mod ignored_motion;
 mod material;
 mod mesh;
+mod moved_skin;
+mod nodes;
 mod obj;
 mod parse;
 mod scene;
+mod take;
 mod values;
+mod visibility;
 
 pub use obj::read_obj;
 
@@ -35,6 +41,10 @@ pub fn read_fbx(purpose: Purpose, bytes: &[u8], path: &Path, warnings: &mut Warn
     let mut model = Model { rate, basis: scene::basis(&source.settings)?, ..Model::default() };
     let node_index = scene::convert(&source, path, &mut model, warnings)?;
     model.cameras = camera::read_all(&source, &node_index)?;
-    animation::read_all(&source, &node_index, &mut model, parse::allocator(bytes.len()).memory_limit)?;
+    let takes = take::read_all(&source, rate.unwrap_or(Rate::FILM))?;
+    animation::read_all(&source, &takes, &node_index, &mut model, parse::allocator(bytes.len()).memory_limit)?;
+    aim::aim_cameras(&source, &takes, &node_index, &mut model)?;
+    moved_skin::follow_mesh_nodes(&source, &node_index, &mut model)?;
+    ignored_motion::warn(&source, &takes, warnings);
     Ok(model)
 }

@@ -1,5 +1,6 @@
 //! Runs the `ufbx` parser within a memory limit, and explains its errors.
 
+use super::values::direction;
 use crate::base::diagnostic::{Error, Result};
 use crate::base::limits;
 use crate::import::Purpose;
@@ -23,7 +24,7 @@ pub fn load(
     file_format: ufbx::FileFormat,
     materials: &[u8],
 ) -> Result<ufbx::SceneRoot> {
-    let options = ufbx::LoadOpts {
+    let options = || ufbx::LoadOpts {
         file_format,
         temp_allocator: allocator(bytes.len()),
         result_allocator: allocator(bytes.len()),
@@ -35,7 +36,23 @@ pub fn load(
         obj_mtl_data: if materials.is_empty() { Default::default() } else { materials.into() },
         ..Default::default()
     };
+    let scene = ufbx::load_memory(bytes, options()).map_err(|error| explain(&error))?;
+    let Some((target_axes, handedness_conversion_axis)) = right_handed(&scene.settings.axes) else { return Ok(scene) };
+    // ufbx converts only while it loads, and the file's axes are not known until then.
+    drop(scene);
+    let options = ufbx::LoadOpts { target_axes, handedness_conversion_axis, ..options() };
     ufbx::load_memory(bytes, options).map_err(|error| explain(&error))
+}
+
+/// For left-handed axes, gives the right-handed ones with the same up and front, and the axis that is reversed.
+fn right_handed(axes: &ufbx::CoordinateAxes) -> Option<(ufbx::CoordinateAxes, ufbx::MirrorAxis)> {
+    use ufbx::CoordinateAxis::{NegativeX, NegativeY, NegativeZ, PositiveX, PositiveY, PositiveZ};
+    if direction(axes.up)?.cross(direction(axes.front)?) != -direction(axes.right)? {
+        return None;
+    }
+    let right = [NegativeX, PositiveX, NegativeY, PositiveY, NegativeZ, PositiveZ][axes.right as usize];
+    let mirror = [ufbx::MirrorAxis::X, ufbx::MirrorAxis::Y, ufbx::MirrorAxis::Z][axes.right as usize / 2];
+    Some((ufbx::CoordinateAxes { right, up: axes.up, front: axes.front }, mirror))
 }
 
 pub fn explain(error: &ufbx::Error) -> Error {

@@ -2,11 +2,12 @@
 
 use super::material::MaterialReader;
 use super::mesh::{self, MeshCache};
-use super::values::{affine, transform};
+use super::nodes;
+use super::values::{affine, direction, principal};
 use crate::base::diagnostic::{Error, Result, Warning, Warnings, ensure};
 use crate::base::limits::{self, check_numbers};
-use crate::model::{Basis, Model, Morph, Node, Part, Skeleton};
-use glam::{Mat3, Quat, Vec3};
+use crate::model::{Basis, Model, Morph, Part, Skeleton};
+use glam::{Mat3, Quat};
 use std::ops::RangeInclusive;
 use std::path::Path;
 
@@ -15,7 +16,7 @@ const PLAUSIBLE_UNITS: RangeInclusive<f32> = 1e-9..=1e6;
 
 /// Fills in the model's skeleton, morphs and parts. Returns each ufbx node's index in the skeleton.
 pub fn convert(scene: &ufbx::Scene, path: &Path, model: &mut Model, warnings: &mut Warnings) -> Result<Vec<usize>> {
-    let (skeleton, node_index) = Skeleton::build(read_nodes(scene)?)?;
+    let (skeleton, node_index) = Skeleton::build(nodes::read_all(scene)?)?;
     model.skeleton = skeleton;
     for channel in &scene.blend_channels {
         let rest = channel.weight as f32;
@@ -28,38 +29,14 @@ pub fn convert(scene: &ufbx::Scene, path: &Path, model: &mut Model, warnings: &m
     Ok(node_index)
 }
 
-fn read_nodes(scene: &ufbx::Scene) -> Result<Vec<Node>> {
-    let mut nodes = Vec::new();
-    for node in &scene.nodes {
-        let name = &*node.element.name;
-        let rest =
-            transform(&node.local_transform).map_err(|error| error.context(format!("the transform of `{name}`")))?;
-        let parent = node.parent.as_ref().map(|parent| parent.element.typed_id as usize);
-        nodes.push(Node { is_joint: node.bone.is_some(), visible: node.visible, ..Node::new(name, parent, rest) });
-    }
-    for bone in scene.skin_clusters.iter().filter_map(|cluster| cluster.bone_node.as_ref()) {
-        let joint = match &bone.parent {
-            Some(parent) if bone.is_scale_helper => parent,
-            _ => bone,
-        };
-        nodes[joint.element.typed_id as usize].is_joint = true;
-    }
-    // In a file that holds only animation, some exporters write the joints as plain nulls.
-    if scene.meshes.is_empty() && scene.cameras.is_empty() && !nodes.iter().any(|node| node.is_joint) {
-        for (node, source) in nodes.iter_mut().zip(&scene.nodes) {
-            node.is_joint = !source.is_root && !source.is_scale_helper && source.light.is_none();
-        }
-    }
-    Ok(nodes)
-}
-
 fn read_parts(scene: &ufbx::Scene, node_index: &[usize], materials: &mut MaterialReader) -> Result<Vec<Part>> {
     let mut parts = Vec::new();
     let mut meshes = MeshCache::default();
     let mut vertex_count = 0;
     for node in &scene.nodes {
         let Some(source) = &node.mesh else { continue };
-        let name = if node.element.name.is_empty() { "mesh" } else { &*node.element.name };
+        let name = &*principal(node).element.name;
+        let name = if name.is_empty() { "mesh" } else { name };
         let in_mesh = |error: Error| error.context(format!("the mesh of `{name}`"));
         let index = node_index[node.element.typed_id as usize];
         let node_from_mesh = affine(&node.geometry_to_node).map_err(in_mesh)?;
@@ -95,11 +72,4 @@ pub fn basis(settings: &ufbx::SceneSettings) -> Result<Basis> {
         _ => Quat::IDENTITY,
     };
     Ok(Basis { unit, upright, guessed: false })
-}
-
-/// Returns `None` for an unknown axis.
-fn direction(axis: ufbx::CoordinateAxis) -> Option<Vec3> {
-    // The axes are numbered +X, -X, +Y, and so on.
-    let sign = if (axis as usize).is_multiple_of(2) { 1.0 } else { -1.0 };
-    Vec3::AXES.get(axis as usize / 2).map(|direction| *direction * sign)
 }

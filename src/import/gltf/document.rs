@@ -10,10 +10,11 @@ use serde::Deserialize;
 use serde_json::Value;
 use std::path::{Path, PathBuf};
 
-const SUPPORTED_EXTENSIONS: [&str; 11] = [
+const SUPPORTED_EXTENSIONS: [&str; 14] = [
     "EXT_mesh_gpu_instancing",
     "EXT_meshopt_compression",
     "EXT_texture_webp",
+    "KHR_animation_pointer",
     "KHR_draco_mesh_compression",
     "KHR_materials_pbrSpecularGlossiness",
     "KHR_materials_unlit",
@@ -22,6 +23,8 @@ const SUPPORTED_EXTENSIONS: [&str; 11] = [
     "KHR_node_visibility",
     "KHR_texture_basisu",
     "KHR_texture_transform",
+    "VRM",
+    "VRMC_vrm",
 ];
 
 /// These extensions only change shading or carry metadata, so a file that requires them still has the right geometry.
@@ -213,12 +216,21 @@ fn fill_optional_parts(raw: &mut Value, warnings: &mut Warnings) {
     }
     for animation in objects_in(raw, "animations") {
         let Some(channels) = animation.get_mut("channels").and_then(Value::as_array_mut) else { continue };
+        // The pointer names its own target, so this node is never used.
+        for channel in channels.iter_mut().filter(|channel| animation_pointer(channel).is_some()) {
+            channel["target"]["node"] = 0.into();
+        }
         let count = channels.len();
         channels.retain(|channel| !channel["target"]["node"].is_null());
         if channels.len() < count {
             warnings.push(Warning::new("animation channels that target no node are ignored"));
         }
     }
+}
+
+/// Returns the JSON pointer to what an untyped channel animates, if it uses `KHR_animation_pointer`.
+pub fn animation_pointer(channel: &Value) -> Option<&str> {
+    channel["target"]["extensions"]["KHR_animation_pointer"]["pointer"].as_str()
 }
 
 fn objects_in<'a>(raw: &'a mut Value, list: &str) -> impl Iterator<Item = &'a mut serde_json::Map<String, Value>> {

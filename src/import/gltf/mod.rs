@@ -13,6 +13,7 @@ mod mesh;
 mod meshopt;
 mod node;
 mod shape;
+mod vrm;
 
 use crate::base::diagnostic::{Error, Result, Warnings, ensure};
 use crate::base::limits::{self, check_numbers};
@@ -52,7 +53,9 @@ pub fn read(bytes: &[u8], path: &Path, warnings: &mut Warnings) -> Result<Model>
         parts.add(index, node_index[index], &mut model)?;
         morphs_of_node[index] = first_morph..model.morphs.len();
     }
-    model.clips = animation::read_all(root, &accessors, &node_index, &morphs_of_node)?;
+    model.clips =
+        animation::read_all(&document, &accessors, &node_index, &morphs_of_node, &mut model.cameras, warnings)?;
+    vrm::warn_of_ignored(&document, warnings);
     if let Some(stored) = extras.get("shape_space") {
         let space = shape::read(stored, &model, &node_index).map_err(|error| error.context("the shape space"))?;
         model.shape_space = Some(Arc::new(space));

@@ -2,6 +2,7 @@
 
 use super::accessor::{Accessors, Count};
 use super::document::{Document, index_in, item};
+use super::vrm;
 use crate::base::diagnostic::{Result, bail, ensure};
 use crate::base::limits::{self, check_numbers};
 use crate::base::math::{Transform, unit_quat};
@@ -24,6 +25,7 @@ pub fn read_nodes(document: &Document) -> Result<Vec<Node>> {
         item(&root.nodes, joint, "node")?;
         nodes[joint.value()].is_joint = true;
     }
+    vrm::label_bones(document, &mut nodes)?;
     // A file that holds only animation often has no skin to say which nodes are joints.
     if root.meshes.is_empty() && root.skins.is_empty() {
         for (node, source) in nodes.iter_mut().zip(&root.nodes) {
@@ -100,7 +102,7 @@ pub fn read_skin(skin: &json::Skin, accessors: &Accessors, node_index: &[usize])
         }
         None => vec![Affine3A::IDENTITY; joints.len()],
     };
-    Ok(Skin { joints, joint_from_mesh, method: Skinning::Lbs })
+    Ok(Skin { joints, joint_from_mesh, method: Skinning::Lbs, blends_scale_first: false })
 }
 
 /// Returns the transforms of a node's `EXT_mesh_gpu_instancing`. A node without it has one instance, the identity.

@@ -27,7 +27,7 @@ impl UnplacedSkin {
     /// `nodes` are the skeleton's joints, then its own node.
     pub fn placed(&self, nodes: &[usize]) -> Skin {
         let joints = nodes[..self.joint_from_mesh.len()].to_vec();
-        Skin { joints, joint_from_mesh: self.joint_from_mesh.clone(), method: self.method }
+        Skin { joints, joint_from_mesh: self.joint_from_mesh.clone(), method: self.method, blends_scale_first: false }
     }
 }
 

@@ -139,7 +139,8 @@ impl<'a> Comparison<'a> {
     }
 
     pub(super) fn joint_name(&self, joint: usize) -> &str {
-        &self.metrics.model.skeleton.nodes()[joint].name
+        let skeleton = &self.metrics.model.skeleton;
+        &skeleton.nodes()[skeleton.principal(joint)].name
     }
 
     /// If several frames have the largest difference, this gives the first.

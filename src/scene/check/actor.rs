@@ -2,15 +2,15 @@
 
 use super::anatomy::Anatomy;
 use super::context::Context;
-use super::names::match_meshes;
+use super::names::{match_mesh_nodes, match_meshes};
 use super::vectors::{keyed_scale_or_one, keyed_vector_or_zero};
 use super::{clip, holds, ik, joints, materials, physics, publish, puppet, shape, skinning};
 use crate::base::diagnostic::{Result, nearest};
 use crate::base::time::Rate;
-use crate::character::anim::{Play, Playback};
+use crate::character::anim::{Play, Playback, left_out};
 use crate::character::rigging::RangeOfMotion;
 use crate::import::builtin;
-use crate::model::{Material, Model};
+use crate::model::{Display, Material, Model, Skeleton};
 use crate::scene::document::Place;
 use crate::scene::plan::{Actor, Posing};
 use crate::scene::spec::{ActorSpec, Overlay, SceneSpec, items, switched_on};
@@ -46,6 +46,7 @@ fn check(name: &str, spec: &ActorSpec, place: &Place, scene: &SceneSpec, context
     let model = publish::select_prim(spec, place, whole)?;
     let first_frame = scene.shot.frames.as_ref().map(|frames| frames.0.first);
     let (mut model, shape) = shape::check(spec, place, model, first_frame, context)?;
+    show_meshes(&mut model, items(&spec.show), &place.key("show"))?;
     hide_meshes(&mut model, items(&spec.hide), &place.key("hide"))?;
     materials::apply(&spec.materials, &place.key("materials"), &mut model, context)?;
     if model.parts.iter().any(|part| part.mesh.cache().is_some()) {
@@ -58,8 +59,18 @@ fn check(name: &str, spec: &ActorSpec, place: &Place, scene: &SceneSpec, context
     if model.parts.is_empty() {
         context.warnings.push(place.warning(format!("the model of `{name}` has no mesh or joint to show")));
     }
+    // Shapes and published files keep tables with an entry for each node.
+    if shape.is_none() && published.is_none() {
+        clip::prepare_model(spec, place, &mut model, context)?;
+    }
     let range_of_motion = skinning::check_range_of_motion(spec, place, &model)?;
     let (playback, capture_rate) = check_playback(spec, place, &model, range_of_motion.as_ref(), scene, context)?;
+    if !model.parts.is_empty() && left_out(&model, &playback).len() == model.parts.len() {
+        let warning = place.warning(format!("the file of `{name}` hides every mesh"));
+        context
+            .warnings
+            .push(warning.help(format!("`inspect` lists them, and `{}` shows them", place.key("show").name())));
+    }
     let (rigging, look) = skinning::check(spec, place, &model)?;
     let actor = Actor {
         published,
@@ -107,6 +118,18 @@ fn load_model(
         None => "add model = \"hero.glb\" or \"builtin:mannequin\"".into(),
     };
     Err(place.error("the actor has no `model`").help(help))
+}
+
+fn show_meshes(model: &mut Arc<Model>, patterns: &[String], place: &Place) -> Result<()> {
+    if patterns.is_empty() {
+        return Ok(());
+    }
+    let mut nodes = model.skeleton.nodes().to_vec();
+    for node in match_mesh_nodes(model, patterns, place)? {
+        nodes[node].display = Display::Always;
+    }
+    Arc::make_mut(model).skeleton = Skeleton::from_ordered(nodes);
+    Ok(())
 }
 
 fn hide_meshes(model: &mut Arc<Model>, patterns: &[String], place: &Place) -> Result<()> {

@@ -5,7 +5,7 @@ use super::names::find_joint;
 use crate::base::diagnostic::{Error, Result, listed};
 use crate::base::files;
 use crate::base::time::Rate;
-use crate::character::anim::{Play, Playback, retarget};
+use crate::character::anim::{Characters, Play, Playback, add_scale_helpers, retarget};
 use crate::import::{self, Selection};
 use crate::model::{Clip, Model};
 use crate::scene::document::Place;
@@ -35,9 +35,20 @@ pub fn find_clip<'a>(model: &'a Model, name: &str) -> Result<&'a Arc<Clip>> {
     }
 }
 
-/// The first clip that moves anything, since exporters often put an empty take first.
+/// The first clip that moves anything, since exporters often put an empty take first. Else the first that zooms.
 fn default_clip(model: &Model) -> Option<&Arc<Clip>> {
-    model.clips.iter().find(|clip| !clip.channels.is_empty())
+    let zooming = model.cameras.iter().flat_map(|camera| &camera.lens_animations).map(|(clip, _)| *clip).min();
+    model.clips.iter().find(|clip| !clip.channels.is_empty()).or_else(|| model.clips.get(zooming?))
+}
+
+/// Adds the nodes that the model needs to play the actor's clips from other files.
+pub fn prepare_model(actor: &ActorSpec, place: &Place, model: &mut Arc<Model>, context: &mut Context) -> Result<()> {
+    for (index, choice) in items(&actor.clip).iter().enumerate() {
+        if let Some(file) = choice.spec().and_then(|spec| spec.file.as_ref()) {
+            add_scale_helpers(&*context.load(file, &clip_place(actor, place, index).key("file"))?, model);
+        }
+    }
+    Ok(())
 }
 
 /// The rate of the actor's first clip: the scene's `fps` for it, or else its file's.
@@ -124,7 +135,12 @@ fn load_clip(
         let source = context.load_with_basis(file, &Selection::default(), place, "file", spec.unit, spec.up)?;
         return Ok((retarget_clip(spec, place, file, &source, model, context)?, source));
     }
-    for (key, is_set) in [("map", !spec.map.is_empty()), ("unit", spec.unit.is_some()), ("up", spec.up.is_some())] {
+    for (key, is_set) in [
+        ("map", !spec.map.is_empty()),
+        ("namespace", spec.namespace.is_some()),
+        ("unit", spec.unit.is_some()),
+        ("up", spec.up.is_some()),
+    ] {
         place.key(key).require(!is_set, format!("a clip's `{key}` needs a `file`"))?;
     }
     Ok((choose_clip(spec, place, model)?.clone(), model.clone()))
@@ -154,6 +170,9 @@ fn retarget_clip(
     context: &mut Context,
 ) -> Result<Arc<Clip>> {
     let clip = choose_clip(spec, place, source)?;
+    let key = if spec.namespace.is_some() { "namespace" } else { "file" };
+    let characters = Characters::choose(source, model, spec.namespace.as_deref());
+    let Characters { source, target: model } = &characters.map_err(|error| place.key(key).locate(error))?;
     let mut map = Vec::new();
     for (model_joint, clip_joint) in spec.map.iter() {
         let place = place.key("map").key(model_joint);

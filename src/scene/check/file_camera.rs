@@ -61,14 +61,18 @@ pub fn check(spec: &CameraSpec, place: &Place, actors: &[Actor], context: &mut C
     let is_playing = |clip: usize| owner.playback.plays().any(|play| Arc::ptr_eq(&play.clip, &model.clips[clip]));
 
     // Exporters often give a camera a clip of its own, beside the character's.
-    let moving: Vec<usize> = (0..model.clips.len()).filter(|&clip| is_animated(&model, clip, &camera)).collect();
+    let mut moving: Vec<usize> = (0..model.clips.len()).filter(|&clip| is_animated(&model, clip, &camera)).collect();
+    // Blender also gives the lens a clip of its own, which plays along with the one that moves the camera.
+    let is_lens_only = |clip: usize| model.clips[clip].channels.is_empty();
+    moving.sort_by_key(|&clip| is_lens_only(clip));
     let clip = moving.iter().copied().find(|&clip| is_playing(clip)).or(moving.first().copied());
     if let Some(clip) = clip
         && !is_playing(clip)
     {
         carrier.playback = playback(spec, owner, &model, clip, context);
     }
-    let animation = camera.lens_animations.iter().find(|(index, _)| Some(*index) == clip);
+    let in_same_clip = camera.lens_animations.iter().find(|(index, _)| Some(*index) == clip);
+    let animation = in_same_clip.or_else(|| camera.lens_animations.iter().find(|(index, _)| is_lens_only(*index)));
     let mut lens_animation = animation.map(|(_, animation)| animation.clone()).unwrap_or_default();
     if spec.film_back.is_some() {
         lens_animation.film_back = None;

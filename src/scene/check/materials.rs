@@ -30,9 +30,7 @@ pub fn apply(surfaces: &Named<Surface>, place: &Place, model: &mut Arc<Model>, c
         for index in matched {
             let Part { mesh, name, .. } = &mut parts[index];
             if material.base_texture.is_some() && mesh.uvs.is_empty() && !mesh.triangles().is_empty() {
-                context
-                    .warnings
-                    .push(place.warning(format!("`{name}` has no UVs, so it cannot show a texture")));
+                context.warnings.push(place.warning(format!("`{name}` has no UVs, so it cannot show a texture")));
             }
             let repainted = || Mesh { material: material.clone(), colors: Vec::new(), ..(**mesh).clone() };
             *mesh =

@@ -4,6 +4,7 @@ use crate::base::diagnostic::{Error, Result};
 use crate::model::{Model, Skeleton};
 use crate::scene::document::Place;
 use crate::scene::plan::{Actor, Anchor};
+use std::collections::BTreeSet;
 
 /// The index of the node `name`. `place` is the key that names it.
 pub fn find_joint(model: &Model, name: &str, place: &Place) -> Result<usize> {
@@ -31,6 +32,24 @@ pub fn match_joints(model: &Model, pattern: &str, place: &Place) -> Result<Vec<u
     match_names(pattern, "joint", &names).map_err(|error| place.against_model().locate(error))
 }
 
+/// The nodes that any of the patterns matches, among those that have a mesh at or below them.
+pub fn match_mesh_nodes(model: &Model, patterns: &[String], place: &Place) -> Result<Vec<usize>> {
+    let skeleton = &model.skeleton;
+    let mut candidates = BTreeSet::new();
+    for part in &model.parts {
+        candidates.insert((part.name.as_str(), part.node));
+        candidates.extend(skeleton.ancestors(part.node).map(|node| (skeleton.nodes()[node].name.as_str(), node)));
+    }
+    let (names, nodes): (Vec<&str>, Vec<usize>) = candidates.into_iter().filter(|(name, _)| !name.is_empty()).unzip();
+    let mut matched = Vec::new();
+    for pattern in patterns {
+        let found =
+            match_names(pattern, "mesh or group", &names).map_err(|error| place.against_model().locate(error))?;
+        matched.extend(found.into_iter().map(|index| nodes[index]));
+    }
+    Ok(matched)
+}
+
 /// A pattern may hold `*` and `?`. Letter case and namespaces are ignored.
 pub fn matches_pattern(pattern: &str, name: &str) -> bool {
     wildmatch::WildMatch::new(&Skeleton::bare_name(pattern)).matches(&Skeleton::bare_name(name))
@@ -38,7 +57,13 @@ pub fn matches_pattern(pattern: &str, name: &str) -> bool {
 
 /// It is an error if no name matches.
 fn match_names(pattern: &str, what: &str, names: &[&str]) -> Result<Vec<usize>> {
-    let found: Vec<usize> = (0..names.len()).filter(|&index| matches_pattern(pattern, names[index])).collect();
+    // A namespace in the pattern tells characters apart, if the model has that namespace.
+    let whole = wildmatch::WildMatch::new(pattern);
+    let mut found: Vec<usize> =
+        (0..names.len()).filter(|&index| pattern.contains(':') && whole.matches(names[index])).collect();
+    if found.is_empty() {
+        found.extend((0..names.len()).filter(|&index| matches_pattern(pattern, names[index])));
+    }
     if found.is_empty() {
         let mut known: Vec<&str> = names.iter().copied().filter(|name| !name.is_empty()).collect();
         known.dedup();

@@ -63,6 +63,8 @@ table! {
         pub fps: Option<Written<Rate>>,
         /// Meshes to leave out, by name or pattern, as in ["*_Shield", "cape"].
         pub hide: Option<List<String>>,
+        /// Meshes or groups to show although the file hides them, by name or pattern, as in ["proxy*"].
+        pub show: Option<List<String>>,
         /// Replaces the model's materials with one plain colour.
         pub color: Option<Written<Color>>,
         pub shading: Option<Shading>,

@@ -29,6 +29,8 @@ table! {
         pub root_motion: Option<bool>,
         /// With `file`: `model_joint = "clip_joint"`, for joints whose names do not match.
         pub map: Named<String>,
+        /// With `file`: the namespace of the character to play, where there are several.
+        pub namespace: Option<String>,
         /// With `file`: metres per unit of that file. Default: from the file.
         pub unit: Option<f32>,
         /// With `file`: its up axis. Default: from the file.

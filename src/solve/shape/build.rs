@@ -163,6 +163,7 @@ fn add_parts(
 fn skin_bound_at(part: &Part, model_from_nodes: &[Affine3A]) -> Skin {
     let joints = part.skinned().map_or(vec![part.node], |(skin, _)| skin.joints.clone());
     Skin {
+        blends_scale_first: false,
         joint_from_mesh: joints.iter().map(|&node| inverse_or_identity(&model_from_nodes[node])).collect(),
         joints,
         method: part.skin.as_ref().map_or(Skinning::Lbs, |skin| skin.method),

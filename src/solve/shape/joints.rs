@@ -87,7 +87,7 @@ fn points_by_node(rig: &Model, of_vertices: &[u32]) -> Vec<Vec<usize>> {
         };
         for (vertex, point) in part_points.enumerate() {
             for influence in influences.of(vertex).iter().filter(|influence| influence.weight > MIN_SKIN_WEIGHT) {
-                by_node[skin.joints[influence.joint as usize]].push(point);
+                by_node[rig.skeleton.principal(skin.joints[influence.joint as usize])].push(point);
             }
         }
     }

@@ -1,9 +1,10 @@
 //! Samples the source clip, retargets each pose, and writes the poses as a new clip.
 
 use super::feet::FootPlacer;
+use super::matching::{match_names, match_nodes};
 use super::pairing::Pairing;
 use super::transfer::transfer_pose;
-use crate::base::diagnostic::{Error, Result};
+use crate::base::diagnostic::{Error, Result, listed};
 use crate::base::math::Aabb;
 use crate::character::anim::Pose;
 use crate::model::{Channel, Clip, Curve, Model, Track};
@@ -34,9 +35,18 @@ pub struct Retargeted {
 pub fn retarget(source: &Model, clip: &Clip, target: &Model, map: &[(usize, usize)]) -> Result<Retargeted> {
     let pairing = Pairing::new(source, target, map);
     let morphs = morph_channels(source, clip, target);
+    let help = "pair the joints with `map` in the clip's table: map = { model_joint = \"clip_joint\" }";
     if pairing.drivers.iter().all(Option::is_none) && morphs.is_empty() {
-        return Err(Error::input("none of the clip's joints matches one of the model's, by name or as a humanoid")
-            .help("pair them in the clip's table: map = { model_joint = \"clip_joint\" }"));
+        return Err(
+            Error::input("none of the clip's joints matches one of the model's, by name or as a humanoid").help(help)
+        );
+    }
+    if map.is_empty()
+        && morphs.is_empty()
+        && let Some(names) = pairing.chance_matches()
+    {
+        let message = format!("too few of the clip's joints match the model's: only {}", listed(&names));
+        return Err(Error::input(message).help(help));
     }
     let times = key_times(clip);
     let source_poses: Vec<Vec<Affine3A>> =
@@ -48,6 +58,7 @@ pub fn retarget(source: &Model, clip: &Clip, target: &Model, map: &[(usize, usiz
     }
     let mut channels = node_channels(target, &times, &poses);
     channels.extend(morphs);
+    channels.extend(visibility_channels(source, clip, target));
     let baked = Clip { name: clip.name.clone(), start: clip.start, end: clip.end, channels };
     Ok(Retargeted { clip: Arc::new(baked), unmatched: pairing.unmatched(clip) })
 }
@@ -99,12 +110,25 @@ fn leaves_rest(values: impl Iterator<Item = Vec3>, rest: Vec3) -> bool {
 
 /// Copies each morph's curve to the target's morphs of the same name.
 fn morph_channels(source: &Model, clip: &Clip, target: &Model) -> Vec<Channel> {
+    let keyed: Vec<&Channel> =
+        clip.channels.iter().filter(|channel| matches!(channel.track, Track::Morph(_))).collect();
+    let source_names: Vec<&str> = keyed.iter().map(|channel| source.morphs[channel.target].name.as_str()).collect();
+    let target_names: Vec<&str> = target.morphs.iter().map(|morph| morph.name.as_str()).collect();
+    let matches = match_names(&source_names, &target_names).into_iter().enumerate();
+    matches.filter_map(|(target, found)| Some(Channel { target, track: keyed[found?].track.clone() })).collect()
+}
+
+/// Copies each visibility that changes to the target's nodes of the same name. A constant one is left, because
+/// animators hide joints and meshes while they work.
+fn visibility_channels(source: &Model, clip: &Clip, target: &Model) -> Vec<Channel> {
+    let matches = match_nodes(&source.skeleton, &target.skeleton);
     let mut channels = Vec::new();
-    for channel in clip.channels.iter().filter(|channel| matches!(channel.track, Track::Morph(_))) {
-        for (index, morph) in target.morphs.iter().enumerate() {
-            if morph.name == source.morphs[channel.target].name {
-                channels.push(Channel { target: index, track: channel.track.clone() });
-            }
+    for channel in &clip.channels {
+        if let Track::Visibility(curve) = &channel.track
+            && curve.values().any(|value| value != curve.sample(clip.start))
+        {
+            let namesakes = (0..matches.len()).filter(|&node| matches[node] == Some(channel.target));
+            channels.extend(namesakes.map(|target| Channel { target, track: channel.track.clone() }));
         }
     }
     channels

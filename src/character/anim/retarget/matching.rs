@@ -2,7 +2,7 @@
 
 use super::rest_rig::RestRig;
 use crate::base::math::rotation_of;
-use crate::model::{Node, Skeleton};
+use crate::model::Skeleton;
 use glam::Vec3;
 use std::collections::HashMap;
 
@@ -17,19 +17,30 @@ const MIN_AGREEMENT: f32 = 0.9;
 
 /// For each of the target's joints, the source's node of the same name. A prop without joints is matched by its nodes.
 pub fn match_by_name(source: &Skeleton, target: &Skeleton) -> Vec<Option<usize>> {
-    // Joints are inserted last, so that they replace a mesh of the same name.
-    let by_name: HashMap<String, usize> = (0..source.nodes().len())
-        .chain(source.joints())
-        .map(|node| (Skeleton::bare_name(&source.nodes()[node].name), node))
-        .collect();
     let has_joints = target.joints().next().is_some();
-    let match_of = |node: &Node| {
-        if node.name.is_empty() || has_joints && !node.is_joint {
-            return None;
-        }
-        by_name.get(&Skeleton::bare_name(&node.name)).copied()
-    };
-    target.nodes().iter().map(match_of).collect()
+    let matches = match_nodes(source, target).into_iter().zip(target.nodes());
+    matches.map(|(source_node, node)| if has_joints && !node.is_joint { None } else { source_node }).collect()
+}
+
+/// For each of the target's nodes, the source's node of the same name. Joints are preferred to other nodes.
+pub fn match_nodes(source: &Skeleton, target: &Skeleton) -> Vec<Option<usize>> {
+    let order: Vec<usize> =
+        (0..source.nodes().len()).filter(|&node| !source.nodes()[node].is_joint).chain(source.joints()).collect();
+    let source_names: Vec<&str> = order.iter().map(|&node| source.nodes()[node].name.as_str()).collect();
+    let target_names: Vec<&str> = target.nodes().iter().map(|node| node.name.as_str()).collect();
+    match_names(&source_names, &target_names).into_iter().map(|found| Some(order[found?])).collect()
+}
+
+/// For each of `target`, the index of the last in `source` that has the same whole name. Failing that, case and
+/// namespace are ignored.
+pub fn match_names(source: &[&str], target: &[&str]) -> Vec<Option<usize>> {
+    let named = || source.iter().copied().zip(0..).filter(|(name, _)| !name.is_empty());
+    let by_whole_name: HashMap<&str, usize> = named().collect();
+    let by_bare_name: HashMap<String, usize> =
+        named().map(|(name, index)| (Skeleton::bare_name(name), index)).collect();
+    let matches =
+        target.iter().map(|&name| by_whole_name.get(name).or_else(|| by_bare_name.get(&Skeleton::bare_name(name))));
+    matches.map(Option::<&usize>::copied).collect()
 }
 
 /// How alike two rigs are in the bones between their matched joints.

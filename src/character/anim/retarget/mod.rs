@@ -5,10 +5,15 @@
 //! a humanoid's feet to suit its own legs. The result is baked into a new clip.
 
 mod bake;
+mod characters;
 mod feet;
 mod matching;
 mod pairing;
+mod partial;
 mod rest_rig;
+mod scale;
 mod transfer;
 
 pub use bake::retarget;
+pub use characters::Characters;
+pub use scale::add_scale_helpers;

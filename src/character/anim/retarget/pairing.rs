@@ -1,6 +1,7 @@
 //! Decides which joints of the source drive each joint of the target, and how the two rest poses are aligned.
 
 use super::matching::{RigSimilarity, match_by_name};
+use super::partial::pinned_tops;
 use super::rest_rig::RestRig;
 use crate::base::math::{arc, rotation_of};
 use crate::character::anim::{Humanoid, Limb, Pose, foot_alignment};
@@ -16,6 +17,8 @@ const LAST_BONE_HALF_LENGTH: f32 = 0.3;
 const MIN_REPORTED_ROTATION: f32 = 0.02;
 /// The index of the middle finger in `Limb::fingers`. Its knuckle gives the hand's direction.
 const MIDDLE_FINGER: usize = 2;
+/// Unrelated rigs often share up to this many names, such as `root`, `spine` and `head`.
+const MAX_CHANCE_MATCHES: usize = 3;
 
 /// How one of the target's joints is driven.
 #[derive(Clone)]
@@ -49,6 +52,8 @@ pub struct Pairing<'a> {
     pub scale: f32,
     /// Whether the joints match by name, and have the same bones on the same axes.
     pub is_same_rig: bool,
+    /// See `partial::pinned_tops`.
+    pub pinned_tops: Vec<Option<usize>>,
 }
 
 impl<'a> Pairing<'a> {
@@ -77,16 +82,32 @@ impl<'a> Pairing<'a> {
             drivers: matches.iter().map(|source_node| source_node.map(JointDriver::following)).collect(),
             scale: similarity.scale,
             is_same_rig: similarity.same_axes && similarity.same_lengths,
+            pinned_tops: vec![None; matches.len()],
             source,
             target,
         };
+        if let (false, Some(source), Some(target)) =
+            (pairing.is_same_rig, pairing.source.humanoid.clone(), pairing.target.humanoid.clone())
+        {
+            pairing.pair_humanoids(&source, &target, map);
+            return pairing;
+        }
+        let is_driven: Vec<bool> = matches.iter().map(Option::is_some).collect();
+        pairing.pinned_tops = pinned_tops(pairing.target.model, &is_driven);
         if !pairing.is_same_rig {
-            match (pairing.source.humanoid.clone(), pairing.target.humanoid.clone()) {
-                (Some(source), Some(target)) => pairing.pair_humanoids(&source, &target, map),
-                _ => pairing.align_by_children(),
-            }
+            pairing.align_by_children();
         }
         pairing
+    }
+
+    /// The names of the target's driven joints, if they are so few that they seem to match by chance.
+    pub fn chance_matches(&self) -> Option<Vec<&str>> {
+        let driven = self.driven_nodes();
+        let [source, target] = [&self.source, &self.target].map(|rig| &rig.model.skeleton);
+        let is_minority = driven.len() * 2 < source.joints().count().min(target.joints().count());
+        let is_detached = self.pinned_tops.iter().any(Option::is_some);
+        let names = driven.iter().map(|&node| target.nodes()[node].name.as_str());
+        (is_minority && (is_detached || driven.len() <= MAX_CHANCE_MATCHES)).then(|| names.collect())
     }
 
     /// The alignment that lays the target's bone between two driven joints along the source's. It is the smallest
@@ -127,14 +148,22 @@ impl<'a> Pairing<'a> {
                 _ => inherited,
             };
             // A root on the floor often stays still while the hips below it travel, so its only child is a root too.
-            let is_root = self
-                .driven_parent(node)
-                .is_none_or(|parent| self.driven_parent(parent).is_none() && children[parent].len() == 1);
+            let is_below_root = |parent: usize| {
+                self.driven_parent(parent).is_none() && children[parent].len() == 1 && self.holds_body(node, parent)
+            };
+            let is_root = self.pinned_tops[node].is_none() && self.driven_parent(node).is_none_or(is_below_root);
             if let Some(driver) = &mut self.drivers[node] {
                 driver.alignment = alignment;
                 driver.is_root = is_root;
             }
         }
+    }
+
+    /// Whether `node` lies right below `root`, or has most of the root's joints below it.
+    fn holds_body(&self, node: usize, root: usize) -> bool {
+        let skeleton = &self.target.model.skeleton;
+        let joints_within = |top: usize| skeleton.joints().filter(|&joint| skeleton.is_within(joint, top)).count();
+        skeleton.parent_joint(node).is_none_or(|parent| parent == root) || joints_within(node) * 2 > joints_within(root)
     }
 
     fn pair_humanoids(&mut self, source: &Humanoid, target: &Humanoid, map: &[(usize, usize)]) {

@@ -25,15 +25,27 @@ fn build_pose(model: &Model, local_of: impl Fn(usize, &Affine3A, &[Affine3A]) ->
     pose
 }
 
-/// Puts each joint exactly where its source joint is.
+/// Puts each joint exactly where its source joint is, with its scale. A pinned branch keeps its top joint in place.
 fn copy_transforms(pairing: &Pairing, source_pose: &[Affine3A]) -> Pose {
-    build_pose(pairing.target.model, |node, parent, _| {
-        let source = pairing.drivers[node].as_ref()?.sources[0];
+    let target = &pairing.target;
+    let source_of = |joint: usize| Some(pairing.source.scaled_nodes[pairing.drivers[joint].as_ref()?.sources[0]]);
+    build_pose(target.model, |node, parent, _| {
+        let joint = target.model.skeleton.principal(node);
+        let scaled = target.scaled_nodes[joint];
+        if node != joint && node != scaled {
+            return None;
+        }
+        let source = source_of(joint)?;
         // The two files may use different units.
-        let unit =
-            pairing.target.matrices[node].x_axis.length() / pairing.source.matrices[source].x_axis.length().max(1e-20);
-        let local = inverse_or_identity(parent) * source_pose[source] * Affine3A::from_scale(Vec3::splat(unit));
-        Some(Transform::from_affine(&local))
+        let unit = target.matrices[scaled].x_axis.length() / pairing.source.matrices[source].x_axis.length().max(1e-20);
+        let mut matrix = source_pose[source] * Affine3A::from_scale(Vec3::splat(unit));
+        if let Some(top) = pairing.pinned_tops[joint] {
+            matrix.translation += target.matrices[top].translation - source_pose[source_of(top)?].translation;
+        }
+        let local = Transform::from_affine(&(inverse_or_identity(parent) * matrix));
+        // A joint with a scale helper leaves the scale to it.
+        let rest_scale = target.model.skeleton.nodes()[node].rest.scale;
+        Some(if node == scaled { local } else { Transform { scale: rest_scale, ..local } })
     })
 }
 
