@@ -3,6 +3,7 @@
 use crate::base::diagnostic::Warning;
 use crate::model::picture::Picture;
 use glam::{Affine2, Vec3, Vec4};
+use std::hash::{Hash, Hasher};
 use std::sync::{Arc, LazyLock};
 
 #[derive(Clone, Debug)]
@@ -30,7 +31,6 @@ pub struct Physical {
 }
 
 impl Physical {
-    pub const NORMAL_MAP: usize = 1;
     pub const EMISSIVE_MAP: usize = 3;
 }
 
@@ -61,6 +61,21 @@ impl Deferred {
 
     pub fn get(&self) -> Result<&Arc<Picture>, &Warning> {
         self.0.as_ref().as_ref()
+    }
+}
+
+/// Clones of one picture are equal. Nothing is decoded to compare them.
+impl PartialEq for Deferred {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl Eq for Deferred {}
+
+impl Hash for Deferred {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        Arc::as_ptr(&self.0).hash(state);
     }
 }
 

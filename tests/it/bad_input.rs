@@ -81,6 +81,7 @@ fn a_broken_gltf_is_refused_with_its_cause() {
         (|gltf| gltf.json["buffers"][0]["uri"] = "https://example.invalid/a.bin".into(), "not a local file"),
         (|gltf| gltf.json["extensionsRequired"] = json!(["EXT_from_the_future"]), "`EXT_from_the_future`"),
         (|gltf| gltf.json["asset"]["version"] = "1.0".into(), "only 2.0"),
+        (|gltf| gltf.json["asset"]["minVersion"] = "2.1".into(), "`minVersion` is \"2.1\""),
     ];
     let folder = Folder::new();
     for (damage, cause) in cases {

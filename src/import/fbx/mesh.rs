@@ -1,10 +1,10 @@
 //! Triangulates polygon meshes into one mesh for each material, with their skins and blend shapes.
 
-use super::material::MaterialReader;
+use super::material::{MaterialReader, PartLook};
 use super::values::{affine, vector};
 use crate::base::diagnostic::Result;
 use crate::base::limits::{self, check_numbers};
-use crate::model::{Influence, Influences, Material, Mesh, MorphDelta, MorphTarget, Ramp, Skin, Skinning, Vertices};
+use crate::model::{Influence, Influences, Mesh, MorphDelta, MorphTarget, Ramp, Skin, Skinning, Vertices};
 use glam::{Affine3A, Vec2, Vec3, Vec4};
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
@@ -32,11 +32,7 @@ impl MeshCache {
         limits::INDICES.check(source.num_triangles as u64 * 3)?;
         let mut meshes = Vec::new();
         for part in source.material_parts.iter().filter(|part| part.num_triangles > 0) {
-            let (material, uv_set) =
-                materials.read(node.materials.get(part.index as usize).map(|material| &**material));
-            let uvs =
-                source.uv_sets.iter().find(|set| *set.name == *uv_set).map_or(&source.vertex_uv, |set| &set.vertex_uv);
-            meshes.push(Arc::new(read_part(source, part, uvs, material)?));
+            meshes.push(Arc::new(read_part(source, part, materials.read(node, source, part))?));
         }
         Ok(unread.insert(meshes).clone())
     }
@@ -97,16 +93,8 @@ fn diagonal_bits([a, b, c]: [u32; 3], polygon_corners: u32) -> u8 {
     is_diagonal(b, c) | is_diagonal(c, a) << 1 | is_diagonal(a, b) << 2
 }
 
-fn read_part(
-    source: &ufbx::Mesh,
-    part: &ufbx::MeshPart,
-    uvs: &ufbx::VertexVec2,
-    mut material: Arc<Material>,
-) -> Result<Mesh> {
-    // A colour set on a textured mesh is nearly always a mask for a game's shader, so it is not shown.
-    let is_painted = source.vertex_color.exists
-        && material.base_texture.is_none()
-        && source.vertex_color.values.iter().any(|color| color.x + color.y + color.z > 0.0);
+fn read_part(source: &ufbx::Mesh, part: &ufbx::MeshPart, look: PartLook) -> Result<Mesh> {
+    let PartLook { material, uvs, paint } = look;
     let corner_at = |index: usize| FaceVertex {
         point: source.vertex_indices[index] as usize,
         normal: if source.vertex_normal.exists {
@@ -115,12 +103,7 @@ fn read_part(
             Vec3::ZERO
         },
         uv: if uvs.exists { Vec2::new(uvs[index].x as f32, 1.0 - uvs[index].y as f32) } else { Vec2::ZERO },
-        color: if is_painted {
-            let color = source.vertex_color[index];
-            glam::dvec4(color.x, color.y, color.z, 1.0).as_vec4()
-        } else {
-            Vec4::ONE
-        },
+        color: paint.map_or(Vec4::ONE, |paint| paint.linear(source.vertex_color[index])),
     };
     let mut welder = Welder::new(source.num_vertices);
     let mut indices = Vec::new();
@@ -136,13 +119,10 @@ fn read_part(
     let positions: Vec<Vec3> = corners.iter().map(|corner| vector(source.vertices[corner.point])).collect();
     let normals = attribute(corners, source.vertex_normal.exists, |corner| corner.normal);
     let uvs = attribute(corners, uvs.exists, |corner| corner.uv);
-    let colors = attribute(corners, is_painted, |corner| corner.color);
+    let colors = attribute(corners, paint.is_some(), |corner| corner.color);
     [bytemuck::cast_slice(&positions), bytemuck::cast_slice(&uvs), bytemuck::cast_slice(&colors)]
         .into_iter()
         .try_for_each(check_numbers)?;
-    if is_painted {
-        Arc::make_mut(&mut material).base_color = Vec3::ONE.extend(material.base_color.w);
-    }
     Ok(Mesh {
         indices,
         vertices: Arc::new(Vertices::new(positions, normals)),

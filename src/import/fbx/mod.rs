@@ -10,11 +10,16 @@ mod ignored_motion;
 mod material;
 mod mesh;
 mod moved_skin;
+mod mtl;
 mod nodes;
 mod obj;
+mod paint;
 mod parse;
 mod scene;
+mod shader;
+mod surface;
 mod take;
+mod unread;
 mod values;
 mod visibility;
 
@@ -31,7 +36,7 @@ pub fn read_fbx(purpose: Purpose, bytes: &[u8], path: &Path, warnings: &mut Warn
     let is_binary = bytes.starts_with(b"Kaydara FBX");
     let text = if is_binary { None } else { Some(files::decode_legacy_text(bytes)?) };
     let bytes = text.as_deref().map_or(bytes, str::as_bytes);
-    let source = parse::load(purpose, bytes, ufbx::FileFormat::Fbx, &[])?;
+    let source = parse::load(purpose, bytes, ufbx::FileFormat::Fbx)?;
     ensure!(source.nodes.len() > 1, "the file holds no nodes: it is empty, cut off or not FBX");
     if let Some(text) = &text {
         // ufbx accepts ASCII that ends inside a block, so half a rig would pass as whole.
@@ -39,7 +44,8 @@ pub fn read_fbx(purpose: Purpose, bytes: &[u8], path: &Path, warnings: &mut Warn
     }
     let rate = Rate::from_fps(source.settings.frames_per_second).ok();
     let mut model = Model { rate, basis: scene::basis(&source.settings)?, ..Model::default() };
-    let node_index = scene::convert(&source, path, &mut model, warnings)?;
+    let surfaces: Vec<_> = source.materials.iter().map(|material| shader::read(material)).collect();
+    let node_index = scene::convert(&source, &surfaces, path, &mut model, warnings)?;
     model.cameras = camera::read_all(&source, &node_index)?;
     let takes = take::read_all(&source, rate.unwrap_or(Rate::FILM))?;
     animation::read_all(&source, &takes, &node_index, &mut model, parse::allocator(bytes.len()).memory_limit)?;

@@ -17,13 +17,7 @@ pub fn allocator(file_bytes: usize) -> ufbx::AllocatorOpts {
     }
 }
 
-/// Parses a file. `materials` is the text of an OBJ file's MTL files, and is empty for FBX.
-pub fn load(
-    purpose: Purpose,
-    bytes: &[u8],
-    file_format: ufbx::FileFormat,
-    materials: &[u8],
-) -> Result<ufbx::SceneRoot> {
+pub fn load(purpose: Purpose, bytes: &[u8], file_format: ufbx::FileFormat) -> Result<ufbx::SceneRoot> {
     let options = || ufbx::LoadOpts {
         file_format,
         temp_allocator: allocator(bytes.len()),
@@ -33,7 +27,6 @@ pub fn load(
         generate_missing_normals: purpose == Purpose::Showing,
         use_blender_pbr_material: true,
         node_depth_limit: limits::NESTING.max as u32,
-        obj_mtl_data: if materials.is_empty() { Default::default() } else { materials.into() },
         ..Default::default()
     };
     let scene = ufbx::load_memory(bytes, options()).map_err(|error| explain(&error))?;

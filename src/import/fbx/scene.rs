@@ -3,6 +3,8 @@
 use super::material::MaterialReader;
 use super::mesh::{self, MeshCache};
 use super::nodes;
+use super::surface::Surface;
+use super::unread;
 use super::values::{affine, direction, principal};
 use crate::base::diagnostic::{Error, Result, Warning, Warnings, ensure};
 use crate::base::limits::{self, check_numbers};
@@ -15,7 +17,13 @@ use std::path::Path;
 const PLAUSIBLE_UNITS: RangeInclusive<f32> = 1e-9..=1e6;
 
 /// Fills in the model's skeleton, morphs and parts. Returns each ufbx node's index in the skeleton.
-pub fn convert(scene: &ufbx::Scene, path: &Path, model: &mut Model, warnings: &mut Warnings) -> Result<Vec<usize>> {
+pub fn convert(
+    scene: &ufbx::Scene,
+    surfaces: &[Surface],
+    path: &Path,
+    model: &mut Model,
+    warnings: &mut Warnings,
+) -> Result<Vec<usize>> {
     let (skeleton, node_index) = Skeleton::build(nodes::read_all(scene)?)?;
     model.skeleton = skeleton;
     for channel in &scene.blend_channels {
@@ -23,8 +31,10 @@ pub fn convert(scene: &ufbx::Scene, path: &Path, model: &mut Model, warnings: &m
         check_numbers(&[rest])?;
         model.morphs.push(Morph { name: channel.element.name.to_string(), rest });
     }
-    let mut materials = MaterialReader::new(path, &mut model.files, warnings);
+    let mut materials = MaterialReader::new(scene, surfaces, path, warnings);
     model.parts = read_parts(scene, &node_index, &mut materials)?;
+    model.files.extend(materials.finish());
+    unread::warn_of_looks(scene, warnings);
     warn_of_ignored(scene, warnings);
     Ok(node_index)
 }

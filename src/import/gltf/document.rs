@@ -10,12 +10,13 @@ use serde::Deserialize;
 use serde_json::Value;
 use std::path::{Path, PathBuf};
 
-const SUPPORTED_EXTENSIONS: [&str; 14] = [
+const SUPPORTED_EXTENSIONS: &[&str] = &[
     "EXT_mesh_gpu_instancing",
     "EXT_meshopt_compression",
     "EXT_texture_webp",
     "KHR_animation_pointer",
     "KHR_draco_mesh_compression",
+    "KHR_materials_emissive_strength",
     "KHR_materials_pbrSpecularGlossiness",
     "KHR_materials_unlit",
     "KHR_mesh_quantization",
@@ -25,16 +26,19 @@ const SUPPORTED_EXTENSIONS: [&str; 14] = [
     "KHR_texture_transform",
     "VRM",
     "VRMC_vrm",
+    "MSFT_texture_dds",
 ];
 
-/// These extensions only change shading or carry metadata, so a file that requires them still has the right geometry.
-const COSMETIC_EXTENSIONS: [&str; 15] = [
+/// These extensions change nothing in a picture, so they need no warning.
+const METADATA_EXTENSIONS: [&str; 2] = ["KHR_xmp", "KHR_xmp_json_ld"];
+
+/// These extensions only change shading, so a file that requires them still has the right geometry.
+const COSMETIC_EXTENSIONS: [&str; 12] = [
     "KHR_lights_punctual",
     "KHR_materials_anisotropy",
     "KHR_materials_clearcoat",
     "KHR_materials_diffuse_transmission",
     "KHR_materials_dispersion",
-    "KHR_materials_emissive_strength",
     "KHR_materials_ior",
     "KHR_materials_iridescence",
     "KHR_materials_sheen",
@@ -42,8 +46,6 @@ const COSMETIC_EXTENSIONS: [&str; 15] = [
     "KHR_materials_transmission",
     "KHR_materials_variants",
     "KHR_materials_volume",
-    "KHR_xmp",
-    "KHR_xmp_json_ld",
 ];
 
 pub struct Document<'a> {
@@ -118,6 +120,13 @@ fn check_version(raw: &Value) -> Result<()> {
     ensure!(!version.is_null(), "this JSON is not glTF: it has no `asset.version`");
     let is_supported = version.as_str().is_some_and(|version| version.starts_with('2'));
     ensure!(is_supported, "glTF version {version} is not supported, only 2.0");
+    // A later minor version can be read as 2.0, unless the file says that it needs more.
+    let needed = &raw["asset"]["minVersion"];
+    let number = needed.as_f64().or_else(|| needed.as_str()?.parse().ok());
+    ensure!(
+        needed.is_null() || number.is_some_and(|number| number <= 2.0),
+        "the file's `minVersion` is {needed}, and only glTF 2.0 is supported"
+    );
     Ok(())
 }
 
@@ -194,7 +203,9 @@ fn split_chunks(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
 fn check_extensions(raw: &Value, warnings: &mut Warnings) -> Result<()> {
     let unsupported = |list: &str| {
         let names = raw[list].as_array().map(Vec::as_slice).unwrap_or_default().iter().filter_map(Value::as_str);
-        names.filter(|name| !SUPPORTED_EXTENSIONS.contains(name)).collect::<Vec<_>>()
+        names
+            .filter(|name| !SUPPORTED_EXTENSIONS.contains(name) && !METADATA_EXTENSIONS.contains(name))
+            .collect::<Vec<_>>()
     };
     let mut required = unsupported("extensionsRequired");
     required.retain(|name| !COSMETIC_EXTENSIONS.contains(name));

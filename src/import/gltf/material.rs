@@ -2,9 +2,9 @@
 
 use super::accessor::Accessors;
 use super::document::{Document, Uri, index_in, item};
-use crate::base::diagnostic::{Error, Result, Warnings, bail};
+use crate::base::diagnostic::{Result, Warning, Warnings, bail};
 use crate::base::limits::MAGNITUDE;
-use crate::import::texture::{self, ImageSource};
+use crate::import::texture::{ImageSource, PictureFinder, Reference};
 use crate::model::{Alpha, Deferred, Material, Physical, Texture, Wrap};
 use glam::{Affine2, Vec2, Vec3, Vec4};
 use gltf::json::material::AlphaMode;
@@ -31,7 +31,8 @@ pub fn read_all(
     files_read: &mut Vec<PathBuf>,
     warnings: &mut Warnings,
 ) -> Result<Vec<SourceMaterial>> {
-    let mut textures = TextureReader { document, accessors, files_read, pictures: BTreeMap::new() };
+    let mut textures =
+        TextureReader { document, accessors, finder: PictureFinder::default(), pictures: BTreeMap::new() };
     let mut materials = Vec::new();
     let mut base_textures = Vec::new();
     for (index, source) in document.root.materials.iter().enumerate() {
@@ -43,11 +44,20 @@ pub fn read_all(
         let second_set = sets.find(|&set| set != first_set);
         let mut material = read_factors(source, raw);
         for (map, info) in material.physical.maps.iter_mut().zip(infos) {
-            *map = textures.read(info)?.map(|map| Texture { is_on_second_uvs: uv_set(info) != first_set, ..map });
+            let set = uv_set(info);
+            if info.is_object() && set != first_set && Some(set) != second_set {
+                warnings.push(Warning::new("a material's maps on a third UV set are left out"));
+                continue;
+            }
+            *map = textures.read(info)?.map(|map| Texture { is_on_second_uvs: set != first_set, ..map });
+        }
+        if raw["extensions"]["KHR_materials_pbrSpecularGlossiness"]["specularGlossinessTexture"].is_object() {
+            warnings.push(Warning::new("a material's `specularGlossinessTexture` is not read"));
         }
         base_textures.push(textures.read(base_info)?);
         materials.push((material, (first_set, second_set)));
     }
+    files_read.extend(textures.finder.finish(warnings));
     // Nearly every look needs the base textures, so they are decoded now and in parallel.
     let base_textures: Vec<_> = base_textures.par_iter().map(|base| base.as_ref().map(Texture::decoded)).collect();
     let finished = materials.into_iter().zip(base_textures).map(|((mut material, uv_sets), base)| {
@@ -64,7 +74,7 @@ pub fn read_all(
 struct TextureReader<'a> {
     document: &'a Document<'a>,
     accessors: &'a Accessors<'a>,
-    files_read: &'a mut Vec<PathBuf>,
+    finder: PictureFinder,
     pictures: BTreeMap<usize, Deferred>,
 }
 
@@ -72,13 +82,27 @@ impl TextureReader<'_> {
     /// Reads what a `textureInfo` object refers to. Returns `None` if the object is absent or has no image.
     fn read(&mut self, info: &Value) -> Result<Option<Texture<Deferred>>> {
         let Some(index) = image_of(self.document, info)? else { return Ok(None) };
-        let picture = self.pictures.entry(index).or_insert_with(|| {
-            let image = &self.document.root.images[index];
-            let file_name = image.uri.clone().filter(|uri| !uri.starts_with("data:"));
-            let name = file_name.or(image.name.clone()).unwrap_or_else(|| format!("image {index}"));
-            texture::deferred(name, find_image(self.document, self.accessors, index), self.files_read)
-        });
-        read_texture(self.document, info, picture.clone()).map(Some)
+        if !self.pictures.contains_key(&index) {
+            let picture = self.find(index);
+            self.pictures.insert(index, picture);
+        }
+        read_texture(self.document, info, self.pictures[&index].clone()).map(Some)
+    }
+
+    fn find(&mut self, index: usize) -> Deferred {
+        let embedded = match image_data(self.document, self.accessors, index) {
+            Ok(Uri::File(path)) => {
+                let reference =
+                    Reference { owners: &[self.document.path], paths: &[path], tiles: &[], resolve: &|_| None };
+                return self.finder.find(reference).picture;
+            }
+            Ok(Uri::Data(bytes)) => Ok(ImageSource::Embedded(bytes)),
+            Err(error) => Err(error),
+        };
+        let image = &self.document.root.images[index];
+        let address = image.uri.clone().filter(|uri| !uri.starts_with("data:"));
+        let name = address.or(image.name.clone()).unwrap_or_else(|| format!("image {index}"));
+        self.finder.deferred(&name, embedded)
     }
 }
 
@@ -155,21 +179,19 @@ fn image_of(document: &Document, info: &Value) -> Result<Option<usize>> {
     item(&document.root.textures, index, "texture")?;
     let texture = &document.raw["textures"][index.value()];
     let extensions = &texture["extensions"];
-    let sources = [&extensions["EXT_texture_webp"], &extensions["KHR_texture_basisu"], texture];
+    let sources =
+        [&extensions["EXT_texture_webp"], &extensions["KHR_texture_basisu"], texture, &extensions["MSFT_texture_dds"]];
     let image = sources.into_iter().find_map(|owner| index_in::<()>(&owner["source"]));
     let Some(image) = image else { return Ok(None) };
     item(&document.root.images, image, "image")?;
     Ok(Some(image.value()))
 }
 
-fn find_image(document: &Document, accessors: &Accessors, index: usize) -> Result<ImageSource> {
+fn image_data(document: &Document, accessors: &Accessors, index: usize) -> Result<Uri> {
     let image = &document.root.images[index];
-    match (image.buffer_view, image.uri.as_deref().map(|uri| document.resolve(uri)).transpose()?) {
-        (Some(view), _) => Ok(ImageSource::Embedded(accessors.view(view)?.to_vec())),
-        (_, Some(Uri::Data(bytes))) => Ok(ImageSource::Embedded(bytes)),
-        (_, Some(Uri::File(name))) => texture::locate(document.path, &name)
-            .map(ImageSource::File)
-            .ok_or_else(|| Error::input("the file does not exist")),
+    match (image.buffer_view, &image.uri) {
+        (Some(view), _) => Ok(Uri::Data(accessors.view(view)?.to_vec())),
+        (None, Some(uri)) => document.resolve(uri),
         (None, None) => bail!("it has no data"),
     }
 }

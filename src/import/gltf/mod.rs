@@ -15,7 +15,7 @@ mod node;
 mod shape;
 mod vrm;
 
-use crate::base::diagnostic::{Error, Result, Warnings, ensure};
+use crate::base::diagnostic::{Error, Result, Warning, Warnings, ensure};
 use crate::base::limits::{self, check_numbers};
 use crate::model::{Influences, Mesh, Model, ModelCamera, Morph, Part, Skeleton, Skin};
 use accessor::Accessors;
@@ -37,6 +37,7 @@ pub fn read(bytes: &[u8], path: &Path, warnings: &mut Warnings) -> Result<Model>
     model.skeleton = skeleton;
     // glTF has no frame rate, but sweatbox's own exports store theirs.
     model.rate = extras["fps"].as_str().and_then(|rate| rate.parse().ok());
+    warn_of_morphed_looks(&document.raw, warnings);
     let in_scene = node::nodes_in_scene(root)?;
     let mut parts = PartReader {
         document: &document,
@@ -61,6 +62,19 @@ pub fn read(bytes: &[u8], path: &Path, warnings: &mut Warnings) -> Result<Model>
         model.shape_space = Some(Arc::new(space));
     }
     Ok(model)
+}
+
+/// A morph target may also change colours and UVs, but ours only move positions and normals.
+fn warn_of_morphed_looks(raw: &serde_json::Value, warnings: &mut Warnings) {
+    let meshes = raw["meshes"].as_array().into_iter().flatten();
+    let primitives = meshes.filter_map(|mesh| mesh["primitives"].as_array()).flatten();
+    for target in primitives.filter_map(|primitive| primitive["targets"].as_array()).flatten() {
+        for attribute in ["COLOR_0", "TEXCOORD_0", "TEXCOORD_1"] {
+            if target.get(attribute).is_some() {
+                warnings.push(Warning::new(format!("`{attribute}` in morph targets is not read")));
+            }
+        }
+    }
 }
 
 fn read_skins(root: &json::Root, accessors: &Accessors, node_index: &[usize]) -> Result<Vec<Arc<Skin>>> {

@@ -72,7 +72,7 @@ pub fn build(
         names.dedup();
         warnings.push(Warning::new(format!("{kind} are not read: {}", listed(&names))));
     }
-    parts.finish(&mut model)?;
+    parts.finish(&mut model, warnings)?;
     hierarchy.finish(&mut model, publish, timing.range_seconds())?;
     Ok(model)
 }

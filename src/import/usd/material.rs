@@ -1,11 +1,12 @@
 //! `UsdPreviewSurface` networks to our materials.
 
 use super::network::{self, Upstream, constant, four_numbers, shader_id, upstream};
-use super::pictures::{self, PictureChannel, PictureFinder};
+use super::pictures::{self, AssetPictures};
 use super::stage::Prim;
 use crate::base::diagnostic::{Result, Warning, Warnings};
+use crate::import::texture::{PictureChannel, with_v_down};
 use crate::model::{Alpha, Deferred, Material, Physical, Texture, Wrap};
-use glam::{Affine2, Vec2, Vec3, Vec4};
+use glam::{Affine2, Vec3, Vec4};
 use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -41,7 +42,7 @@ impl BoundMaterial {
 pub struct PreviewMaterials {
     /// By the id of the material's prim. `None` if it has no preview surface.
     converted: HashMap<usize, Option<BoundMaterial>>,
-    pictures: PictureFinder,
+    pictures: AssetPictures,
 }
 
 /// What drives one input of a surface.
@@ -62,8 +63,9 @@ struct TextureMap {
 }
 
 impl PreviewMaterials {
-    pub fn files(&self) -> &[PathBuf] {
-        &self.pictures.files
+    /// Reports what was guessed, and returns the texture files.
+    pub fn finish(self, warnings: &mut Warnings) -> Vec<PathBuf> {
+        self.pictures.finder.finish(warnings)
     }
 
     pub fn read(&mut self, material: &Prim, warnings: &mut Warnings) -> Result<Option<BoundMaterial>> {
@@ -103,7 +105,7 @@ fn preview_surface<'a>(material: &Prim<'a>, warnings: &mut Warnings) -> Result<O
 
 struct SurfaceReader<'a, 'b> {
     surface: Prim<'a>,
-    pictures: &'b mut PictureFinder,
+    pictures: &'b mut AssetPictures,
     warnings: &'b mut Warnings,
 }
 
@@ -118,8 +120,9 @@ impl SurfaceReader<'_, '_> {
         let base_map = color.map.as_ref().or(opacity.map.as_ref());
         let [red, green, blue] = color.map.as_ref().map_or([None, None, None], |map| map.channels.clone().map(Some));
         let channels = [red, green, blue, opacity.map.as_ref().map(|map| map.channels[0].clone())];
-        let base_texture =
-            base_map.zip(pictures::pack(channels, true)).and_then(|(map, picture)| base_texture(map, picture));
+        let base_texture = base_map
+            .zip(self.pictures.finder.pack(channels, true))
+            .and_then(|(map, picture)| base_texture(map, picture));
         if let (Some(color), Some(opacity)) = (&color.map, &opacity.map)
             && (color.uv_set != opacity.uv_set || color.picture_from_st != opacity.picture_from_st)
         {
@@ -177,11 +180,11 @@ impl SurfaceReader<'_, '_> {
         let packed = [
             (
                 roughness.map.as_ref().or(metallic.map.as_ref()),
-                pictures::pack([None, one(&roughness), one(&metallic), None], false),
+                self.pictures.finder.pack([None, one(&roughness), one(&metallic), None], false),
             ),
-            (normal.map.as_ref(), pictures::pack(normals, false)),
-            (occlusion.map.as_ref(), pictures::pack(three(&occlusion), false)),
-            (emissive.map.as_ref(), pictures::pack(three(&emissive), true)),
+            (normal.map.as_ref(), self.pictures.finder.pack(normals, false)),
+            (occlusion.map.as_ref(), self.pictures.finder.pack(three(&occlusion), false)),
+            (emissive.map.as_ref(), self.pictures.finder.pack(three(&emissive), true)),
         ];
         let maps = packed.map(|(map, picture)| {
             let map = map?;
@@ -209,7 +212,7 @@ impl SurfaceReader<'_, '_> {
 
     /// An input whose texture cannot be read takes its fallback.
     fn drop_if_unreadable(&mut self, input: &mut SurfaceInput) {
-        if let Some(Err(warning)) = input.map.as_ref().map(|map| map.channels[0].source.picture.get()) {
+        if let Some(Err(warning)) = input.map.as_ref().map(|map| map.channels[0].picture.get()) {
             self.warnings.push(warning.clone());
             input.map = None;
         }
@@ -266,7 +269,7 @@ impl SurfaceReader<'_, '_> {
         let channels = [0, 1, 2].map(|slot| {
             let component = component(output).unwrap_or(slot);
             PictureChannel {
-                source: source.clone(),
+                picture: source.picture.clone(),
                 component,
                 is_srgb,
                 scale: scale[component],
@@ -296,14 +299,12 @@ fn component(output: &str) -> Option<usize> {
 }
 
 fn placed(map: &TextureMap, picture: Deferred) -> Texture<Deferred> {
-    // V runs up in USD, and down in our meshes.
-    let flip = Affine2::from_scale_angle_translation(Vec2::new(1.0, -1.0), 0.0, Vec2::Y);
     let wrap = map.wrap.each_ref().map(|mode| match mode.as_str() {
         "clamp" | "black" => Wrap::Clamp,
         "mirror" => Wrap::Mirror,
         _ => Wrap::Repeat,
     });
-    Texture { wrap, texture_from_uv: flip * map.picture_from_st * flip, ..Texture::repeating(picture) }
+    Texture { wrap, texture_from_uv: with_v_down(map.picture_from_st), ..Texture::repeating(picture) }
 }
 
 fn base_texture(map: &TextureMap, picture: Deferred) -> Option<Texture> {

@@ -194,7 +194,7 @@ impl<'a> PartBuilder<'a> {
         Ok(SharedMeshes { meshes: meshes.into_iter().map(Arc::new).collect(), skin, morph_names })
     }
 
-    pub fn finish(mut self, model: &mut Model) -> Result<()> {
+    pub fn finish(mut self, model: &mut Model, warnings: &mut Warnings) -> Result<()> {
         for SkinnedParts { first_part, instance, shape } in self.unplaced {
             let path = shape.skeleton_path;
             let nodes =
@@ -209,7 +209,7 @@ impl<'a> PartBuilder<'a> {
         }
         model.parts = self.parts;
         model.morphs = self.morphs;
-        model.files.extend_from_slice(self.looks.materials.files());
+        model.files.extend(self.looks.materials.finish(warnings));
         Ok(())
     }
 }

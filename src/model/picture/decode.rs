@@ -1,7 +1,7 @@
 //! Decodes picture files. The format is recognised from the content, and a truncated file is an error.
 
 use super::faults::{check_size, truncated, undecodable};
-use super::{Metadata, Picture, dpx, openexr};
+use super::{Metadata, Picture, dds, dpx, openexr, tiff};
 use crate::base::color::Color;
 use crate::base::diagnostic::{Error, Result};
 use crate::base::{files, limits};
@@ -13,7 +13,7 @@ use zune_jpeg::zune_core::colorspace::ColorSpace;
 use zune_jpeg::zune_core::options::DecoderOptions;
 
 impl Picture {
-    /// Reads a PNG, JPEG, OpenEXR, DPX, WebP, TGA, BMP or TIFF file, upright as its metadata says.
+    /// Reads a PNG, JPEG, OpenEXR, DPX, WebP, TGA, BMP, DDS or TIFF file, upright as its metadata says.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let (picture, _) = Self::open_with_metadata(path.as_ref())?;
         Ok(picture)
@@ -63,6 +63,8 @@ impl Picture {
     /// Decodes a file's bytes at the file's own bit depth.
     pub(crate) fn decode_image(bytes: &[u8]) -> Result<DynamicImage> {
         match image::guess_format(bytes) {
+            _ if tiff::has_signature(bytes) => tiff::decode(bytes),
+            Ok(ImageFormat::Dds) => dds::decode(bytes),
             Ok(ImageFormat::Jpeg) => decode_jpeg(bytes),
             Ok(ImageFormat::Png) => {
                 check_png_chunks(bytes)?;
@@ -73,7 +75,7 @@ impl Picture {
             Err(_) if dpx::has_signature(bytes) => dpx::decode(bytes),
             // TGA is the one format without a signature.
             Err(_) => decode_as(bytes, ImageFormat::Tga, |_| {
-                undecodable("it is not a PNG, JPEG, OpenEXR, DPX, HDR, WebP, TGA, BMP or TIFF file")
+                undecodable("it is not a PNG, JPEG, OpenEXR, DPX, HDR, WebP, TGA, BMP, DDS or TIFF file")
             }),
         }
     }

@@ -1,6 +1,7 @@
 //! Pictures in memory: decoding and encoding them, compositing them, and comparing two of them.
 
 mod compare;
+mod dds;
 mod decode;
 mod dpx;
 mod encode;
@@ -12,6 +13,7 @@ mod pixel;
 mod raster;
 mod rgba;
 mod stamp;
+mod tiff;
 
 pub use compare::Difference;
 pub(crate) use metadata::{Metadata, display_size, is_square};

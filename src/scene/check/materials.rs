@@ -4,7 +4,7 @@ use super::context::Context;
 use super::names::matches_pattern;
 use crate::base::diagnostic::{Error, Result};
 use crate::import;
-use crate::model::{Alpha, Material, Mesh, Model, Part, Texture};
+use crate::model::{Alpha, Material, Mesh, Model, Part};
 use crate::scene::document::Place;
 use crate::scene::spec::{Named, Surface};
 use glam::Vec4;
@@ -55,10 +55,8 @@ fn material(surface: &Surface, place: &Place, context: &mut Context) -> Result<M
             material.alpha = if color.is_opaque() { Alpha::Opaque } else { Alpha::Blend };
         }
         Surface::Texture(path) => {
-            let path = path.resolve();
-            let picture = import::load_texture(&path).map_err(|error| place.locate(error))?;
-            material.base_texture = Some(Texture::repeating(Arc::new(picture)));
-            context.assets.push(path);
+            let texture = import::load_texture(&path.resolve(), &mut context.assets, context.warnings);
+            material.base_texture = Some(texture.map_err(|error| place.locate(error))?);
         }
     }
     Ok(material)
