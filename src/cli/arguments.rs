@@ -58,6 +58,9 @@ pub enum Command {
         input: InputArgs,
         #[command(flatten)]
         outputs: OutputArgs,
+        /// Add each joint's rotation in the world to a .csv, as a quaternion
+        #[arg(long)]
+        rotations: bool,
     },
     /// List what a model's file holds
     Inspect {

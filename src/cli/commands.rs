@@ -34,7 +34,7 @@ pub fn run(arguments: &Arguments) -> Result<Outcome> {
         }
         Command::Compare(compare) => runner.compare(compare),
         Command::Analyze(analyze) => runner.analyze(analyze),
-        Command::Export { input, outputs } => runner.export(input, &outputs.outputs),
+        Command::Export { input, outputs, rotations } => runner.export(input, &outputs.outputs, *rotations),
         Command::Inspect { input, format } => runner.inspect(input, format),
         Command::Check { input, format } => runner.check(input, format),
         Command::Encode(encode) => runner.encode(encode),
@@ -110,9 +110,9 @@ impl CommandRunner<'_> {
         Ok(Outcome::CheckFailed)
     }
 
-    fn export(&self, input: &InputArgs, outputs: &[PathBuf]) -> Result<Outcome> {
+    fn export(&self, input: &InputArgs, outputs: &[PathBuf], has_rotations: bool) -> Result<Outcome> {
         let shot = self.bake(input, &input.input)?;
-        self.job(&shot, &input.frames, outputs)?.export()?;
+        self.job(&shot, &input.frames, outputs)?.rotations(has_rotations).export()?;
         Ok(Outcome::Done)
     }
 

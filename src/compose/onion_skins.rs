@@ -24,7 +24,7 @@ static TINTS: LazyLock<[[Arc<Material>; MAX_POSES]; 2]> = LazyLock::new(|| {
     [BEFORE, AFTER].map(|color| std::array::from_fn(|distance| tint(color, distance)))
 });
 
-/// Each pose is drawn where it was animated, without sticking.
+/// Each pose is drawn where it is shown on its own frame, and so without sticking.
 pub fn meshes(subject: &Subject) -> Vec<MeshDraw> {
     let poses = &subject.baked.poses;
     let now = subject.shown.pose_frame;
@@ -35,9 +35,10 @@ pub fn meshes(subject: &Subject) -> Vec<MeshDraw> {
 
     let mut draws = Vec::new();
     for (frame, tint) in before.chain(after) {
-        let deformed = subject.baked.motion.deformed(frame);
+        let deformed = subject.baked.deformed(subject.shot, frame);
+        let placement = subject.baked.shown_from_posed(subject.shot, frame).transform * deformed.posed.world_from_model;
         for part in deformed.parts.iter().filter(|part| part.mesh.topology == Topology::Triangles) {
-            draws.push(MeshDraw { material: tint.clone(), ..mesh_draw(part, deformed.posed.world_from_model) });
+            draws.push(MeshDraw { material: tint.clone(), ..mesh_draw(part, placement) });
         }
     }
     draws

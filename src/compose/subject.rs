@@ -47,11 +47,11 @@ impl<'a> Subject<'a> {
 
     /// The centre of mass of the displayed pose, in world space.
     pub fn center_of_mass(&self, dynamics: &Dynamics) -> Vec3 {
-        let center = dynamics.masses.center(&self.shown.deformed.posed.model_from_nodes);
+        let center = dynamics.masses_on(self.shown.pose_frame).center(&self.shown.deformed.posed.model_from_nodes);
         self.shown.world_from_model().transform_point3(center)
     }
 
-    /// The frame of the IK or puppet solve that is displayed. It differs from the pose's frame after a retime.
+    /// The frame of the puppet's simulation that is displayed. It differs from the pose's frame after a retime.
     pub fn solved_frame(&self) -> i32 {
         self.baked.motion.unwarped(self.shown.pose_frame.into()).round() as i32
     }

@@ -14,16 +14,20 @@ pub struct DeformedPose {
 }
 
 impl Motion {
-    /// The pose on a frame, with the twist joints that the actor's rigging adds.
-    pub(super) fn posed_with_twist_joints(&self, frame: i32) -> Posed {
-        let mut posed = self.posed(frame.into());
+    /// Adds the twist joints of the actor's rigging to a pose.
+    pub(super) fn with_twist_joints(&self, mut posed: Posed) -> Posed {
         self.actor.rigging.extend(&mut posed.pose, &mut posed.model_from_nodes, &mut posed.shown);
         posed
     }
 
     pub fn deformed(&self, frame: i32) -> DeformedPose {
+        self.deform(self.posed(frame.into()), frame)
+    }
+
+    /// Deforms the meshes for a pose, with the body shape of `frame`.
+    pub fn deform(&self, posed: Posed, frame: i32) -> DeformedPose {
         let actor = &self.actor;
-        let posed = self.posed_with_twist_joints(frame);
+        let posed = self.with_twist_joints(posed);
         // An animated body shape moves the joints, and so changes the bind pose.
         let rebound = actor
             .reshaping()

@@ -7,6 +7,7 @@ mod bake;
 mod deformed;
 mod frame;
 mod motion;
+mod mount;
 mod solved;
 
 pub use bake::Shot;
@@ -14,4 +15,4 @@ pub(crate) use bake::{BakedActor, SkinAnalysis};
 pub use frame::Frame;
 pub(crate) use frame::{ActorFrame, Evaluator};
 pub(crate) use motion::Posed;
-pub(crate) use solved::HandleMarker;
+pub(crate) use solved::{HandleMarker, HandleResult};

@@ -1,5 +1,6 @@
 //! An actor's pose and placement as a function of the frame, before holds and sticking.
 
+use super::mount::{Grip, Mount};
 use super::solved::{BakedIk, BakedPuppet};
 use crate::base::math::{Aabb, quat_from_degrees};
 use crate::base::time::{FrameRange, Rate};
@@ -8,8 +9,8 @@ use crate::character::deform::Hull;
 use crate::character::rigging::JointTest;
 use crate::model::Track;
 use crate::physics::{Corrections, TimeWarp};
-use crate::scene::{Actor, Loop};
-use glam::{Affine3A, Vec3, Vec3A};
+use crate::scene::{Actor, Anchor, Loop};
+use glam::{Affine3A, Quat, Vec3, Vec3A};
 use rayon::prelude::*;
 use std::sync::Arc;
 
@@ -40,8 +41,54 @@ pub struct Motion {
     pub corrections: Corrections,
     /// A translation in the world that puts a ghost or a reference beside its actor.
     pub offset: Vec3,
+    /// One for each span of the actor's attachment.
+    pub rides: Vec<Ride>,
+    /// The actors whose mass counts with this one's while it carries them.
+    pub loads: Vec<Load>,
     in_place_loop: Option<InPlaceLoop>,
     rate: Rate,
+}
+
+/// How an attached actor is placed from one hand-over to the next.
+#[derive(Clone, Debug)]
+pub struct Ride {
+    /// With `None`, the mount is the world.
+    pub carrier: Option<Carrier>,
+    pub grip: Grip,
+}
+
+#[derive(Clone, Debug)]
+pub struct Carrier {
+    pub anchor: Anchor,
+    /// A copy of the carrier's motion.
+    pub motion: Arc<Motion>,
+    pub mount: Mount,
+}
+
+#[derive(Clone, Debug)]
+pub struct Load {
+    /// The index of the actor that has this load. On other frames, another actor may carry it.
+    pub carrier: usize,
+    pub motion: Arc<Motion>,
+}
+
+impl Ride {
+    pub fn world_from_mount(&self, frame: f64) -> Affine3A {
+        self.carrier
+            .as_ref()
+            .map_or(Affine3A::IDENTITY, |carrier| carrier.world_from_mount(&carrier.motion.posed(frame)))
+    }
+
+    /// The position and rotation in the world of `rider`, the motion that this ride belongs to.
+    pub fn placement(&self, rider: &Motion, frame: f64) -> Affine3A {
+        self.world_from_mount(frame) * self.grip.apply(rider.keyed_offset(frame))
+    }
+}
+
+impl Carrier {
+    pub fn world_from_mount(&self, posed: &Posed) -> Affine3A {
+        self.mount.in_world(&posed.world_from_model, &posed.model_from_nodes)
+    }
 }
 
 /// How a motion repeats on a turntable.
@@ -95,6 +142,8 @@ impl Motion {
             puppet: None,
             corrections: Corrections::default(),
             offset: Vec3::ZERO,
+            rides: Vec::new(),
+            loads: Vec::new(),
             in_place_loop: None,
             actor,
             rate,
@@ -104,7 +153,9 @@ impl Motion {
     /// The same motion, repeating in place.
     pub fn looped(self, repeat: Loop) -> Self {
         let [start, end] = repeat.span.map(|frame| self.anchor(&self.posed(frame)));
-        Self { in_place_loop: Some(InPlaceLoop { repeat, stride: (end - start).with_y(0.0) }), ..self }
+        // An attached actor is kept in place by its carrier.
+        let stride = if self.rides.is_empty() { (end - start).with_y(0.0) } else { Vec3::ZERO };
+        Self { in_place_loop: Some(InPlaceLoop { repeat, stride }), ..self }
     }
 
     /// Converts a frame of the shot to the frame at which the clip, the keys and the solvers are read.
@@ -113,7 +164,7 @@ impl Motion {
         self.in_place_loop.map_or(frame, |in_place| in_place.repeat.clip_frame(frame))
     }
 
-    fn pose(&self, frame: f64) -> Pose {
+    pub fn pose(&self, frame: f64) -> Pose {
         let actor = &self.actor;
         let frame = self.unwarped(frame);
         let mut pose = actor.playback.pose(&actor.model, self.rate.seconds(frame));
@@ -130,17 +181,34 @@ impl Motion {
         pose
     }
 
-    /// The actor's keyed position, rotation and scale.
-    fn placement(&self, frame: f64) -> Affine3A {
-        let Actor { position, rotation, scale, .. } = &self.actor;
+    /// The actor's keyed position and rotation.
+    pub fn keyed_offset(&self, frame: f64) -> (Vec3, Quat) {
         let frame = self.unwarped(frame);
-        let rotation = quat_from_degrees(rotation.at(frame));
-        Affine3A::from_scale_rotation_translation(scale.at(frame), rotation, position.at(frame))
+        (self.actor.position.at(frame), quat_from_degrees(self.actor.rotation.at(frame)))
+    }
+
+    /// The ride that holds a frame. It is `None` for an actor without an attachment.
+    pub fn ride(&self, frame: f64) -> Option<&Ride> {
+        self.rides.get(self.actor.attachment.as_ref()?.span_at(frame))
+    }
+
+    /// Where the actor's keys and its carrier put it, with its scale.
+    pub fn placement(&self, frame: f64) -> Affine3A {
+        let scale = self.actor.scale.at(self.unwarped(frame));
+        if let Some((attachment, ride)) = self.actor.attachment.as_ref().zip(self.ride(frame)) {
+            return ride.placement(self, frame) * Affine3A::from_scale(scale) * attachment.pivot_from_model;
+        }
+        let (position, rotation) = self.keyed_offset(frame);
+        Affine3A::from_scale_rotation_translation(scale, rotation, position)
     }
 
     pub fn posed(&self, frame: f64) -> Posed {
+        self.place(self.pose(frame), frame)
+    }
+
+    /// Puts a pose where the actor is on a frame.
+    pub fn place(&self, pose: Pose, frame: f64) -> Posed {
         let model = &self.actor.model;
-        let pose = self.pose(frame);
         let mut world_from_model = self.placement(frame);
         if let Some(correction) = self.corrections.at(frame.round() as i32) {
             world_from_model = *correction * world_from_model;

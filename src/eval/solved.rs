@@ -2,7 +2,7 @@
 
 use crate::base::escape::figure;
 use crate::base::time::FrameRange;
-use crate::character::anim::PoseTrack;
+use crate::character::anim::{PoseFrames, PoseTrack};
 use crate::scene::Drag;
 use crate::solve::puppet::PuppetRig;
 use glam::Vec3;
@@ -18,6 +18,15 @@ pub struct BakedIk {
     pub frames: FrameRange,
     /// For each frame, the result of each handle.
     pub results: Vec<Vec<HandleResult>>,
+}
+
+/// An actor's handles, solved again for where their targets are on screen.
+#[derive(Debug)]
+pub struct Contacts {
+    /// Its frames are those of the shot, after retimes and holds.
+    pub ik: BakedIk,
+    /// The frames on which the solution differs from the one before.
+    pub changes: PoseFrames,
 }
 
 /// How near a handle came to its target on one frame.
@@ -56,20 +65,19 @@ impl BakedIk {
     pub fn at(&self, frame: i32) -> &[HandleResult] {
         &self.results[self.frames.index(frame)]
     }
+}
 
-    /// Describes a handle's largest miss over some frames, for a message.
-    pub fn describe_worst_miss(&self, handle: usize, frames: impl Iterator<Item = i32>) -> String {
-        let mut worst = HandleResult::default();
-        for frame in frames {
-            let result = &self.at(frame)[handle];
+impl HandleResult {
+    /// Describes the largest miss among some results, for a message.
+    pub fn describe_worst<'a>(results: impl Iterator<Item = &'a Self>) -> String {
+        let mut worst = Self::default();
+        for result in results {
             worst.metres = worst.metres.max(result.metres);
             worst.degrees = worst.degrees.max(result.degrees);
         }
         format!("it misses by up to {}", worst.describe_miss())
     }
-}
 
-impl HandleResult {
     /// The miss as text, such as `3 cm and 12°`.
     pub fn describe_miss(&self) -> String {
         let distance = format!("{} cm", figure(100.0 * self.metres));

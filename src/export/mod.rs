@@ -36,7 +36,8 @@ pub fn check(shot: &Shot, frames: &[i32], pattern: &Pattern, warnings: &mut Warn
 }
 
 /// Writes an output that has passed `check`. It calls `on_frame` once for each frame, to show progress.
-pub fn write(shot: &Shot, frames: &[i32], pattern: &Pattern, on_frame: &dyn Fn()) -> Result<()> {
+/// `has_rotations` adds rotations to a CSV file.
+pub fn write(shot: &Shot, frames: &[i32], pattern: &Pattern, has_rotations: bool, on_frame: &dyn Fn()) -> Result<()> {
     let mut evaluator = Evaluator::new(shot);
     let evaluated = frames.iter().map(|&number| evaluator.frame(number)).inspect(|_| on_frame());
     // glTF and drag tracks are written from poses alone, in one step, so all their frames are counted at the end.
@@ -57,7 +58,7 @@ pub fn write(shot: &Shot, frames: &[i32], pattern: &Pattern, on_frame: &dyn Fn()
             files::write_whole(&pattern.path(0), |out| out.write_all(text.as_bytes()))?;
             count_all_frames();
         }
-        _ => files::write_whole(&pattern.path(0), |out| joints::write(evaluated, out))?,
+        _ => files::write_whole(&pattern.path(0), |out| joints::write(evaluated, has_rotations, out))?,
     }
     Ok(())
 }

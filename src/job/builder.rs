@@ -35,6 +35,7 @@ pub struct Job<'a> {
     pub(super) shard: Option<[usize; 2]>,
     pub(super) resumes: bool,
     pub(super) holds_missing: bool,
+    pub(super) has_rotations: bool,
     pub(super) adapter: Option<String>,
     listener: Box<dyn Fn(Event) + Sync + 'a>,
 }
@@ -50,6 +51,7 @@ impl<'a> Job<'a> {
             shard: None,
             resumes: false,
             holds_missing: false,
+            has_rotations: false,
             adapter: None,
             listener: Box::new(|_| {}),
         }
@@ -85,6 +87,11 @@ impl<'a> Job<'a> {
     /// Lets [`encode`](Self::encode) repeat the last good frame in place of a bad one.
     pub fn hold_missing(self, holds_missing: bool) -> Self {
         Self { holds_missing, ..self }
+    }
+
+    /// Makes [`export`](Self::export) add each joint's rotation to a `.csv`, in the columns `qx`, `qy`, `qz` and `qw`.
+    pub fn rotations(self, has_rotations: bool) -> Self {
+        Self { has_rotations, ..self }
     }
 
     /// Selects an adapter, as [`Renderer::new`](crate::Renderer::new) does.

@@ -23,6 +23,8 @@ impl Job<'_> {
         }
         self.send_warnings(&warnings);
         let on_frame_done = self.start_progress(0, patterns.len() * frames.len());
-        patterns.iter().try_for_each(|pattern| export::write(self.shot, frames, pattern, &on_frame_done))
+        patterns
+            .iter()
+            .try_for_each(|pattern| export::write(self.shot, frames, pattern, self.has_rotations, &on_frame_done))
     }
 }

@@ -42,12 +42,12 @@ impl Dynamics {
 
         // The ground's force F, acting at r from the centre of mass, must give dL/dt = r × F about both horizontal
         // axes.
-        let force = (track.acceleration(at) + Vec3::Y * gravity) * track.mass;
+        let force = (track.acceleration(at) + Vec3::Y * gravity) * sample.mass;
         let torque = track.torque(at);
         let center_height = sample.center.y - height;
         let offset = (Vec2::new(torque.z, -torque.x) - center_height * force.xz()) / force.y;
         let projection = sample.center.xz();
-        let is_pushing = force.y > MIN_GROUND_FORCE * track.mass * gravity;
+        let is_pushing = force.y > MIN_GROUND_FORCE * sample.mass * gravity;
         Some(Balance { height, polygon, projection, zero_moment_point: is_pushing.then_some(projection + offset) })
     }
 }

@@ -16,7 +16,7 @@ const MIN_APPARENT_GRAVITY: f32 = 0.01;
 
 #[derive(Debug)]
 pub struct Dynamics {
-    /// The masses include the actor's scale.
+    /// The masses include the actor's scale, but not what it carries.
     pub masses: Arc<Masses>,
     pub track: BodyTrack,
     pub(super) contacts: Contacts,
@@ -62,6 +62,17 @@ impl Dynamics {
         }
         let flights = spans.into_iter().filter_map(|span| Flight::fit(&track, span)).collect();
         Self { peaks: Peaks::of(&track), is_in_place: contacts.is_treadmill(&track), masses, track, contacts, flights }
+    }
+
+    /// The masses on a frame, with what the actor carries then.
+    pub fn masses_on(&self, frame: i32) -> Masses {
+        self.masses.with(&self.track.samples[self.track.sample_at(frame)].loads)
+    }
+
+    /// The linear momentum, in kg m/s.
+    pub fn linear_momentum(&self, frame: i32) -> Vec3 {
+        let at = self.track.sample_at(frame);
+        self.track.velocity(at) * self.track.samples[at].mass
     }
 
     pub fn flight_at(&self, frame: i32) -> Option<&Flight> {

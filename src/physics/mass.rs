@@ -55,6 +55,14 @@ struct TriangleSource {
     vertices: [u32; 3],
 }
 
+impl MassSegment {
+    /// The same mass on another node. `node_from_own` takes the space of its own node to that one's.
+    pub fn moved_to(&self, node: usize, node_from_own: &Affine3A) -> Self {
+        let spread = node_from_own.matrix3 * self.spread * node_from_own.matrix3.transpose();
+        Self { node, center: node_from_own.transform_point3(self.center), spread, ..*self }
+    }
+}
+
 impl Masses {
     /// Measures the visible parts whose indices `counts` accepts. Gives `None` if they enclose no volume.
     pub fn measure(model: &Model, counts: impl Fn(usize) -> bool) -> Option<Self> {
@@ -88,6 +96,11 @@ impl Masses {
         Some(Self {
             segments: filled.map(|(node, moments)| moments.to_segment(node, &model_from_nodes[node])).collect(),
         })
+    }
+
+    /// The same body while it carries `loads`.
+    pub fn with(&self, loads: &[MassSegment]) -> Self {
+        Self { segments: [&self.segments[..], loads].concat() }
     }
 
     pub fn volume(&self) -> f32 {

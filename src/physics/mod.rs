@@ -25,7 +25,7 @@ pub use density::Densities;
 pub use dynamics::Dynamics;
 pub use findings::{Finding, FindingKind, Thresholds};
 pub use flight::{EARTH_GRAVITY, Flight, Parabola};
-pub use mass::Masses;
+pub use mass::{MassSegment, Masses};
 pub use polygon::{convex_hull, nearest_in_polygon};
 pub use series::{Graph, Series};
 pub use track::TrackedBody;

@@ -2,7 +2,7 @@
 //!
 //! Everything is in world space and SI units. A parameter named `at` is the index of a sample.
 
-use super::mass::Masses;
+use super::mass::{MassSegment, Masses};
 use crate::base::math::rotation_of;
 use crate::base::time::{FrameRange, Rate};
 use crate::character::deform::{Hull, HullGroup};
@@ -34,11 +34,14 @@ pub struct TrackedBody<'a> {
     pub size: f32,
     /// Takes a frame, and gives each node's matrix to the world and whether each node is visible.
     pub place: &'a (dyn Fn(i32) -> (Vec<Affine3A>, Vec<bool>) + Sync),
+    /// Takes a frame, and gives the masses that the body's nodes carry on it, besides their own.
+    pub loads: &'a (dyn Fn(i32) -> Vec<MassSegment> + Sync),
 }
 
 #[derive(Debug)]
 pub struct BodyTrack {
     pub samples: Vec<BodySample>,
+    /// The mass in kg, with the heaviest load that the body carries.
     pub mass: f32,
     /// These two are copied from the `TrackedBody`.
     pub size: f32,
@@ -49,6 +52,9 @@ pub struct BodyTrack {
 pub struct BodySample {
     pub frame: i32,
     pub seconds: f64,
+    /// The masses that the body carries. They count in `mass`, `center` and `inertia`.
+    pub loads: Vec<MassSegment>,
+    pub mass: f32,
     /// The centre of mass.
     pub center: Vec3,
     /// The inertia tensor about the centre of mass.
@@ -106,8 +112,10 @@ impl BodyTrack {
             }
             samples
         };
-        let samples = body.frames.par_chunks(FRAMES_PER_BATCH).enumerate().flat_map_iter(sample_batch).collect();
-        Self { samples, mass: masses.mass(), size: body.size, feet: body.feet.clone() }
+        let samples: Vec<BodySample> =
+            body.frames.par_chunks(FRAMES_PER_BATCH).enumerate().flat_map_iter(sample_batch).collect();
+        let mass = samples.iter().map(|sample| sample.mass).fold(masses.mass(), f32::max);
+        Self { samples, mass, size: body.size, feet: body.feet.clone() }
     }
 
     /// The sample whose pose a frame shows.
@@ -206,12 +214,16 @@ impl BodyTrack {
 impl BodySample {
     /// `poses` holds the nodes' matrices at this sample and at the next one.
     fn new(frame: i32, body: &TrackedBody, masses: &Masses, poses: [&[Affine3A]; 2], shown: &[bool]) -> Self {
+        let loads = (body.loads)(frame);
+        let masses = masses.with(&loads);
         let centers = poses.map(|pose| masses.center(pose));
         let soles: Vec<Sole> = body.hull.groups.iter().map(|group| Sole::new(group, poses, shown)).collect();
         let lowest = soles.iter().map(|sole| sole.height).fold(f32::INFINITY, f32::min);
         Self {
             frame,
             seconds: body.rate.seconds(frame),
+            loads,
+            mass: masses.mass(),
             center: centers[0],
             inertia: masses.inertia(poses[0]),
             // The best-fitting rotation (Kabsch 1976) is the one after which Σ m r × r' is zero. Unlike a finite

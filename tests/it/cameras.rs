@@ -48,6 +48,17 @@ fn a_camera_from_a_separate_file_moves_with_its_keys_and_an_unknown_one_gets_the
     assert_projects_to(&seen("output.size=1000x500"), 12, Vec3::Y, [400.0, 150.0]);
     assert_projects_to(&seen("output.size=500x1000"), 12, Vec3::Y, [50.0, 300.0]);
     folder.refuses("check builtin:box --set camera.file=camera.glb --set camera.from=witness", &["witness", "shotCam"]);
+
+    assert_eq!(warnings(&seen("shot.frames=20-40")), "");
+    let late = "shot.frames=2001-2024";
+    assert_contains(&warnings(&seen(late)), &["`shotCam` has its keys on frames 0-24", "`camera.start` = 2001"]);
+    assert_eq!(warnings(&shot("builtin:box", &[&file, late, "camera.start=2001"])), "");
+
+    // A camera in an attached actor's file rides with it.
+    let rig = format!("actor.rig={{ model = '{}', attach = 'main' }}", folder.path("camera.glb").display());
+    let riding =
+        shot("builtin:box", &[&rig, "actor.main.position=7,0,0", "camera.from=shotCam", "output.size=1000x500"]);
+    assert_projects_to(&riding, 12, [7.0, 1.0, 0.0], [400.0, 150.0]);
 }
 
 #[test]

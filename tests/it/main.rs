@@ -3,6 +3,7 @@
 mod alembic;
 mod alembic_writer;
 mod analysis;
+mod attachments;
 mod bad_input;
 mod baked;
 mod builder;
@@ -11,6 +12,7 @@ mod caches;
 mod cameras;
 mod clips;
 mod compressed;
+mod contacts;
 mod corpus;
 mod corruption;
 mod dailies;

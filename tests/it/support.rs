@@ -64,7 +64,13 @@ pub fn vertices(shot: &Shot, frame: i32) -> Vec<Vec3> {
 
 /// The position of a joint of the actor `main`, in world space.
 pub fn joint(shot: &Shot, frame: i32, name: &str) -> Vec3 {
-    shot.frame(frame).unwrap().joint("main", name).unwrap_or_else(|| panic!("no joint {name}")).into()
+    point(shot, frame, &format!("main.{name}"))
+}
+
+/// The position of `actor.joint`, in world space.
+pub fn point(shot: &Shot, frame: i32, name: &str) -> Vec3 {
+    let (actor, joint) = name.split_once('.').unwrap();
+    shot.frame(frame).unwrap().joint(actor, joint).unwrap_or_else(|| panic!("no joint {name}")).into()
 }
 
 /// The shot's warnings as text, one to a line.

@@ -8,10 +8,13 @@ use glam::{Vec2, Vec3};
 
 pub fn draw(subject: &Subject, canvas: &mut Canvas) {
     let Some(posing) = &subject.actor().posing else { return };
-    let Some(ik) = &subject.baked.motion.ik else { return };
+    let results = subject.baked.handle_results(subject.baked.last_change(subject.shot, subject.number));
+    if results.is_empty() {
+        return;
+    }
     canvas.legend("○ target", GREEN);
     canvas.legend("◆ missed", PHYSICAL);
-    let handles = posing.handles.iter().zip(ik.at(subject.solved_frame()));
+    let handles = posing.handles.iter().zip(results);
     for (handle, outcome) in handles.filter(|(_, outcome)| outcome.weight > 0.0) {
         draw_chain(subject, &handle.chain, canvas);
         let Some(point) = draw_marks(subject, &outcome.marks, outcome.is_missed, canvas) else { continue };

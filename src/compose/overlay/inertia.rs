@@ -15,7 +15,7 @@ pub fn draw(subject: &Subject, dynamics: &Dynamics, canvas: &mut Canvas) {
     let world_from_model = subject.shown.world_from_model();
     let model_from_nodes = &subject.shown.deformed.posed.model_from_nodes;
     let nodes: Vec<_> = model_from_nodes.iter().map(|&matrix| world_from_model * matrix).collect();
-    let joints = dynamics.masses.by_joint(&subject.shown.model.skeleton);
+    let joints = dynamics.masses_on(subject.shown.pose_frame).by_joint(&subject.shown.model.skeleton);
     for (_, masses) in joints.iter().filter(|(_, masses)| masses.mass() > MIN_MASS_SHARE * dynamics.track.mass) {
         let center = masses.center(&nodes);
         let covariance = masses.correlation([&nodes; 2], [center; 2]) * masses.mass().recip();

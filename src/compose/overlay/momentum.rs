@@ -32,7 +32,8 @@ pub fn draw_linear(subject: &Subject, dynamics: &Dynamics, canvas: &mut Canvas) 
     let center = subject.center_of_mass(dynamics);
     let velocity = track.velocity(track.sample_at(subject.shown.pose_frame));
     canvas.arrow(LINEAR, center, center + velocity * PEAK_LENGTH * track.size / dynamics.peaks.speed);
-    canvas.legend(format!("➜ momentum {} kg m/s", figure(track.mass * velocity.length())), LINEAR.color);
+    let momentum = dynamics.linear_momentum(subject.shown.pose_frame);
+    canvas.legend(format!("➜ momentum {} kg m/s", figure(momentum.length())), LINEAR.color);
 }
 
 /// In flight, the value at take-off is drawn too, since physics keeps it constant until the landing.

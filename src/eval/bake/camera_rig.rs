@@ -1,6 +1,7 @@
 //! One camera as a function of the frame. Framing fills in whatever the scene does not set.
 
 use super::action::{Action, ActionSample, bounds_of};
+use super::attach;
 use super::framing::{FrustumFit, default_azimuth, default_elevation};
 use super::masses::MassCache;
 use super::tracking::{self, TrackedPath};
@@ -51,11 +52,16 @@ impl CameraRig {
         let aim_points = camera.aim.map(|anchor| tracking::anchor_path(plan, motions, mass_cache, anchor, smoothing));
         // A tracking camera's target is relative to the tracked point.
         let default_target = if tracked.is_some() { Vec3::ZERO } else { bounds_of(samples.iter().copied()).center() };
+        let file_motion = camera.source.as_ref().map(|source| {
+            let mut motion = Motion::new(source.carrier.clone(), plan.rate, motions);
+            motion.rides = attach::rides(&motion, motions);
+            motion
+        });
         let mut rig = Self {
             camera: camera.clone(),
             frames: plan.frames,
             aspect: plan.aspect(),
-            file_motion: camera.source.as_ref().map(|source| Motion::new(source.carrier.clone(), plan.rate, motions)),
+            file_motion,
             tracked: tracked.unwrap_or_default(),
             aim_points: aim_points.unwrap_or_default(),
             target: camera.target.clone().unwrap_or(Keyed::Constant(default_target)),

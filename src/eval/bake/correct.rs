@@ -1,8 +1,8 @@
 //! Applies the physical corrections that a scene asks for, to the actor itself or to a ghost beside it.
 
 use super::action::heading;
-use super::dynamics;
 use super::masses::MassCache;
+use super::{attach, dynamics};
 use crate::base::color::Color;
 use crate::base::diagnostic::{Result, Warnings};
 use crate::base::time::FrameRange;
@@ -27,9 +27,13 @@ pub fn apply(
 ) -> Result<()> {
     let mut ghosts = Vec::new();
     let mut last_frames = Vec::new();
-    for motion in motions.iter_mut().filter(|motion| motion.actor.moves()) {
-        let Some(correction) = motion.actor.correction else {
-            last_frames.push(plan.frames.last);
+    for index in plan.order.clone() {
+        let motion = &motions[index];
+        let Some(correction) = motion.actor.correction.filter(|_| motion.actor.moves()) else {
+            // What is only carried lasts as long as its carrier does.
+            if motion.actor.moves_itself() {
+                last_frames.push(plan.frames.last);
+            }
             continue;
         };
         let (corrected, frames) = correct(plan, motion, correction, mass_cache, warnings)?;
@@ -39,7 +43,8 @@ pub fn apply(
             let offset = correction.ghost_offset.unwrap_or_else(|| default_ghost_offset(plan, motion));
             ghosts.push(into_ghost(corrected, offset));
         } else {
-            *motion = corrected;
+            motions[index] = corrected;
+            attach::link(plan, motions);
         }
     }
     if !plan.frames_are_given {

@@ -2,12 +2,11 @@
 
 use super::masses::MassCache;
 use crate::base::diagnostic::{Result, Warnings};
-use crate::base::time::FrameRange;
+use crate::base::time::{FrameRange, FrameSet};
 use crate::eval::motion::Motion;
 use crate::physics::{Dynamics, TrackedBody};
 use crate::scene::{Actor, Plan};
 use std::ops::Range;
-use std::sync::Arc;
 
 /// A character whose size is outside these metres was probably saved in another unit.
 const LIKELY_SIZES: Range<f32> = 0.025..50.0;
@@ -26,7 +25,7 @@ pub fn analyse(
     mass_cache: &MassCache,
     flights: Option<&[FrameRange]>,
 ) -> Result<Dynamics> {
-    let masses = Arc::new(mass_cache.masses(plan, &motion.actor)?);
+    let masses = mass_cache.loaded(plan, motion)?;
     let place = |frame: i32| {
         let posed = motion.posed(frame.into());
         (posed.world_from_nodes(), posed.shown)
@@ -38,8 +37,18 @@ pub fn analyse(
         feet: feet(motion),
         size: motion.size(plan.frames.first),
         place: &place,
+        loads: &|frame| masses.carried(frame),
     };
-    Ok(Dynamics::new(&body, masses, plan.stage.floor_height.unwrap_or(0.0), flights))
+    let floor = plan.stage.floor_height.unwrap_or(0.0);
+    let dynamics = Dynamics::new(&body, masses.own.clone(), floor, flights);
+    if flights.is_some() || motion.actor.attachment.is_none() {
+        return Ok(dynamics);
+    }
+    // A prop in a hand touches no ground, but it flies only once it is let go.
+    let airborne = dynamics.flights.iter().flat_map(|flight| flight.frames.iter());
+    let free = FrameSet::collect(airborne.filter(|&frame| motion.actor.carrier_on(frame).is_none()));
+    let flights: Vec<FrameRange> = free.iter().flat_map(FrameSet::runs).collect();
+    Ok(Dynamics::new(&body, masses.own.clone(), floor, Some(&flights)))
 }
 
 /// The hull groups of each foot. Another creature's whole body is one foot. A prop has none, so it may slide or roll.

@@ -6,7 +6,7 @@ use crate::base::time::FrameRange;
 use crate::character::anim::{Keyed, PoseFrames};
 use crate::eval::motion::Motion;
 use crate::render::draw::picture_ratio;
-use crate::scene::{Plan, Poses};
+use crate::scene::{Attachment, Plan, Poses};
 use glam::{UVec2, Vec2, Vec3};
 
 /// Keeps rounding from delaying a pose that falls exactly on a frame.
@@ -14,7 +14,17 @@ const POSE_COUNT_TOLERANCE: f64 = 1e-6;
 /// A joint that moves less than this many pixels in a frame is at rest.
 const MIN_MOVE_PIXELS: f32 = 0.01;
 
-pub fn pose_frames(plan: &Plan, cameras: &Cameras, motion: &Motion) -> PoseFrames {
+/// The pose frames of each of `motions`.
+pub fn pose_frames(plan: &Plan, cameras: &Cameras, motions: &[Motion]) -> Vec<PoseFrames> {
+    let mut all = vec![PoseFrames::new(plan.frames, []); motions.len()];
+    for index in plan.order.iter().copied().chain(plan.actors.len()..motions.len()) {
+        all[index] = of_actor(plan, cameras, &motions[index], &all);
+    }
+    all
+}
+
+/// `others` has the pose frames of the actors that this one follows.
+fn of_actor(plan: &Plan, cameras: &Cameras, motion: &Motion, others: &[PoseFrames]) -> PoseFrames {
     let shot = plan.frames;
     let poses: Vec<i32> = match &motion.actor.holds.poses {
         Poses::Pattern(pattern) => by_pattern(plan, pattern),
@@ -27,9 +37,15 @@ pub fn pose_frames(plan: &Plan, cameras: &Cameras, motion: &Motion) -> PoseFrame
         Poses::Keys(node) => motion.key_frames(*node, shot),
         Poses::Detected => motion.new_pose_frames(shot),
         &Poses::Automatic { longest, pixels } => by_screen_motion(plan, cameras, motion, longest as i32, pixels),
+        Poses::Like(leader) => others[*leader].as_slice().to_vec(),
+        Poses::Carried => {
+            let carrier = |frame: i32| motion.actor.carrier_on(frame).map(|carrier| &others[carrier.actor]);
+            shot.iter().filter(|&frame| carrier(frame).is_none_or(|poses| poses.pose_frame(frame) == frame)).collect()
+        }
     };
+    let hand_overs = motion.actor.attachment.iter().flat_map(Attachment::hand_overs);
     // A cut starts a new pose, so that sticking never carries a pose from one camera to another.
-    PoseFrames::new(shot, poses.into_iter().chain(plan.cuts.iter().map(|cut| cut.0)))
+    PoseFrames::new(shot, poses.into_iter().chain(hand_overs).chain(plan.cuts.iter().map(|cut| cut.0)))
 }
 
 /// The pattern starts a whole number of periods before the cut, so that handles do not change the cut's pose frames.

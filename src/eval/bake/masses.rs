@@ -1,7 +1,9 @@
 //! Gives each actor its masses. Measuring a model's volume is costly, so a crowd does it once.
 
 use crate::base::diagnostic::{Error, Result};
-use crate::physics::Masses;
+use crate::base::math::inverse_or_identity;
+use crate::eval::motion::{Load, Motion};
+use crate::physics::{MassSegment, Masses};
 use crate::scene::{Actor, Plan};
 use std::ops::Range;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -27,6 +29,12 @@ impl MassCache {
         Ok(masses)
     }
 
+    /// The actor's masses, with those of its loads.
+    pub fn loaded(&self, plan: &Plan, motion: &Motion) -> Result<LoadedMasses> {
+        let loads = motion.loads.iter().map(|load| Ok((load.clone(), self.loaded(plan, &load.motion)?)));
+        Ok(LoadedMasses { own: Arc::new(self.masses(plan, &motion.actor)?), loads: loads.collect::<Result<_>>()? })
+    }
+
     fn measure(&self, actor: &Actor) -> Option<Arc<Masses>> {
         let has_same_meshes = |other: &Actor| {
             Arc::ptr_eq(&other.model, &actor.model) && other.mass_options.excluded == actor.mass_options.excluded
@@ -38,6 +46,35 @@ impl MassCache {
         let masses = Masses::measure(&actor.model, |part| !actor.mass_options.excluded.contains(&part)).map(Arc::new);
         lock().push((actor.clone(), masses.clone()));
         masses
+    }
+}
+
+/// The masses of an actor and of what it carries.
+pub struct LoadedMasses {
+    pub own: Arc<Masses>,
+    loads: Vec<(Load, LoadedMasses)>,
+}
+
+impl LoadedMasses {
+    /// All masses on a frame.
+    pub fn on(&self, frame: i32) -> Masses {
+        self.own.with(&self.carried(frame))
+    }
+
+    /// The masses of the loads on a frame, as segments of the nodes that carry them.
+    pub fn carried(&self, frame: i32) -> Vec<MassSegment> {
+        let mut segments = Vec::new();
+        for (load, masses) in &self.loads {
+            let carrier = load.motion.ride(frame.into()).and_then(|ride| ride.carrier.as_ref());
+            let Some(carrier) = carrier.filter(|carrier| carrier.anchor.actor == load.carrier) else { continue };
+            let node = carrier.anchor.node.unwrap_or(0);
+            let node_from_world = inverse_or_identity(&carrier.motion.posed(frame.into()).world_from_node(node));
+            let posed = load.motion.posed(frame.into());
+            for segment in masses.on(frame).segments {
+                segments.push(segment.moved_to(node, &(node_from_world * posed.world_from_node(segment.node))));
+            }
+        }
+        segments
     }
 }
 

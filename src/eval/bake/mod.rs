@@ -1,16 +1,19 @@
 //! The work that is done once a shot. `steps` runs it in this order, and the result is a `shot::Shot`:
 //!
-//! 1. `posing` solves inverse kinematics and puppets.
+//! 1. `posing` solves inverse kinematics and puppets. After each change to a motion, `attach` moves what it carries.
 //! 2. `correct` makes flights physically right, and `references` adds objects of known size.
 //! 3. `action` samples where the actors go, and `camera` and `stage` fit the cameras, floor and lights to that.
 //! 4. `holds` chooses the pose frames, and `strobe` finds the holds that need `sticking`.
+//! 5. `posing` and `attach` keep contacts and grips on the poses that are on screen, as `display` gives them.
 //!
 //! `dynamics` and `skin` are costly, so they are computed on first use.
 
 mod action;
+mod attach;
 mod camera;
 mod camera_rig;
 mod correct;
+mod display;
 mod dynamics;
 mod framing;
 mod holds;

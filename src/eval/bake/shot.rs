@@ -9,6 +9,8 @@ use crate::base::diagnostic::{Error, Result, Warning, Warnings};
 use crate::base::time::{FrameRange, FrameSet, Rate};
 use crate::character::anim::PoseFrames;
 use crate::eval::motion::Motion;
+use crate::eval::mount::Grip;
+use crate::eval::solved::Contacts;
 use crate::physics::{Balance, Dynamics, Masses};
 use crate::scene::{Plan, Shading, View};
 use std::sync::{Arc, OnceLock};
@@ -33,6 +35,10 @@ pub struct BakedActor {
     pub poses: PoseFrames,
     /// The frames on which `Stick::Auto` sticks the actor to the camera.
     pub(super) auto_stick_frames: Vec<FrameRange>,
+    /// This is `None` if the handles' targets are on screen where they were before holds.
+    pub(super) contacts: Option<Contacts>,
+    /// For each of the motion's rides, the grip that leaves no jump on screen.
+    pub(super) shown_grips: Vec<Grip>,
     dynamics: OnceLock<Result<Dynamics>>,
     skin: OnceLock<SkinAnalysis>,
 }
@@ -86,7 +92,15 @@ impl Shot {
 
 impl BakedActor {
     pub(super) fn new(motion: Motion, poses: PoseFrames) -> Self {
-        Self { motion, poses, auto_stick_frames: Vec::new(), dynamics: OnceLock::new(), skin: OnceLock::new() }
+        Self {
+            shown_grips: motion.rides.iter().map(|ride| ride.grip).collect(),
+            motion,
+            poses,
+            auto_stick_frames: Vec::new(),
+            contacts: None,
+            dynamics: OnceLock::new(),
+            skin: OnceLock::new(),
+        }
     }
 
     /// The dynamics are computed on first use. It is an error if the model has no volume.

@@ -3,9 +3,10 @@
 use super::action::{self, Action};
 use super::camera::Cameras;
 use super::masses::MassCache;
+use super::posing::Solved;
 use super::shot::{BakedActor, Shot};
 use super::stage::Staging;
-use super::{correct, holds, posing, references};
+use super::{attach, correct, holds, posing, references};
 use crate::base::diagnostic::{Result, Warnings};
 use crate::eval::motion::Motion;
 use crate::scene::{Actor, Plan, Scene, Stick, View};
@@ -46,8 +47,7 @@ fn map_views<A, B>(views: Vec<View<A>>, mut map: impl FnMut(A) -> Result<B>) -> 
 struct AnimatedPlan {
     plan: Plan,
     motions: Vec<Motion>,
-    /// The action that the cameras have already been fitted to, if a screen drag needed them early.
-    framed_action: Option<Action>,
+    solved: Solved,
 }
 
 impl AnimatedPlan {
@@ -56,26 +56,26 @@ impl AnimatedPlan {
         for actor in &plan.actors {
             motions.push(Motion::new(actor.clone(), plan.rate, &motions));
         }
+        attach::link(&plan, &mut motions);
         action::require_finite(&plan, &motions)?;
-        let framed_action = posing::solve(&mut plan, &mut motions, mass_cache, warnings)?;
+        let solved = posing::solve(&mut plan, &mut motions, mass_cache, warnings)?;
         if let Some(repeat) = plan.turntable.as_ref().and_then(|turntable| turntable.animation) {
             motions = motions.into_iter().map(|motion| motion.looped(repeat)).collect();
+            attach::link(&plan, &mut motions);
         }
         action::require_finite(&plan, &motions)?;
         correct::apply(&mut plan, &mut motions, mass_cache, warnings)?;
         references::add(&plan, &mut motions)?;
-        Ok(Self { plan, motions, framed_action })
+        Ok(Self { plan, motions, solved })
     }
 
     fn into_shot(self, action: &Action, mass_cache: &Arc<MassCache>, warnings: &mut Warnings) -> Result<Shot> {
-        let Self { plan, motions, framed_action } = self;
-        let action = framed_action.as_ref().unwrap_or(action);
+        let Self { plan, motions, solved } = self;
+        let action = solved.framed_action.as_ref().unwrap_or(action);
         let cameras = Cameras::bake(&plan, &motions, mass_cache, action)?;
         let staging = Staging::bake(&plan, action, &cameras, warnings);
-        let actors = motions.into_iter().map(|motion| {
-            let poses = holds::pose_frames(&plan, &cameras, &motion);
-            BakedActor::new(motion, poses)
-        });
+        let poses = holds::pose_frames(&plan, &cameras, &motions);
+        let actors = motions.into_iter().zip(poses).map(|(motion, poses)| BakedActor::new(motion, poses));
         let mut shot = Shot {
             actors: actors.collect(),
             plan,
@@ -90,6 +90,11 @@ impl AnimatedPlan {
             if shot.actors[index].motion.actor.holds.stick == Stick::Auto {
                 shot.actors[index].auto_stick_frames = shot.actors[index].strobing(&shot, false);
             }
+        }
+        posing::keep_contacts(&mut shot, &solved, warnings);
+        for baked in shot.cast() {
+            posing::warn_of_misses(baked, warnings);
+            attach::warn_if_left_behind(&shot.plan, &baked.motion, warnings);
         }
         for baked in shot.cast().iter().filter(|baked| needs_dynamics(&shot.plan, &baked.motion.actor)) {
             baked.check_dynamics(&shot, warnings);

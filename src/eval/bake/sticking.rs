@@ -2,7 +2,6 @@
 
 use super::shot::{BakedActor, Shot};
 use crate::base::math::{inverse_or_identity, rotation_of};
-use crate::eval::motion::Posed;
 use crate::model::CameraView;
 use crate::scene::Stick;
 use glam::{Affine3A, Mat3A, Quat, Vec3, Vec3A};
@@ -11,15 +10,16 @@ use glam::{Affine3A, Mat3A, Quat, Vec3, Vec3A};
 const MIN_DEPTH: f32 = 1e-4;
 
 impl BakedActor {
-    /// Moves `posed`, the pose of `pose_frame`, to where it is shown on `frame`: with the root's motion, or with the
-    /// camera. Returns `None` if it stays where it is in the world.
-    pub fn hold_transform(&self, shot: &Shot, posed: &Posed, pose_frame: i32, frame: i32) -> Option<Affine3A> {
+    /// Moves the pose that `frame` holds with the root's motion, or with the camera. Returns `None` if it stays where
+    /// it is in the world.
+    pub(super) fn hold_transform(&self, shot: &Shot, frame: i32) -> Option<Affine3A> {
         let holds = &self.motion.actor.holds;
+        let pose_frame = self.poses.pose_frame(frame);
         if frame == pose_frame {
             return None;
         }
         if holds.root_on_ones {
-            return Some(self.follow_root(posed, frame));
+            return Some(self.follow_root(pose_frame, frame));
         }
         if !self.sticks_on(frame) {
             return None;
@@ -29,7 +29,7 @@ impl BakedActor {
         if then == now || strength == 0.0 {
             return None;
         }
-        let anchor = self.motion.anchor(posed);
+        let anchor = self.motion.anchor(&self.motion.posed(pose_frame.into()));
         if holds.stick == Stick::Translation {
             return Some(Affine3A::from_translation(stick_translation(&then, &now, anchor) * strength));
         }
@@ -47,10 +47,10 @@ impl BakedActor {
     }
 
     /// Gives a held pose the placement and the anchor position that the unheld motion has on `frame`.
-    fn follow_root(&self, held: &Posed, frame: i32) -> Affine3A {
-        let unheld = self.motion.posed(frame.into());
+    fn follow_root(&self, pose_frame: i32, frame: i32) -> Affine3A {
+        let [held, unheld] = [pose_frame, frame].map(|frame| self.motion.posed(frame.into()));
         let placement_change = unheld.world_from_model * inverse_or_identity(&held.world_from_model);
-        let held_anchor = placement_change.transform_point3(self.motion.anchor(held));
+        let held_anchor = placement_change.transform_point3(self.motion.anchor(&held));
         Affine3A::from_translation(self.motion.anchor(&unheld) - held_anchor) * placement_change
     }
 }

@@ -30,11 +30,7 @@ impl BakedActor {
         }
         let posed = motion.posed(pose_frame.into());
         let transform = |frame: i32| {
-            if with_sticking {
-                self.hold_transform(shot, &posed, pose_frame, frame).unwrap_or_default()
-            } else {
-                Affine3A::IDENTITY
-            }
+            if with_sticking { self.shown_from_posed(shot, frame).transform } else { Affine3A::IDENTITY }
         };
         let anchor = motion.anchor(&posed);
         let held = screen_step(shot, frame, |frame| transform(frame).transform_point3(anchor));

@@ -27,7 +27,7 @@ pub struct ActorFrame {
     /// The frame whose pose is shown.
     pub pose_frame: i32,
     pub deformed: Arc<DeformedPose>,
-    /// Moves the pose from where it is on its own frame to where it is shown, for a turntable or for sticking.
+    /// Moves the pose from where it is on its own frame to where it is shown, for a turntable, sticking or a held carrier.
     pub shown_from_posed: Affine3A,
     /// Whether sticking has moved the actor. If so, the floor must not hide it.
     pub is_stuck: bool,
@@ -38,17 +38,21 @@ impl ActorFrame {
         self.shown_from_posed * self.deformed.posed.world_from_model
     }
 
+    pub fn world_from_node(&self, node: usize) -> Affine3A {
+        self.world_from_model() * self.deformed.posed.model_from_nodes[node]
+    }
+
     pub fn node_position(&self, node: usize) -> Vec3 {
         self.world_from_model().transform_point3a(self.deformed.posed.model_from_nodes[node].translation).into()
     }
 
-    /// The name and position of each joint, or of each node if the model has no joints.
-    pub fn joints(&self) -> impl Iterator<Item = (&str, Vec3)> {
+    /// The name and index of each joint, or of each node if the model has no joints.
+    pub fn joints(&self) -> impl Iterator<Item = (&str, usize)> {
         let nodes = self.model.skeleton.nodes();
         let has_joints = nodes.iter().any(|node| node.is_joint);
         let own = if has_joints { nodes } else { &nodes[..self.model.own_node_count()] };
         let listed = own.iter().enumerate().filter(move |(_, node)| node.is_joint || !has_joints);
-        listed.map(|(index, node)| (node.name.as_str(), self.node_position(index)))
+        listed.map(|(index, node)| (node.name.as_str(), index))
     }
 
     pub fn vertices(&self) -> impl Iterator<Item = Vec3> {

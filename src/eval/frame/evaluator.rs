@@ -27,7 +27,8 @@ pub struct Evaluator<'a> {
 
 #[derive(Clone)]
 struct CachedPose {
-    pose_frame: i32,
+    /// The first frame that shows this pose.
+    since: i32,
     deformed: Arc<DeformedPose>,
 }
 
@@ -55,40 +56,32 @@ impl<'a> Evaluator<'a> {
 impl BakedActor {
     fn evaluate(&self, shot: &Shot, frame: i32, cached: &mut Option<CachedPose>) -> ActorFrame {
         let actor = &self.motion.actor;
-        let pose_frame = self.shown_pose_frame(shot, frame);
+        let since = self.last_change(shot, frame);
         // A stale pose is freed first, so that two are never in memory at once.
-        cached.take_if(|cached| cached.pose_frame != pose_frame && actor.moves());
-        let cached = cached
-            .get_or_insert_with(|| CachedPose { pose_frame, deformed: Arc::new(self.motion.deformed(pose_frame)) });
-        let shown_from_posed = self.shown_from_posed(shot, &cached.deformed.posed, frame);
+        cached.take_if(|cached| cached.since != since && actor.moves());
+        let cached = cached.get_or_insert_with(|| CachedPose { since, deformed: Arc::new(self.deformed(shot, frame)) });
+        let shown = self.shown_from_posed(shot, frame);
         ActorFrame {
             name: actor.name.clone(),
             model: actor.rigging.model.clone(),
-            pose_frame,
+            pose_frame: self.shown_pose_frame(shot, frame),
             deformed: cached.deformed.clone(),
-            shown_from_posed: shown_from_posed.unwrap_or_default(),
-            is_stuck: shown_from_posed.is_some() && shot.plan.turntable.is_none() && !actor.holds.root_on_ones,
+            shown_from_posed: turned(shot, frame, shown.transform),
+            is_stuck: shown.is_stuck,
         }
     }
 
     /// The pose that a frame shows, placed where it is shown. No mesh is deformed.
     pub fn displayed(&self, shot: &Shot, frame: i32) -> Posed {
-        let mut posed = self.motion.posed_with_twist_joints(self.shown_pose_frame(shot, frame));
-        let shown_from_posed = self.shown_from_posed(shot, &posed, frame).unwrap_or_default();
+        let mut posed = self.motion.with_twist_joints(self.held_pose(shot, frame));
+        let shown_from_posed = turned(shot, frame, self.shown_from_posed(shot, frame).transform);
         posed.world_from_model = shown_from_posed * posed.world_from_model;
         posed
     }
+}
 
-    fn shown_pose_frame(&self, shot: &Shot, frame: i32) -> i32 {
-        shot.plan.still_pose().unwrap_or_else(|| self.poses.pose_frame(frame))
-    }
-
-    /// The turntable's rotation, or the move of a held pose. It is `None` if the pose stays where it is.
-    fn shown_from_posed(&self, shot: &Shot, posed: &Posed, frame: i32) -> Option<Affine3A> {
-        let Some(turntable) = &shot.plan.turntable else {
-            return self.hold_transform(shot, posed, self.poses.pose_frame(frame), frame);
-        };
-        let rotation = Quat::from_rotation_y(turntable.moment(frame.into()).model);
-        Some(turn_about(shot.staging.turn_center, rotation))
-    }
+/// Adds a turntable's rotation to a transform.
+fn turned(shot: &Shot, frame: i32, transform: Affine3A) -> Affine3A {
+    let Some(turntable) = &shot.plan.turntable else { return transform };
+    turn_about(shot.staging.turn_center, Quat::from_rotation_y(turntable.moment(frame.into()).model)) * transform
 }

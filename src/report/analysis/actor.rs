@@ -1,7 +1,7 @@
 //! One actor's flights and findings.
 
 use crate::base::time::{FrameRange, FrameSet};
-use crate::eval::{BakedActor, Shot};
+use crate::eval::{BakedActor, HandleResult, Shot};
 use crate::physics::{Dynamics, Finding, FindingKind, Flight};
 
 #[derive(Debug)]
@@ -35,6 +35,8 @@ impl<'a> AnalysedActor<'a> {
             findings = dynamics.findings(physics.gravity, &physics.thresholds, &|frame| baked.balance(shot, frame));
         }
         findings.extend(baked.strobing(shot, true).into_iter().map(|frames| strobe_finding(shot, baked, frames)));
+        // While an actor is carried, its motion is its carrier's doing.
+        findings.retain(|finding| baked.motion.actor.carrier_on(finding.frames.first).is_none());
         findings.extend(unreached_findings(shot, baked));
         findings.sort_by_key(|finding| finding.frames.first);
 
@@ -79,16 +81,14 @@ impl<'a> AnalysedActor<'a> {
 
 /// Gives a finding for each run of frames on which an IK handle misses its target.
 fn unreached_findings(shot: &Shot, baked: &BakedActor) -> Vec<Finding> {
-    let motion = &baked.motion;
-    let Some(posing) = &motion.actor.posing else { return Vec::new() };
-    let Some(ik) = &motion.ik else { return Vec::new() };
-    let solved_frame = |frame: i32| motion.unwarped(frame.into()).round() as i32;
+    let Some(posing) = &baked.motion.actor.posing else { return Vec::new() };
     let mut findings = Vec::new();
     for (index, handle) in posing.handles.iter().enumerate() {
-        let missed = shot.plan.frames.iter().filter(|&frame| ik.at(solved_frame(frame))[index].is_missed);
+        let result = |frame: i32| &baked.handle_results(frame)[index];
+        let missed = shot.plan.frames.iter().filter(|&frame| result(frame).is_missed);
         let Some(missed) = FrameSet::collect(missed) else { continue };
         for frames in missed.runs() {
-            let worst = ik.describe_worst_miss(index, frames.iter().map(solved_frame));
+            let worst = HandleResult::describe_worst(frames.iter().map(result));
             let message = format!("The handle `{}` cannot be met: {worst}.", handle.name);
             findings.push(Finding { kind: FindingKind::Unreached, frames, message });
         }

@@ -117,7 +117,7 @@ pub fn frame_json(shot: &AnalysedShot, actor: &AnalysedActor, frame: i32) -> Val
         "frame": frame,
         "pose_frame": actor.baked.poses.pose_frame(frame),
         "center_of_mass": track.samples[sample].center.to_array(),
-        "linear_momentum": (track.velocity(sample) * track.mass).to_array(),
+        "linear_momentum": dynamics.linear_momentum(frame).to_array(),
         "angular_momentum": dynamics.angular_momentum(frame).to_array(),
         "strobe_px": strobe.pixels,
         "slip_m": strobe.slip,
@@ -130,10 +130,8 @@ pub fn frame_json(shot: &AnalysedShot, actor: &AnalysedActor, frame: i32) -> Val
 
 /// Says how well each IK handle is met on a frame, by the handle's name.
 fn ik_json(actor: &AnalysedActor, frame: i32) -> Map<String, Value> {
-    let motion = &actor.baked.motion;
-    let Some(posing) = &motion.actor.posing else { return Map::new() };
-    let Some(ik) = &motion.ik else { return Map::new() };
-    let outcomes = ik.at(motion.unwarped(frame.into()).round() as i32);
+    let Some(posing) = &actor.baked.motion.actor.posing else { return Map::new() };
+    let outcomes = actor.baked.handle_results(frame);
     let entries = posing.handles.iter().zip(outcomes).map(|(handle, outcome)| {
         let entry = json!({
             "weight": outcome.weight,

@@ -66,9 +66,8 @@ pub fn check(spec: &CameraSpec, place: &Place, actors: &[Actor], context: &mut C
     let is_lens_only = |clip: usize| model.clips[clip].channels.is_empty();
     moving.sort_by_key(|&clip| is_lens_only(clip));
     let clip = moving.iter().copied().find(|&clip| is_playing(clip)).or(moving.first().copied());
-    if let Some(clip) = clip
-        && !is_playing(clip)
-    {
+    let own_clip = clip.filter(|&clip| !is_playing(clip));
+    if let Some(clip) = own_clip {
         carrier.playback = playback(spec, owner, &model, clip, context);
     }
     let in_same_clip = camera.lens_animations.iter().find(|(index, _)| Some(*index) == clip);
@@ -81,7 +80,8 @@ pub fn check(spec: &CameraSpec, place: &Place, actors: &[Actor], context: &mut C
         lens_animation.film_offset = None;
     }
     let film_offset_unit = if spec.film_offset.is_some() { 1.0 } else { model.basis.unit };
-    Ok(FileCamera { camera, carrier, lens_animation, film_offset_unit })
+    let has_own_clip = own_clip.is_some() && carrier.playback.span() != owner.playback.span();
+    Ok(FileCamera { camera, carrier, has_own_clip, lens_animation, film_offset_unit })
 }
 
 /// The camera that `from` names, or else the first one that is not a viewport's.
@@ -115,9 +115,9 @@ fn alone(owner: &Actor, camera: &ModelCamera) -> (Actor, ModelCamera) {
     model.parts.clear();
     let is_own = |other: &&ModelCamera| model.path(other.node).is_some_and(|other| is_within(path, other));
     let camera = model.cameras.iter().find(is_own).unwrap_or(camera).clone();
-    let Actor { position, rotation, scale, .. } = owner.clone();
+    let Actor { attachment, position, rotation, scale, .. } = owner.clone();
     let still = Actor::still(owner.name.clone(), owner.place.clone(), Arc::new(model));
-    (Actor { position, rotation, scale, ..still }, camera)
+    (Actor { attachment, position, rotation, scale, ..still }, camera)
 }
 
 /// Plays one clip of the camera's `model`, in step with its owner.

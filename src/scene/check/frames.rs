@@ -42,15 +42,37 @@ fn covering_frames(span: [f64; 2], rate: Rate) -> [i64; 2] {
     [first, first.max((last - KEY_TOLERANCE).ceil() as i64)]
 }
 
-pub fn warn_of_clip_outside_shot(actor: &Actor, shot: FrameRange, rate: Rate, warnings: &mut Warnings) {
-    let Some([first, last]) = clip_frames(actor, rate) else { return };
+/// The frames of an actor's clips, if they all lie before or after the shot.
+fn frames_outside(actor: &Actor, shot: FrameRange, rate: Rate) -> Option<[i64; 2]> {
+    let [first, last] = clip_frames(actor, rate)?;
     let is_outside = last < shot.first.into() || first > shot.last.into();
-    if is_outside && last > first && !actor.playback.loops_for_ever() {
-        let message = format!(
-            "the clip of `{}` plays on frames {first}-{last}, outside the shot's {shot}, so it holds still",
-            actor.name
-        );
-        let help = format!("set `{}` = {}", actor.place.key("start").name(), shot.first);
-        warnings.push(actor.place.warning(message).help(help));
-    }
+    (is_outside && last > first && !actor.playback.loops_for_ever()).then_some([first, last])
+}
+
+pub fn warn_of_clip_outside_shot(actor: &Actor, shot: FrameRange, rate: Rate, warnings: &mut Warnings) {
+    let Some([first, last]) = frames_outside(actor, shot, rate) else { return };
+    let message = format!(
+        "the clip of `{}` plays on frames {first}-{last}, outside the shot's {shot}, so it holds still",
+        actor.name
+    );
+    let help = format!("set `{}` = {}", actor.place.key("start").name(), shot.first);
+    warnings.push(actor.place.warning(message).help(help));
+}
+
+/// A camera that moves in step with an actor is covered by that actor's warning.
+pub fn warn_of_camera_outside_shot(camera: &Camera, shot: FrameRange, rate: Rate, warnings: &mut Warnings) {
+    let Some(source) = camera.source.as_ref().filter(|source| source.has_own_clip) else { return };
+    let Some([first, last]) = frames_outside(&source.carrier, shot, rate) else { return };
+    let name = &source.camera.name;
+    let message = format!(
+        "the camera `{name}` has its keys on frames {first}-{last}, outside the shot's {shot}, so it holds still"
+    );
+    // A camera that only `shot.cuts` names has no table yet.
+    let has_table = ["file", "from"].iter().any(|key| camera.place.key(key).is_set());
+    let help = if has_table {
+        format!("set `{}` = {}", camera.place.key("start").name(), shot.first)
+    } else {
+        format!("add it to `[cameras]`, with `from` and `start` = {}", shot.first)
+    };
+    warnings.push(camera.place.warning(message).help(help));
 }

@@ -1,7 +1,7 @@
 //! Checks an actor's `holds`, `trails` and `onion`.
 
 use super::names::find_joint;
-use crate::base::diagnostic::Result;
+use crate::base::diagnostic::{Error, Result};
 use crate::base::time::{FrameRange, Rate};
 use crate::character::anim::Keyed;
 use crate::model::{Model, Track};
@@ -27,6 +27,24 @@ pub fn check(spec: &HoldsSpec, place: &Place, actor: &Actor) -> Result<Holds> {
     let strength = spec.stick_strength.clone().unwrap_or(Keyed::Constant(1.0));
     place.key("stick_strength").require_all_within(strength.values(), 0.0..=1.0, "the strength")?;
     Ok(Holds { poses, root_on_ones, stick, stick_frames: spec.stick_frames.clone().map(|frames| frames.0), strength })
+}
+
+/// The poses that an actor takes from another one. This is a step of its own, since it needs all actors.
+pub fn check_shared_poses(spec: &HoldsSpec, actor: &Actor, actors: &[Actor]) -> Result<Option<Poses>> {
+    let has_poses = spec.on.is_some() || !matches!(actor.holds.poses, Poses::Pattern(_));
+    let Some(name) = &spec.like else {
+        // A plain prop changes only when its carrier does, and its onion skins should show just that.
+        let is_plain_prop = actor.attachment.is_some() && !actor.moves_itself() && !has_poses;
+        return Ok(is_plain_prop.then_some(Poses::Carried));
+    };
+    let place = actor.place.key("holds").key("like");
+    let has_sticking = actor.holds.stick != Stick::None
+        || actor.holds.root_on_ones
+        || spec.stick_frames.is_some()
+        || spec.stick_strength.is_some();
+    place.require(!has_poses && !has_sticking, "`like` shares both poses and sticking, so it must be the only key")?;
+    let unknown = || place.locate(Error::unknown("actor", name, actors.iter().map(|actor| &actor.name)));
+    Ok(Some(Poses::Like(actors.iter().position(|actor| actor.name == *name).ok_or_else(unknown)?)))
 }
 
 /// Checks the keys that say where poses fall. At most one of them may be set.

@@ -6,6 +6,7 @@
 mod actor;
 mod anatomy;
 mod arcs;
+mod attach;
 mod camera;
 mod clip;
 mod context;

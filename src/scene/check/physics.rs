@@ -54,7 +54,8 @@ pub fn check_mass(spec: &MassSpec, place: &Place, model: &Model) -> Result<MassO
     let overall = check_positive(spec.density, &place.key("density"), "a density")?;
     let total = check_positive(spec.total, &place.key("total"), "a mass")?;
     let human = if spec.preset.is_some() { Some(require_humanoid(model, place)?) } else { None };
-    Ok(MassOptions { densities: Densities { overall, human, by_node, total }, excluded })
+    let densities = Densities { overall, human, by_node, total };
+    Ok(MassOptions { densities, excluded, counts_with_carrier: spec.with_carrier == Some(true) })
 }
 
 fn require_humanoid(model: &Model, mass: &Place) -> Result<Humanoid> {

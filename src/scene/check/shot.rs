@@ -2,7 +2,7 @@
 //! the frames, and then the rest.
 
 use super::context::Context;
-use super::{actor, arcs, camera, dailies, frames, holds, layout, output, physics, stage, turntable};
+use super::{actor, arcs, attach, camera, dailies, frames, holds, layout, output, physics, stage, turntable};
 use crate::base::diagnostic::{Result, Warnings};
 use crate::base::time::Rate;
 use crate::scene::document::Place;
@@ -29,7 +29,8 @@ pub fn check(
     let mut context = Context { library, warnings, rate: Rate::FILM, assets: Vec::new() };
     let rate = shot_rate(spec, root, &mut context)?;
     context.rate = rate;
-    let actors = actor::check_all(spec, root, &mut context)?;
+    let mut actors = actor::check_all(spec, root, &mut context)?;
+    let order = attach::check_all(spec, &mut actors)?;
     let (cameras, cuts) = camera::check_all(spec, root, &actors, &mut context)?;
     let stage = stage::check(spec, root, &mut context)?;
     let turntable = turntable::check(spec, root, &actors, &cameras, stage.look, &mut context)?;
@@ -45,6 +46,10 @@ pub fn check(
         for actor in &actors {
             holds::require_within_shot(actor, frames)?;
             frames::warn_of_clip_outside_shot(actor, cut, rate, context.warnings);
+            attach::warn_of_late_first_key(actor, cut, context.warnings);
+        }
+        for camera in &cameras {
+            frames::warn_of_camera_outside_shot(camera, cut, rate, context.warnings);
         }
     }
     stage::check_pbr_inputs(spec, root, &stage, turntable.as_ref(), &actors, context.warnings);
@@ -74,6 +79,7 @@ pub fn check(
         cuts,
         turntable,
         actors,
+        order,
         sources: Vec::new(),
         assets: context.assets,
         identity: String::new(),

@@ -1,5 +1,7 @@
 //! A checked actor.
 
+use super::anchor::Anchor;
+use super::attachment::Attachment;
 use super::posing::Posing;
 use crate::base::time::{FrameRange, FrameSet, Rate};
 use crate::character::anim::{Keyed, KeyedPose, Playback};
@@ -27,6 +29,8 @@ pub struct Actor {
     /// The body that was chosen, if the model is a shape space.
     pub shape: Option<Shape>,
     pub posing: Option<Arc<Posing>>,
+    /// With an attachment, `position` and `rotation` are offsets from the carrier.
+    pub attachment: Option<Attachment>,
     pub position: Keyed<Vec3>,
     /// The angles are in degrees, about X, then Y, then Z.
     pub rotation: Keyed<Vec3>,
@@ -72,6 +76,7 @@ impl Actor {
             keyed_pose: KeyedPose::default(),
             posing: None,
             shape: None,
+            attachment: None,
             position: Keyed::Constant(Vec3::ZERO),
             rotation: Keyed::Constant(Vec3::ZERO),
             scale: Keyed::Constant(Vec3::ONE),
@@ -117,9 +122,24 @@ impl Actor {
 
     /// Whether anything animates the actor. One that does not move may be a set.
     pub fn moves(&self) -> bool {
+        self.moves_itself() || self.attachment.as_ref().is_some_and(|attachment| attachment.has_moving_carrier)
+    }
+
+    /// Whether anything but a carrier animates the actor.
+    pub fn moves_itself(&self) -> bool {
         self.playback.span().is_some_and(|[first, last]| last > first)
             || self.keyed_frames().nth(1).is_some()
             || self.posing.as_ref().is_some_and(|posing| posing.animates())
+    }
+
+    /// The index of the actor that carries this one, for each span that has one.
+    pub fn carriers(&self) -> impl Iterator<Item = usize> {
+        self.attachment.iter().flat_map(|attachment| &attachment.spans).filter_map(|span| Some(span.carrier?.actor))
+    }
+
+    pub fn carrier_on(&self, frame: i32) -> Option<Anchor> {
+        let attachment = self.attachment.as_ref()?;
+        attachment.spans[attachment.span_at(frame.into())].carrier
     }
 
     /// The model with everything that its file holds.
@@ -173,6 +193,13 @@ pub struct Holds {
     pub strength: Keyed<f32>,
 }
 
+impl Holds {
+    /// The actor whose poses and sticking are shared. The other fields are then copies of its own.
+    pub fn leader(&self) -> Option<usize> {
+        if let Poses::Like(leader) = self.poses { Some(leader) } else { None }
+    }
+}
+
 /// The frames on which a new pose is taken. The length of a hold is in frames, and at least 1.
 #[derive(Clone, Debug)]
 pub enum Poses {
@@ -190,6 +217,10 @@ pub enum Poses {
         longest: u32,
         pixels: f32,
     },
+    /// A pose is taken when the actor at this index takes one.
+    Like(usize),
+    /// A pose is taken when the actor's carrier takes one.
+    Carried,
 }
 
 /// How an actor's masses are worked out from its meshes.
@@ -198,6 +229,8 @@ pub struct MassOptions {
     pub densities: Densities,
     /// The indices of the parts that have no mass.
     pub excluded: Vec<usize>,
+    /// Whether the mass is added to that of whatever carries the actor.
+    pub counts_with_carrier: bool,
 }
 
 /// How flights are changed to obey physics. The fields are those of `CorrectSpec`.

@@ -1,4 +1,4 @@
-//! A point on an actor that a camera or an IK handle can follow.
+//! A point on an actor that a camera, an IK handle or an attached actor can follow.
 
 #[derive(Clone, Copy, Debug)]
 pub struct Anchor {

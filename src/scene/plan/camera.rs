@@ -60,6 +60,8 @@ pub struct FileCamera {
     pub camera: ModelCamera,
     /// The model that holds the camera, playing the clip that moves it.
     pub carrier: Actor,
+    /// Whether the camera plays a clip of its own, and so does not move in step with an actor.
+    pub has_own_clip: bool,
     /// What the clip does to the lens, without the values that the scene sets.
     pub lens_animation: LensAnimation,
     /// Metres in one unit of an orthographic film offset, which the file gives in its own unit and the scene in metres.

@@ -4,6 +4,7 @@
 
 mod actor;
 mod anchor;
+mod attachment;
 mod camera;
 mod dailies;
 mod layout;
@@ -13,6 +14,7 @@ mod stage;
 
 pub use actor::*;
 pub use anchor::*;
+pub use attachment::*;
 pub use camera::*;
 pub use dailies::*;
 pub use layout::*;

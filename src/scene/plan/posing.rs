@@ -86,6 +86,28 @@ pub struct Drag {
     pub leash: Option<f32>,
 }
 
+impl Handle {
+    /// Indices into `points`.
+    pub const TARGET: usize = 0;
+    pub const POLE: usize = 2;
+
+    /// The handle's target or support, the point that it looks at, and its pole.
+    pub fn points(&self) -> [Option<&Point>; 3] {
+        match &self.goal {
+            Goal::Reach(reach) => {
+                [reach.target.as_ref(), reach.look_at.as_ref(), reach.pole.as_ref().map(|pole| &pole.0)]
+            }
+            Goal::Balance(support) => [support.as_ref(), None, None],
+            Goal::PinFeet => [None; 3],
+        }
+    }
+
+    /// The joint that the handle places or aims.
+    pub fn joint(&self) -> Option<usize> {
+        if let Goal::Reach(reach) = &self.goal { Some(reach.joint) } else { None }
+    }
+}
+
 impl Posing {
     pub fn drags(&self) -> &[Drag] {
         self.puppet.as_ref().map_or(&[], |puppet| &puppet.drags)
@@ -93,16 +115,10 @@ impl Posing {
 
     /// Every point of the handles and drags, each with the place of its table.
     pub fn points(&self) -> impl Iterator<Item = (&Place, &Point)> {
-        let of_handles = self.handles.iter().flat_map(|handle| {
-            let points = match &handle.goal {
-                Goal::Reach(reach) => {
-                    [reach.target.as_ref(), reach.look_at.as_ref(), reach.pole.as_ref().map(|pole| &pole.0)]
-                }
-                Goal::Balance(support) => [support.as_ref(), None, None],
-                Goal::PinFeet => [None; 3],
-            };
-            points.into_iter().flatten().map(|point| (&handle.place, point))
-        });
+        let of_handles = self
+            .handles
+            .iter()
+            .flat_map(|handle| handle.points().into_iter().flatten().map(|point| (&handle.place, point)));
         of_handles.chain(self.drags().iter().filter_map(|drag| Some((&drag.place, drag.target.as_ref()?))))
     }
 

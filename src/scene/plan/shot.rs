@@ -41,6 +41,8 @@ pub struct Plan {
     pub physics: Physics,
     pub arcs: Vec<PlannedArc>,
     pub actors: Vec<Actor>,
+    /// The indices of all actors, each after those that carry it or whose holds it shares.
+    pub order: Vec<usize>,
     /// The scene file and the files that it includes.
     pub sources: Vec<PathBuf>,
     /// The files that go into every picture.

@@ -1,5 +1,6 @@
 //! `[actor.NAME]`, and the overlays that an actor can show.
 
+use super::attach::Attach;
 use super::clip::ClipChoice;
 use super::declare::table;
 use super::holds::{HoldsSpec, OnionSpec, TrailsSpec};
@@ -50,7 +51,9 @@ table! {
         pub max_influences: Option<u32>,
         /// Under "blend": from 0 (linear) to 1 (dual quaternion). Default: the file's painted weights, else 0.5.
         pub blend: Option<f32>,
-        /// The position in metres.
+        /// What the actor rides: "actor.joint" or "actor". `frame = carrier` changes hands, and `frame = false` lets go.
+        pub attach: Option<Attach>,
+        /// The position in metres. With `attach`, it and `rotation` are offsets from the carrier.
         pub position: Option<Keyed<[f32; 3]>>,
         /// Degrees about X, then Y, then Z.
         pub rotation: Option<Keyed<[f32; 3]>>,

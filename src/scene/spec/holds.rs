@@ -41,6 +41,9 @@ table! {
         pub stick_frames: Option<Written<FrameSet>>,
         /// How fully a pose sticks, from 0 to 1. Default: 1.
         pub stick_strength: Option<Keyed<f32>>,
+        /// In place of all other keys: the actor whose poses and sticking this one shares.
+        #[schemars(extend("x-rivals" = ["on", "ranges", "per_second", "poses", "keys", "detect", "auto", "root_on_ones", "stick", "stick_frames", "stick_strength"]))]
+        pub like: Option<String>,
     }
 
     /// For the "trails" overlay.

@@ -5,6 +5,7 @@
 //! A key that is left out stays `None`: its default is filled in by `check`.
 
 mod actor;
+mod attach;
 mod camera;
 mod clip;
 mod dailies;
@@ -24,6 +25,7 @@ mod values;
 mod view;
 
 pub use actor::*;
+pub use attach::Attach;
 pub use camera::*;
 pub use clip::*;
 pub use dailies::*;

@@ -45,6 +45,8 @@ table! {
         /// Meshes to leave out, such as hair or a cape. A name may hold `*` and `?`.
         pub exclude: Option<List<String>>,
         pub preset: Option<MassPreset>,
+        /// While the actor is attached, its mass counts as part of its carrier's. Default: false.
+        pub with_carrier: Option<bool>,
     }
 
     /// Makes flights obey physics. Poses are never changed.

@@ -14,6 +14,8 @@ const ANGLE_TOLERANCE: f64 = 2e-3;
 const MEMORY_SECONDS: f64 = 0.08;
 /// If the miss grows by this share of the body's size in one frame, the target has jumped, and the pose may jump too.
 const TARGET_JUMP: f64 = 0.2;
+/// A miss of under this share of the body's size is a target that has stepped just out of reach.
+const NEAR_MISS: f64 = 0.1;
 /// How many other starting poses are tried for a missed target, on the first frame or after a jump.
 const COLD_RESTARTS: usize = 24;
 /// A restart wins only if its energy is under this share of the best so far. In mid-motion it must be much better,
@@ -33,6 +35,9 @@ const SEED_SPACING: f64 = 5.17;
 pub struct IkSolver<'a> {
     rig: &'a IkRig<'a>,
     frame_seconds: f64,
+    /// The number of frames from the last solve to the next one.
+    step_frames: f64,
+    has_held_targets: bool,
     /// For each joint's parameters, the last solution minus the clip. It is empty before the first frame.
     offsets: Vec<DVec3>,
     lags: Vec<Lag>,
@@ -50,8 +55,22 @@ struct Lag {
 }
 
 impl<'a> IkSolver<'a> {
-    pub fn new(rig: &'a IkRig<'a>, fps: f64) -> Self {
-        Self { rig, frame_seconds: fps.recip(), offsets: Vec::new(), lags: Vec::new(), last_miss: 0.0 }
+    /// Targets on held poses move in steps. With `has_held_targets`, joints keep up with them even after a near miss.
+    pub fn new(rig: &'a IkRig<'a>, fps: f64, has_held_targets: bool) -> Self {
+        Self {
+            rig,
+            frame_seconds: fps.recip(),
+            step_frames: 1.0,
+            has_held_targets,
+            offsets: Vec::new(),
+            lags: Vec::new(),
+            last_miss: 0.0,
+        }
+    }
+
+    /// Lets a frame pass on which the last solution is held.
+    pub fn skip_frame(&mut self) {
+        self.step_frames += 1.0;
     }
 
     /// Solves the next frame, and returns its pose with each term's miss.
@@ -79,14 +98,16 @@ impl<'a> IkSolver<'a> {
         self.offsets = best.iter().zip(&problem.dofs).map(|(value, dofs)| *value - dofs.start).collect();
 
         let has_flipped = continued.iter().zip(&best).any(|(old, new)| old.distance(*new) > FLIP_ANGLE);
-        if is_cold {
+        let is_near = self.last_miss < NEAR_MISS && miss.radians < ANGLE_TOLERANCE;
+        if is_cold || self.has_held_targets && is_near {
             self.lags.clear();
         } else if has_flipped {
             self.add_lag(&previous, &best, 0.0);
         } else if !self.is_reached(miss) {
-            self.add_lag(&previous, &best, MAX_JOINT_SPEED * self.frame_seconds);
+            self.add_lag(&previous, &best, MAX_JOINT_SPEED * self.frame_seconds * self.step_frames);
         }
         self.apply_lags(&mut best);
+        self.step_frames = 1.0;
         for (value, dofs) in best.iter_mut().zip(&problem.dofs) {
             *value = dofs.clamp(*value);
         }
@@ -99,7 +120,7 @@ impl<'a> IkSolver<'a> {
 
     /// Moves the preferred values towards the last solution and locks unused joints. Returns the values to start from.
     fn warm_start(&mut self, dofs: &mut [JointDofs], joint_weight: impl Fn(usize) -> f64) -> Vec<DVec3> {
-        let remembered = (-self.frame_seconds / MEMORY_SECONDS).exp();
+        let remembered = (-self.frame_seconds * self.step_frames / MEMORY_SECONDS).exp();
         self.offsets.resize(dofs.len(), DVec3::ZERO);
         let mut values = Vec::with_capacity(dofs.len());
         for (dofs, &offset) in dofs.iter_mut().zip(&self.offsets) {
@@ -141,10 +162,10 @@ impl<'a> IkSolver<'a> {
         }
     }
 
-    /// Fades each lag by one frame, and adds what is left of it to `values`.
+    /// Fades each lag by one step, and adds what is left of it to `values`.
     fn apply_lags(&mut self, values: &mut [DVec3]) {
         for lag in &mut self.lags {
-            lag.progress += lag.progress_per_frame;
+            lag.progress += lag.progress_per_frame * self.step_frames;
             let left = f64::from(1.0 - smoothstep(0.0, 1.0, lag.progress as f32));
             for (value, offset) in values.iter_mut().zip(&lag.offsets) {
                 *value += *offset * left;

@@ -3,9 +3,10 @@
 use super::context::SolveContext;
 use crate::base::diagnostic::{Result, Warnings};
 use crate::base::math::smoothstep;
+use crate::eval::bake::masses::LoadedMasses;
 use crate::eval::bake::{dynamics, tracking};
 use crate::eval::motion::Motion;
-use crate::physics::{Dynamics, Masses, convex_hull, nearest_in_polygon};
+use crate::physics::{Dynamics, convex_hull, nearest_in_polygon};
 use crate::scene::{Place, Plan};
 use glam::{Affine3A, Vec2, Vec3, Vec3Swizzles};
 
@@ -74,14 +75,14 @@ fn blended_offset(planted: &[(i32, Vec3)], frame: i32, release_frames: f32) -> V
 }
 
 /// For each frame, where the centre of mass must be for the actor to stand. In the air it is not moved.
-pub fn balanced_centers(context: &SolveContext, motion: &Motion, masses: &Masses) -> Result<Vec<Vec3>> {
+pub fn balanced_centers(context: &SolveContext, motion: &Motion, masses: &LoadedMasses) -> Result<Vec<Vec3>> {
     let dynamics = analyse(context, motion)?;
     let size = motion.size(context.frames.first);
     let mut centers = Vec::new();
     let mut shifts = Vec::new();
     for frame in context.frames.iter() {
         let world_from_nodes = motion.posed(frame.into()).world_from_nodes();
-        let center = masses.center(&world_from_nodes);
+        let center = masses.on(frame).center(&world_from_nodes);
         let support = support_polygon(motion, &world_from_nodes, size);
         let is_standing = !support.is_empty() && dynamics.is_supported(frame);
         centers.push(center);

@@ -1,15 +1,17 @@
-//! Solves an actor's handles on every frame, and warns of those that are not reached.
+//! Solves an actor's handles on every frame.
 
 use super::context::SolveContext;
 use super::feet;
+use super::groups::{self, Group};
+use super::targets::Targets;
 use super::terms::HandleTerms;
 use crate::base::diagnostic::{Result, Warnings};
 use crate::base::math::mean_scale;
-use crate::base::time::FrameSet;
+use crate::base::time::FrameRange;
 use crate::character::anim::{Pose, PoseTrack};
+use crate::eval::bake::masses::LoadedMasses;
 use crate::eval::motion::{Motion, Posed};
 use crate::eval::solved::{BakedIk, HandleResult, MAX_MISS_DEGREES};
-use crate::physics::Masses;
 use crate::scene::{Goal, Handle, Posing, Reach};
 use crate::solve::ik::{IkRig, IkSolver, Miss};
 use glam::Vec3;
@@ -21,168 +23,217 @@ const MAX_MISS_DISTANCE: f32 = 1e-3;
 const MIN_SCALE: f32 = 1e-9;
 
 /// A handle's goal, with whatever had to be computed over the whole shot first.
-enum PreparedGoal<'a> {
-    Reach(&'a Reach),
+enum PreparedGoal {
+    Reach(Box<Reach>),
     /// For each foot and frame, the translation that cancels its sliding.
     PinFeet([Vec<Vec3>; 2]),
-    /// `centers` is where the centre of mass must be on each frame. It is `None` until the contacts are known.
+    /// `centers` is where the centre of mass must be on each frame. It is empty for a handle with a `support`, and
+    /// until the contacts are known.
     Balance {
-        masses: Masses,
-        centers: Option<Vec<Vec3>>,
+        masses: LoadedMasses,
+        centers: Vec<Vec3>,
     },
 }
 
-pub fn bake(context: &SolveContext, motion: &Motion, posing: &Posing, warnings: &mut Warnings) -> Result<BakedIk> {
-    let goals = posing.handles.iter().map(|handle| prepare(context, motion, handle, warnings));
-    let mut handles = ActorHandles { context, motion, posing, goals: goals.collect::<Result<_>>()? };
-    if handles.goals.iter().any(|goal| matches!(goal, PreparedGoal::Balance { centers: None, .. })) {
-        handles.find_balanced_centers()?;
-    }
-    let baked = handles.solve();
-    warn_of_misses(&baked, &posing.handles, warnings);
-    Ok(baked)
-}
-
-fn prepare<'a>(
-    context: &SolveContext,
-    motion: &Motion,
-    handle: &'a Handle,
-    warnings: &mut Warnings,
-) -> Result<PreparedGoal<'a>> {
-    Ok(match &handle.goal {
-        Goal::Reach(reach) => PreparedGoal::Reach(reach),
-        Goal::PinFeet => PreparedGoal::PinFeet(feet::pin_offsets(context, motion, &handle.place, warnings)?),
-        Goal::Balance(support) => PreparedGoal::Balance {
-            masses: context.mass_cache.masses(context.plan, &motion.actor)?,
-            centers: support
-                .as_ref()
-                .map(|point| context.frames.iter().map(|frame| context.point(point, frame)).collect()),
-        },
-    })
-}
-
-fn warn_of_misses(baked: &BakedIk, handles: &[Handle], warnings: &mut Warnings) {
-    for (index, Handle { place, .. }) in handles.iter().enumerate() {
-        let missed = baked.frames.iter().filter(|&frame| baked.at(frame)[index].is_missed);
-        let Some(frames) = FrameSet::collect(missed) else { continue };
-        let miss = baked.describe_worst_miss(index, frames.as_slice().iter().copied());
-        let warning = place.warning(format!("`{}` is not reached on frames {frames}: {miss}", place.name()));
-        let help = "the nearest pose is used. `from` lets more joints move, and `joints.NAME` sets their limits";
-        warnings.push(warning.help(help));
-    }
-}
-
 /// One actor's handles, ready to be solved.
-struct ActorHandles<'a> {
-    context: &'a SolveContext<'a>,
-    motion: &'a Motion,
-    posing: &'a Posing,
+pub struct ActorHandles {
+    /// The motion before the handles.
+    pub motion: Motion,
+    posing: Arc<Posing>,
+    /// The frames that `goals` cover.
+    frames: FrameRange,
+    fps: f64,
+    /// The actor's size, in model space.
+    size: f32,
+    /// The joint that carries a humanoid's whole body.
+    hips: Option<usize>,
     /// One for each handle.
-    goals: Vec<PreparedGoal<'a>>,
+    goals: Vec<PreparedGoal>,
+    groups: Vec<Group>,
 }
 
-impl ActorHandles<'_> {
+/// One frame's pose, and the result of each handle.
+#[derive(Clone)]
+struct Solution {
+    pose: Pose,
+    results: Vec<HandleResult>,
+}
+
+impl Solution {
+    fn copy_group(&mut self, group: &Group, from: &Self) {
+        for &node in &group.nodes {
+            self.pose.locals[node] = from.pose.locals[node];
+        }
+        for &handle in &group.handles {
+            self.results[handle] = from.results[handle].clone();
+        }
+    }
+}
+
+impl ActorHandles {
+    pub fn new(
+        context: &SolveContext,
+        motion: Motion,
+        posing: Arc<Posing>,
+        targets: &Targets,
+        warnings: &mut Warnings,
+    ) -> Result<Self> {
+        let goals = posing.handles.iter().map(|handle| prepare(context, &motion, handle, warnings));
+        let model = &motion.actor.model;
+        let humanoid = motion.humanoid.as_ref();
+        let mut handles = Self {
+            goals: goals.collect::<Result<_>>()?,
+            groups: groups::divide(&motion, &posing.handles),
+            frames: context.frames,
+            fps: context.plan.rate.fps(),
+            size: motion.model_size(),
+            hips: humanoid.map(|human| human.carrier(&model.skeleton, &Pose::rest(model).node_positions(model))),
+            motion,
+            posing,
+        };
+        if handles.all().iter().any(|handle| matches!(handle.goal, Goal::Balance(None))) {
+            handles.find_balanced_centers(context, targets)?;
+        }
+        Ok(handles)
+    }
+
+    pub fn all(&self) -> &[Handle] {
+        &self.posing.handles
+    }
+
     /// Solves the other handles first, to find the contacts that the balance handles must stand on.
-    fn find_balanced_centers(&mut self) -> Result<()> {
+    fn find_balanced_centers(&mut self, context: &SolveContext, targets: &Targets) -> Result<()> {
         let mut unbalanced = self.motion.clone();
-        unbalanced.ik = Some(Arc::new(self.solve()));
-        for goal in &mut self.goals {
-            if let PreparedGoal::Balance { masses, centers: centers @ None } = goal {
-                *centers = Some(feet::balanced_centers(self.context, &unbalanced, masses)?);
+        unbalanced.ik = Some(Arc::new(self.solve(targets)));
+        for (handle, goal) in self.posing.handles.iter().zip(&mut self.goals) {
+            if let (Goal::Balance(None), PreparedGoal::Balance { masses, centers }) = (&handle.goal, goal) {
+                *centers = feet::balanced_centers(context, &unbalanced, masses)?;
             }
         }
         Ok(())
     }
 
-    fn solve(&self) -> BakedIk {
-        let frames = self.context.frames;
-        let model = &self.motion.actor.model;
-        let size = self.motion.model_size();
-        let nodes = self.movable_nodes();
-        let joints: Vec<(usize, f64)> = nodes.iter().map(|&node| (node, self.closeness(node))).collect();
-        let humanoid = self.motion.humanoid.as_ref();
-        let hips = humanoid.map(|human| human.carrier(&model.skeleton, &Pose::rest(model).node_positions(model)));
-        // Pinned feet may move the hips as far as the feet slid, but another handle must not use that to pull the body.
-        let limits_hips =
-            hips.is_some_and(|hips| self.handles_moving(hips).all(|handle| matches!(handle.goal, Goal::PinFeet)));
+    pub fn solve(&self, targets: &Targets) -> BakedIk {
+        self.solve_frames(targets, None)
+    }
 
-        let rig = IkRig::new(model, &self.posing.rules, hips, &joints, size.into());
-        let mut solver = IkSolver::new(&rig, self.context.plan.rate.fps());
+    /// Solves for the targets on screen. A group whose targets are still the `unheld` ones keeps its `first` solution.
+    pub fn solve_again(&self, targets: &Targets, first: &BakedIk, unheld: &Targets) -> BakedIk {
+        let is_kept = |group: &Group| !group.inputs.iter().any(|&handle| targets.has_moved(unheld, handle));
+        self.solve_frames(targets, Some((first, self.groups.iter().map(is_kept).collect())))
+    }
+
+    /// `first` is an earlier solution, and for each group whether it keeps that.
+    fn solve_frames(&self, targets: &Targets, first: Option<(&BakedIk, Vec<bool>)>) -> BakedIk {
+        let frames = targets.frames;
+        let rigs: Vec<IkRig> = self.groups.iter().map(|group| self.rig(group)).collect();
+        let mut solvers: Vec<IkSolver> = rigs.iter().map(|rig| IkSolver::new(rig, self.fps, first.is_some())).collect();
+        let nodes = self.groups.iter().flat_map(|group| group.nodes.iter().copied()).collect();
         let mut baked = BakedIk { track: PoseTrack::new(frames, nodes), frames, results: Vec::new() };
+        let mut previous: Option<Solution> = None;
         for frame in frames.iter() {
-            let (pose, results) = self.solve_frame(&mut solver, frame, size, limits_hips);
-            baked.track.push(&pose);
-            baked.results.push(results);
+            let time = targets.time(frame);
+            let results = vec![HandleResult::default(); self.goals.len()];
+            let mut solution = Solution { pose: self.motion.pose(time), results };
+            for (index, (group, solver)) in self.groups.iter().zip(&mut solvers).enumerate() {
+                if let Some(previous) = previous.as_ref().filter(|_| targets.is_held(frame, &group.handles)) {
+                    solution.copy_group(group, previous);
+                    solver.skip_frame();
+                } else if let Some((first, _)) = first.as_ref().filter(|(_, is_kept)| is_kept[index]) {
+                    let results = first.at(time.round() as i32).to_vec();
+                    let mut kept = Solution { pose: solution.pose.clone(), results };
+                    first.track.apply(&mut kept.pose, time);
+                    solution.copy_group(group, &kept);
+                } else {
+                    self.solve_group(group, solver, targets, frame, &mut solution);
+                }
+            }
+            baked.track.push(&solution.pose);
+            baked.results.push(solution.results.clone());
+            previous = Some(solution);
         }
         baked
     }
 
-    /// Returns the pose and each handle's result. `size` is the actor's, in model space.
-    fn solve_frame(
-        &self,
-        solver: &mut IkSolver,
-        frame: i32,
-        size: f32,
-        limits_hips: bool,
-    ) -> (Pose, Vec<HandleResult>) {
-        let posed = self.motion.posed(frame.into());
-        let mut weighted_terms = Vec::new();
-        let mut term_ranges = Vec::new();
-        let mut results = Vec::new();
-        for (handle, goal) in self.posing.handles.iter().zip(&self.goals) {
-            let weight = handle.weight.at(frame).max(0.0);
-            let HandleTerms { terms, markers, .. } = self.terms(handle, goal, &posed, frame, weight);
-            term_ranges.push(weighted_terms.len()..weighted_terms.len() + terms.len());
-            weighted_terms.extend(terms.into_iter().map(|term| (term, f64::from(weight))));
-            results.push(HandleResult { weight, marks: markers, ..HandleResult::default() });
-        }
-
-        let scale = mean_scale(&posed.world_from_model.matrix3);
-        let max_hips_shift = limits_hips.then(|| f64::from(self.largest_pin_offset(frame) / scale.max(MIN_SCALE)));
-        let joint_weight = |node: usize| self.joint_weight(node, frame);
-        let (pose, misses) = solver.solve(&posed.pose, weighted_terms, joint_weight, max_hips_shift);
-
-        for (result, terms) in results.iter_mut().zip(term_ranges) {
-            let miss = misses[terms].iter().copied().fold(Miss::default(), Miss::max);
-            result.metres = miss.metres as f32 * scale;
-            result.degrees = miss.radians.to_degrees() as f32;
-            result.is_missed = miss.metres as f32 > MAX_MISS_DISTANCE * size || result.degrees > MAX_MISS_DEGREES;
-        }
-        (pose, results)
+    fn rig(&self, group: &Group) -> IkRig<'_> {
+        let joints: Vec<(usize, f64)> = group.nodes.iter().map(|&node| (node, self.closeness(node))).collect();
+        IkRig::new(&self.motion.actor.model, &self.posing.rules, self.hips, &joints, self.size.into())
     }
 
-    /// One handle's terms on a frame. A foot that has a handle of its own is left to that handle.
+    /// Solves one group on one frame, over what the earlier groups have put in `solution`.
+    fn solve_group(
+        &self,
+        group: &Group,
+        solver: &mut IkSolver,
+        targets: &Targets,
+        frame: i32,
+        solution: &mut Solution,
+    ) {
+        let time = targets.time(frame);
+        let posed = self.motion.place(solution.pose.clone(), time);
+        let mut weighted_terms = Vec::new();
+        let mut term_ranges = Vec::new();
+        for &index in &group.handles {
+            let handle = &self.all()[index];
+            let weight = handle.weight.at(time).max(0.0);
+            let points = targets.in_world(frame, index, handle, &posed.world_from_model);
+            let HandleTerms { terms, markers, .. } = self.terms(index, points, &posed, time, weight);
+            term_ranges.push(weighted_terms.len()..weighted_terms.len() + terms.len());
+            weighted_terms.extend(terms.into_iter().map(|term| (term, f64::from(weight))));
+            solution.results[index] = HandleResult { weight, marks: markers, ..HandleResult::default() };
+        }
+
+        // Pinned feet may move the hips as far as the feet slid, but another handle must not use that to pull the body.
+        let limits_hips =
+            self.hips.is_some_and(|hips| self.handles_moving(hips).all(|handle| matches!(handle.goal, Goal::PinFeet)));
+        let scale = mean_scale(&posed.world_from_model.matrix3);
+        let max_hips_shift = limits_hips.then(|| f64::from(self.largest_pin_offset(time) / scale.max(MIN_SCALE)));
+        let joint_weight = |node: usize| self.joint_weight(node, time);
+        let (pose, misses) = solver.solve(&posed.pose, weighted_terms, joint_weight, max_hips_shift);
+
+        solution.pose = pose;
+        for (&index, terms) in group.handles.iter().zip(term_ranges) {
+            let miss = misses[terms].iter().copied().fold(Miss::default(), Miss::max);
+            let result = &mut solution.results[index];
+            result.metres = miss.metres as f32 * scale;
+            result.degrees = miss.radians.to_degrees() as f32;
+            result.is_missed = miss.metres as f32 > MAX_MISS_DISTANCE * self.size || result.degrees > MAX_MISS_DEGREES;
+        }
+    }
+
+    /// The terms of the handle at `index`. A foot that has a handle of its own is left to that handle.
     fn terms<'p>(
         &self,
-        handle: &Handle,
-        goal: &PreparedGoal,
+        index: usize,
+        points: [Option<Vec3>; 3],
         posed: &'p Posed,
-        frame: i32,
+        time: f64,
         weight: f32,
     ) -> HandleTerms<'p> {
         let mut terms = HandleTerms::new(posed, weight);
         if weight == 0.0 {
             return terms;
         }
-        let index = self.context.frames.index(frame);
-        match goal {
-            PreparedGoal::Reach(reach) => terms.reach(self.context, self.motion, reach, frame),
+        let frame = time.round() as i32;
+        let at = self.frames.index(frame);
+        match &self.goals[index] {
+            PreparedGoal::Reach(reach) => terms.reach(&self.motion, reach, points, time),
             PreparedGoal::PinFeet(offsets) => {
                 for (foot, offsets) in self.feet().into_iter().zip(offsets) {
-                    if !self.has_own_handle(foot, frame) {
-                        terms.plant(foot, offsets[index]);
+                    if !self.has_own_handle(foot, time) {
+                        terms.plant(foot, offsets[at]);
                     }
                 }
             }
             PreparedGoal::Balance { masses, centers } => {
-                let are_pinned = self.active_handles(frame).any(|other| matches!(other.goal, Goal::PinFeet));
+                let are_pinned = self.active_handles(time).any(|other| matches!(other.goal, Goal::PinFeet));
                 for foot in self.feet() {
-                    if handle.chain.contains(&foot) && !are_pinned && !self.has_own_handle(foot, frame) {
+                    if self.all()[index].chain.contains(&foot) && !are_pinned && !self.has_own_handle(foot, time) {
                         terms.plant(foot, Vec3::ZERO);
                     }
                 }
-                if let Some(centers) = centers {
-                    terms.balance(masses, centers[index]);
+                if let Some(center) = points[Handle::TARGET].or(centers.get(at).copied()) {
+                    terms.balance(&masses.on(frame), center);
                 }
             }
         }
@@ -194,28 +245,18 @@ impl ActorHandles<'_> {
         self.motion.humanoid.as_ref().map_or(Vec::new(), |human| human.legs.iter().map(|leg| leg.chain[2]).collect())
     }
 
-    fn active_handles(&self, frame: i32) -> impl Iterator<Item = &Handle> {
-        self.posing.handles.iter().filter(move |handle| handle.weight.at(frame) > 0.0)
+    fn active_handles(&self, time: f64) -> impl Iterator<Item = &Handle> {
+        self.all().iter().filter(move |handle| handle.weight.at(time) > 0.0)
     }
 
     /// Whether an active handle is on the foot or on one of its toes.
-    fn has_own_handle(&self, foot: usize, frame: i32) -> bool {
+    fn has_own_handle(&self, foot: usize, time: f64) -> bool {
         let skeleton = &self.motion.actor.model.skeleton;
-        self.active_handles(frame)
-            .any(|handle| matches!(&handle.goal, Goal::Reach(reach) if skeleton.is_within(reach.joint, foot)))
-    }
-
-    /// The nodes that any handle may move, parents first.
-    fn movable_nodes(&self) -> Vec<usize> {
-        let mut nodes: Vec<usize> =
-            self.posing.handles.iter().flat_map(|handle| handle.chain.iter().copied()).collect();
-        nodes.sort_unstable();
-        nodes.dedup();
-        nodes
+        self.active_handles(time).filter_map(Handle::joint).any(|joint| skeleton.is_within(joint, foot))
     }
 
     fn handles_moving(&self, node: usize) -> impl Iterator<Item = &Handle> {
-        self.posing.handles.iter().filter(move |handle| handle.chain.contains(&node))
+        self.all().iter().filter(move |handle| handle.chain.contains(&node))
     }
 
     /// The highest closeness of the handles that move a node.
@@ -224,17 +265,27 @@ impl ActorHandles<'_> {
     }
 
     /// The highest weight of the handles that move a node, from 0 to 1.
-    fn joint_weight(&self, node: usize, frame: i32) -> f64 {
-        self.handles_moving(node).map(|handle| handle.weight.at(frame).clamp(0.0, 1.0)).fold(0.0, f32::max).into()
+    fn joint_weight(&self, node: usize, time: f64) -> f64 {
+        self.handles_moving(node).map(|handle| handle.weight.at(time).clamp(0.0, 1.0)).fold(0.0, f32::max).into()
     }
 
     /// How far pinning moves a foot on a frame at most, in metres of the world.
-    fn largest_pin_offset(&self, frame: i32) -> f32 {
-        let index = self.context.frames.index(frame);
+    fn largest_pin_offset(&self, time: f64) -> f32 {
+        let index = self.frames.index(time.round() as i32);
         let largest = |goal: &PreparedGoal| match goal {
             PreparedGoal::PinFeet([left, right]) => left[index].length().max(right[index].length()),
             _ => 0.0,
         };
         self.goals.iter().map(largest).fold(0.0, f32::max)
     }
+}
+
+fn prepare(context: &SolveContext, motion: &Motion, handle: &Handle, warnings: &mut Warnings) -> Result<PreparedGoal> {
+    Ok(match &handle.goal {
+        Goal::Reach(reach) => PreparedGoal::Reach(reach.clone()),
+        Goal::PinFeet => PreparedGoal::PinFeet(feet::pin_offsets(context, motion, &handle.place, warnings)?),
+        Goal::Balance(_) => {
+            PreparedGoal::Balance { masses: context.mass_cache.loaded(context.plan, motion)?, centers: Vec::new() }
+        }
+    })
 }

@@ -1,6 +1,6 @@
 //! Converts one handle on one frame, in world space, to the solver's terms, in model space.
 
-use super::context::{SolveContext, rest_rotation};
+use super::context::rest_rotation;
 use crate::base::math::{arc, inverse_or_identity, quat_from_degrees, rotation_of};
 use crate::eval::motion::{Motion, Posed};
 use crate::eval::solved::HandleMarker;
@@ -30,12 +30,13 @@ impl<'a> HandleTerms<'a> {
         Self { posed, model_from_world, blend: weight.min(1.0), terms: Vec::new(), markers: Vec::new() }
     }
 
-    /// Adds everything that a handle on a joint asks for.
-    pub fn reach(&mut self, context: &SolveContext, motion: &Motion, reach: &Reach, frame: i32) {
+    /// Adds everything that a handle on a joint asks for. `points` are its `Handle::points`, in the world.
+    pub fn reach(&mut self, motion: &Motion, reach: &Reach, points: [Option<Vec3>; 3], frame: f64) {
+        let [target, look_at, pole] = points;
         let node = reach.joint;
         let stay = reach.stay.map(|frame| motion.posed(frame.into()).world_from_node(node));
-        if let Some(target) = &reach.target {
-            self.position(node, context.point(target, frame));
+        if let Some(target) = target {
+            self.position(node, target);
         } else if let Some(stay) = stay {
             self.position(node, stay.translation.into());
         } else if reach.pole.is_some() {
@@ -53,11 +54,11 @@ impl<'a> HandleTerms<'a> {
         if let Some(direction) = &reach.direction {
             self.rotate(node, &[reach.axis], arc(self.world_axis(node, reach.axis), direction.at(frame)));
         }
-        if let Some(point) = &reach.look_at {
-            self.look_at(node, reach.axis, context.point(point, frame));
+        if let Some(point) = look_at {
+            self.look_at(node, reach.axis, point);
         }
-        if let Some((point, limb)) = &reach.pole {
-            self.pole(*limb, context.point(point, frame));
+        if let Some((point, (_, limb))) = pole.zip(reach.pole.as_ref()) {
+            self.pole(*limb, point);
         }
     }
 
