@@ -1,7 +1,6 @@
 //! Ties attached actors to their carriers, and finds the grip that each hand-over leaves.
 
 use super::action::MIN_TRAVEL;
-use super::shot::Shot;
 use crate::base::diagnostic::Warnings;
 use crate::eval::motion::{Carrier, Load, Motion, Ride};
 use crate::eval::mount::{Grip, Mount};
@@ -38,23 +37,8 @@ pub fn rides(motion: &Motion, cast: &[Motion]) -> Vec<Ride> {
     rides.into_iter().zip(grips).map(|(ride, grip)| Ride { grip, ..ride }).collect()
 }
 
-/// Finds the grips again from the poses that are on screen, since holds and sticking move the hands that meet.
-pub fn regrip_on_screen(shot: &mut Shot) {
-    for index in shot.plan.order.clone() {
-        let baked = &shot.actors[index];
-        let world_from_mount = |span: usize, frame: i32| {
-            let ride = &baked.motion.rides[span];
-            match &ride.carrier {
-                Some(carrier) if shot.plan.frames.contains(frame) => shot.shown_mount(carrier, frame).transform,
-                _ => ride.world_from_mount(frame.into()),
-            }
-        };
-        shot.actors[index].shown_grips = grips(&baked.motion, world_from_mount);
-    }
-}
-
 /// The grip of each span. `world_from_mount` takes the index of a span, and a frame.
-fn grips(motion: &Motion, world_from_mount: impl Fn(usize, i32) -> Affine3A) -> Vec<Grip> {
+pub fn grips(motion: &Motion, world_from_mount: impl Fn(usize, i32) -> Affine3A) -> Vec<Grip> {
     let Some(attachment) = &motion.actor.attachment else { return Vec::new() };
     let mut grips = vec![Grip::default()];
     for (before, frame) in attachment.hand_overs().enumerate() {

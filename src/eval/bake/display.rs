@@ -1,6 +1,7 @@
 //! Where each actor is on screen: the pose that it holds, moved by sticking, by its carrier, or with the actor whose
 //! holds it shares. A turntable's rotation comes after this.
 
+use super::attach;
 use super::shot::{BakedActor, Shot};
 use crate::base::math::inverse_or_identity;
 use crate::eval::deformed::DeformedPose;
@@ -17,8 +18,23 @@ pub struct Shown {
 }
 
 impl Shot {
+    /// Finds the grips again from the poses that are on screen, since holds and sticking move the hands that meet.
+    pub(super) fn regrip_on_screen(&mut self) {
+        for index in self.plan.order.clone() {
+            let baked = &self.actors[index];
+            let world_from_mount = |span: usize, frame: i32| {
+                let ride = &baked.motion.rides[span];
+                match &ride.carrier {
+                    Some(carrier) if self.plan.frames.contains(frame) => self.shown_mount(carrier, frame).transform,
+                    _ => ride.world_from_mount(frame.into()),
+                }
+            };
+            self.actors[index].shown_grips = attach::grips(&baked.motion, world_from_mount);
+        }
+    }
+
     /// Where a carrier's mount is on screen, in the world.
-    pub(super) fn shown_mount(&self, carrier: &Carrier, frame: i32) -> Shown {
+    fn shown_mount(&self, carrier: &Carrier, frame: i32) -> Shown {
         let baked = &self.actors[carrier.anchor.actor];
         let shown = baked.shown_from_posed(self, frame);
         Shown { transform: shown.transform * carrier.world_from_mount(&baked.held_pose(self, frame)), ..shown }

@@ -4,7 +4,7 @@
 //! 2. `correct` makes flights physically right, and `references` adds objects of known size.
 //! 3. `action` samples where the actors go, and `camera` and `stage` fit the cameras, floor and lights to that.
 //! 4. `holds` chooses the pose frames, and `strobe` finds the holds that need `sticking`.
-//! 5. `posing` and `attach` keep contacts and grips on the poses that are on screen, as `display` gives them.
+//! 5. `display` gives the poses that are on screen, and `posing` keeps contacts on those.
 //!
 //! `dynamics` and `skin` are costly, so they are computed on first use.
 

@@ -7,7 +7,6 @@ use super::targets::{self, Cast, Targets};
 use super::unheld::{Solved, SolvedActor};
 use crate::base::diagnostic::Warnings;
 use crate::base::time::FrameSet;
-use crate::eval::bake::attach;
 use crate::eval::bake::shot::{BakedActor, Shot};
 use crate::eval::motion::{Motion, Posed};
 use crate::eval::solved::{Contacts, HandleResult};
@@ -40,7 +39,7 @@ pub fn keep_contacts(shot: &mut Shot, solved: &Solved, warnings: &mut Warnings) 
     if shot.plan.turntable.is_some() {
         return;
     }
-    attach::regrip_on_screen(shot);
+    shot.regrip_on_screen();
     let mut last_targets: Vec<Option<Targets>> = vec![None; solved.actors.len()];
     for rounds_left in (0..targets::max_rounds(&shot.plan)).rev() {
         let mut has_changed = false;
@@ -58,7 +57,7 @@ pub fn keep_contacts(shot: &mut Shot, solved: &Solved, warnings: &mut Warnings) 
             }
             let ik = actor.handles.solve_again(&targets, ik, &unheld);
             shot.actors[actor.index].contacts = Some(Contacts { ik, changes: targets.changes() });
-            attach::regrip_on_screen(shot);
+            shot.regrip_on_screen();
             *last = Some(targets);
             has_changed = true;
         }
