@@ -44,6 +44,25 @@ pub struct MeshSource {
     pub face_set_name: String,
     /// For each vertex, a corner that has its point, normal, UV and colour.
     pub corners: Vec<FaceCorner>,
+    pub faces: MeshFaces,
+}
+
+/// The polygons that a mesh draws, over the mesh's own vertices. Their corners are in the file's order.
+#[derive(Debug, Default)]
+pub struct MeshFaces {
+    sizes: Vec<u32>,
+    vertices: Vec<u32>,
+}
+
+impl MeshFaces {
+    pub fn push(&mut self, vertices: &[u32]) {
+        self.sizes.push(vertices.len() as u32);
+        self.vertices.extend(vertices);
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &[u32]> {
+        self.sizes.iter().scan(&self.vertices[..], |rest, &size| rest.split_off(..size as usize))
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

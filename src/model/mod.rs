@@ -24,8 +24,8 @@ pub use cache::{Cache, CacheReader, Variation, locate_sample};
 pub use camera::{CameraView, FilmFit, Lens, LensAnimation, ModelCamera, Projection};
 pub use clip::{Channel, Clip, Curve, Interpolation, Track};
 pub use material::{Alpha, Deferred, Material, Physical, Texture, Wrap};
-pub use mesh::{Mesh, MeshSource, MorphDelta, MorphTarget, Ramp, Topology, Vertices};
-pub use polygons::{BoundaryRule, FaceKind, Polygons, Primvar, Scope, SubdivisionTags, UvRule, crease_edges};
+pub use mesh::{Mesh, MeshFaces, MeshSource, MorphDelta, MorphTarget, Ramp, Topology, Vertices};
+pub use polygons::{BoundaryRule, FaceCorner, FaceKind, Polygons, Primvar, Scope, SubdivisionTags, UvRule, crease_edges};
 pub use publish::{Publish, VariantSet};
 pub use shape::{Measure, ShapeSpace};
 pub use skeleton::{Display, Helper, Node, Skeleton};
@@ -117,6 +117,13 @@ impl Part {
     pub fn rigid(name: impl Into<String>, node: usize, mesh: Arc<Mesh>) -> Self {
         let node_from_mesh = Affine3A::IDENTITY;
         Self { name: name.into(), node, mesh, skin: None, node_from_mesh, first_morph: 0, patches: None }
+    }
+
+    /// Whether this part is a later face set of the same mesh as `previous`, so that the two share their points.
+    pub fn continues(&self, previous: &Self) -> bool {
+        let (Some(own), Some(other)) = (&self.mesh.source, &previous.mesh.source) else { return false };
+        let is_same_instance = self.node == previous.node && self.node_from_mesh == previous.node_from_mesh;
+        is_same_instance && Arc::ptr_eq(&own.polygons, &other.polygons) && own.face_set > other.face_set
     }
 
     /// Returns the skin and the mesh's weights, if the part has both.

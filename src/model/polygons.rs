@@ -26,7 +26,7 @@ pub struct Polygons {
     pub colors: Option<Primvar<Vec4>>,
     /// The face set of each face, which chooses its material. If this is empty, all faces are in set 0.
     pub face_sets: Vec<u32>,
-    /// The faces that are not drawn.
+    /// The faces that are not drawn. Those of an FBX file are drawn until the mesh is subdivided, as in Maya.
     pub holes: Vec<u32>,
     pub subdivision: SubdivisionTags,
 }

@@ -2,7 +2,7 @@
 
 use super::cache::{Cache, Variation};
 use super::material::Material;
-use super::mesh::{Mesh, MeshSource, Topology, Vertices};
+use super::mesh::{Mesh, MeshFaces, MeshSource, Topology, Vertices};
 use super::polygons::{FaceCorner, FaceKind, Polygons, Primvar};
 use glam::{Vec2, Vec3};
 use std::ops::Range;
@@ -70,12 +70,17 @@ fn triangulate_faces(
 ) -> Mesh {
     let polygons = welder.polygons;
     let mut mesh = Mesh { material: face_set.material.clone(), ..Mesh::default() };
+    let mut drawn = MeshFaces::default();
     let mut vertices = Vec::new();
     for (face, corners) in faces {
         vertices.clear();
         vertices.extend(corners.clone().map(|corner| welder.vertex(polygons.face_corner(face, corner))));
         match polygons.kind {
-            FaceKind::Polygon => add_polygon(&mut mesh, polygons, &polygons.corner_points[corners], &vertices),
+            FaceKind::Polygon if vertices.len() < 3 => {}
+            FaceKind::Polygon => {
+                add_polygon(&mut mesh, polygons, &polygons.corner_points[corners], &vertices);
+                drawn.push(&vertices);
+            }
             FaceKind::Polyline => mesh.indices.extend(vertices.windows(2).flatten()),
             FaceKind::Dots => mesh.indices.extend(&vertices),
         }
@@ -86,6 +91,7 @@ fn triangulate_faces(
         face_set: index,
         face_set_name: face_set.name.clone(),
         corners: welder.finish(),
+        faces: drawn,
     };
     with_vertices(mesh, source)
 }

@@ -37,6 +37,7 @@ mod merging;
 mod movies;
 mod pictures;
 mod plates;
+mod polygons;
 mod puppet;
 mod retargeting;
 mod scenes;

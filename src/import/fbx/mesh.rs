@@ -1,6 +1,7 @@
 //! Triangulates polygon meshes into one mesh for each material, with their skins and blend shapes.
 
 use super::material::{MaterialReader, PartLook};
+use super::polygons::{self, MaterialMesh};
 use super::values::{affine, vector};
 use crate::base::diagnostic::Result;
 use crate::base::limits::{self, check_numbers};
@@ -32,9 +33,9 @@ impl MeshCache {
         limits::INDICES.check(source.num_triangles as u64 * 3)?;
         let mut meshes = Vec::new();
         for part in source.material_parts.iter().filter(|part| part.num_triangles > 0) {
-            meshes.push(Arc::new(read_part(source, part, materials.read(node, source, part))?));
+            meshes.push(read_part(source, part, materials.read(node, source, part))?);
         }
-        Ok(unread.insert(meshes).clone())
+        Ok(unread.insert(polygons::attach(source, meshes)).clone())
     }
 }
 
@@ -93,7 +94,7 @@ fn diagonal_bits([a, b, c]: [u32; 3], polygon_corners: u32) -> u8 {
     is_diagonal(b, c) | is_diagonal(c, a) << 1 | is_diagonal(a, b) << 2
 }
 
-fn read_part(source: &ufbx::Mesh, part: &ufbx::MeshPart, look: PartLook) -> Result<Mesh> {
+fn read_part<'a>(source: &ufbx::Mesh, part: &'a ufbx::MeshPart, look: PartLook) -> Result<MaterialMesh<'a>> {
     let PartLook { material, uvs, paint } = look;
     let corner_at = |index: usize| FaceVertex {
         point: source.vertex_indices[index] as usize,
@@ -109,10 +110,12 @@ fn read_part(source: &ufbx::Mesh, part: &ufbx::MeshPart, look: PartLook) -> Resu
     let mut indices = Vec::new();
     let mut diagonals = Vec::new();
     let mut triangles = Vec::new();
+    let mut triangle_corners = Vec::new();
     for face in part.face_indices.iter().map(|&face| source.faces[face as usize]) {
         ufbx::triangulate_face_vec(&mut triangles, source, face);
         diagonals.extend(triangles.as_chunks().0.iter().map(|&triangle| diagonal_bits(triangle, face.num_indices)));
         indices.extend(triangles.iter().map(|&index| welder.weld(corner_at(index as usize))));
+        triangle_corners.extend(&triangles);
     }
 
     let corners = &welder.vertices;
@@ -123,7 +126,7 @@ fn read_part(source: &ufbx::Mesh, part: &ufbx::MeshPart, look: PartLook) -> Resu
     [bytemuck::cast_slice(&positions), bytemuck::cast_slice(&uvs), bytemuck::cast_slice(&colors)]
         .into_iter()
         .try_for_each(check_numbers)?;
-    Ok(Mesh {
+    let mesh = Mesh {
         indices,
         vertices: Arc::new(Vertices::new(positions, normals)),
         uvs,
@@ -134,7 +137,8 @@ fn read_part(source: &ufbx::Mesh, part: &ufbx::MeshPart, look: PartLook) -> Resu
         morph_targets: read_morph_targets(source, &welder)?,
         material,
         ..Mesh::default()
-    })
+    };
+    Ok(MaterialMesh { part, mesh, triangle_corners })
 }
 
 /// Returns one value for each vertex, or an empty list if the mesh does not have the attribute.

@@ -15,6 +15,7 @@ mod nodes;
 mod obj;
 mod paint;
 mod parse;
+mod polygons;
 mod scene;
 mod shader;
 mod surface;
