@@ -15,6 +15,7 @@ pub const SCENE_BYTES: Limit = Limit { max: 16 << 20, what: "bytes in a scene fi
 pub const INCLUDES: Limit = Limit { max: 200, what: "included files" };
 pub const VERTICES: Limit = Limit { max: 50_000_000, what: "vertices" };
 pub const INDICES: Limit = Limit { max: 300_000_000, what: "vertex indices" };
+pub const SUBDIVIDED_FACES: Limit = Limit { max: 5_000_000, what: "subdivided faces" };
 pub const NODES: Limit = Limit { max: 1_000_000, what: "nodes or instances" };
 pub const PRIMS: Limit = Limit { max: 5_000_000, what: "prims" };
 pub const JOINTS: Limit = Limit { max: 65_535, what: "joints" };

@@ -100,6 +100,11 @@ impl Cache {
         self.failure.get().cloned().map_or(Ok(()), Err)
     }
 
+    /// Keeps an error that the mesh at a time gave after it was read, for `check`.
+    pub fn fail(&self, seconds: f64, error: Error) {
+        self.kept::<()>(locate_sample(&self.times, seconds).0, Err(error));
+    }
+
     fn kept<T>(&self, sample: usize, read: Result<T>) -> Option<T> {
         let located =
             |error: Error| error.context(format!("the sample at {:.3} s", self.times[sample])).at(&self.place);

@@ -112,7 +112,7 @@ pub struct MorphDelta {
 }
 
 /// Maps a channel's weight to one shape's weight. It is linear between its knots, and is extrapolated beyond them.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Ramp(Vec<(f32, f32)>);
 
 impl Ramp {

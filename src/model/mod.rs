@@ -25,7 +25,9 @@ pub use camera::{CameraView, FilmFit, Lens, LensAnimation, ModelCamera, Projecti
 pub use clip::{Channel, Clip, Curve, Interpolation, Track};
 pub use material::{Alpha, Deferred, Material, Physical, Texture, Wrap};
 pub use mesh::{Mesh, MeshFaces, MeshSource, MorphDelta, MorphTarget, Ramp, Topology, Vertices};
-pub use polygons::{BoundaryRule, FaceCorner, FaceKind, Polygons, Primvar, Scope, SubdivisionTags, UvRule, crease_edges};
+pub use polygons::{
+    BoundaryRule, FaceCorner, FaceKind, Polygons, Primvar, Scope, SubdivisionTags, UvRule, crease_edges,
+};
 pub use publish::{Publish, VariantSet};
 pub use shape::{Measure, ShapeSpace};
 pub use skeleton::{Display, Helper, Node, Skeleton};

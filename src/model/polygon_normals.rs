@@ -2,6 +2,7 @@
 
 use super::polygons::{Polygons, Primvar, Scope};
 use glam::Vec3;
+use std::collections::HashSet;
 
 /// A point with more faces than this is a pole. It is shaded smooth, since comparing its faces in pairs is slow.
 const MAX_VALENCE: usize = 64;
@@ -9,9 +10,22 @@ const MAX_VALENCE: usize = 64;
 impl Polygons {
     /// Gives the mesh smooth normals. With a `cusp_angle` in degrees, edges that bend by more than it stay hard.
     pub fn compute_normals(&mut self, cusp_angle: Option<f32>) {
-        let mut normals = match cusp_angle {
-            Some(angle) => {
-                let indices = self.smoothing_groups(angle.to_radians().cos());
+        let min_cosine = cusp_angle.map(|angle| angle.to_radians().cos());
+        let groups = min_cosine.map(|min_cosine| self.smoothing_groups(|a, b, _| a.normal.dot(b.normal) >= min_cosine));
+        self.set_normals(groups);
+    }
+
+    /// Gives the mesh smooth normals, except across `hard_edges`. Each of those has its lower point first.
+    pub fn compute_normals_around(&mut self, hard_edges: &HashSet<[u32; 2]>) {
+        let is_soft = |a: &Wedge, _: &Wedge, end: u32| !hard_edges.contains(&[a.point.min(end), a.point.max(end)]);
+        let groups = (!hard_edges.is_empty()).then(|| self.smoothing_groups(is_soft));
+        self.set_normals(groups);
+    }
+
+    /// Without smoothing groups, each point has one normal.
+    fn set_normals(&mut self, groups: Option<Vec<u32>>) {
+        let mut normals = match groups {
+            Some(indices) => {
                 let count = indices.iter().max().map_or(0, |&last| last as usize + 1);
                 Primvar { scope: Scope::Corner, values: vec![Vec3::ZERO; count], indices }
             }
@@ -43,7 +57,8 @@ impl Polygons {
     }
 
     /// Numbers the corners, so that those that meet at a point across soft edges have the same number.
-    fn smoothing_groups(&self, min_cosine: f32) -> Vec<u32> {
+    /// `is_soft` takes two corners at one point, and the far end of an edge that they share.
+    fn smoothing_groups(&self, is_soft: impl Fn(&Wedge, &Wedge, u32) -> bool) -> Vec<u32> {
         let mut wedges = Vec::with_capacity(self.corner_points.len());
         for corners in self.faces() {
             let face = &self.corner_points[corners.clone()];
@@ -72,7 +87,7 @@ impl Polygons {
                 reached.push(first);
                 while let Some(wedge) = reached.pop() {
                     for other in fan {
-                        if groups[other.corner] == u32::MAX && wedge.meets_softly(other, min_cosine) {
+                        if groups[other.corner] == u32::MAX && wedge.meets_softly(other, &is_soft) {
                             groups[other.corner] = count;
                             reached.push(other);
                         }
@@ -95,8 +110,7 @@ struct Wedge {
 }
 
 impl Wedge {
-    fn meets_softly(&self, other: &Self, min_cosine: f32) -> bool {
-        let shares_edge = self.neighbours.iter().any(|point| other.neighbours.contains(point));
-        shares_edge && self.normal.dot(other.normal) >= min_cosine
+    fn meets_softly(&self, other: &Self, is_soft: impl Fn(&Self, &Self, u32) -> bool) -> bool {
+        self.neighbours.iter().any(|&end| other.neighbours.contains(&end) && is_soft(self, other, end))
     }
 }

@@ -43,8 +43,7 @@ pub enum FaceKind {
 }
 
 /// What shapes a mesh when it is subdivided, in OpenSubdiv's terms.
-#[derive(Clone, Debug, Default)]
-#[expect(dead_code, reason = "only subdivision reads them")]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct SubdivisionTags {
     pub boundary: BoundaryRule,
     pub uv_boundary: UvRule,
@@ -76,7 +75,7 @@ pub enum UvRule {
 }
 
 /// A value that varies over a mesh.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Primvar<T> {
     pub scope: Scope,
     pub values: Vec<T>,

@@ -188,8 +188,12 @@ impl<'a> Welder<'a> {
     }
 
     fn agree(&self, a: FaceCorner, b: FaceCorner) -> bool {
-        let Polygons { normals, uvs, colors, .. } = &**self.polygons;
-        normals.as_ref().is_none_or(|normals| normals.at(a) == normals.at(b))
+        let Polygons { normals, has_computed_normals, uvs, colors, .. } = &**self.polygons;
+        // The two sides of a hard edge may lie flat at rest, and bend later.
+        let same_normal = |normals: &Primvar<Vec3>| {
+            if *has_computed_normals { normals.index(a) == normals.index(b) } else { normals.at(a) == normals.at(b) }
+        };
+        normals.as_ref().is_none_or(same_normal)
             && uvs.as_ref().is_none_or(|uvs| uvs.at(a) == uvs.at(b))
             && colors.as_ref().is_none_or(|colors| colors.at(a) == colors.at(b))
     }

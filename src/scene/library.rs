@@ -2,6 +2,7 @@
 
 use super::spec::{ScenePath, Up};
 use crate::base::diagnostic::{Result, Warnings};
+use crate::character::deform::Subdivider;
 use crate::import;
 use crate::import::{Purpose, Selection, builtin};
 use crate::model::Model;
@@ -19,6 +20,7 @@ type Loaded = (Arc<Model>, Warnings);
 pub struct Library {
     models: Mutex<HashMap<(PathBuf, Selection), Loaded>>,
     mannequin_space: OnceLock<Result<Arc<Model>>>,
+    pub subdivider: Subdivider,
 }
 
 impl Library {

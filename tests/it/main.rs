@@ -46,6 +46,7 @@ mod shows;
 mod skinning;
 mod sound;
 mod studio;
+mod subdivision;
 mod support;
 mod texture_files;
 mod usd;

@@ -80,7 +80,8 @@ fn each_corner_keeps_its_own_uv_and_normal_at_a_shared_point() {
     folder.write("a.obj", format!("{points}vt 0.25 0.5\nvt 1 0.75\nvn 0 0 1\nvn 1 0 0\n{faces}"));
     let exported = Obj::export(&folder, "a.obj");
     assert_eq!(exported.face_points(), FACES);
-    for (face, wanted) in exported.faces.iter().zip([(Vec2::new(0.25, 0.5), Vec3::Z), (Vec2::new(1.0, 0.75), Vec3::X)]) {
+    for (face, wanted) in exported.faces.iter().zip([(Vec2::new(0.25, 0.5), Vec3::Z), (Vec2::new(1.0, 0.75), Vec3::X)])
+    {
         assert!(face.iter().all(|corner| corner.uv.zip(corner.normal) == Some(wanted)));
     }
 }

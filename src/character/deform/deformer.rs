@@ -14,7 +14,7 @@ use std::sync::Arc;
 const DEFAULT_BLEND: f32 = 0.5;
 
 /// An actor's skinning method, with the data that the method computes once from the rest pose.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Deformer {
     /// If this is `None`, each skin uses the method from its file.
     method: Option<Skinning>,
@@ -36,10 +36,16 @@ pub struct DeformedPart {
     pub vertices: Arc<Vertices>,
     pub model_from_vertices: Affine3A,
     /// Whether skinning has mirrored the vertices.
-    mirrored: bool,
+    pub(super) mirrored: bool,
 }
 
 impl DeformedPart {
+    /// A part in its mesh's own space, with only its cache played.
+    pub fn played(model: &Model, part: usize, cache_seconds: Option<f64>) -> Self {
+        let (mesh, vertices) = CachePlayer::new(cache_seconds).play(&model.parts[part].mesh);
+        Self { part, mesh, vertices, model_from_vertices: Affine3A::IDENTITY, mirrored: false }
+    }
+
     /// Whether the triangles run clockwise, seen from outside, after `from_vertices` has transformed them.
     pub fn is_clockwise(&self, from_vertices: &Affine3A) -> bool {
         self.mirrored != (from_vertices.matrix3.determinant() < 0.0)

@@ -18,7 +18,7 @@ const REGULARISATION: f32 = 1e-3;
 const MIN_VERTICES_TO_SMOOTH: usize = 4096;
 const MIN_VERTICES_TO_RESTORE: usize = 1024;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct DeltaMush {
     passes: u32,
     /// See `Surface::welded`.

@@ -4,17 +4,19 @@ use super::method::{Method, SkinningOptions};
 use super::twist::TwistJoints;
 use super::weights::limit_influences;
 use crate::character::anim::Pose;
-use crate::character::deform::{DeformedPart, Deformer};
+use crate::character::deform::{DeformedPart, Deformer, SmoothModel};
 use crate::model::{Model, Skinning};
 use glam::Affine3A;
 use std::sync::Arc;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Rigging {
     /// The actor's model, with twist joints added after its own nodes and with its weights changed to match.
     pub model: Arc<Model>,
     pub deformer: Deformer,
     twists: Vec<TwistJoints>,
+    /// With this, the deformer moves the cage, and `model` has the subdivided meshes.
+    subdivision: Option<SmoothModel>,
     /// The method as a scene writes it, such as `lbs+twist`.
     pub name: String,
 }
@@ -41,7 +43,25 @@ impl Rigging {
         };
         let rest = Pose::rest(&model).model_from_nodes(&model);
         let deformer = Deformer::new(&model, &rest, skinning, blend, options.mush);
-        Self { model, deformer, twists, name: method.to_string() }
+        Self { model, deformer, twists, subdivision: None, name: method.to_string() }
+    }
+
+    /// `smooth` was made from this rigging's model.
+    pub fn set_subdivision(&mut self, smooth: SmoothModel) {
+        self.model = smooth.model.clone();
+        self.subdivision = Some(smooth);
+    }
+
+    /// The model before any subdivision. Only its meshes have geometry caches.
+    pub fn cage(&self) -> &Model {
+        self.subdivision.as_ref().map_or(&self.model, |smooth| &smooth.cage)
+    }
+
+    /// One part with its cache played and subdivided, but neither morphed nor skinned.
+    pub fn played(&self, part: usize, cache_seconds: Option<f64>) -> DeformedPart {
+        let cage = DeformedPart::played(self.cage(), part, cache_seconds);
+        let Some(smooth) = &self.subdivision else { return cage };
+        smooth.subdivide(&[cage], None, cache_seconds).remove(0)
     }
 
     /// Appends the twist joints to a pose of the actor's own model, and to that pose's matrices and visibility.
@@ -64,6 +84,8 @@ impl Rigging {
         let mut model_from_nodes = model_from_nodes[..own_nodes].to_vec();
         let mut shown = shown[..own_nodes].to_vec();
         self.extend(&mut pose, &mut model_from_nodes, &mut shown);
-        self.deformer.deform(&self.model, &model_from_nodes, &pose, &shown)
+        let parts = self.deformer.deform(self.cage(), &model_from_nodes, &pose, &shown);
+        let Some(smooth) = &self.subdivision else { return parts };
+        smooth.subdivide(&parts, Some(&model_from_nodes), pose.cache_seconds)
     }
 }

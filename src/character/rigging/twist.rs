@@ -16,7 +16,7 @@ use std::sync::Arc;
 const MAX_DEFAULT_BONES: usize = 64;
 
 /// The twist joints along one bone.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct TwistJoints {
     /// The joint at which the bone starts.
     pub bone: usize,

@@ -5,9 +5,9 @@
 
 use super::builder::GlbBuilder;
 use crate::base::math::Transform;
-use crate::character::deform::CachePlayer;
+use crate::character::rigging::Rigging;
 use crate::eval::Posed;
-use crate::model::{Material, Mesh, MorphDelta, MorphTarget, Part, Ramp, Variation};
+use crate::model::{Material, Mesh, MorphDelta, MorphTarget, Ramp, Variation};
 use glam::Vec3;
 use std::io;
 use std::sync::Arc;
@@ -35,20 +35,21 @@ impl CacheFrames {
 }
 
 /// Whether the part's cache changes more than its points, so that morph targets cannot hold it.
-pub fn needs_mesh_sequence(part: &Part) -> bool {
-    part.mesh.cache().is_some_and(|cache| cache.variation != Variation::Points)
+pub fn needs_mesh_sequence(rigging: &Rigging, part: usize) -> bool {
+    rigging.cage().parts[part].mesh.cache().is_some_and(|cache| cache.variation != Variation::Points)
 }
 
 /// Gives the part's mesh with its cache as more morph targets, after its own, and their weights on each frame.
-pub fn as_morph_targets(part: &Part, poses: &[Posed]) -> (Arc<Mesh>, Vec<Vec<f32>>) {
-    if part.mesh.cache().is_none() {
-        return (part.mesh.clone(), vec![Vec::new(); poses.len()]);
+pub fn as_morph_targets(rigging: &Rigging, part: usize, poses: &[Posed]) -> (Arc<Mesh>, Vec<Vec<f32>>) {
+    let at_rest = &rigging.model.parts[part].mesh;
+    if rigging.cage().parts[part].mesh.cache().is_none() {
+        return (at_rest.clone(), vec![Vec::new(); poses.len()]);
     }
     let frames = CacheFrames::of(poses);
-    let rest = &part.mesh.vertices;
-    let mut mesh = (*part.mesh).clone();
+    let rest = &at_rest.vertices;
+    let mut mesh = Mesh::clone(at_rest);
     for &seconds in &frames.times {
-        let (_, moved) = CachePlayer::new(seconds).play(&part.mesh);
+        let moved = rigging.played(part, seconds).vertices;
         let delta = |vertex: usize| MorphDelta {
             vertex: vertex as u32,
             position: moved.positions[vertex] - rest.positions[vertex],
@@ -65,19 +66,21 @@ pub fn as_morph_targets(part: &Part, poses: &[Posed]) -> (Arc<Mesh>, Vec<Vec<f32
 pub fn add_mesh_sequence(
     builder: &mut GlbBuilder,
     parent: usize,
-    part: &Part,
+    rigging: &Rigging,
+    part: usize,
     material: &Arc<Material>,
     poses: &[Posed],
 ) -> io::Result<()> {
     let frames = CacheFrames::of(poses);
     for (index, &seconds) in frames.times.iter().enumerate() {
-        let (mesh, _) = CachePlayer::new(seconds).play(&part.mesh);
+        let played = rigging.played(part, seconds);
+        let mesh = Arc::new(Mesh { vertices: played.vertices, ..Arc::unwrap_or_clone(played.mesh) });
         if mesh.indices.is_empty() {
             continue;
         }
         let scales: Vec<Vec3> = frames.shown.iter().map(|&shown| Vec3::splat(f32::from(shown == index))).collect();
         let rest = Transform { scale: scales[0], ..Transform::IDENTITY };
-        let node = builder.add_node(&format!("{} {index}", part.name), Some(parent), rest);
+        let node = builder.add_node(&format!("{} {index}", rigging.model.parts[part].name), Some(parent), rest);
         builder.attach_mesh(node, &mesh, material, false, Vec::new())?;
         let scales = builder.file.floats(&scales, None);
         builder.add_channel(node, "scale", scales, "STEP");

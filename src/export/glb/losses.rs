@@ -23,6 +23,9 @@ fn warn_of_skinning(actor: &Actor, warnings: &mut Warnings) {
     if skinned.iter().any(|(_, skin)| !actor.rigging.deformer.is_linear(skin)) {
         warn(format!("glTF has linear skinning only, so `{name}` will deform differently; {USE_OBJ}"));
     }
+    if actor.cage.is_some() && !skinned.is_empty() {
+        warn(format!("glTF cannot subdivide after skinning, so `{name}` will deform a little differently; {USE_OBJ}"));
+    }
     if actor.reshaping().is_some() && !skinned.is_empty() {
         warn(format!(
             "glTF cannot key bind matrices, so the changing shape of `{name}` will deform differently; {USE_OBJ}"

@@ -99,8 +99,8 @@ fn animate(builder: &mut GlbBuilder, node: usize, rest: Transform, keys: &[Trans
 fn add_parts(builder: &mut GlbBuilder, actor: &Actor, nodes: &[usize], poses: &[Posed]) -> io::Result<()> {
     let model = &actor.rigging.model;
     let mut skins = HashMap::new();
-    let is_exported = |part: &&Part| !part.mesh.is_guide() && poses.iter().any(|posed| posed.shown[part.node]);
-    for part in model.parts.iter().filter(is_exported) {
+    let is_exported = |part: &Part| !part.mesh.is_guide() && poses.iter().any(|posed| posed.shown[part.node]);
+    for (index, part) in model.parts.iter().enumerate().filter(|(_, part)| is_exported(part)) {
         let is_skinned = part.skinned().is_some();
         let node = match &part.skin {
             Some(skin) if is_skinned => {
@@ -113,11 +113,15 @@ fn add_parts(builder: &mut GlbBuilder, actor: &Actor, nodes: &[usize], poses: &[
             _ => add_rigid_node(builder, part, nodes[part.node], poses),
         };
         let material = actor.material.as_ref().unwrap_or(&part.mesh.material);
-        if cached::needs_mesh_sequence(part) {
-            cached::add_mesh_sequence(builder, node, part, material, poses)?;
+        if cached::needs_mesh_sequence(&actor.rigging, index) {
+            cached::add_mesh_sequence(builder, node, &actor.rigging, index, material, poses)?;
             continue;
         }
-        let (mesh, cache_weights) = cached::as_morph_targets(part, poses);
+        // Subdivision leaves nothing of a mesh that is all holes.
+        if part.mesh.indices.is_empty() {
+            continue;
+        }
+        let (mesh, cache_weights) = cached::as_morph_targets(&actor.rigging, index, poses);
         let own_targets = part.mesh.morph_targets.iter();
         let names = own_targets.map(|target| model.morphs[part.first_morph + target.channel].name.clone());
         let cache_names = (0..cache_weights[0].len()).map(|target| format!("cache {target}"));

@@ -37,7 +37,7 @@ pub fn attach(source: &ufbx::Mesh, parts: Vec<MaterialMesh>) -> Vec<Arc<Mesh>> {
     let mut layouts = Vec::new();
     for (face_set, MaterialMesh { part, mesh, .. }) in parts.iter().enumerate() {
         let mut faces = MeshFaces::default();
-        let mut corners = vec![FaceCorner { face: 0, corner: 0, point: 0 }; mesh.points.len()];
+        let mut corners: Vec<_> = mesh.points.iter().map(|&point| FaceCorner { face: 0, corner: 0, point }).collect();
         for &index in &part.face_indices {
             let ufbx::Face { index_begin, num_indices } = source.faces[index as usize];
             if num_indices < 3 {

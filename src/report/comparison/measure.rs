@@ -3,7 +3,7 @@
 use crate::base::diagnostic::{Error, Result};
 use crate::base::time::FrameSet;
 use crate::character::deform::DeformedPart;
-use crate::character::rigging::{SkinMetrics, StrayInfluence};
+use crate::character::rigging::{Bones, SkinMetrics, StrayInfluence};
 use crate::eval::{BakedActor, Posed, Shot};
 use crate::model::{Model, Part};
 use crate::scene::Shading;
@@ -87,7 +87,11 @@ impl<'a> Comparison<'a> {
         let model = &shot.cast()[index].motion.actor.model;
         let methods = methods_of(shot, index)?;
         let metrics = SkinMetrics::new(model.clone());
-        let strays = metrics.bones.stray_influences(model);
+        // Weights are painted on the cage, so that is where their faults are counted.
+        let strays = match &shot.cast()[index].motion.actor.cage {
+            Some(cage) => Bones::new(cage).stray_influences(cage),
+            None => metrics.bones.stray_influences(model),
+        };
         let mut comparison = Self { name: &shot.plan.name, methods, metrics, differences: Vec::new(), strays };
         for batch in frames.as_slice().chunks(BATCH_FRAMES) {
             let measured: Vec<FrameMeasures> = batch.par_iter().map(|&frame| comparison.measure(frame)).collect();

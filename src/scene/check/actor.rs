@@ -4,7 +4,7 @@ use super::anatomy::Anatomy;
 use super::context::Context;
 use super::names::{match_mesh_nodes, match_meshes};
 use super::vectors::{keyed_scale_or_one, keyed_vector_or_zero};
-use super::{clip, holds, ik, joints, materials, physics, publish, puppet, shape, skinning};
+use super::{clip, holds, ik, joints, materials, physics, publish, puppet, shape, skinning, subdivision};
 use crate::base::diagnostic::{Result, nearest};
 use crate::base::time::Rate;
 use crate::character::anim::{Play, Playback, left_out};
@@ -95,7 +95,8 @@ fn check(name: &str, spec: &ActorSpec, place: &Place, scene: &SceneSpec, context
         capture_rate: if spec.scale.is_none() { capture_rate } else { None },
         ..Actor::still(name.to_owned(), place.clone(), model.clone())
     };
-    Ok(Actor { holds: holds::check(&spec.holds, &place.key("holds"), &actor)?, ..actor })
+    let holds = holds::check(&spec.holds, &place.key("holds"), &actor)?;
+    subdivision::apply(spec, Actor { holds, ..actor }, context)
 }
 
 fn load_model(

@@ -27,6 +27,7 @@ mod shape;
 mod shot;
 mod skinning;
 mod stage;
+mod subdivision;
 mod turntable;
 mod vectors;
 

@@ -21,7 +21,10 @@ pub struct Actor {
     pub role: Role,
     /// The USD stage or Alembic archive that `model` was taken from, as it was read.
     pub published: Option<Arc<Model>>,
+    /// With `subdivide`, its meshes are the subdivided ones.
     pub model: Arc<Model>,
+    /// The model before subdivision, if the actor has `subdivide`.
+    pub cage: Option<Arc<Model>>,
     pub playback: Playback,
     /// The generated test that `playback` plays, if the actor has `rom`.
     pub range_of_motion: Option<RangeOfMotion>,
@@ -71,6 +74,7 @@ impl Actor {
             name,
             role: Role::Cast,
             published: None,
+            cage: None,
             playback: Playback::default(),
             range_of_motion: None,
             keyed_pose: KeyedPose::default(),

@@ -34,6 +34,8 @@ table! {
         pub purpose: Option<List<PrimPurpose>>,
         /// A colour or a texture's path, by the name or pattern of a mesh or a face set.
         pub materials: Named<Surface>,
+        /// Levels of Catmull-Clark subdivision, after deformation. Default: 0, which shows the cage.
+        pub subdivide: Option<u32>,
         /// A name, an index, a table, a list of those to play in turn, or false for the rest pose. Default: the first.
         pub clip: Option<List<ClipChoice>>,
         /// The frame of the clip's first key. Default: the file's own timing.
