@@ -26,7 +26,7 @@ pub use clip::{Channel, Clip, Curve, Interpolation, Track};
 pub use material::{Alpha, Deferred, Material, Physical, Texture, Wrap};
 pub use mesh::{Mesh, MeshFaces, MeshSource, MorphDelta, MorphTarget, Ramp, Topology, Vertices};
 pub use polygons::{
-    BoundaryRule, FaceCorner, FaceKind, Polygons, Primvar, Scope, SubdivisionTags, UvRule, crease_edges,
+    BoundaryRule, FaceCorner, FaceKind, Polygons, Primvar, Scope, Smoothing, SubdivisionTags, UvRule, crease_edges,
 };
 pub use publish::{Publish, VariantSet};
 pub use shape::{Measure, ShapeSpace};

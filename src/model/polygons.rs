@@ -45,12 +45,25 @@ pub enum FaceKind {
 /// What shapes a mesh when it is subdivided, in OpenSubdiv's terms.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct SubdivisionTags {
+    pub smoothing: Smoothing,
     pub boundary: BoundaryRule,
     pub uv_boundary: UvRule,
     /// The two points of each creased edge, and its sharpness. From 10 up, it stays sharp at every level.
     pub creases: Vec<([u32; 2], f32)>,
     /// Each sharp point, and its sharpness.
     pub corners: Vec<(u32, f32)>,
+}
+
+/// Whether a mesh is meant to be subdivided.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Smoothing {
+    /// The file says so, or does not say. Studios often publish a cage as a plain mesh.
+    #[default]
+    Allowed,
+    /// The file says that it is not. Some programs write that on every mesh, so it counts only beside an allowed mesh.
+    Declined,
+    /// The polygons stand for an exact shape, such as a USD `Cube`.
+    Never,
 }
 
 /// What stays sharp along an open border.

@@ -60,7 +60,7 @@ fn subdivided(folder: &Folder, arguments: &str, levels: u32) -> Obj {
 }
 
 #[track_caller]
-fn assert_has_point(points: &[Vec3], wanted: impl Into<Vec3>, tolerance: f32) {
+pub fn assert_has_point(points: &[Vec3], wanted: impl Into<Vec3>, tolerance: f32) {
     let wanted = wanted.into();
     let nearest = points.iter().min_by(|a, b| a.distance(wanted).total_cmp(&b.distance(wanted))).unwrap();
     assert_near(*nearest, wanted, tolerance);
@@ -266,7 +266,7 @@ fn compare_and_every_shading_read_the_subdivided_skin() {
     let folder = Folder::new();
     let model = folder.write("a.fbx", tube_fbx());
     let levels = "--set actor.main.subdivide=2";
-    folder.run(&format!("compare a.fbx {BENT} {levels} --size 160x90 -o c.json -o c.html"));
+    folder.run(&format!("compare a.fbx {BENT} {levels} --report c.json"));
     let report: serde_json::Value = serde_json::from_slice(&folder.read("c.json")).unwrap();
     let [linear, dual] = ["lbs", "dqs"].map(|method| {
         let method = format!("actor.main.skinning={method}");

@@ -179,6 +179,7 @@ impl ShapeReader {
                 &self.numbers(".creaseSharpnesses", seconds)?,
             )?,
             corners: corners.zip(self.numbers(".cornerSharpnesses", seconds)?).collect(),
+            ..SubdivisionTags::default()
         })
     }
 

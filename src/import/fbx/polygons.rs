@@ -102,5 +102,5 @@ fn subdivision_tags(source: &ufbx::Mesh) -> SubdivisionTags {
         _ => BoundaryRule::EdgeOnly,
     };
     // Neither format has a rule for UVs. Under this one, an island keeps the outline that its texture was painted for.
-    SubdivisionTags { boundary, uv_boundary: UvRule::Boundaries, creases, corners }
+    SubdivisionTags { boundary, uv_boundary: UvRule::Boundaries, creases, corners, ..SubdivisionTags::default() }
 }

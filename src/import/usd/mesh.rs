@@ -3,7 +3,7 @@
 use super::primvar::UsdPrimvar;
 use super::stage::{Attribute, Prim, list_at};
 use crate::base::diagnostic::{Error, Result, ensure};
-use crate::model::{BoundaryRule, Polygons, Scope, SubdivisionTags, UvRule, crease_edges};
+use crate::model::{BoundaryRule, Polygons, Scope, Smoothing, SubdivisionTags, UvRule, crease_edges};
 use glam::Vec3;
 
 /// OpenSubdiv keeps an edge or a point sharp at every level from this sharpness up.
@@ -105,7 +105,13 @@ impl UsdMesh {
             corner_points: indices(&self.corner_points)?,
             holes: indices(&self.holes)?,
             is_clockwise: self.is_clockwise,
-            subdivision: SubdivisionTags { boundary: self.boundary, uv_boundary: self.uv_boundary, creases, corners },
+            subdivision: SubdivisionTags {
+                smoothing: if self.is_smooth { Smoothing::Allowed } else { Smoothing::Declined },
+                boundary: self.boundary,
+                uv_boundary: self.uv_boundary,
+                creases,
+                corners,
+            },
             ..Polygons::default()
         })
     }

@@ -2,7 +2,7 @@
 
 use super::stage::{Attribute, Prim, list_at};
 use crate::base::diagnostic::Result;
-use crate::model::{Polygons, Primvar, Scope};
+use crate::model::{Polygons, Primvar, Scope, Smoothing, SubdivisionTags};
 use glam::{Vec2, Vec3};
 use std::f32::consts::{FRAC_PI_2, TAU};
 
@@ -102,6 +102,7 @@ impl ImplicitShape {
             face_sizes: faces.counts,
             corner_points: faces.indices,
             normals: Some(normals),
+            subdivision: SubdivisionTags { smoothing: Smoothing::Never, ..SubdivisionTags::default() },
             ..Polygons::default()
         })
     }

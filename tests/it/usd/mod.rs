@@ -6,6 +6,7 @@ mod composition;
 mod geometry;
 mod looks;
 mod skel;
+mod subdivision;
 mod value_clips;
 
 use crate::support::*;

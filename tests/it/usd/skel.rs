@@ -8,7 +8,7 @@ fn matrix(x: i32) -> String {
 
 /// An arm along X with its elbow at 1 and its wrist at 2. From frame 0 to 4 the elbow turns a quarter about Z, and the
 /// blend shape `bulge` goes from 0 to 1. Its triangle has points at the shoulder, beside the elbow and at the wrist.
-fn arm(skeleton: &str, mesh: &str) -> String {
+pub fn arm(skeleton: &str, mesh: &str) -> String {
     let [zero, one, two] = [0, 1, 2].map(matrix);
     format!(
         "def SkelRoot \"arm\" {{\nrel skel:skeleton = </arm/skeleton>\nrel skel:animationSource = </arm/motion>\n\

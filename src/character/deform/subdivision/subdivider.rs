@@ -4,7 +4,7 @@ use super::refinement::{Refinement, check_size};
 use super::smooth_mesh::SmoothMesh;
 use super::smooth_model::{SmoothModel, address};
 use crate::base::diagnostic::{Error, Result};
-use crate::model::{FaceKind, Influences, Model, Part, Polygons};
+use crate::model::{FaceKind, Influences, Model, Part, Polygons, Smoothing};
 use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -22,19 +22,17 @@ pub struct Subdivider {
 impl Subdivider {
     /// `levels` is at least 1.
     pub fn subdivide(&self, cage: &Arc<Model>, levels: u32) -> Result<SmoothModel> {
+        let smoothing = smoothing_to_apply(cage)?;
         let mut seen = HashSet::new();
-        let cages: Vec<_> = cage.parts.iter().filter_map(cage_of).filter(|cage| seen.insert(address(cage))).collect();
-        if cages.is_empty() {
-            let error = Error::input("the model has no polygons to subdivide");
-            return Err(error.help("glTF files and built-in models hold only triangles: use USD, Alembic, FBX or OBJ"));
-        }
+        let cages = cage.parts.iter().filter_map(|part| cage_of(part, smoothing));
+        let cages: Vec<_> = cages.filter(|cage| seen.insert(address(cage))).collect();
         check_size(&cages, levels)?;
 
         let mut model = Model::clone(cage);
         let mut meshes = Vec::new();
         let mut known_patches = HashMap::new();
         for face_sets in model.parts.chunk_by_mut(|a, b| b.continues(a)) {
-            let Some(polygons) = cage_of(&face_sets[0]) else {
+            let Some(polygons) = cage_of(&face_sets[0], smoothing) else {
                 meshes.resize(meshes.len() + face_sets.len(), None);
                 continue;
             };
@@ -81,6 +79,18 @@ fn remembered<K: Hash + Eq, V>(known: &Known<K, V>, key: K, make: impl FnOnce() 
     Ok(known().entry(key).or_insert(value).clone())
 }
 
-fn cage_of(part: &Part) -> Option<&Arc<Polygons>> {
-    Some(&part.mesh.source.as_ref()?.polygons).filter(|polygons| polygons.kind == FaceKind::Polygon)
+/// Which of the model's meshes are subdivided.
+fn smoothing_to_apply(model: &Model) -> Result<Smoothing> {
+    let is_used = |&smoothing: &Smoothing| model.parts.iter().any(|part| cage_of(part, smoothing).is_some());
+    [Smoothing::Allowed, Smoothing::Declined].into_iter().find(is_used).ok_or_else(|| {
+        Error::input("the model has no polygons to subdivide").help(match model.publish {
+            Some(_) => "curves, particles and exact shapes such as USD's `Cube` are not subdivided",
+            None => "glTF files and built-in models hold only triangles: use USD, Alembic, FBX or OBJ",
+        })
+    })
+}
+
+fn cage_of(part: &Part, smoothing: Smoothing) -> Option<&Arc<Polygons>> {
+    let polygons = &part.mesh.source.as_ref()?.polygons;
+    (polygons.kind == FaceKind::Polygon && polygons.subdivision.smoothing == smoothing).then_some(polygons)
 }
