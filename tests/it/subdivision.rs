@@ -94,12 +94,15 @@ fn a_lone_quad_stays_square_unless_only_its_edges_are_sharp() {
     assert_eq!([square.points.len(), square.faces.len()], [9, 4]);
     assert_has_point(&square.points, [1.0, 1.0, 0.0], 0.0);
 
-    write_subd(&folder, |abc| {
-        let mut members = abc.quads(&[0, 1, 2, 3], 0, [vec![-1., -1., 0., -1., 1., 0., 1., 1., 0., 1., -1., 0.]]);
-        members.push(abc.constant(".interpolateBoundary", 1, &[2]));
-        members
-    });
-    assert_has_point(&subdivided(&folder, "m.abc", 1).points, [0.75, 0.75, 0.0], 1e-6);
+    // Alembic writes 0 for a mesh that was given no rule.
+    for (rule, corner) in [(0, 1.0), (1, 1.0), (2, 0.75)] {
+        write_subd(&folder, |abc| {
+            let mut members = abc.quads(&[0, 1, 2, 3], 0, [vec![-1., -1., 0., -1., 1., 0., 1., 1., 0., 1., -1., 0.]]);
+            members.push(abc.constant(".interpolateBoundary", 1, &[rule]));
+            members
+        });
+        assert_has_point(&subdivided(&folder, "m.abc", 1).points, [corner, corner, 0.0], 1e-6);
+    }
 }
 
 #[test]

@@ -163,8 +163,8 @@ impl ShapeReader {
         let corners = self.numbers(".cornerIndices", seconds)?.into_iter();
         Ok(SubdivisionTags {
             boundary: match rule(".interpolateBoundary")? {
-                Some(0) => BoundaryRule::None,
                 Some(2) => BoundaryRule::EdgeOnly,
+                // Alembic writes 0 where no rule was given. As RenderMan's "none", it would drop every border face.
                 _ => BoundaryRule::EdgeAndCorner,
             },
             uv_boundary: match rule(".faceVaryingInterpolateBoundary")? {
