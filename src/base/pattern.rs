@@ -7,6 +7,9 @@ use std::path::{Path, PathBuf};
 
 /// Wider padding is a typing mistake, since a frame number has at most ten characters.
 const MAX_DIGITS: usize = 12;
+pub const SHOT_TOKEN: &str = "{shot}";
+/// This stands for a `{` that starts no token.
+const PLAIN_BRACE: &str = "{{}";
 
 /// A path whose file name may hold `####` or `%04d`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -38,13 +41,9 @@ impl Pattern {
 
     /// Parses a path that will be read. If a file has exactly this name, `#` and `%` in it are plain text.
     pub fn of_input(folder: &Path, written: &str, shot: &str) -> Result<Self> {
-        if folder.join(written).is_file() {
-            return Ok(Self {
-                folder: folder.to_owned(),
-                before: written.to_owned(),
-                digits: None,
-                after: String::new(),
-            });
+        let plain = Self::unescape(written);
+        if folder.join(&plain).is_file() {
+            return Ok(Self { folder: folder.to_owned(), before: plain, digits: None, after: String::new() });
         }
         Self::new(folder, written, shot)
     }
@@ -61,6 +60,16 @@ impl Pattern {
         let pattern = Self::of_path(path, shot)?;
         pattern.require_single_file()?;
         if formats.contains(&pattern.extension().as_str()) { Ok(pattern) } else { Err(pattern.unknown_format(formats)) }
+    }
+
+    /// Writes the name of a folder so that no part of it is read as a token.
+    pub fn escape(name: &str) -> String {
+        name.replace('{', PLAIN_BRACE)
+    }
+
+    /// The inverse of `escape`.
+    pub fn unescape(written: &str) -> String {
+        written.replace(PLAIN_BRACE, "{")
     }
 
     pub fn is_sequence(&self) -> bool {
@@ -148,19 +157,25 @@ fn split_number(name: &str) -> (&str, Option<usize>, &str) {
     printf.unwrap_or((name, None, ""))
 }
 
-/// Replaces `{shot}`, and refuses any other token.
+/// Replaces `{shot}` and `{{}`, and refuses any other token.
 fn expand_tokens(text: &str, shot: &str) -> Result<String> {
+    let pieces = text.split(PLAIN_BRACE).map(|piece| expand_shot(piece, shot));
+    Ok(pieces.collect::<Result<Vec<_>>>()?.join("{"))
+}
+
+fn expand_shot(text: &str, shot: &str) -> Result<String> {
     let tokens = text.split('{').skip(1).filter_map(|rest| rest.split_once('}')).map(|(token, _)| token);
     for token in tokens.filter(|token| token.chars().all(|letter| letter.is_ascii_alphabetic())) {
         if token != "shot" {
-            return Err(Error::unknown("path token", token, ["shot"]));
+            let help = format!("the only token is `{SHOT_TOKEN}`; write a plain `{{` as `{PLAIN_BRACE}`");
+            return Err(Error::input(format!("unknown path token `{token}`")).help(help));
         }
         ensure!(
             !shot.contains(['/', '\\', '\0']) && !shot.trim_matches('.').is_empty(),
             "the shot's name `{shot}` cannot be part of a file's name"
         );
     }
-    Ok(text.replace("{shot}", shot))
+    Ok(text.replace(SHOT_TOKEN, shot))
 }
 
 #[cfg(test)]

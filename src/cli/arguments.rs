@@ -4,7 +4,7 @@ use super::console::LogStyle;
 use super::flags::{MovieFlags, Overrides, PictureFlags, RenderFlags, TurntableFlags};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 const EXIT_STATUS: &str = "Exit status: 0 done; 1 a check that was asked for failed; 2 bad input, a retry will not help; \
                            3 this machine failed (adapter, disk, encoder), a retry elsewhere may.";
@@ -24,6 +24,21 @@ pub struct Arguments {
     /// How to log progress and the summary, on standard output [default: a bar on a terminal, else plain]
     #[arg(long, global = true, value_name = "STYLE", help_heading = "Machine")]
     pub progress: Option<LogStyle>,
+    /// Where this machine has a folder that the scene's paths and the outputs start with, as ${NAME}; may repeat
+    #[arg(long, global = true, value_name = "NAME=PATH", value_parser = parse_folder, help_heading = "Machine")]
+    pub folder: Vec<(String, String)>,
+}
+
+impl Arguments {
+    /// Fills in the `--folder` that a pattern starts with. A folder's name holds no tokens, so its braces are escaped.
+    pub fn with_folder(&self, pattern: &Path) -> PathBuf {
+        for (name, folder) in self.folder.iter().rev() {
+            if let Ok(rest) = pattern.strip_prefix(format!("${{{name}}}")) {
+                return Path::new(&folder.replace('{', "{{}")).join(rest);
+            }
+        }
+        pattern.to_owned()
+    }
 }
 
 #[derive(Subcommand)]
@@ -206,6 +221,9 @@ pub struct EncodeArgs {
     /// Repeat the last good frame in place of one that is missing, damaged or of another size
     #[arg(long)]
     pub hold_missing: bool,
+    /// Exit with 2, and write nothing, if a frame came from another scene or plate
+    #[arg(long)]
+    pub strict: bool,
     /// Override any scene key; may repeat
     #[arg(long, value_name = "KEY=VALUE", value_parser = parse_key_and_value)]
     pub set: Vec<(String, String)>,
@@ -253,7 +271,7 @@ pub struct FarmArgs {
     /// The number of frames in each task
     #[arg(long, value_name = "N", default_value_t = sweatbox::Farm::default().chunk)]
     pub chunk: usize,
-    /// How the nodes start sweatbox [default: this program's own path]
+    /// How the nodes start sweatbox, such as 'rez env sweatbox -- sweatbox' [default: this program's own path]
     #[arg(long, value_name = "COMMAND")]
     pub program: Option<String>,
     #[command(flatten)]
@@ -324,6 +342,13 @@ pub struct InputArgs {
 fn parse_key_and_value(text: &str) -> Result<(String, String), &'static str> {
     let (key, value) = text.split_once('=').ok_or("write it as dotted.key=value, such as actor.main.holds.on=2")?;
     Ok((key.trim().to_owned(), value.trim().to_owned()))
+}
+
+fn parse_folder(text: &str) -> Result<(String, String), &'static str> {
+    match text.split_once('=') {
+        Some((name, folder)) if !name.is_empty() && !folder.is_empty() => Ok((name.to_owned(), folder.to_owned())),
+        _ => Err("write it as SHOW=/mnt/show"),
+    }
 }
 
 fn parse_measurement(text: &str) -> Result<(String, Vec<u32>), &'static str> {

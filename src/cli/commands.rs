@@ -130,13 +130,16 @@ impl CommandRunner<'_> {
     }
 
     fn encode(&self, arguments: &EncodeArgs) -> Result<Outcome> {
-        let shot = Shot::new(&scene::open_for_encode(arguments)?)?;
-        let mut job =
-            self.job(&shot, &arguments.frames, &arguments.outputs.outputs)?.hold_missing(arguments.hold_missing);
+        let pattern = self.arguments.with_folder(&arguments.pattern);
+        let shot = Shot::new(&scene::open_for_encode(arguments, &pattern)?)?;
+        let mut job = self
+            .job(&shot, &arguments.frames, &arguments.outputs.outputs)?
+            .hold_missing(arguments.hold_missing)
+            .strict(arguments.strict);
         if let Some(path) = &arguments.contact_sheet {
-            job = job.contact_sheet(path);
+            job = job.contact_sheet(self.arguments.with_folder(path));
         }
-        self.progress.finish(&job.encode(&arguments.pattern)?);
+        self.progress.finish(&job.encode(pattern)?);
         Ok(Outcome::Done)
     }
 
@@ -184,7 +187,7 @@ impl CommandRunner<'_> {
             job = job.frames(frames);
         }
         for path in outputs {
-            job = job.output(path);
+            job = job.output(self.arguments.with_folder(path));
         }
         Ok(job)
     }
@@ -204,7 +207,7 @@ impl CommandRunner<'_> {
             job = job.shard(index, count);
         }
         if let Some(path) = &flags.contact_sheet {
-            job = job.contact_sheet(path);
+            job = job.contact_sheet(self.arguments.with_folder(path));
         }
         Ok(job)
     }

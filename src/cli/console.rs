@@ -3,18 +3,35 @@
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::json;
 use std::fmt::Display;
-use std::io::{IsTerminal, Write};
+use std::io::{self, IsTerminal, Write};
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use sweatbox::{Event, Report, Warning};
 
-/// Unlike `print!`, this does not panic when the pipe is closed, as under `| head`.
+/// The first failure to write to standard output.
+static OUTPUT_FAILURE: OnceLock<io::Error> = OnceLock::new();
+
+/// A failure is kept for `output_failure`, so that a render whose log is full still finishes its frames.
 pub fn print(text: impl Display) {
-    let _ = write!(std::io::stdout(), "{text}");
+    finish_output(write!(io::stdout(), "{text}"));
+}
+
+/// Flushes standard output after a write. A closed pipe, as under `| head`, is no failure.
+pub fn finish_output(written: io::Result<()>) {
+    if let Err(error) = written.and_then(|()| io::stdout().flush())
+        && error.kind() != io::ErrorKind::BrokenPipe
+    {
+        OUTPUT_FAILURE.get_or_init(|| error);
+    }
+}
+
+pub fn output_failure() -> Option<&'static io::Error> {
+    OUTPUT_FAILURE.get()
 }
 
 /// Prints `label: message` to standard error.
 pub fn note(label: &str, message: impl Display) {
-    let _ = writeln!(std::io::stderr(), "{label}: {message}");
+    let _ = writeln!(io::stderr(), "{label}: {message}");
 }
 
 pub fn warn(warning: &Warning) {
@@ -46,7 +63,7 @@ impl Progress {
     pub fn new(style: Option<LogStyle>) -> Self {
         let bar_style = ProgressStyle::with_template("{wide_bar} {pos}/{len} frames, {eta} left")
             .unwrap_or_else(|_| ProgressStyle::default_bar());
-        let has_bar = style.is_none() && std::io::stderr().is_terminal();
+        let has_bar = style.is_none() && io::stderr().is_terminal();
         Self {
             style: style.unwrap_or(LogStyle::Plain),
             bar: has_bar.then(|| ProgressBar::no_length().with_style(bar_style)),

@@ -128,7 +128,7 @@ pub struct RenderFlags {
     /// Write a .png or .jpg of twelve frames, or of contact_sheet.frames
     #[arg(long, value_name = "FILE")]
     pub contact_sheet: Option<PathBuf>,
-    /// Keep the frames on disk that are complete and came from the same scene, assets and version
+    /// Keep the frames on disk that are complete and came from the same scene, assets and build
     #[arg(long)]
     pub resume: bool,
     /// Split the frames into N consecutive shards, and render only shard I, counted from 1

@@ -23,9 +23,22 @@ const EXIT_BAD_INPUT: u8 = 2;
 const EXIT_MACHINE_FAILED: u8 = 3;
 
 pub fn main() -> ExitCode {
-    let arguments = Arguments::parse();
-    process::prepare(arguments.threads.map(usize::from));
-    match commands::run(&arguments) {
+    let status = match Arguments::try_parse() {
+        Ok(arguments) => run(&arguments),
+        Err(mistake) if mistake.use_stderr() => mistake.exit(),
+        Err(help) => {
+            console::finish_output(help.print());
+            ExitCode::SUCCESS
+        }
+    };
+    let Some(error) = console::output_failure() else { return status };
+    console::note("error", format_args!("cannot write to standard output: {error}"));
+    ExitCode::from(EXIT_MACHINE_FAILED)
+}
+
+fn run(arguments: &Arguments) -> ExitCode {
+    process::prepare(arguments.threads.map(usize::from), &arguments.folder);
+    match commands::run(arguments) {
         Ok(Outcome::Done) => ExitCode::SUCCESS,
         Ok(Outcome::CheckFailed) => ExitCode::from(EXIT_CHECK_FAILED),
         Err(error) => {

@@ -10,10 +10,13 @@ const GRANTED_CPUS_VARIABLES: [&str; 3] = ["SLURM_CPUS_PER_TASK", "SLURM_CPUS_ON
 /// The Vulkan loader skips the drivers that this variable lists.
 const DISABLED_DRIVERS_VARIABLE: &str = "VK_LOADER_DRIVERS_DISABLE";
 
-/// `requested_threads` is the value of `--threads`. This must be called before any other thread exists.
-pub fn prepare(requested_threads: Option<usize>) {
+/// `requested_threads` is the value of `--threads`, and `folders` those of `--folder`.
+/// This must be called before any other thread exists.
+pub fn prepare(requested_threads: Option<usize>, folders: &[(String, String)]) {
     let threads = requested_threads.unwrap_or_else(granted_cpus).clamp(1, MAX_THREADS);
-    for (name, value) in driver_variables(threads, requested_threads.is_some()) {
+    let mut variables: Vec<(&str, String)> = driver_variables(threads, requested_threads.is_some());
+    variables.extend(folders.iter().map(|(name, folder)| (name.as_str(), folder.clone())));
+    for (name, value) in variables {
         // SAFETY: no other thread exists yet.
         unsafe { env::set_var(name, value) };
     }

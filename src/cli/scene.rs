@@ -50,11 +50,11 @@ pub fn open(command: &Command, input: &InputArgs, path: &Path) -> Result<Scene> 
     Ok(scene)
 }
 
-/// Opens the scene of `--scene`, or else makes one that matches the frames on disk, and applies the flags.
-pub fn open_for_encode(arguments: &EncodeArgs) -> Result<Scene> {
+/// Opens the scene of `--scene`, or else makes one that matches the frames at `pattern`, and applies the flags.
+pub fn open_for_encode(arguments: &EncodeArgs, pattern: &Path) -> Result<Scene> {
     let mut scene = match &arguments.scene {
         Some(path) => Scene::open(path)?,
-        None => Scene::around_frames(&arguments.pattern, parse_frames(&arguments.frames)?.as_ref())?,
+        None => Scene::around_frames(pattern, parse_frames(&arguments.frames)?.as_ref())?,
     };
     set_all(&mut scene, &arguments.set)?;
     set_all(&mut scene, &arguments.movie.overrides())?;

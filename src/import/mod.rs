@@ -19,7 +19,8 @@ pub use selection::{PrimPurpose, Selection};
 pub use texture::load_texture;
 
 use crate::base::diagnostic::{Error, Result, Warning, Warnings, ensure};
-use crate::base::{files, limits};
+use crate::base::files::{self, Asset};
+use crate::base::limits;
 use crate::model::Model;
 use std::path::Path;
 
@@ -33,19 +34,23 @@ pub fn load_for(purpose: Purpose, path: &Path, warnings: &mut Warnings) -> Resul
 
 pub fn load_selected(purpose: Purpose, path: &Path, selection: &Selection, warnings: &mut Warnings) -> Result<Model> {
     let mut file_warnings = Warnings::default();
-    let mut model = read(purpose, path, selection, &mut file_warnings).map_err(|error| error.in_file(path))?;
+    let extension = files::extension(path);
+    let is_on_demand = extension == "abc" || USD_EXTENSIONS.contains(&extension.as_str());
+    let asset = if is_on_demand { Asset::on_demand(path) } else { Asset::new(path) };
+    let mut model = read(purpose, &asset, selection, &mut file_warnings).map_err(|error| error.in_file(path))?;
     warnings.absorb(file_warnings, path.display());
-    model.files.insert(0, path.to_owned());
+    model.files.insert(0, asset);
     Ok(model)
 }
 
-fn read(purpose: Purpose, path: &Path, selection: &Selection, warnings: &mut Warnings) -> Result<Model> {
+fn read(purpose: Purpose, asset: &Asset, selection: &Selection, warnings: &mut Warnings) -> Result<Model> {
+    let path = asset.path();
     let file = files::OpenFile::open(path)?;
     ensure!(file.size() > 0, "the file is empty");
     if file.read::<u8>(0, file.size().min(LFS_POINTER.len() as u64))? == LFS_POINTER {
         return Err(Error::input("this is a Git LFS pointer, not the model").help("run `git lfs pull`"));
     }
-    let bytes = || file.read::<u8>(0, file.size());
+    let bytes = || file.read::<u8>(0, file.size()).inspect(|bytes| asset.set_contents(bytes));
     let model = match files::extension(path).as_str() {
         "glb" | "gltf" | "vrm" => gltf::read(&bytes()?, path, warnings)?,
         "fbx" => fbx::read_fbx(purpose, &bytes()?, path, warnings)?,

@@ -36,6 +36,7 @@ pub struct Job<'a> {
     pub(super) resumes: bool,
     pub(super) holds_missing: bool,
     pub(super) has_rotations: bool,
+    pub(super) is_strict: bool,
     pub(super) adapter: Option<String>,
     listener: Box<dyn Fn(Event) + Sync + 'a>,
 }
@@ -52,6 +53,7 @@ impl<'a> Job<'a> {
             resumes: false,
             holds_missing: false,
             has_rotations: false,
+            is_strict: false,
             adapter: None,
             listener: Box::new(|_| {}),
         }
@@ -79,7 +81,7 @@ impl<'a> Job<'a> {
         Self { contact_sheet: Some(path.into()), ..self }
     }
 
-    /// Keeps the numbered frames on disk that are complete and came from the same scene, assets and version.
+    /// Keeps the numbered frames on disk that are complete and came from the same scene, assets and build.
     pub fn resume(self, resumes: bool) -> Self {
         Self { resumes, ..self }
     }
@@ -92,6 +94,11 @@ impl<'a> Job<'a> {
     /// Makes [`export`](Self::export) add each joint's rotation to a `.csv`, in the columns `qx`, `qy`, `qz` and `qw`.
     pub fn rotations(self, has_rotations: bool) -> Self {
         Self { has_rotations, ..self }
+    }
+
+    /// Makes [`encode`](Self::encode) refuse the frames whose records do not show that they came from this scene.
+    pub fn strict(self, is_strict: bool) -> Self {
+        Self { is_strict, ..self }
     }
 
     /// Selects an adapter, as [`Renderer::new`](crate::Renderer::new) does.

@@ -11,7 +11,7 @@ use crate::media::{self, Codec, Container, Encoding, MovieSettings, StillFormat}
 use crate::render::draw::Quality;
 use crate::scene::{Output, Place, Plan};
 use std::collections::HashSet;
-use std::path::{Path, PathBuf};
+use std::path::{Path, PathBuf, absolute};
 
 /// Twelve frames fill a grid of four by three.
 const DEFAULT_CONTACT_SHEET_FRAMES: usize = 12;
@@ -53,7 +53,7 @@ impl Deliverables {
         for request in &outputs {
             deliverables.add(job, request, size, has_alpha).map_err(|error| request.locate(error))?;
         }
-        deliverables.check_movies(warnings)?;
+        deliverables.check_movies(&job.shot.plan, warnings)?;
         if let Some(request) = &contact_sheet {
             deliverables.contact_sheet =
                 Some(contact_sheet_output(job, request).map_err(|error| request.locate(error))?);
@@ -92,11 +92,12 @@ impl Deliverables {
     }
 
     /// A chosen codec applies to the movies that can hold it. It is an error if none of them can.
-    fn check_movies(&self, warnings: &mut Warnings) -> Result<()> {
+    fn check_movies(&self, plan: &Plan, warnings: &mut Warnings) -> Result<()> {
         for MovieOutput { settings, .. } in &self.movies {
             settings.check(warnings)?;
             if let Some(codec) = settings.encoding.codec
                 && self.movies.iter().all(|movie| movie.settings.codec != codec)
+                && !is_for_other_movie(codec, &settings.path, plan)
             {
                 let error = Error::input(format!("this kind of file cannot hold {}", name_of(codec)));
                 let help = format!("write a .{} file", codec.containers()[0].extension());
@@ -139,6 +140,11 @@ impl Deliverables {
         union(self.movies.iter().map(|movie| &movie.frames).chain(sheet_frames))
     }
 
+    /// The frames that the movies, their slates and the contact sheet are made from. It is `None` if there are none.
+    pub fn frames_to_encode(&self) -> Option<FrameSet> {
+        FrameSet::collect(self.sink_frames()?.as_slice().iter().copied().chain(self.thumbnail_frames()))
+    }
+
     /// The frames that the movies' slates show.
     pub fn thumbnail_frames(&self) -> impl Iterator<Item = i32> {
         self.movies.iter().filter_map(|movie| movie.thumbnail_frame)
@@ -149,6 +155,17 @@ impl Deliverables {
         let stills = self.stills.iter().chain(&self.contact_sheet).map(|output| output.pattern.to_string());
         stills.chain(self.movies.iter().map(|movie| movie.settings.path.display().to_string())).collect()
     }
+}
+
+/// Whether the scene writes both this movie and one that can hold `codec`. A farm encodes each in a task of its own.
+fn is_for_other_movie(codec: Codec, movie: &Path, plan: &Plan) -> bool {
+    let outputs = &plan.delivery.outputs;
+    let is_movie = |output: &Output| absolute(output.pattern.path(0)).ok() == absolute(movie).ok();
+    let holds_codec = |output: &Output| {
+        let container = Container::from_extension(&output.pattern.extension());
+        output.encoding.codec == Some(codec) && container.is_some_and(|kind| codec.containers().contains(&kind))
+    };
+    outputs.iter().any(is_movie) && outputs.iter().any(holds_codec)
 }
 
 fn union<'a>(sets: impl Iterator<Item = &'a FrameSet>) -> Option<FrameSet> {

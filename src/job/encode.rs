@@ -4,10 +4,10 @@ use super::builder::Job;
 use super::deliverables::Deliverables;
 use super::sequence::SequenceOnDisk;
 use super::sinks::Sink;
+use super::stale::{find_stale_frames, warn_of_mixed_builds};
 use super::timings::{JobSummary, Phase, Timings};
 use crate::base::diagnostic::{Error, Result, Warning, Warnings};
 use crate::base::pattern::Pattern;
-use crate::base::time::FrameSet;
 use crate::report::Report;
 use crate::scene::Plan;
 use rayon::prelude::*;
@@ -21,7 +21,8 @@ const PLACEHOLDER_SIZE: [u32; 2] = [1920, 1080];
 impl Job<'_> {
     /// Makes the movies and the contact sheet from frames on disk, with the colour, slate, timecode and sound of a
     /// direct render. A frame that is missing, damaged or of another size is an error, unless
-    /// [`hold_missing`](Self::hold_missing) is set.
+    /// [`hold_missing`](Self::hold_missing) is set. One from another scene or plate gets a warning, unless
+    /// [`strict`](Self::strict) is set.
     pub fn encode(&self, frames: impl AsRef<Path>) -> Result<Report> {
         let timings = Timings::start();
         let mut warnings = Warnings::default();
@@ -32,11 +33,16 @@ impl Job<'_> {
         let draft = self.deliverables_to_encode(PLACEHOLDER_SIZE, false, &mut Warnings::default())?;
         let no_output = || Error::input("there is no output").help("add -o shot.mp4 or --contact-sheet sheet.jpg");
         let frames = draft.sink_frames().ok_or_else(no_output)?;
-        let with_thumbnails = frames.as_slice().iter().copied().chain(draft.thumbnail_frames());
-        let needed_frames = FrameSet::collect(with_thumbnails).ok_or_else(no_output)?;
+        let needed_frames = draft.frames_to_encode().ok_or_else(no_output)?;
         let sequence = timings.measure(Phase::Read, || {
             SequenceOnDisk::check(pattern, &needed_frames, self.holds_missing, &mut warnings)
         })?;
+        match timings.measure(Phase::Read, || find_stale_frames(&sequence, &self.shot.plan)) {
+            Some(error) if self.is_strict => return Err(error),
+            Some(error) => warnings.push(error.into()),
+            None => {}
+        }
+        warn_of_mixed_builds(&sequence, &mut warnings);
         warn_of_mismatches(&sequence, &self.shot.plan, &mut warnings);
         sequence.warn_of_metadata(&mut warnings)?;
 

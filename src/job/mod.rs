@@ -3,6 +3,7 @@
 //! `builder` defines `Job`, and each of its actions has a file: `check`, `render`, `encode` and `export`.
 //! `deliverables` lists and checks the outputs before the first frame is made. `pipeline` then evaluates, draws and
 //! writes frames on separate threads. Frame files go to `stills`, and movies and contact sheets to `sinks`.
+//! `record` says what a frame was rendered from, and `stale` holds the frames of an encode against that.
 //!
 //! The other commands that write files are here too: `farm`, `diff`, `reports`, `shape_fit` and `doctor`.
 
@@ -15,11 +16,13 @@ mod encode;
 mod export;
 pub mod farm;
 mod pipeline;
+mod record;
 mod render;
 mod reports;
 mod sequence;
 mod shape_fit;
 mod sinks;
+mod stale;
 mod stills;
 mod threads;
 mod timings;

@@ -3,8 +3,9 @@
 //! The queues between the threads are short, so memory does not grow with the length of a shot. A thread that fails
 //! closes its queues, which stops the others.
 
+use super::record::plate_hash;
 use super::sinks::Sink;
-use super::stills::{RenderedFrame, StillWriter, plate_hash};
+use super::stills::{RenderedFrame, StillWriter};
 use super::threads::is_thread_limited;
 use super::timings::{Phase, Timings};
 use crate::base::diagnostic::Result;

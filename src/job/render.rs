@@ -36,7 +36,7 @@ impl Job<'_> {
             return Err(Error::input("there is no output").help(help));
         }
         deliverables.require_encoders()?;
-        let mut stills = timings.measure(Phase::Prepare, || StillWriter::new(&shot.plan, &deliverables.stills))?;
+        let mut stills = timings.measure(Phase::Prepare, || StillWriter::new(&shot.plan, &deliverables.stills));
         if self.resumes {
             timings.measure(Phase::Read, || stills.find_current_files())?;
         }

@@ -18,6 +18,8 @@ pub struct SequenceOnDisk {
     pub has_alpha: bool,
     /// The frame rate in the first usable frame's stamp. It is `None` for frames from another program.
     pub rate: Option<Rate>,
+    /// Each usable frame with its resume record, in rising order.
+    pub stamps: Vec<(i32, Option<Stamp>)>,
 }
 
 /// A frame whose file could be decoded.
@@ -33,10 +35,6 @@ impl DecodedFile {
         let bytes = files::read_bytes(path).ok()?;
         let picture = Picture::decode_upright(&bytes).ok()?;
         Some(Self { frame, size: picture.size(), has_alpha: picture.has_alpha(), stamp: Stamp::find(&bytes) })
-    }
-
-    fn source_hash(&self) -> Option<u128> {
-        self.stamp.map(|stamp| stamp.source)
     }
 }
 
@@ -71,13 +69,13 @@ impl SequenceOnDisk {
         if !faults.is_empty() {
             warnings.push(Warning::new(format!("{faults}, so the last good frame is held")).at(&pattern));
         }
-        warn_of_stale_frames(&pattern, &decoded, &good, warnings);
         Ok(Self {
             pattern,
             good_frames,
             size,
             has_alpha: good.iter().any(|file| file.has_alpha),
             rate: good[0].stamp.map(|stamp| stamp.rate),
+            stamps: good.iter().map(|file| (file.frame, file.stamp)).collect(),
         })
     }
 
@@ -108,18 +106,8 @@ impl SequenceOnDisk {
     }
 }
 
-/// Warns of the files whose stamp differs from that of most good frames.
-fn warn_of_stale_frames(pattern: &Pattern, decoded: &[DecodedFile], good: &[&DecodedFile], warnings: &mut Warnings) {
-    let usual_source = most_common(good.iter().map(|file| file.source_hash())).flatten();
-    let stale = decoded.iter().filter(|file| file.source_hash() != usual_source);
-    if let Some(frames) = FrameSet::collect(stale.map(|file| file.frame)) {
-        let warning = Warning::new(format!("frames {frames} came from another scene or other assets than the rest"));
-        warnings.push(warning.help("`render --resume` renders the stale ones again").at(pattern));
-    }
-}
-
 /// Returns a clause such as "frames 7,11 are missing", or `None` if there are no frames.
-fn describe_frames(frames: impl IntoIterator<Item = i32>, fault: &str) -> Option<String> {
+pub fn describe_frames(frames: impl IntoIterator<Item = i32>, fault: &str) -> Option<String> {
     let frames = FrameSet::collect(frames)?;
     if frames.as_slice().len() == 1 {
         Some(format!("frame {frames} is {fault}"))
@@ -128,7 +116,7 @@ fn describe_frames(frames: impl IntoIterator<Item = i32>, fault: &str) -> Option
     }
 }
 
-fn most_common<T: Ord + Copy>(values: impl Iterator<Item = T>) -> Option<T> {
+pub fn most_common<T: Ord + Copy>(values: impl Iterator<Item = T>) -> Option<T> {
     let mut values: Vec<T> = values.collect();
     values.sort_unstable();
     values.chunk_by(|a, b| a == b).max_by_key(|run| run.len()).map(|run| run[0])

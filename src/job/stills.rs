@@ -1,17 +1,16 @@
 //! Writes frame files. Each has a stamp that says what it was rendered from, so a resumed job can keep current ones.
 
 use super::deliverables::StillOutput;
+use super::record::{plate_hashes, stamp};
 use super::sinks::clear_leftovers_of;
 use crate::base::diagnostic::Result;
 use crate::base::files;
-use crate::compose::Plates;
 use crate::media::StillFormat;
 use crate::model::picture::{FloatPixel, Picture, Raster, Stamp};
 use crate::scene::Plan;
 use rayon::prelude::*;
 use std::collections::HashSet;
 use std::path::Path;
-use xxhash_rust::xxh3::{Xxh3, xxh3_128};
 
 /// A frame at the bit depths that its outputs need.
 /// The two pictures are drawn separately, so that adding one output never changes another.
@@ -22,15 +21,10 @@ pub struct RenderedFrame {
     pub plate_hash: u128,
 }
 
-/// Each frame hashes only its own picture of the plate, so a change to one picture makes only one frame stale.
-pub fn plate_hash(plate: Option<&Picture>) -> u128 {
-    plate.map_or(0, |plate| xxh3_128(plate.pixels.as_flattened()))
-}
-
 pub struct StillWriter<'a> {
     plan: &'a Plan,
     outputs: &'a [StillOutput],
-    /// A hash of sweatbox's version, the scene and its assets.
+    /// The plan's fingerprint.
     scene_hash: u128,
     /// The files that need not be written again, each as an index into `outputs` and a frame.
     current_files: HashSet<(usize, i32)>,
@@ -38,9 +32,9 @@ pub struct StillWriter<'a> {
 
 impl<'a> StillWriter<'a> {
     /// Also removes the temporary files that a killed run left behind for these frames.
-    pub fn new(plan: &'a Plan, outputs: &'a [StillOutput]) -> Result<Self> {
-        // Hashing reads every asset, so a job without stills skips it.
-        let scene_hash = if outputs.is_empty() { 0 } else { scene_hash(plan)? };
+    pub fn new(plan: &'a Plan, outputs: &'a [StillOutput]) -> Self {
+        // Hashing reads the textures that are not in use, so a job without stills skips it.
+        let scene_hash = if outputs.is_empty() { 0 } else { plan.fingerprint() };
         for StillOutput { pattern, frames, .. } in outputs {
             let path = pattern.path(0);
             if pattern.is_sequence() {
@@ -50,7 +44,7 @@ impl<'a> StillWriter<'a> {
                 clear_leftovers_of(&path);
             }
         }
-        Ok(Self { plan, outputs, scene_hash, current_files: HashSet::new() })
+        Self { plan, outputs, scene_hash, current_files: HashSet::new() }
     }
 
     /// Finds the files on disk that are complete and current. They are then not written again.
@@ -61,10 +55,10 @@ impl<'a> StillWriter<'a> {
             if !output.pattern.is_sequence() {
                 continue;
             }
-            let mut plates = Plates::open(self.plan)?;
-            for &frame in output.frames.as_slice().iter().filter(|&&frame| output.pattern.path(frame).exists()) {
-                let plate = plates.as_mut().map(|plates| plates.picture(frame)).transpose()?;
-                candidates.push((index, frame, self.stamp(output, plate_hash(plate.as_deref()))));
+            let mut frames = output.frames.as_slice().to_vec();
+            frames.retain(|&frame| output.pattern.path(frame).exists());
+            for (&frame, plate) in frames.iter().zip(plate_hashes(self.plan, &frames)?) {
+                candidates.push((index, frame, stamp(self.plan, self.scene_hash, plate, frame, output.format)));
             }
         }
         self.current_files = candidates
@@ -82,18 +76,13 @@ impl<'a> StillWriter<'a> {
 
     /// `frame` must have a picture for each of its `pending_formats`.
     pub fn write(&self, frame: &RenderedFrame) -> Result<()> {
-        for output in self.pending_outputs(frame.number) {
-            // If file locks do not work between nodes, another node that starts on the same frame may remove our
-            // temporary file as a leftover. So a failed write is tried once more.
-            self.write_file(output, frame).or_else(|_| self.write_file(output, frame))?;
-        }
-        Ok(())
+        self.pending_outputs(frame.number).try_for_each(|output| self.write_file(output, frame))
     }
 
     fn write_file(&self, output: &StillOutput, frame: &RenderedFrame) -> Result<()> {
         let format = output.format;
         let has_alpha = self.plan.has_alpha();
-        let stamp = self.stamp(output, frame.plate_hash);
+        let stamp = stamp(self.plan, self.scene_hash, frame.plate_hash, frame.number, format);
         files::write_whole(&output.pattern.path(frame.number), |out| match (&frame.picture, &frame.float_picture) {
             (Some(picture), _) if !format.is_float() => format.write(picture, has_alpha, Some(stamp), out),
             (_, Some(picture)) if format.is_float() => format.write_float(picture, has_alpha, stamp, out),
@@ -110,21 +99,6 @@ impl<'a> StillWriter<'a> {
             })
             .map(|(_, output)| output)
     }
-
-    fn stamp(&self, output: &StillOutput, plate_hash: u128) -> Stamp {
-        let source = format!("{} {}", self.scene_hash, output.format.resume_key());
-        Stamp { source: xxh3_128(source.as_bytes()), plate: plate_hash, rate: self.plan.rate }
-    }
-}
-
-fn scene_hash(plan: &Plan) -> Result<u128> {
-    let mut hasher = Xxh3::new();
-    hasher.update(concat!(env!("CARGO_PKG_VERSION"), " ").as_bytes());
-    hasher.update(plan.identity.as_bytes());
-    for asset in &plan.assets {
-        hasher.update(&xxh3_128(&files::read_bytes(asset)?).to_le_bytes());
-    }
-    Ok(hasher.digest128())
 }
 
 /// Whether the file has the expected stamp, and can be decoded to its end.

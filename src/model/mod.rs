@@ -35,9 +35,9 @@ pub use skin::{Influence, Influences, Skin, Skinning};
 pub use subtree::is_within;
 pub use triangulation::{FaceSet, triangulate, triangulate_cache, triangulate_set};
 
+use crate::base::files::Asset;
 use crate::base::time::Rate;
 use glam::{Affine3A, Quat, Vec3};
-use std::path::PathBuf;
 use std::sync::Arc;
 
 /// Nodes, the meshes on them, and the clips that move them.
@@ -57,8 +57,8 @@ pub struct Model {
     pub has_added_pose: bool,
     /// This is set for a USD stage and an Alembic archive.
     pub publish: Option<Arc<Publish>>,
-    /// Every file that was read to make the model.
-    pub files: Vec<PathBuf>,
+    /// Every file that goes into the model, with its own file first.
+    pub files: Vec<Asset>,
 }
 
 /// A mesh that is attached to a node. Several parts may share one mesh.

@@ -77,7 +77,7 @@ impl Scene {
         let mut scene = Self::from_toml("", "")?;
         let origin = Origin::generated(&place, Path::new(""));
         let mut set = |key: [&str; 2], text: &str| merge::set(&mut scene.document, &key, Value::text(text, &origin));
-        set(["plate", "path"], &ScenePath::literal(&place))?;
+        set(["plate", "path"], &ScenePath::escape_pattern(&place))?;
         set(["shot", "frames"], &frames.unwrap_or(&found).span().to_string())?;
         set(["output", "size"], &format!("{width}x{height}"))?;
         if !name.is_empty() {
@@ -110,8 +110,13 @@ impl Scene {
     /// The scene with its overrides as TOML. Paths are absolute, so that the text works from any folder.
     /// The artist and the date of a burn-in or slate are written out, so that it gives the same pictures anywhere.
     pub fn to_toml(&self) -> Result<String> {
+        self.to_toml_with(&mut ScenePath::absolute_text)
+    }
+
+    /// As `to_toml`, with the text that `path_text` gives for each path.
+    pub(crate) fn to_toml_with(&self, path_text: &mut dyn FnMut(&ScenePath) -> Result<String>) -> Result<String> {
         let written = self.written()?;
-        print(&with_artist_and_date(spec::read(&written)?), KeyType::scene(), Some(&written))
+        print(&with_artist_and_date(spec::read(&written)?), KeyType::scene(), Some(&written), path_text)
     }
 
     /// Writes a commented starter scene, unless the file exists already.
@@ -170,11 +175,7 @@ impl Scene {
             let view_spec = SceneSpec { view: spec.view.clone(), ..spec::read(&document)? };
             let content = self.check_document(&document, &view_spec, warnings);
             let content = content.map_err(|error| merge::explain(error, &removals))?;
-            for file in &content.assets {
-                if !plan.assets.contains(file) {
-                    plan.assets.push(file.clone());
-                }
-            }
+            plan.assets.extend(content.assets.iter().map(|(key, files)| (format!("view.{name}.{key}"), files.clone())));
             let label = view.label.clone().unwrap_or_else(|| name.to_owned());
             views.push(View { name: name.to_owned(), label, content });
         }

@@ -1,9 +1,9 @@
-//! The keys of a scene that affect its frames, as text. `--resume` hashes it to find stale frames.
+//! The keys of a scene that affect its frames, as text. A resume record holds a hash of it.
 
 use super::plan::Plan;
-use super::spec::SceneSpec;
+use super::spec::{ScenePath, SceneSpec};
+use crate::base::choice::name_of;
 use serde_json::Value;
-use std::path::Path;
 
 /// Leaves out the keys that only affect movies and sheets. The contents of files are hashed separately.
 pub fn of(mut spec: SceneSpec, plan: &Plan) -> String {
@@ -16,24 +16,22 @@ pub fn of(mut spec: SceneSpec, plan: &Plan) -> String {
         (spec.shot.artist, spec.shot.date, spec.shot.version, spec.shot.timecode, spec.variables) = Default::default();
     }
     let mut keys = serde_json::to_value(&spec).unwrap_or_default();
-    drop_folders(&mut keys);
-    format!("{keys} {:?} {:?} {}", plan.size, plan.quality, plan.rate)
+    simplify(&mut keys);
+    let [width, height] = plan.size;
+    format!("{keys} {width}x{height} {} {}", name_of(plan.quality), plan.rate)
 }
 
 /// Keeps only the file name of each path, so that a project can be moved or mounted elsewhere.
-fn drop_folders(value: &mut Value) {
-    const PATH_KEYS: [&str; 8] = ["mesh", "track", "model", "file", "path", "environment", "font", "logo"];
+/// Keys that are not set are dropped, so that a build with more keys gives the same text.
+fn simplify(value: &mut Value) {
+    if let Some(path) = ScenePath::from_json(value) {
+        *value = path.text.rsplit('/').next().into();
+    }
     match value {
-        Value::Array(items) => items.iter_mut().for_each(drop_folders),
+        Value::Array(items) => items.iter_mut().for_each(simplify),
         Value::Object(fields) => {
-            for (key, field) in fields {
-                match field.as_str().map(Path::new) {
-                    Some(path) if path.is_absolute() && PATH_KEYS.contains(&key.as_str()) => {
-                        *field = path.file_name().unwrap_or_default().to_string_lossy().into();
-                    }
-                    _ => drop_folders(field),
-                }
-            }
+            fields.retain(|_, field| !field.is_null());
+            fields.values_mut().for_each(simplify);
         }
         _ => {}
     }

@@ -5,6 +5,7 @@
 
 use super::document::{Kind, Value as Written};
 use super::merge::KeyType;
+use super::spec::ScenePath;
 use crate::base::diagnostic::{Error, Result};
 use crate::base::escape::shortest_float;
 use serde_json::{Map, Value as Json};
@@ -12,10 +13,28 @@ use toml_edit::{Array, DocumentMut, InlineTable, Item, Key, Table, Value};
 use toml_writer::{ToTomlKey, ToTomlValue, TomlKeyBuilder, TomlStringBuilder};
 
 /// Prints `spec`, whose type is `key_type`. `written` is the document that it was read from, if there is one.
-pub fn print(spec: &impl serde::Serialize, key_type: &KeyType, written: Option<&Written>) -> Result<String> {
-    let json = serde_json::to_value(spec).map_err(cannot_print)?;
+/// `path_text` gives the text to print for each path.
+pub fn print(
+    spec: &impl serde::Serialize,
+    key_type: &KeyType,
+    written: Option<&Written>,
+    path_text: &mut dyn FnMut(&ScenePath) -> Result<String>,
+) -> Result<String> {
+    let mut json = serde_json::to_value(spec).map_err(cannot_print)?;
+    write_paths(&mut json, path_text)?;
     let entries = json.as_object().ok_or_else(|| cannot_print("it is not a table"))?;
     Ok(DocumentMut::from(table(entries, key_type, written)?).to_string())
+}
+
+fn write_paths(json: &mut Json, path_text: &mut dyn FnMut(&ScenePath) -> Result<String>) -> Result<()> {
+    if let Some(path) = ScenePath::from_json(json) {
+        *json = path_text(&path)?.into();
+    }
+    match json {
+        Json::Array(items) => items.iter_mut().try_for_each(|item| write_paths(item, path_text)),
+        Json::Object(entries) => entries.values_mut().try_for_each(|entry| write_paths(entry, path_text)),
+        _ => Ok(()),
+    }
 }
 
 fn cannot_print(cause: impl std::fmt::Display) -> Error {

@@ -3,7 +3,7 @@
 use super::merge::KeyType;
 use super::plan::{Actor, Drag, Point};
 use super::print::print;
-use super::spec::{DragSpec, Named, Target, TrackSpec, TrackedActorSpec, VERSION, Written};
+use super::spec::{DragSpec, Named, ScenePath, Target, TrackSpec, TrackedActorSpec, VERSION, Written};
 use crate::base::diagnostic::Result;
 
 /// `actors` pairs each actor with its drags as they were performed.
@@ -13,7 +13,7 @@ pub fn print_track<'a>(actors: impl Iterator<Item = (&'a Actor, &'a [Drag])>) ->
         let drags = drags.iter().map(|drag| (drag.name.clone(), drag_spec(actor, drag))).collect();
         track.actor.0.push((actor.name.clone(), TrackedActorSpec { drag: Named(drags) }));
     }
-    print(&track, &KeyType::of::<TrackSpec>(), None)
+    print(&track, &KeyType::of::<TrackSpec>(), None, &mut ScenePath::absolute_text)
 }
 
 fn drag_spec(actor: &Actor, drag: &Drag) -> DragSpec {

@@ -61,6 +61,62 @@ fn random_chunks_in_random_order_on_any_threads_give_the_same_bytes() {
     result.unwrap();
 }
 
+/// Keys of an actor that are baked over the shot, or kept between frames. No two set the same key.
+const FEATURES: [&str; 14] = [
+    "ik.a = { joint = 'hand_l', target = [0.2, 1.2, 0.3] }\nik.b = { joint = 'foot_l', target = [0.25, 0.4, 0.1] }\n\
+     ik.c = { balance = true }",
+    "ik.far = { joint = 'hand_r', target = [-3, 3, 0] }",
+    "ik.look = { joint = 'head', look_at = 'ball' }",
+    "ik.feet = { pin_feet = true }",
+    "puppet.ragdoll = 2",
+    "puppet.wind = [4, 0, 0]",
+    "holds.on = 3",
+    "holds.stick = 'camera'",
+    "shape.coefficients = { 1 = [1, -1], 8 = [-1, 1] }",
+    "method = 'dqs+twist'",
+    "against = 'lbs'\nshading = 'difference'",
+    "overlay = ['physics', 'trails', 'onion', 'ik']",
+    "correct = { path = 'arc', ghost = true }",
+    "rotation = { 3 = [0, 0, 0], 6 = [0, 40, 0] }",
+];
+
+/// Each actor is its clip and its features. The camera and the ball move.
+fn generated_scene(actors: &[(&str, Vec<&str>)]) -> String {
+    let mut scene = String::from(
+        "shot.frames = '1-8'\noutput = { size = [240, 136], depth = true }\ncamera.azimuth = { 1 = -10, 8 = 10 }\n\
+         actor.ball = { model = 'builtin:ball', position = { 1 = [-1, 1, 1], 8 = [1, 1, 1] } }\n",
+    );
+    for (index, (clip, features)) in actors.iter().enumerate() {
+        let place = format!("position = [{}, 0, {}]", index % 4, -(index as i32) / 4);
+        scene += &format!("[actor.a{index}]\nmodel = 'builtin:mannequin'\nclip = {clip}\n{place}\n");
+        scene += &(features.join("\n") + "\n");
+    }
+    scene
+}
+
+#[test]
+fn any_mix_of_features_on_still_and_moving_actors_gives_the_same_frames_in_a_chunk() {
+    let check = |actors: &[(&str, Vec<&str>)]| {
+        let folder = Folder::new();
+        let scene = generated_scene(actors);
+        folder.write("scene.toml", &scene);
+        // The depth in an EXR shows a difference that is far smaller than a pixel.
+        folder.run("render scene.toml -o whole/a.#.exr");
+        folder.run("render scene.toml --frames 5,8 -o cut/a.#.exr");
+        for name in folder.names("cut") {
+            assert!(folder.read(&format!("cut/{name}")) == folder.read(&format!("whole/{name}")), "{name}:\n{scene}");
+        }
+    };
+    check(&FEATURES.map(|feature| ("false", vec![feature])));
+    let clips = prop::sample::select(vec!["false", "{ name = 'walk', trim = '5-5' }", "'jump'"]);
+    let actors = prop::collection::vec((clips, prop::sample::subsequence(FEATURES.to_vec(), 2..=4)), 3);
+    let result = runner(4).run(&actors, |actors| {
+        check(&actors);
+        Ok(())
+    });
+    result.unwrap();
+}
+
 #[test]
 fn a_frame_alone_equals_that_frame_of_a_full_run() {
     for (scene, frames) in [("props", [1, 20, 49]), ("turntable", [1, 6, 12])] {
@@ -141,6 +197,26 @@ fn interrupts_stop_a_run_and_leave_only_finished_frames() {
         assert_eq!(child.wait().unwrap().signal(), Some(signal));
         assert!(folder.names("out").iter().all(|name| name.ends_with(".png")), "{:?}", folder.names("out"));
     }
+}
+
+/// A lock would keep FFmpeg out on SMB, and tells other nodes nothing on some NFS mounts.
+#[test]
+#[cfg(target_os = "linux")]
+fn a_live_writers_file_has_no_lock_and_stays_until_the_writer_is_gone() {
+    let folder = Folder::new();
+    let render = "render builtin:arm --size 96x54 --set shot.frames=1-100000 -o out/a.gif";
+    let mut writer = start(&folder, &format!("{render} -o out/a.####.png"));
+    let unfinished = || folder.names("out").into_iter().filter(|name| name.starts_with(".a.gif")).collect::<Vec<_>>();
+    let live = unfinished();
+    let lock = std::fs::File::open(folder.path(&format!("out/{}", live[0]))).unwrap().try_lock();
+    let second_run = folder.command(&format!("{render} --frames 1")).ok();
+    let kept = unfinished();
+    writer.kill().unwrap();
+    writer.wait().unwrap();
+    assert!(lock.is_ok() && second_run.is_ok());
+    assert_eq!(kept, live);
+    folder.run(&format!("{render} --frames 1"));
+    assert_eq!(unfinished(), [""; 0]);
 }
 
 #[test]

@@ -6,11 +6,6 @@ use serde_json::Value;
 
 const SMALL: &str = "render builtin:arm --size 48x32";
 
-/// Runs a command, and returns the summary at the end of its JSON log.
-fn summary(folder: &Folder, arguments: &str) -> Value {
-    serde_json::from_str(folder.run(&format!("{arguments} --progress json")).lines().last().unwrap()).unwrap()
-}
-
 #[test]
 fn shards_cover_the_frames_once_and_may_be_empty() {
     let folder = Folder::new();
@@ -18,8 +13,7 @@ fn shards_cover_the_frames_once_and_may_be_empty() {
         format!("{SMALL} --set shot.frames=-3-20 --frames -3-6x2 --shard {index}/{count} -o {count}/a.####.png")
     };
     for count in [2, 7] {
-        let made: u64 =
-            (1..=count).map(|index| summary(&folder, &shard(index, count))["frames"].as_u64().unwrap()).sum();
+        let made: u64 = (1..=count).map(|index| folder.summary(&shard(index, count))["frames"].as_u64().unwrap()).sum();
         assert_eq!(made, 5);
         assert_eq!(
             folder.names(&count.to_string()),
@@ -36,8 +30,7 @@ fn resume_keeps_what_is_current_and_renders_what_is_damaged_or_stale() {
     let model = |height: u32| folder.write("a.obj", format!("v 0 0 0\nv 1 0 0\nv 0 {height} 0\nf 1 2 3\n"));
     model(1);
     folder.write("scene.toml", "[shot]\nframes = '1-4'\n[output]\nsize = [48, 32]\npath = ['a.#.png', 'a.#.jpg', 'a.#.exr']\n[actor.a]\nmodel = 'a.obj'\n");
-    let made =
-        |flags: &str| summary(&folder, &format!("render scene.toml --resume {flags}"))["frames"].as_u64().unwrap();
+    let made = |flags: &str| folder.summary(&format!("render scene.toml --resume {flags}"))["frames"].as_u64().unwrap();
     assert_eq!([made(""), made("--threads 1"), made("--set shot.name=other")], [4, 0, 0]);
     for (frame, format) in ["png", "jpg", "exr"].into_iter().enumerate() {
         let name = format!("a.{}.{format}", frame + 1);
@@ -70,6 +63,17 @@ fn a_run_clears_only_the_leftovers_of_its_own_frames() {
     }
     folder.run(&format!("{SMALL} --frames 1 -o a.#.png"));
     assert_eq!(folder.names(""), [".a.9.png.AbC123.part", ".b.1.png.AbC123.part", "a.1.png"]);
+}
+
+#[test]
+fn another_nodes_unfinished_file_stays_until_it_is_a_day_old() {
+    let folder = Folder::new();
+    let [fresh, old] = [".a.1.png.0123456789ab-7-AbC123.part", ".a.1.png.0123456789ab-8-AbC123.part"];
+    folder.write(fresh, "half");
+    let file = std::fs::File::create(folder.path(old)).unwrap();
+    file.set_modified(std::time::SystemTime::now() - std::time::Duration::from_secs(25 * 60 * 60)).unwrap();
+    folder.run(&format!("{SMALL} --frames 1 -o a.#.png"));
+    assert_eq!(folder.names(""), [fresh, "a.1.png"]);
 }
 
 #[test]
@@ -181,8 +185,9 @@ fn a_job_carries_its_overrides_and_fixes_the_date() {
     assert_eq!(steps[0]["parameterSpace"]["taskParameterDefinitions"][0]["range"], "1-19:2");
     assert_contains(
         steps[0]["script"]["embeddedFiles"][0]["data"].as_str().unwrap(),
-        &["skinning = \"dqs\"", "date = \"2", "a.frames/frame.####.png"],
+        &["skinning = \"dqs\"", "date = \"2"],
     );
+    assert_contains(&steps[0]["parameterSpace"].to_string(), &["\"PATH\"", "a.gif.frames"]);
     folder.refuses("farm builtin:arm --for slurm", &["no output"]);
     folder.refuses("farm builtin:arm --for slurm -o a.mp4", &["--to"]);
     folder.write("a.toml", "[actor.a]\nmodel = 'builtin:box'");

@@ -174,6 +174,12 @@ impl Folder {
         serde_json::from_str(&self.run(arguments)).unwrap()
     }
 
+    /// Runs a command, and gives the summary at the end of its JSON log.
+    #[track_caller]
+    pub fn summary(&self, arguments: &str) -> serde_json::Value {
+        serde_json::from_str(self.run(&format!("{arguments} --progress json")).lines().last().unwrap()).unwrap()
+    }
+
     /// Runs `analyze`, and gives the JSON of the first actor.
     #[track_caller]
     pub fn analyze(&self, arguments: &str) -> serde_json::Value {

@@ -1,15 +1,14 @@
-//! Writes files that appear whole or not at all. Each is written as `.NAME.XXXXXX.part` under a lock, and then renamed.
+//! Writes files that appear whole or not at all. Each is written under a hidden name, and then renamed.
 
-use super::paths::{folder_of, names_in};
+use super::leftovers::{RANDOM_LETTERS, SUFFIX, prefix_for};
+use super::paths::folder_of;
 use crate::base::diagnostic::{Error, Result, ensure};
-use std::fs::{self, File, TryLockError};
+use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use tempfile::NamedTempFile;
 
-const SUFFIX: &str = ".part";
-const RANDOM_LETTERS: usize = 6;
 const WRITE_BUFFER_BYTES: usize = 1 << 16;
 
 /// Locks the list of temporary files that this process is writing.
@@ -27,22 +26,6 @@ pub fn discard_unfinished_files() {
     }
     // The lock is never released, so that no other thread can create or rename a file before the process ends.
     std::mem::forget(paths);
-}
-
-/// Removes the temporary files that killed runs left in `folder`, if `is_ours` accepts their final names.
-///
-/// A file that another process is still writing is locked, and so it stays.
-pub fn clear_leftovers(folder: &Path, is_ours: impl Fn(&str) -> bool) {
-    for name in names_in(folder) {
-        let parts = name.strip_prefix('.').and_then(|name| name.strip_suffix(SUFFIX)?.rsplit_once('.'));
-        if parts.is_some_and(|(destination, random)| random.len() == RANDOM_LETTERS && is_ours(destination))
-            && let Ok(file) = File::options().write(true).open(folder.join(&name))
-            && !matches!(file.try_lock(), Err(TryLockError::WouldBlock))
-        {
-            // A leftover that cannot be removed does no harm.
-            let _ = fs::remove_file(folder.join(&name));
-        }
-    }
 }
 
 pub fn write_error(path: &Path, error: impl std::fmt::Display) -> Error {
@@ -69,19 +52,12 @@ impl PendingFile {
     pub fn create(destination: &Path) -> Result<Self> {
         ensure!(!destination.is_dir(), "the output `{}` is a folder", destination.display());
         let folder = folder_of(destination);
-        let prefix = format!(".{}.", destination.file_name().unwrap_or_default().to_string_lossy());
-        let open = |path: &Path| {
-            // `tempfile` would create the file for its owner only, and other users could not read the frames.
-            let file = File::options().write(true).create_new(true).open(path)?;
-            // Some file systems have no locks, so only a conflict counts. On Windows a lock would keep FFmpeg out.
-            let is_taken = cfg!(unix) && matches!(file.try_lock(), Err(TryLockError::WouldBlock));
-            // Another run may have just removed the file as a leftover. This error makes `tempfile` try another name.
-            if is_taken || !path.exists() { Err(io::ErrorKind::AlreadyExists.into()) } else { Ok(file) }
-        };
+        // `tempfile` would create the file for its owner only, and other users could not read the frames.
+        let open = |path: &Path| File::options().write(true).create_new(true).open(path);
         let mut paths = unfinished();
         fs::create_dir_all(folder).map_err(|error| write_error(destination, error))?;
         let temporary = tempfile::Builder::new()
-            .prefix(&prefix)
+            .prefix(&prefix_for(destination))
             .rand_bytes(RANDOM_LETTERS)
             .suffix(SUFFIX)
             .make_in(folder, open)
@@ -127,6 +103,7 @@ pub fn write_whole(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::base::files::{clear_leftovers, names_in};
 
     #[test]
     #[cfg(unix)]

@@ -3,6 +3,7 @@
 use super::paint::Paint;
 use super::surface::{Map, Surface};
 use crate::base::diagnostic::{Warning, Warnings, listed};
+use crate::base::files::Asset;
 use crate::import::texture::{
     self, ALPHA, FoundPicture, ImageSource, PictureChannel, PictureFinder, Reference, Tile, with_v_down,
 };
@@ -84,7 +85,7 @@ impl<'a> MaterialReader<'a> {
     }
 
     /// Warns of what the materials hold and we do not read. Returns the texture files.
-    pub fn finish(self) -> Vec<PathBuf> {
+    pub fn finish(self) -> Vec<Asset> {
         if !self.unread.is_empty() {
             let names = listed(&Vec::from_iter(self.unread));
             self.warnings.push(Warning::new(format!("these material inputs are not read: {names}")));

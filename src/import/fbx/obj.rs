@@ -4,7 +4,7 @@ use super::mtl::{self, name_in, quoted, split_word};
 use super::surface::Surface;
 use super::{parse, scene};
 use crate::base::diagnostic::{Result, Warning, Warnings, ensure, listed};
-use crate::base::files::{self, LegacyEncoding};
+use crate::base::files::{self, Asset, LegacyEncoding};
 use crate::import::Purpose;
 use crate::import::texture::FileSearch;
 use crate::model::Model;
@@ -17,14 +17,15 @@ const KNOWN_KEYWORDS: [&str; 13] = ["v", "vt", "vn", "vp", "f", "l", "p", "s", "
 
 pub fn read_obj(purpose: Purpose, bytes: &[u8], path: &Path, warnings: &mut Warnings) -> Result<Model> {
     let mut text = files::decode_legacy_text(bytes)?;
-    let mut model = Model { files: find_material_files(&text, path, warnings), ..Model::default() };
-    let material_files = model.files.iter().map(|file| files::read_bytes(file)).collect::<Result<Vec<_>>>()?;
+    let files = find_material_files(&text, path, warnings).iter().map(|file| Asset::new(file)).collect();
+    let mut model = Model { files, ..Model::default() };
+    let material_files = model.files.iter().map(Asset::read).collect::<Result<Vec<_>>>()?;
     let mut library = Vec::new();
     if !material_files.is_empty() {
         // `usemtl` finds `newmtl` by name, so the OBJ is decoded again in the same code page as its materials.
         let encoding = LegacyEncoding::guess(material_files.iter().map(Vec::as_slice).chain([bytes]));
         text = encoding.decode(bytes)?;
-        for (file, bytes) in model.files.iter().zip(&material_files) {
+        for (file, bytes) in model.files.iter().map(Asset::path).zip(&material_files) {
             library.extend(mtl::parse(&encoding.decode(bytes).map_err(|error| error.in_file(file))?, file, warnings));
         }
     }

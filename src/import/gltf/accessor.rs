@@ -3,12 +3,12 @@
 use super::document::{Document, Uri, item, slice};
 use super::meshopt;
 use crate::base::diagnostic::{Error, Result, bail, ensure};
-use crate::base::{files, limits};
+use crate::base::files::Asset;
+use crate::base::limits;
 use gltf::json::accessor::ComponentType;
 use gltf::json::validation::Checked;
 use gltf::json::{self, Accessor, Index};
 use std::borrow::Cow;
-use std::path::PathBuf;
 
 pub struct Accessors<'a> {
     root: &'a json::Root,
@@ -45,7 +45,7 @@ const MAX_ELEMENTS_WITHOUT_DATA: usize = 1 << 16;
 const MAX_STRIDE: usize = 1 << 16;
 
 impl<'a> Accessors<'a> {
-    pub fn new(document: &'a Document, files_read: &mut Vec<PathBuf>) -> Result<Self> {
+    pub fn new(document: &'a Document, files_read: &mut Vec<Asset>) -> Result<Self> {
         let root = &document.root;
         let mut buffers = Vec::new();
         for index in 0..root.buffers.len() {
@@ -225,7 +225,7 @@ fn component_type(accessor: &Accessor) -> Result<ComponentType> {
     }
 }
 
-fn load_buffer<'a>(document: &Document<'a>, index: usize, files_read: &mut Vec<PathBuf>) -> Result<Cow<'a, [u8]>> {
+fn load_buffer<'a>(document: &Document<'a>, index: usize, files_read: &mut Vec<Asset>) -> Result<Cow<'a, [u8]>> {
     let buffer = &document.root.buffers[index];
     // A fallback buffer holds the same data uncompressed, for readers without meshopt. It is usually not shipped.
     if meshopt::extension_of(&document.raw["buffers"][index]).is_some_and(|extension| extension["fallback"] == true) {
@@ -234,9 +234,9 @@ fn load_buffer<'a>(document: &Document<'a>, index: usize, files_read: &mut Vec<P
     let (bytes, source) = match buffer.uri.as_deref().map(|uri| document.resolve(uri)).transpose()? {
         Some(Uri::Data(bytes)) => (Cow::Owned(bytes), "its data".to_owned()),
         Some(Uri::File(name)) => {
-            let path = document.beside(&name);
-            let bytes = files::read_bytes(&path).map_err(|error| error.without_place().context(format!("`{name}`")))?;
-            files_read.push(path);
+            let file = Asset::new(&document.beside(&name));
+            let bytes = file.read().map_err(|error| error.without_place().context(format!("`{name}`")))?;
+            files_read.push(file);
             (Cow::Owned(bytes), format!("`{name}`"))
         }
         None if index > 0 => return Ok(Cow::Borrowed(&[])),

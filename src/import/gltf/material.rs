@@ -3,6 +3,7 @@
 use super::accessor::Accessors;
 use super::document::{Document, Uri, index_in, item};
 use crate::base::diagnostic::{Result, Warning, Warnings, bail};
+use crate::base::files::Asset;
 use crate::base::limits::MAGNITUDE;
 use crate::import::texture::{ImageSource, PictureFinder, Reference};
 use crate::model::{Alpha, Deferred, Material, Physical, Texture, Wrap};
@@ -13,7 +14,6 @@ use gltf::json::validation::Checked;
 use rayon::prelude::*;
 use serde_json::Value;
 use std::collections::BTreeMap;
-use std::path::PathBuf;
 use std::sync::Arc;
 
 /// A material's factors are clamped to this, far above real values, so that shading stays finite.
@@ -28,7 +28,7 @@ pub struct SourceMaterial {
 pub fn read_all(
     document: &Document,
     accessors: &Accessors,
-    files_read: &mut Vec<PathBuf>,
+    files_read: &mut Vec<Asset>,
     warnings: &mut Warnings,
 ) -> Result<Vec<SourceMaterial>> {
     let mut textures =

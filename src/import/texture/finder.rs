@@ -5,7 +5,7 @@ use super::search::FileSearch;
 use super::source::{ImageSource, left_out};
 use super::udim::{self, Atlas, Tile};
 use crate::base::diagnostic::{Error, Result, Warning, Warnings, listed};
-use crate::base::files;
+use crate::base::files::{self, Asset};
 use crate::model::Deferred;
 use glam::Affine2;
 use std::collections::HashMap;
@@ -44,7 +44,7 @@ pub struct PictureFinder {
     search: FileSearch,
     by_file: HashMap<PathBuf, Deferred>,
     packed: HashMap<Packing, Option<Deferred>>,
-    files_read: Vec<PathBuf>,
+    files_read: Vec<Asset>,
     /// The names of the pictures that were read in place of a file of another type.
     stand_ins: Vec<String>,
     warnings: Vec<Warning>,
@@ -65,15 +65,19 @@ impl PictureFinder {
     /// Makes a picture that is decoded on first use. `name` is for its warning.
     pub fn deferred(&mut self, name: &str, source: Result<ImageSource>) -> Deferred {
         let file = match &source {
-            Ok(ImageSource::File(path)) => Some(path.clone()),
-            _ => None,
+            Ok(ImageSource::File(file)) => Some(file.clone()),
+            Ok(ImageSource::Embedded(_)) => None,
+            Err(_) => {
+                self.files_read.push(Asset::missing(Path::new(name)));
+                None
+            }
         };
         let name = name.to_owned();
         let picture =
             Deferred::new(move || source.and_then(|source| source.decode()).map_err(|error| left_out(&name, error)));
         let Some(file) = file else { return picture };
         self.note_file(&file);
-        self.by_file.entry(file).or_insert(picture).clone()
+        self.by_file.entry(file.path().to_owned()).or_insert(picture).clone()
     }
 
     /// Makes one picture of up to four channels, or `None` of none. With `is_color`, it is stored as sRGB.
@@ -83,7 +87,7 @@ impl PictureFinder {
     }
 
     /// Reports what was guessed or missed, and returns the files that the pictures are read from.
-    pub fn finish(self, warnings: &mut Warnings) -> Vec<PathBuf> {
+    pub fn finish(self, warnings: &mut Warnings) -> Vec<Asset> {
         for warning in self.warnings {
             warnings.push(warning);
         }
@@ -94,10 +98,10 @@ impl PictureFinder {
         self.files_read
     }
 
-    fn note_file(&mut self, file: &Path) {
-        if !self.files_read.iter().any(|known| known.as_os_str() == file.as_os_str()) {
-            self.files_read.push(file.to_owned());
-        }
+    /// A file is listed for each use, so that the list says which use has which file. All its uses share one fingerprint.
+    fn note_file(&mut self, file: &Asset) {
+        let known = self.files_read.iter().find(|&known| known == file);
+        self.files_read.push(known.unwrap_or(file).clone());
     }
 
     /// Returns `None` if the texture is not a set of UDIM tiles, or none of them exists.
@@ -169,7 +173,7 @@ impl PictureFinder {
         }
         let mut places =
             reference.owners.iter().flat_map(|owner| reference.paths.iter().map(move |path| (owner, path)));
-        places.find_map(|(owner, path)| self.search.locate(owner, path)).map(|file| Ok(ImageSource::File(file)))
+        places.find_map(|(owner, path)| self.search.locate(owner, path)).map(|file| Ok(ImageSource::file(file)))
     }
 }
 

@@ -13,22 +13,24 @@ pub use source::ImageSource;
 pub use udim::{Tile, may_be_tiled};
 
 use crate::base::diagnostic::{Error, Result, Warnings};
+use crate::base::files::Asset;
 use crate::model::{Texture, Wrap};
 use glam::{Affine2, Vec2};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 /// Reads a picture that a scene names as a texture, or its UDIM tiles. Adds their files to `files_read`.
-pub fn load_texture(path: &Path, files_read: &mut Vec<PathBuf>, warnings: &mut Warnings) -> Result<Texture> {
+pub fn load_texture(path: &Path, files_read: &mut Vec<Asset>, warnings: &mut Warnings) -> Result<Texture> {
     let stored = path.to_string_lossy().into_owned();
     if !udim::has_token(&stored) {
-        let picture = ImageSource::File(path.to_owned()).decode().map_err(|error| error.in_file(path))?;
-        files_read.push(path.to_owned());
+        let file = Asset::new(path);
+        let picture = ImageSource::File(file.clone()).decode().map_err(|error| error.in_file(path))?;
+        files_read.push(file);
         return Ok(Texture::repeating(Arc::new(picture)));
     }
     let mut finder = PictureFinder::default();
     // A scene's paths are exact, so no other folder is searched.
-    let resolve = |tile: &str| Path::new(tile).is_file().then(|| Ok(ImageSource::File(tile.into())));
+    let resolve = |tile: &str| Path::new(tile).is_file().then(|| Ok(ImageSource::file(tile)));
     let found = finder.find(Reference { owners: &[], paths: &[stored], tiles: &[], resolve: &resolve });
     let atlas_from_st =
         found.atlas_from_st.ok_or_else(|| Error::input("none of the UDIM tiles exists").in_file(path))?;

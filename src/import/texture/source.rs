@@ -1,9 +1,10 @@
 //! Decodes a texture from a file, or from bytes that a model holds.
 
 use crate::base::diagnostic::{Error, Result, Warning, ensure};
-use crate::base::{files, limits};
+use crate::base::files::Asset;
+use crate::base::limits;
 use crate::model::picture::Picture;
-use std::path::PathBuf;
+use std::path::Path;
 
 const KTX2_SIGNATURE: &[u8] = b"\xABKTX 20\xBB";
 
@@ -27,14 +28,18 @@ fn decode(bytes: &[u8]) -> Result<Picture> {
 /// Where a texture's encoded bytes are.
 pub enum ImageSource {
     Embedded(Vec<u8>),
-    File(PathBuf),
+    File(Asset),
 }
 
 impl ImageSource {
+    pub fn file(path: impl AsRef<Path>) -> Self {
+        Self::File(Asset::new(path.as_ref()))
+    }
+
     pub(super) fn decode(&self) -> Result<Picture> {
         match self {
             Self::Embedded(bytes) => decode(bytes),
-            Self::File(path) => decode(&files::read_bytes(path)?),
+            Self::File(file) => decode(&file.read()?),
         }
     }
 }

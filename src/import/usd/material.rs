@@ -4,11 +4,11 @@ use super::network::{self, Upstream, constant, four_numbers, shader_id, upstream
 use super::pictures::{self, AssetPictures};
 use super::stage::Prim;
 use crate::base::diagnostic::{Result, Warning, Warnings};
+use crate::base::files::Asset;
 use crate::import::texture::{PictureChannel, with_v_down};
 use crate::model::{Alpha, Deferred, Material, Physical, Texture, Wrap};
 use glam::{Affine2, Vec3, Vec4};
 use std::collections::HashMap;
-use std::path::PathBuf;
 use std::sync::Arc;
 
 /// `UsdPreviewSurface`'s fallbacks.
@@ -64,7 +64,7 @@ struct TextureMap {
 
 impl PreviewMaterials {
     /// Reports what was guessed, and returns the texture files.
-    pub fn finish(self, warnings: &mut Warnings) -> Vec<PathBuf> {
+    pub fn finish(self, warnings: &mut Warnings) -> Vec<Asset> {
         self.pictures.finder.finish(warnings)
     }
 

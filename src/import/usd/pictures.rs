@@ -33,7 +33,7 @@ fn source(layer: &Location, asset: &str) -> Result<Option<ImageSource>> {
     Ok(Some(if location.is_in_package() {
         ImageSource::Embedded(location.read()?)
     } else {
-        ImageSource::File(location.file)
+        ImageSource::file(location.file)
     }))
 }
 

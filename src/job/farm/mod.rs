@@ -5,11 +5,13 @@
 //!
 //! To add a scheduler, write a file like `slurm.rs` that turns `FarmTasks` into text, and add it to `Scheduler`.
 
+mod folders;
 mod openjd;
 mod slurm;
 mod tasks;
 
 use super::builder::{Event, Job};
+use super::deliverables::Deliverables;
 use crate::base::diagnostic::{Error, Result, Warning, ensure};
 use crate::base::files;
 use crate::base::time::FrameSet;
@@ -17,7 +19,7 @@ use crate::eval::Shot;
 use crate::media::{Container, StillFormat};
 use crate::scene::{Output, Plan, Scene, ScenePath};
 use std::path::Path;
-use tasks::FarmTasks;
+use tasks::{Argument, FarmTasks};
 
 /// A task of about one second of animation takes much longer to render than to start, and is cheap to retry.
 const DEFAULT_CHUNK: usize = 25;
@@ -42,7 +44,7 @@ pub struct Farm {
     pub chunk: usize,
     /// The frames to render. `None` selects the whole shot.
     pub frames: Option<FrameSet>,
-    /// The command that starts sweatbox on a node.
+    /// The command that starts sweatbox on a node: the path of a program, or words that are quoted as in a shell.
     pub program: String,
     /// The `--threads` of each task, which is also the number of CPUs that it asks for.
     pub threads: Option<usize>,
@@ -59,7 +61,7 @@ impl Default for Farm {
 impl Farm {
     /// Returns the job's text: chunks that render the scene's frames, and then an encode for each of its movies.
     /// If the scene writes no suitable frames, they go in a folder beside its first movie. `warn` receives the warnings.
-    pub fn job(&self, mut scene: Scene, scheduler: Scheduler, warn: impl Fn(&Warning) + Sync) -> Result<String> {
+    pub fn job(&self, scene: Scene, scheduler: Scheduler, warn: impl Fn(&Warning) + Sync) -> Result<String> {
         ensure!(self.chunk > 0, "a chunk must be at least 1 frame");
         let shot = Shot::new(&scene)?;
         shot.warnings().iter().for_each(&warn);
@@ -69,9 +71,9 @@ impl Farm {
                 warn(warning);
             }
         };
-        Job::new(&shot).frames(frames.clone()).on_event(listener).check()?;
+        let deliverables = Job::new(&shot).frames(frames.clone()).on_event(listener).checked_deliverables()?;
 
-        let tasks = self.tasks(&mut scene, &shot.plan, frames)?;
+        let tasks = self.tasks(scene, &shot.plan, &frames, &deliverables)?;
         match scheduler {
             Scheduler::OpenJd => openjd::template(&tasks),
             Scheduler::Slurm => slurm::script(&tasks),
@@ -96,62 +98,99 @@ impl Farm {
         files::write_whole(path, |out| out.write_all(text.as_bytes()))
     }
 
-    fn tasks(&self, scene: &mut Scene, plan: &Plan, frames: FrameSet) -> Result<FarmTasks<'_>> {
-        let (stills, movies): (Vec<&Output>, Vec<&Output>) =
-            plan.delivery.outputs.iter().partition(|output| still_format(output).is_some());
-        // Each of these is an output of `sweatbox encode`, with the flag that names it.
-        let mut encoded: Vec<(&str, &Output)> = movies.into_iter().map(|movie| ("-o", movie)).collect();
-        if let Some(sheet) = &plan.delivery.contact_sheet.output {
-            encoded.push(("--contact-sheet", sheet));
-        }
+    fn tasks(
+        &self,
+        mut scene: Scene,
+        plan: &Plan,
+        frames: &FrameSet,
+        deliverables: &Deliverables,
+    ) -> Result<FarmTasks> {
+        let stills: Vec<&Output> =
+            plan.delivery.outputs.iter().filter(|output| still_format(output).is_some()).collect();
+        let encoded = encoded_outputs(plan, deliverables);
         if stills.is_empty() && encoded.is_empty() {
             let help = "set `output.path`, or add --to shot.####.png or --to shot.mp4";
             return Err(Error::input("the scene has no output").help(help));
         }
+        // A slate or a contact sheet may show frames that were not selected.
+        let mut rendered = frames.as_slice().to_vec();
+        rendered.extend(deliverables.frames_to_encode().iter().flat_map(FrameSet::as_slice));
+        let rendered = FrameSet::collect(rendered).unwrap_or_else(|| frames.clone());
+        if rendered != *frames {
+            stills.iter().try_for_each(|output| output.pattern.require_room_for(rendered.as_slice().len()))?;
+        }
 
-        let mut still_paths =
-            stills.iter().map(|output| absolute(&output.path.resolve())).collect::<Result<Vec<_>>>()?;
+        let mut still_paths: Vec<ScenePath> = stills.iter().map(|output| output.path.clone()).collect();
         let mut encode_arguments = Vec::new();
         if let Some(&(_, first)) = encoded.first() {
-            let source = match stills.iter().position(|output| can_encode_from(output, plan)) {
-                Some(index) => still_paths[index].clone(),
+            let source = match stills.iter().find(|output| can_encode_from(output, plan)) {
+                Some(output) => output.path.clone(),
                 None => {
-                    let path = add_frames_beside(first, scene)?;
+                    let path = add_frames_beside(first, &mut scene)?;
                     still_paths.push(path.clone());
                     path
                 }
             };
             for (flag, output) in encoded {
-                let path = absolute(&output.path.resolve())?;
-                let mut arguments = vec![source.clone(), format!("--frames={frames}"), flag.to_owned(), path];
+                let mut arguments = vec![
+                    Argument::Path(source.clone()),
+                    Argument::word(format!("--frames={frames}")),
+                    Argument::word("--strict"),
+                    Argument::word(flag),
+                    Argument::Path(output.path.clone()),
+                ];
                 arguments.extend(self.machine_flags());
                 encode_arguments.push(arguments);
             }
         }
-        let mut render_arguments: Vec<String> =
-            still_paths.into_iter().flat_map(|path| ["-o".to_owned(), path]).collect();
-        render_arguments.push("--resume".to_owned());
+        let mut render_arguments: Vec<Argument> =
+            still_paths.into_iter().flat_map(|path| [Argument::word("-o"), Argument::Path(path)]).collect();
+        render_arguments.push(Argument::word("--resume"));
         render_arguments.extend(self.machine_flags());
 
         // A shot is named after its file by default, and the job's copy has another file name.
         scene.set("shot.name", &quoted(&plan.name))?;
         Ok(FarmTasks {
             name: job_name(&plan.name),
-            program: &self.program,
+            program: self.program_words()?,
             threads: self.threads,
-            scene: scene.to_toml()?,
-            frames,
+            scene,
+            frames: rendered,
             frames_per_task: self.chunk,
             render_arguments,
             encode_arguments,
         })
     }
 
-    fn machine_flags(&self) -> Vec<String> {
+    /// The path of a program is one word, whatever spaces, quotes or backslashes it holds.
+    fn program_words(&self) -> Result<Vec<String>> {
+        let program = &self.program;
+        ensure!(!program.trim().is_empty(), "the program is empty");
+        if !program.contains(char::is_whitespace) || Path::new(program).is_file() {
+            return Ok(vec![program.clone()]);
+        }
+        let words = shlex::split(program).filter(|words| !words.is_empty());
+        words.ok_or_else(|| {
+            Error::input(format!("the program `{program}` cannot be split into words")).help("check its quotes")
+        })
+    }
+
+    fn machine_flags(&self) -> Vec<Argument> {
         let threads = self.threads.map(|threads| format!("--threads={threads}"));
         let adapter = self.adapter.as_ref().map(|adapter| format!("--adapter={adapter}"));
-        [threads, adapter].into_iter().flatten().collect()
+        [threads, adapter].into_iter().flatten().map(Argument::Word).collect()
     }
+}
+
+/// The outputs of `sweatbox encode`, each with the flag that names it. A movie that gets no frames is left out.
+fn encoded_outputs<'a>(plan: &'a Plan, deliverables: &Deliverables) -> Vec<(&'static str, &'a Output)> {
+    let mut encoded = Vec::new();
+    for movie in &deliverables.movies {
+        let output = plan.delivery.outputs.iter().find(|output| output.pattern.path(0) == movie.settings.path);
+        encoded.extend(output.map(|output| ("-o", output)));
+    }
+    encoded.extend(plan.delivery.contact_sheet.output.as_ref().map(|sheet| ("--contact-sheet", sheet)));
+    encoded
 }
 
 fn still_format(output: &Output) -> Option<StillFormat> {
@@ -165,11 +204,12 @@ fn can_encode_from(output: &Output, plan: &Plan) -> bool {
 }
 
 /// Adds an output of PNG frames to the scene, in a folder beside `movie`. Returns the frames' pattern.
-fn add_frames_beside(movie: &Output, scene: &mut Scene) -> Result<String> {
-    let pattern = absolute(&movie.path.resolve().with_extension("frames").join("frame.####.png"))?;
-    let path = quoted(&ScenePath::literal(&pattern));
+/// The folder's name keeps the movie's extension, so that jobs for `a.mp4` and `a.mov` do not share it.
+fn add_frames_beside(movie: &Output, scene: &mut Scene) -> Result<ScenePath> {
+    let frames = ScenePath { text: format!("{}.frames/frame.####.png", movie.path.text), ..movie.path.clone() };
+    let path = quoted(&frames.absolute_text()?);
     scene.set("outputs.farm_frames", &format!("{{ path = {path}, bit_depth = 8, handles = true }}"))?;
-    Ok(pattern)
+    Ok(frames)
 }
 
 /// Quotes text as a value for `Scene::set`.
@@ -180,10 +220,4 @@ fn quoted(text: &str) -> String {
 fn job_name(shot_name: &str) -> String {
     let is_safe = |letter: char| letter.is_alphanumeric() || "-.".contains(letter);
     shot_name.chars().take(MAX_NAME_LENGTH).map(|letter| if is_safe(letter) { letter } else { '_' }).collect()
-}
-
-/// Tasks may start in any folder, so their paths must be absolute.
-fn absolute(path: &Path) -> Result<String> {
-    let text = std::path::absolute(path).ok().and_then(|path| path.into_os_string().into_string().ok());
-    text.ok_or_else(|| Error::input("the path must be valid Unicode").in_file(path))
 }

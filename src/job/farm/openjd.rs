@@ -1,22 +1,37 @@
 //! Writes an Open Job Description template of the 2023-09 specification, with its task-chunking extension.
+//!
+//! Path mapping applies to parameters of the type `PATH`. A job's parameter cannot have an absolute path as its
+//! default, so each folder is a parameter of the tasks, with a single value.
 
-use super::tasks::FarmTasks;
+use super::folders::MappedFolders;
+use super::tasks::{Argument, FarmTasks};
 use crate::base::diagnostic::{Result, ensure};
 use serde_json::{Value, json};
 
-pub fn template(tasks: &FarmTasks) -> Result<String> {
-    let arguments = tasks.render_arguments.iter().chain(tasks.encode_arguments.iter().flatten());
-    for word in arguments.map(String::as_str).chain([tasks.program]) {
-        ensure!(
-            !word.contains("{{") && !word.contains("}}"),
-            "OpenJD cannot pass `{word}`, because of its double braces"
-        );
-    }
+/// A step may have 16 task parameters, and one is the frame.
+const MAX_FOLDERS: usize = 15;
 
-    let mut steps = vec![render_step(tasks)];
+pub fn template(tasks: &FarmTasks) -> Result<String> {
+    let mut paths = Vec::new();
+    tasks.scene.to_toml_with(&mut |path| {
+        paths.push(path.clone());
+        Ok(String::new())
+    })?;
+    let folders = MappedFolders::new(&paths, MAX_FOLDERS)?;
+    let scene = escape_braces(&tasks.scene.to_toml_with(&mut |path| folders.in_scene(path))?);
+    let writer = StepWriter { tasks, folders, scene };
+
+    let frames = json!({
+        "name": "Frame",
+        "type": "CHUNK[INT]",
+        "range": tasks.frames.stepped(':'),
+        "chunks": { "defaultTaskCount": tasks.frames_per_task, "rangeConstraint": "NONCONTIGUOUS" },
+    });
+    let command = ["render", "{{Task.File.Scene}}", "--frames={{Task.Param.Frame}}"];
+    let mut steps = vec![writer.step("Render", &command, &tasks.render_arguments, vec![frames])?];
     for (arguments, number) in tasks.encode_arguments.iter().zip(1..) {
-        let mut encode =
-            step(tasks, &format!("Encode{number}"), &["encode", "--scene", "{{Task.File.Scene}}"], arguments);
+        let command = ["encode", "--scene", "{{Task.File.Scene}}"];
+        let mut encode = writer.step(&format!("Encode{number}"), &command, arguments, Vec::new())?;
         encode["dependencies"] = json!([{ "dependsOn": "Render" }]);
         steps.push(encode);
     }
@@ -27,55 +42,62 @@ pub fn template(tasks: &FarmTasks) -> Result<String> {
         "parameterDefinitions": [{
             "name": "Sweatbox",
             "type": "STRING",
-            "default": tasks.program,
-            "description": "How the workers start sweatbox.",
+            "default": plain(tasks.program[0].clone())?,
+            "description": "The program that the workers start.",
         }],
         "steps": steps,
     });
     Ok(format!("{template:#}\n"))
 }
 
-fn render_step(tasks: &FarmTasks) -> Value {
-    let command = ["render", "{{Task.File.Scene}}", "--frames={{Task.Param.Frame}}"];
-    let mut render = step(tasks, "Render", &command, &tasks.render_arguments);
-    render["parameterSpace"] = json!({
-        "taskParameterDefinitions": [{
-            "name": "Frame",
-            "type": "CHUNK[INT]",
-            "range": tasks.frames.stepped(':'),
-            "chunks": { "defaultTaskCount": tasks.frames_per_task, "rangeConstraint": "NONCONTIGUOUS" },
-        }],
-    });
-    render
+/// What all steps have in common.
+struct StepWriter<'a> {
+    tasks: &'a FarmTasks,
+    folders: MappedFolders,
+    scene: String,
 }
 
-/// A step that runs sweatbox with `command` and then `arguments`, on the embedded scene.
-fn step(tasks: &FarmTasks, name: &str, command: &[&str], arguments: &[String]) -> Value {
-    let mut words = command.to_vec();
-    words.extend(arguments.iter().map(String::as_str));
-    words.push("--progress=openjd");
-    let mut step = json!({
-        "name": name,
-        "script": {
-            "embeddedFiles": [{
-                "name": "Scene",
-                "type": "TEXT",
-                "filename": "scene.toml",
-                "data": escape_braces(&tasks.scene),
-            }],
-            "actions": {
-                "onRun": {
-                    "command": "{{Param.Sweatbox}}",
-                    "args": words,
-                    "cancelation": { "mode": "NOTIFY_THEN_TERMINATE" },
+impl StepWriter<'_> {
+    /// A step that runs sweatbox with `command` and then `arguments`, on the embedded scene.
+    fn step(&self, name: &str, command: &[&str], arguments: &[Argument], mut parameters: Vec<Value>) -> Result<Value> {
+        let mut words = self.tasks.program[1..].iter().cloned().map(plain).collect::<Result<Vec<_>>>()?;
+        words.extend(command.iter().map(|&word| word.to_owned()));
+        for argument in arguments {
+            words.push(plain(match argument {
+                Argument::Word(word) => word.clone(),
+                Argument::Path(path) => self.folders.argument(path)?,
+            })?);
+        }
+        for (variable, folder) in self.folders.variables() {
+            words.push(format!("--folder={variable}={{{{Task.Param.{variable}}}}}"));
+            parameters.push(json!({ "name": variable, "type": "PATH", "range": [plain(folder)?] }));
+        }
+        words.push("--progress=openjd".to_owned());
+        let mut step = json!({
+            "name": name,
+            "parameterSpace": { "taskParameterDefinitions": parameters },
+            "script": {
+                "embeddedFiles": [{ "name": "Scene", "type": "TEXT", "filename": "scene.toml", "data": self.scene }],
+                "actions": {
+                    "onRun": {
+                        "command": "{{Param.Sweatbox}}",
+                        "args": words,
+                        "cancelation": { "mode": "NOTIFY_THEN_TERMINATE" },
+                    },
                 },
             },
-        },
-    });
-    if let Some(threads) = tasks.threads {
-        step["hostRequirements"] = json!({ "amounts": [{ "name": "amount.worker.vcpu", "min": threads }] });
+        });
+        if let Some(threads) = self.tasks.threads {
+            step["hostRequirements"] = json!({ "amounts": [{ "name": "amount.worker.vcpu", "min": threads }] });
+        }
+        Ok(step)
     }
-    step
+}
+
+/// Refuses text that OpenJD would read as a reference.
+fn plain(word: String) -> Result<String> {
+    ensure!(!word.contains("{{") && !word.contains("}}"), "OpenJD cannot pass `{word}`, because of its double braces");
+    Ok(word)
 }
 
 /// OpenJD substitutes `{{...}}` wherever it appears, and has no way to escape it. So the braces inside the scene's

@@ -22,4 +22,4 @@ pub(crate) use metadata::{foreign_color_warning, swaps_sides};
 pub(crate) use pixel::{FloatPixel, Pixel};
 pub(crate) use raster::Raster;
 pub use rgba::Picture;
-pub(crate) use stamp::Stamp;
+pub(crate) use stamp::{Stamp, StampDetails};

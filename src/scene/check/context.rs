@@ -1,13 +1,13 @@
 //! What the checks of all tables share: the models, the warnings and the shot's rate.
 
 use crate::base::diagnostic::{Result, Warnings, listed};
+use crate::base::files::Asset;
 use crate::base::time::Rate;
 use crate::import::Selection;
 use crate::model::Model;
 use crate::scene::document::Place;
 use crate::scene::library::{Library, with_basis};
 use crate::scene::spec::{ScenePath, Up};
-use std::path::PathBuf;
 use std::sync::Arc;
 
 /// Metres a file unit. A smaller unit collapses the model to a point.
@@ -17,11 +17,18 @@ pub struct Context<'a> {
     pub library: &'a Library,
     pub warnings: &'a mut Warnings,
     pub rate: Rate,
-    /// The files that have been read for the pictures. One may be listed more than once.
-    pub assets: Vec<PathBuf>,
+    /// The files that have been read for the pictures, by the key that names them.
+    pub assets: Vec<(String, Vec<Asset>)>,
 }
 
 impl Context<'_> {
+    /// Lists a file that goes into the pictures. Call this before the file is read. `place` is the key that names it.
+    pub fn asset(&mut self, path: &ScenePath, place: &Place) -> Asset {
+        let asset = Asset::new(&path.resolve());
+        self.assets.push((place.name(), vec![asset.clone()]));
+        asset
+    }
+
     /// Loads a model. `place` is the key that names it.
     pub fn load(&mut self, path: &ScenePath, place: &Place) -> Result<Arc<Model>> {
         self.load_selected(path, &Selection::default(), place)
@@ -29,7 +36,7 @@ impl Context<'_> {
 
     fn load_selected(&mut self, path: &ScenePath, selection: &Selection, place: &Place) -> Result<Arc<Model>> {
         let model = self.library.load(path, selection, self.warnings).map_err(|error| place.locate(error))?;
-        self.assets.extend(model.files.iter().cloned());
+        self.assets.push((place.name(), model.files.clone()));
         Ok(model)
     }
 

@@ -3,7 +3,6 @@
 use super::context::Context;
 use crate::base::color::Color;
 use crate::base::diagnostic::Result;
-use crate::base::files;
 use crate::base::pattern::Pattern;
 use crate::base::time::{FrameRange, Timecode};
 use crate::model::picture::Picture;
@@ -70,12 +69,12 @@ pub fn check(scene: &SceneSpec, root: &Place, shot: &str, cut: FrameRange, conte
 
 fn load_fonts(paths: &Option<List<ScenePath>>, place: &Place, context: &mut Context) -> Result<Vec<Arc<Vec<u8>>>> {
     let mut fonts = Vec::new();
-    for path in items(paths).iter().map(ScenePath::resolve) {
-        let font = Arc::new(files::read_bytes(&path).map_err(|error| place.locate(error))?);
+    for path in items(paths) {
+        let file = context.asset(path, place);
+        let font = Arc::new(file.read().map_err(|error| place.locate(error))?);
         let faces = fontdb::Database::new().load_font_source(fontdb::Source::Binary(font.clone()));
-        place.require(!faces.is_empty(), format!("`{}` is not a TrueType or OpenType font", path.display()))?;
+        place.require(!faces.is_empty(), format!("`{}` is not a TrueType or OpenType font", file.path().display()))?;
         fonts.push(font);
-        context.assets.push(path);
     }
     Ok(fonts)
 }
@@ -123,10 +122,10 @@ fn check_burn_in(spec: &BurnInSpec, place: &Place, scene: &SceneSpec, context: &
     place.key("mask").require_all_within(spec.mask, 0.1..=10.0, "the aspect ratio")?;
     place.key("mask_opacity").require_within(opacity, 0.0..=1.0, "the opacity")?;
     let mut logo = None;
-    if let Some(path) = spec.logo.as_ref().map(|path| path.resolve()) {
-        let picture = Picture::open(&path).map_err(|error| place.key("logo").locate(error))?;
+    if let Some(path) = &spec.logo {
+        let file = context.asset(path, &place.key("logo"));
+        let picture = Picture::open(file.path()).map_err(|error| place.key("logo").locate(error))?;
         logo = Some((Arc::new(picture), spec.logo_corner.unwrap_or(Corner::TopRight)));
-        context.assets.push(path);
     }
     Ok(BurnIn {
         slots,

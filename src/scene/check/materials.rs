@@ -55,7 +55,9 @@ fn material(surface: &Surface, place: &Place, context: &mut Context) -> Result<M
             material.alpha = if color.is_opaque() { Alpha::Opaque } else { Alpha::Blend };
         }
         Surface::Texture(path) => {
-            let texture = import::load_texture(&path.resolve(), &mut context.assets, context.warnings);
+            let mut files = Vec::new();
+            let texture = import::load_texture(&path.resolve(), &mut files, context.warnings);
+            context.assets.push((place.name(), files));
             material.base_texture = Some(texture.map_err(|error| place.locate(error))?);
         }
     }

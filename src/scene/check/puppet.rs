@@ -5,8 +5,9 @@ use super::context::Context;
 use super::names::find_optional_joint;
 use super::vectors::keyed_vector_or_zero;
 use crate::base::diagnostic::{Error, Result};
+use crate::base::files::{self, Asset};
+use crate::base::limits;
 use crate::base::time::FrameRange;
-use crate::base::{files, limits};
 use crate::character::anim::Keyed;
 use crate::scene::document::{Place, Value, from_value};
 use crate::scene::plan::{Drag, PuppetOptions};
@@ -14,7 +15,6 @@ use crate::scene::spec::{DragSpec, ImpulseSpec, PuppetSpec, Target, TrackSpec, r
 use crate::solve::puppet::Impulse;
 use glam::{Vec2, Vec3};
 use std::ops::RangeInclusive;
-use std::path::Path;
 
 /// This is about the coefficient of friction of a shoe on a dry floor.
 const DEFAULT_FRICTION: f32 = 0.8;
@@ -37,8 +37,8 @@ pub fn check(
     place.key("blend").require_all_within(blend.values(), 0.0..=1.0, "the blend")?;
     let mut drags = Vec::new();
     if let Some(path) = &spec.track {
-        drags = read_track(actor, &path.resolve(), anatomy).map_err(|error| place.key("track").locate(error))?;
-        context.assets.push(path.resolve());
+        let place = place.key("track");
+        drags = read_track(actor, &context.asset(path, &place), anatomy).map_err(|error| place.locate(error))?;
     }
     for (name, drag) in spec.drag.iter() {
         // The scene's drag replaces the track's drag of the same name.
@@ -62,8 +62,10 @@ fn check_impulse(spec: &ImpulseSpec, place: &Place, anatomy: &Anatomy) -> Result
 }
 
 /// Reads the drags of `actor` from a drag track. A track of only one actor fits any name.
-fn read_track(actor: &str, path: &Path, anatomy: &Anatomy) -> Result<Vec<Drag>> {
+fn read_track(actor: &str, file: &Asset, anatomy: &Anatomy) -> Result<Vec<Drag>> {
+    let path = file.path();
     let bytes = files::read_within(path, limits::SCENE_BYTES)?;
+    file.set_contents(&bytes);
     let document = Value::from_file(path, bytes).map_err(|error| error.in_file(path))?;
     require_version(&document)?;
     let track: TrackSpec = from_value(&document)?;

@@ -9,7 +9,6 @@ use crate::scene::document::Place;
 use crate::scene::library::Library;
 use crate::scene::plan::Plan;
 use crate::scene::spec::SceneSpec;
-use std::collections::HashSet;
 use std::path::Path;
 
 const DEFAULT_SIZE: [u32; 2] = [1920, 1080];
@@ -58,8 +57,6 @@ pub fn check(
     let arcs = arcs::check_all(spec, root, physics.gravity, rate, stage.floor_height.unwrap_or(0.0))?;
     let name = shot_name(spec, source);
     let dailies = dailies::check(spec, root, &name, cut, &mut context)?;
-    let mut seen = HashSet::new();
-    context.assets.retain(|file| seen.insert(file.clone()));
     Ok(Plan {
         place: root.clone(),
         delivery: output::check(spec, root, &name)?,

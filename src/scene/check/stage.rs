@@ -64,8 +64,7 @@ fn check_slope(spec: &StageSpec, place: &Place) -> Result<Quat> {
 
 fn load_environment(spec: &StageSpec, place: &Place, context: &mut Context) -> Result<Option<Arc<Environment>>> {
     let Some(path) = &spec.environment else { return Ok(None) };
-    let environment = Environment::open(&path.resolve()).map_err(|error| place.locate(error))?;
-    context.assets.push(path.resolve());
+    let environment = Environment::open(context.asset(path, place).path()).map_err(|error| place.locate(error))?;
     Ok(Some(Arc::new(environment)))
 }
 
@@ -132,7 +131,7 @@ fn decode_pbr_maps(actor: &Actor, warnings: &mut Warnings) {
     let maps: Vec<_> =
         actor.model.parts.iter().flat_map(|part| part.mesh.material.physical.maps.iter().flatten()).collect();
     let faults: Vec<_> = maps.par_iter().filter_map(|map| map.picture.get().err()).collect();
-    let file = actor.model.files.first().map_or(actor.name.clone(), |file| file.display().to_string());
+    let file = actor.model.files.first().map_or(actor.name.clone(), |file| file.path().display().to_string());
     for fault in faults {
         warnings.push(fault.clone().at(&file));
     }

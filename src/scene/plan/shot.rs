@@ -5,6 +5,7 @@ use super::camera::Camera;
 use super::dailies::{Dailies, Delivery};
 use super::layout::Layout;
 use super::stage::{Stage, Turntable};
+use crate::base::files::Asset;
 use crate::base::time::{FrameRange, Rate};
 use crate::physics::{Graph, Thresholds};
 use crate::render::draw::Quality;
@@ -12,6 +13,7 @@ use crate::scene::document::Place;
 use crate::scene::spec::Look;
 use glam::Vec3;
 use std::path::PathBuf;
+use xxhash_rust::xxh3::Xxh3;
 
 /// The picture is this many times as high as the strip of graphs under the panels.
 const HEIGHT_PER_GRAPH_STRIP: u32 = 5;
@@ -45,8 +47,8 @@ pub struct Plan {
     pub order: Vec<usize>,
     /// The scene file and the files that it includes.
     pub sources: Vec<PathBuf>,
-    /// The files that go into every picture.
-    pub assets: Vec<PathBuf>,
+    /// Each key that names a file for the pictures, with that file and those that it refers to.
+    pub assets: Vec<(String, Vec<Asset>)>,
     /// The keys that affect the pictures, as text that does not depend on where the files are.
     pub identity: String,
 }
@@ -67,7 +69,9 @@ impl Plan {
 
     /// Every file that the scene reads.
     pub fn files(&self) -> Vec<PathBuf> {
-        let mut files = [&self.sources[..], &self.assets].concat();
+        let mut files = self.sources.clone();
+        let assets = self.assets.iter().flat_map(|(_, files)| files);
+        files.extend(assets.filter(|asset| asset.exists()).map(|asset| asset.path().to_owned()));
         if let Some(audio) = &self.dailies.audio {
             files.push(audio.path.clone());
         }
@@ -77,6 +81,19 @@ impl Plan {
         let mut seen = std::collections::HashSet::new();
         files.retain(|file| seen.insert(file.clone()));
         files
+    }
+
+    /// A hash of the keys and the files that affect every picture. Each file counts as it was when it was loaded.
+    pub fn fingerprint(&self) -> u128 {
+        let mut hasher = Xxh3::new();
+        hasher.update(self.identity.as_bytes());
+        // A slate's fonts reach the frames only through a burn-in.
+        let is_shown = |key: &str| !key.ends_with("slate.font") || self.dailies.burn_in.is_some();
+        for (key, files) in self.assets.iter().filter(|(key, _)| is_shown(key)) {
+            hasher.update(key.as_bytes());
+            hasher.update(&Asset::fingerprint(files).to_le_bytes());
+        }
+        hasher.digest128()
     }
 
     pub fn look_at(&self, frame: i32) -> Look {

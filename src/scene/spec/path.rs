@@ -1,19 +1,25 @@
 //! Paths in a scene: relative to the file that names them, with `${VARIABLE}` filled in.
 
-use crate::base::diagnostic::Error;
+use crate::base::diagnostic::{Error, Result};
+use crate::base::pattern::Pattern;
 use crate::scene::document::PATH_MARK;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::de::{self, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use std::borrow::Cow;
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf, is_separator};
+
+/// This stands for a `\` that is part of a name, and so no separator.
+const PLAIN_BACKSLASH: &str = "{\\}";
+/// A path is serialised as a table with this key, so that it can be found among the keys of a scene.
+const JSON_KEY: &str = "\0path";
 
 /// A path as it was written, with the folder that it is relative to.
 #[derive(Clone, Debug, PartialEq)]
 pub struct ScenePath {
     pub folder: PathBuf,
-    /// The path has `/` as its separator, and its variables are filled in.
+    /// The path has `/` as its separator, and its variables are filled in. It is written as a `Pattern` reads it.
     pub text: String,
 }
 
@@ -23,13 +29,41 @@ impl ScenePath {
         self.text.strip_prefix(crate::import::builtin::PREFIX)
     }
 
-    /// Escapes a path, so that no part of it is read as a variable.
+    /// Writes a file's path for a scene, so that no part of it is read as a variable, a token or a Windows separator.
     pub fn literal(path: &str) -> String {
-        path.replace("${", "$${")
+        Self::escape_pattern(&Pattern::escape(path))
+    }
+
+    /// Writes a `Pattern`'s text for a scene. Its tokens stay tokens.
+    pub fn escape_pattern(pattern: &str) -> String {
+        let backslash = if is_separator('\\') { "/" } else { PLAIN_BACKSLASH };
+        pattern.replace("${", "$${").replace('\\', backslash)
     }
 
     pub fn resolve(&self) -> PathBuf {
-        self.folder.join(&self.text)
+        self.folder.join(Pattern::unescape(&self.text))
+    }
+
+    /// The path as a `Pattern`'s text that works from any folder. Only the part that was written can hold tokens.
+    pub fn absolute_pattern(&self) -> Result<String> {
+        let unusable = || Error::input("the path must be valid Unicode").in_file(&self.resolve());
+        let absolute = |path: &Path| std::path::absolute(path).ok()?.into_os_string().into_string().ok();
+        if self.builtin().is_some() || Path::new(&self.text).is_absolute() {
+            return Ok(self.text.clone());
+        }
+        let folder = absolute(&self.folder.join(".")).ok_or_else(unusable)?;
+        absolute(&Path::new(&Pattern::escape(&folder)).join(&self.text)).ok_or_else(unusable)
+    }
+
+    /// The path as a scene in any folder would write it.
+    pub fn absolute_text(&self) -> Result<String> {
+        Ok(Self::escape_pattern(&self.absolute_pattern()?))
+    }
+
+    /// Gives the path that was serialised to `json`, or `None` if that is any other value.
+    pub fn from_json(json: &serde_json::Value) -> Option<Self> {
+        let parts = json.get(JSON_KEY)?;
+        Some(Self { folder: parts[0].as_str()?.into(), text: parts[1].as_str()?.into() })
     }
 }
 
@@ -56,7 +90,7 @@ impl<'de> Deserialize<'de> for ScenePath {
                     ));
                 }
                 let text = expand_variables(&text).map_err(de::Error::custom)?;
-                Ok(ScenePath { folder: folder.into(), text: text.replace('\\', "/") })
+                Ok(ScenePath { folder: folder.into(), text })
             }
         }
         deserializer.deserialize_newtype_struct(PATH_MARK, Parts)
@@ -65,12 +99,7 @@ impl<'de> Deserialize<'de> for ScenePath {
 
 impl Serialize for ScenePath {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        if self.builtin().is_some() {
-            return serializer.serialize_str(&self.text);
-        }
-        let path = std::path::absolute(self.resolve()).map_err(serde::ser::Error::custom)?;
-        let text = path.to_str().ok_or_else(|| serde::ser::Error::custom("a path is not valid Unicode"))?;
-        serializer.serialize_str(&Self::literal(text))
+        serializer.collect_map([(JSON_KEY, (&self.folder, &self.text))])
     }
 }
 
@@ -84,9 +113,12 @@ impl JsonSchema for ScenePath {
     }
 }
 
-fn expand_variables(text: &str) -> Result<String, Error> {
+/// Fills in the variables, and makes each written `\` a `/`. A variable's value is a name, and holds no tokens.
+fn expand_variables(text: &str) -> Result<String> {
+    let pieces: Vec<String> = text.split(PLAIN_BACKSLASH).map(|piece| piece.replace('\\', "/")).collect();
+    let text = pieces.join("\\");
     let mut expanded = String::new();
-    let mut rest = text;
+    let mut rest = text.as_str();
     while let Some((before, after)) = rest.split_once("${") {
         if let Some(before) = before.strip_suffix('$') {
             expanded.extend([before, "${"]);
@@ -99,7 +131,7 @@ fn expand_variables(text: &str) -> Result<String, Error> {
         // An empty variable is refused, since it would silently turn `${SHOW}/out` into `/out`.
         let value = std::env::var(name).ok().filter(|value| !value.is_empty());
         let value = value.ok_or_else(|| Error::input(format!("the environment variable `{name}` is not set")))?;
-        expanded.extend([before, &value]);
+        expanded.extend([before, &Pattern::escape(&value).replace(is_separator, "/")]);
         rest = after;
     }
     Ok(expanded + rest)

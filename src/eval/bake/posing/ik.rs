@@ -130,13 +130,16 @@ impl ActorHandles {
         let mut solvers: Vec<IkSolver> = rigs.iter().map(|rig| IkSolver::new(rig, self.fps, first.is_some())).collect();
         let nodes = self.groups.iter().flat_map(|group| group.nodes.iter().copied()).collect();
         let mut baked = BakedIk { track: PoseTrack::new(frames, nodes), frames, results: Vec::new() };
+        // A solver starts from its last solution, so it would creep even where nothing is animated.
+        let is_still = !self.motion.actor.moves();
         let mut previous: Option<Solution> = None;
         for frame in frames.iter() {
             let time = targets.time(frame);
             let results = vec![HandleResult::default(); self.goals.len()];
             let mut solution = Solution { pose: self.motion.pose(time), results };
             for (index, (group, solver)) in self.groups.iter().zip(&mut solvers).enumerate() {
-                if let Some(previous) = previous.as_ref().filter(|_| targets.is_held(frame, &group.handles)) {
+                if let Some(previous) = previous.as_ref().filter(|_| is_still || targets.is_held(frame, &group.handles))
+                {
                     solution.copy_group(group, previous);
                     solver.skip_frame();
                 } else if let Some((first, _)) = first.as_ref().filter(|(_, is_kept)| is_kept[index]) {

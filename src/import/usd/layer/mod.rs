@@ -19,6 +19,7 @@ pub use scanner::number_type;
 pub use spline::Spline;
 
 use crate::base::diagnostic::{Result, bail};
+use crate::base::files::Asset;
 use binary::Decoder;
 use bytes::Bytes;
 use scanner::Scanner;
@@ -28,6 +29,8 @@ use value::{ListOp, Specs, Stored, Value};
 pub struct Layer {
     /// What the layer's asset paths are relative to. For a package, this is its root layer.
     pub location: Location,
+    /// The version of the file that was opened.
+    pub file: Asset,
     bytes: Bytes,
     /// Only a binary layer has tables.
     tables: Option<Tables>,
@@ -41,6 +44,7 @@ impl Layer {
     }
 
     fn read(mut location: Location) -> Result<Self> {
+        let file = Asset::on_demand(&location.file);
         let mut bytes = location.open()?;
         if bytes.starts_with(b"PK") {
             let root = bytes.first_member()?;
@@ -49,10 +53,10 @@ impl Layer {
         }
         if bytes.starts_with(tables::MAGIC) {
             let (tables, specs) = tables::read(&bytes)?;
-            return Ok(Self { location, bytes, tables: Some(tables), specs });
+            return Ok(Self { location, file, bytes, tables: Some(tables), specs });
         }
         let specs = text::parse(&bytes.read_all()?, &location)?;
-        Ok(Self { location, bytes, tables: None, specs })
+        Ok(Self { location, file, bytes, tables: None, specs })
     }
 
     pub fn has_spec(&self, path: &str) -> bool {

@@ -5,12 +5,12 @@ use super::layers::LayerCache;
 use super::outline::Outline;
 use super::site::{self, AnchoredClips, ComposedPrim, Site};
 use crate::base::diagnostic::{Error, Result, Warning};
+use crate::base::files::Asset;
 use crate::base::limits;
 use crate::import::usd::layer::value::Value;
 use crate::import::usd::layer::{Location, path};
 use crate::model::VariantSet;
 use std::collections::{HashMap, HashSet};
-use std::path::PathBuf;
 use std::sync::Arc;
 
 /// Each round reveals the variant sets inside the variants chosen in the round before.
@@ -21,7 +21,7 @@ pub struct Composition {
     /// The first is the root, `/`.
     pub prims: Vec<ComposedPrim>,
     /// Every layer, manifest and clip, each once.
-    pub files: Vec<PathBuf>,
+    pub files: Vec<Asset>,
     pub warnings: Vec<Warning>,
 }
 
@@ -112,9 +112,9 @@ impl Composer<'_> {
         let mut below = Ancestry { depth: ancestry.depth + 1, ..ancestry.clone() };
         let own_clips = site::clip_sets(&sites, self.layers)?;
         if !own_clips.is_empty() {
-            self.result
-                .files
-                .extend(own_clips.iter().flat_map(|clips| clips.set.locations()).map(|clip| clip.file.clone()));
+            self.result.files.extend(
+                own_clips.iter().flat_map(|clips| clips.set.locations()).map(|clip| Asset::on_demand(&clip.file)),
+            );
             below.clips.splice(0..0, own_clips);
             sites = self::sites(&targets, &below.clips);
         }
@@ -167,9 +167,9 @@ impl Composer<'_> {
     fn finish(mut self) -> Result<Composition> {
         self.result.warnings = self.engine.check(|prim| self.inactive.contains(&path::without_variants(prim)))?;
         let layers = self.engine.layers();
-        self.result.files.splice(0..0, layers.iter().map(|layer| layer.location.file.clone()));
+        self.result.files.splice(0..0, layers.iter().map(|layer| layer.file.clone()));
         let mut seen = HashSet::new();
-        self.result.files.retain(|file| seen.insert(file.clone()));
+        self.result.files.retain(|file| seen.insert(file.path().to_owned()));
         Ok(self.result)
     }
 }

@@ -1,0 +1,33 @@
+//! Makes the resume record that a frame of a shot must have to be current.
+
+use crate::base::diagnostic::Result;
+use crate::compose::Plates;
+use crate::media::StillFormat;
+use crate::model::picture::{Picture, Stamp, StampDetails};
+use crate::scene::Plan;
+use std::sync::LazyLock;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
+
+/// A hash of the linker's build ID: ELF's note, Mach-O's UUID or the Windows debug GUID.
+/// A program that was linked without one is hashed whole.
+static BUILD: LazyLock<u64> = LazyLock::new(|| match buildid::build_id() {
+    Some(id) => xxh3_64(id),
+    None => xxh3_64(&std::env::current_exe().and_then(std::fs::read).unwrap_or_default()),
+});
+
+/// `scene` is the plan's fingerprint, and `plate` the frame's `plate_hash`.
+pub fn stamp(plan: &Plan, scene: u128, plate: u128, frame: i32, format: StillFormat) -> Stamp {
+    let details = StampDetails { frame, build: *BUILD, format: xxh3_64(format.resume_key().as_bytes()) };
+    Stamp { scene, plate, rate: plan.rate, details: Some(details) }
+}
+
+/// Each frame hashes only its own picture of the plate, so a change to one picture makes only one frame stale.
+pub fn plate_hash(plate: Option<&Picture>) -> u128 {
+    plate.map_or(0, |plate| xxh3_128(plate.pixels.as_flattened()))
+}
+
+/// Reads the plate, and gives the `plate_hash` of each of `frames`, which must rise.
+pub fn plate_hashes(plan: &Plan, frames: &[i32]) -> Result<Vec<u128>> {
+    let Some(mut plates) = Plates::open(plan)? else { return Ok(vec![plate_hash(None); frames.len()]) };
+    frames.iter().map(|&frame| Ok(plate_hash(Some(&*plates.picture(frame)?)))).collect()
+}
