@@ -1,7 +1,7 @@
 //! Builds the draw list of one panel: its stage, meshes and overlays.
 
 use super::subject::Subject;
-use super::{meshes, overlay};
+use super::{grounding, meshes, overlay};
 use crate::base::math::turn_about;
 use crate::eval::{Frame, Shot};
 use crate::render::draw::{Canvas, DrawList, MeshDraw};
@@ -20,6 +20,8 @@ pub fn draw_list(
     canvas: &mut Canvas,
 ) -> DrawList {
     let plan = &shot.plan;
+    let grounded = grounding::grounded(shot, frame);
+    let frame = grounded.as_ref().unwrap_or(frame);
     let subjects = Subject::all(shot, frame, forced);
     let mut meshes: Vec<MeshDraw> = subjects.iter().flat_map(meshes::actor_meshes).collect();
     if meshes.len() > MAX_UNSORTED_MESHES {

@@ -23,7 +23,18 @@ static UV_GRID: LazyLock<Arc<Material>> = LazyLock::new(|| {
     Arc::new(Material { base_texture, double_sided: true, ..Material::plain(Vec4::ONE) })
 });
 
-pub fn apply(subject: &Subject, draw: &mut MeshDraw) {
+/// Under `silhouette` a set is flat, and a little nearer to grey than the usual background. The first is for a light one.
+const SET_TONES: [u32; 2] = [0xD6_D6D6, 0x2E_2E2E];
+/// The same limit as `DARK_BACKGROUND_LUMA` in the shader, which chooses the silhouettes' own colour.
+const DARK_BACKGROUND_LUMA: f32 = 0.4;
+const LUMA_WEIGHTS: Vec3 = Vec3::new(0.2126, 0.7152, 0.0722);
+
+static SET_MATERIALS: LazyLock<[Arc<Material>; 2]> = LazyLock::new(|| {
+    SET_TONES.map(|rgb| Arc::new(Material { unlit: true, double_sided: true, ..Material::plain(Color::hex(rgb).linear()) }))
+});
+
+/// `part` is the index of the part that `draw` shows.
+pub fn apply(subject: &Subject, part: usize, draw: &mut MeshDraw) {
     let actor = subject.actor();
     let look = subject.shot.plan.look_at(subject.number);
     let is_ghost = actor.role == Role::Ghost;
@@ -35,6 +46,11 @@ pub fn apply(subject: &Subject, draw: &mut MeshDraw) {
     match look {
         Look::Shaded => {}
         Look::Clay | Look::Wire => draw.shading_model = ShadingModel::Clay,
+        Look::Silhouette if actor.is_set_part(part) => {
+            let background = subject.shot.plan.stage.light_background.encoded();
+            let is_dark = background.w > 0.0 && background.truncate().dot(LUMA_WEIGHTS) < DARK_BACKGROUND_LUMA;
+            draw.material = SET_MATERIALS[usize::from(is_dark)].clone();
+        }
         Look::Silhouette => draw.shading_model = ShadingModel::Silhouette,
         Look::Normals => draw.shading_model = ShadingModel::Normals,
         Look::Pbr => {

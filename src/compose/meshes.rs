@@ -11,7 +11,7 @@ pub fn actor_meshes(subject: &Subject) -> Vec<MeshDraw> {
     let mut draws = Vec::new();
     for part in subject.shown.deformed.parts.iter().filter(|part| part.mesh.topology == Topology::Triangles) {
         let mut draw = subject.part_draw(part);
-        look::apply(subject, &mut draw);
+        look::apply(subject, part.part, &mut draw);
         skin_shading::apply(subject, part, &mut draw);
         draws.push(draw);
     }

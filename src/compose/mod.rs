@@ -13,6 +13,7 @@ mod composer;
 mod contact_sheet;
 mod draw_list;
 mod graphs;
+mod grounding;
 mod look;
 mod meshes;
 mod onion_skins;

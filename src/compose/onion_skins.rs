@@ -37,8 +37,10 @@ pub fn meshes(subject: &Subject) -> Vec<MeshDraw> {
     for (frame, tint) in before.chain(after) {
         let deformed = subject.baked.deformed(subject.shot, frame);
         let placement = subject.baked.shown_from_posed(subject.shot, frame).transform * deformed.posed.world_from_model;
-        for part in deformed.parts.iter().filter(|part| part.mesh.topology == Topology::Triangles) {
-            draws.push(MeshDraw { material: tint.clone(), ..mesh_draw(part, placement) });
+        let acting = deformed.parts.iter().filter(|part| !subject.actor().is_set_part(part.part));
+        for part in acting.filter(|part| part.mesh.topology == Topology::Triangles) {
+            let casts_shadow = subject.actor().casts_shadow != Some(false);
+            draws.push(MeshDraw { material: tint.clone(), casts_shadow, ..mesh_draw(part, placement) });
         }
     }
     draws

@@ -9,6 +9,8 @@ use glam::{Affine3A, Vec3};
 
 pub struct Subject<'a> {
     pub shot: &'a Shot,
+    /// The actor's index in the shot.
+    index: usize,
     pub baked: &'a BakedActor,
     pub shown: &'a ActorFrame,
     /// The overlays to draw for this actor.
@@ -20,15 +22,15 @@ pub struct Subject<'a> {
 impl<'a> Subject<'a> {
     /// Lists every actor of the frame. `forced` replaces the overlays of each member of the cast that moves.
     pub fn all(shot: &'a Shot, frame: &'a Frame, forced: Option<&'a [Overlay]>) -> Vec<Self> {
-        let subject = |(baked, shown): (&'a BakedActor, &'a ActorFrame)| {
+        let subject = |(index, (baked, shown)): (usize, (&'a BakedActor, &'a ActorFrame))| {
             let actor = &baked.motion.actor;
             let overlays = match forced {
-                Some(forced) if actor.moves() && actor.role == Role::Cast => forced,
+                Some(forced) if actor.moves() && !actor.is_set() && actor.role == Role::Cast => forced,
                 _ => &actor.overlays[..],
             };
-            Self { shot, baked, shown, overlays, number: frame.number }
+            Self { shot, index, baked, shown, overlays, number: frame.number }
         };
-        shot.actors.iter().zip(&frame.actors).map(subject).collect()
+        shot.actors.iter().zip(&frame.actors).enumerate().map(subject).collect()
     }
 
     pub fn actor(&self) -> &'a Actor {
@@ -38,11 +40,17 @@ impl<'a> Subject<'a> {
     /// One of the actor's parts where it is displayed, with the actor's material if the scene gives it one.
     pub fn part_draw(&self, part: &DeformedPart) -> MeshDraw {
         let mut draw = mesh_draw(part, self.shown.world_from_model());
-        draw.sinks_into_floor = !self.shown.is_stuck;
+        // A set has its own ground, which may be lower than the stage's floor.
+        draw.sinks_into_floor = !self.shown.is_stuck && !self.actor().is_set_part(part.part);
+        draw.casts_shadow = self.casts_shadow(part.part);
         if let Some(material) = &self.actor().material {
             draw.material = material.clone();
         }
         draw
+    }
+
+    fn casts_shadow(&self, part: usize) -> bool {
+        self.actor().casts_shadow.unwrap_or_else(|| !self.shot.staging.enclosure.contains(&[self.index, part]))
     }
 
     /// The centre of mass of the displayed pose, in world space.
@@ -56,9 +64,9 @@ impl<'a> Subject<'a> {
         self.baked.motion.unwarped(self.shown.pose_frame.into()).round() as i32
     }
 
-    /// The start of a label that says which actor it is about. It is empty if the shot has only one actor.
+    /// The start of a label that says which actor it is about. It is empty if the shot has only one besides its set.
     pub fn label_prefix(&self) -> String {
-        if self.shot.cast().len() > 1 { format!("{}: ", self.shown.name) } else { String::new() }
+        if self.shot.performers().nth(1).is_some() { format!("{}: ", self.shown.name) } else { String::new() }
     }
 }
 

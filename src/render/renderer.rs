@@ -125,6 +125,7 @@ fn have_same_casters(a: &DrawList, b: &DrawList) -> bool {
 fn is_same_caster(a: &MeshDraw, b: &MeshDraw) -> bool {
     a.material.alpha == Alpha::Opaque
         && b.material.alpha == Alpha::Opaque
+        && a.casts_shadow == b.casts_shadow
         && a.world_from_vertices == b.world_from_vertices
         && (Arc::ptr_eq(&a.mesh, &b.mesh) || a.mesh.indices == b.mesh.indices)
         && (Arc::ptr_eq(&a.vertices, &b.vertices) || a.vertices.positions == b.vertices.positions)

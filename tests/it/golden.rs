@@ -15,6 +15,7 @@ type Golden = (&'static str, &'static str, i32, &'static [&'static str]);
 const GOLDENS: &[Golden] = &[
     ("playblast", "playblast", 1028, &[]),
     ("playblast_crouch", "playblast", 1013, &[]),
+    ("two_hander", "two_hander", 1024, &[]),
     ("candy_wrapper", "candy_wrapper", 25, &[]),
     ("elbow", "elbow", 25, &[]),
     ("shadings", "shadings", 12, &[]),

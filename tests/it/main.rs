@@ -43,6 +43,7 @@ mod puppet;
 mod records;
 mod retargeting;
 mod scenes;
+mod sets;
 mod shapes;
 mod shows;
 mod skinning;

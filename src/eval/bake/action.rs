@@ -1,5 +1,6 @@
 //! Finds where the action is, from the actors' outlines on a bounded sample of the shot's frames.
 
+use super::sets::MIN_SET_RATIO;
 use crate::base::diagnostic::Result;
 use crate::base::limits;
 use crate::base::math::{Aabb, median, turn_about};
@@ -22,8 +23,6 @@ const TURNTABLE_POSES: usize = 24;
 /// A ruler stands this many times as far out as the model reaches, and its labels need this share of its height.
 const RULER_DISTANCE: f32 = 1.15;
 const RULER_LABEL_WIDTH: f32 = 0.2;
-/// A still actor that is over this many times the size of the moving ones is a set, and is not framed.
-const MIN_SET_RATIO: f32 = 2.5;
 /// A size under this many metres is that of a single point.
 const MIN_SIZE: f32 = 1e-9;
 /// With nothing to show, the camera frames the space in which a person would stand.
@@ -80,10 +79,13 @@ impl SampledActor {
 
 impl Action {
     pub fn sample<'a>(plan: &Plan, motions: impl IntoIterator<Item = &'a Motion>) -> Self {
-        let motions: Vec<&Motion> = motions.into_iter().collect();
+        let mut motions: Vec<&Motion> = motions.into_iter().collect();
+        if motions.iter().any(|motion| !motion.actor.is_set()) {
+            motions.retain(|motion| !motion.actor.is_set());
+        }
         let frames = frames_to_sample(plan, &motions);
         let mut actors: Vec<_> = motions.iter().map(|motion| SampledActor::new(motion, &frames)).collect();
-        remove_sets(plan, &mut actors);
+        remove_giants(plan, &mut actors);
 
         let arc_points: Vec<Vec3> = plan.arcs.iter().flat_map(|arc| arc.knots.iter().copied()).collect();
         let mut samples = merge_actors(&actors, &frames);
@@ -133,8 +135,8 @@ fn frames_to_sample(plan: &Plan, motions: &[&Motion]) -> Vec<i32> {
     plan.frames.sample((POINT_BUDGET / points_per_frame.max(1)).clamp(MIN_SAMPLES, MAX_SAMPLES))
 }
 
-/// Removes the actors that are much larger than the moving ones. A turntable or a size reference keeps all.
-fn remove_sets(plan: &Plan, actors: &mut Vec<SampledActor>) {
+/// Removes the still actors that are much larger than the moving ones. A turntable or a size reference keeps all.
+fn remove_giants(plan: &Plan, actors: &mut Vec<SampledActor>) {
     let moving =
         actors.iter().filter(|actor| actor.moves).map(SampledActor::total_bounds).fold(Aabb::EMPTY, Aabb::union);
     let has_reference = plan.actors.iter().any(|actor| actor.reference.is_some());

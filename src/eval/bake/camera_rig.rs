@@ -4,18 +4,28 @@ use super::action::{Action, ActionSample, bounds_of};
 use super::attach;
 use super::framing::{FrustumFit, default_azimuth, default_elevation};
 use super::masses::MassCache;
+use super::scenery::Scenery;
 use super::tracking::{self, TrackedPath};
 use crate::base::diagnostic::Result;
-use crate::base::math::rotation_of;
+use crate::base::math::{Aabb, rotation_of};
 use crate::base::time::FrameRange;
 use crate::character::anim::Keyed;
 use crate::eval::motion::Motion;
 use crate::model::{CameraView, FilmFit, Lens, Projection};
-use crate::scene::{Camera, Plan};
+use crate::scene::{Actor, Camera, Plan};
 use glam::{Affine3A, BVec2, Quat, Vec2, Vec3};
 
 /// An orthographic close-up stands where a lens with this half extent would, which is well outside the body.
 const ORTHOGRAPHIC_CLOSE_UP_EXTENT: f32 = 0.2;
+/// A camera that a set hides the action from tries these turns in order, in degrees, and then these wider lenses.
+const DETOURS: [f32; 10] = [0.0, 20.0, -20.0, 45.0, -45.0, 90.0, -90.0, 135.0, -135.0, 180.0];
+const WIDER_FOCAL_LENGTHS: [f32; 4] = [35.0, 24.0, 18.0, 12.0];
+/// It checks this many frames, with this many points on each, and is content if it sees all but this share of them.
+const SIGHT_FRAMES: usize = 5;
+const SIGHT_POINTS: usize = 6;
+const MAX_HIDDEN_SHARE: f32 = 0.1;
+/// The lowest share of the action's height is not checked, since feet touch the set.
+const FOOT_SHARE: f32 = 0.3;
 
 #[derive(Debug)]
 pub struct CameraRig {
@@ -72,6 +82,10 @@ impl CameraRig {
         };
         rig.require_direction()?;
         rig.fit(samples, action.subject_size);
+        if camera.position.is_none() && camera.source.is_none() {
+            let scenery = Scenery::new(motions, plan.frames.first, Actor::is_set_part);
+            rig.find_clear_view(&scenery, samples, action.subject_size);
+        }
         Ok(rig)
     }
 
@@ -104,6 +118,54 @@ impl CameraRig {
         } else {
             self.framed_offset = fit.perspective(may_pan, subject_size);
         }
+    }
+
+    /// Changes the azimuth and the lens, where the scene leaves them open, until the set hides as little as it can.
+    fn find_clear_view(&mut self, scenery: &Scenery, samples: &[&ActionSample], subject_size: f32) {
+        if scenery.pieces.is_empty() {
+            return;
+        }
+        let has_open_lens = self.camera.focal_length.is_none() && !self.camera.lens.orthographic;
+        let wider: &[f32] = if has_open_lens { &WIDER_FOCAL_LENGTHS } else { &[] };
+        let focal_lengths = [&[self.camera.lens.focal_length], wider].concat();
+        let turns = if self.camera.azimuth.is_none() { &DETOURS[..] } else { &DETOURS[..1] };
+        let first_choice = self.azimuth.at(self.frames.first);
+        let place = |rig: &mut Self, (focal_length, turn): (f32, f32)| {
+            rig.camera.lens.focal_length = focal_length;
+            if rig.camera.azimuth.is_none() {
+                rig.azimuth = Keyed::Constant(first_choice + turn);
+            }
+            rig.fit(samples, subject_size);
+        };
+        let mut best = (f32::MAX, (focal_lengths[0], 0.0));
+        for choice in choices(&focal_lengths, turns) {
+            place(self, choice);
+            let hidden = self.hidden_share(scenery, samples);
+            if hidden <= MAX_HIDDEN_SHARE {
+                return;
+            }
+            if hidden < best.0 {
+                best = (hidden, choice);
+            }
+        }
+        place(self, best.1);
+    }
+
+    /// The share of the action that the set hides.
+    fn hidden_share(&self, scenery: &Scenery, samples: &[&ActionSample]) -> f32 {
+        let mut hidden = 0;
+        let mut checked = 0;
+        for sample in samples.iter().step_by(samples.len().div_ceil(SIGHT_FRAMES).max(1)) {
+            let camera = self.view(sample.frame).position();
+            let bounds = Aabb::of(sample.points.iter().copied());
+            let above_feet = bounds.min.y + FOOT_SHARE * bounds.size().y;
+            let points: Vec<&Vec3> = sample.points.iter().filter(|point| point.y >= above_feet).collect();
+            for &&point in points.iter().step_by(points.len().div_ceil(SIGHT_POINTS).max(1)) {
+                hidden += usize::from(scenery.blocks(camera, point));
+                checked += 1;
+            }
+        }
+        hidden as f32 / checked.max(1) as f32
     }
 
     pub fn view(&self, frame: f64) -> CameraView {
@@ -216,4 +278,12 @@ impl CameraRig {
         self.value_on(&self.tracked.radii, frame)
             .map_or(self.framed_width, |radius| 2.0 * radius * self.aspect.max(1.0))
     }
+}
+
+/// Each focal length with each turn. A wider lens from the front is better than the usual one from behind.
+fn choices(focal_lengths: &[f32], turns: &[f32]) -> Vec<(f32, f32)> {
+    let with_turns = |&focal_length: &f32| turns.iter().map(move |&turn| (focal_length, turn));
+    let mut choices: Vec<(f32, f32)> = focal_lengths.iter().flat_map(with_turns).collect();
+    choices.sort_by_key(|(_, turn)| turn.abs() >= 90.0);
+    choices
 }

@@ -54,6 +54,11 @@ impl Shot {
         &self.actors[..self.plan.actors.len()]
     }
 
+    /// The scene's own actors, without its sets.
+    pub(crate) fn performers(&self) -> impl Iterator<Item = &BakedActor> {
+        self.cast().iter().filter(|baked| !baked.motion.actor.is_set())
+    }
+
     /// Fails if a geometry cache could not be read, at any time so far. Call it before handing on any result.
     pub(crate) fn check_caches(&self) -> Result<()> {
         let mut caches = self.plan.actors.iter().flat_map(|actor| actor.model.caches());

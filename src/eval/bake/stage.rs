@@ -2,11 +2,14 @@
 
 use super::action::Action;
 use super::camera::Cameras;
+use super::enclosure;
 use crate::base::diagnostic::Warnings;
 use crate::base::math::{Aabb, median, turn_about};
+use crate::eval::motion::Motion;
 use crate::render::draw::{Floor, Lamp, Lighting, Quality};
 use crate::scene::{Light, LightKind, Look, Plan};
 use glam::{Affine3A, Quat, Vec3, Vec3Swizzles};
+use std::collections::HashSet;
 
 /// The default key light is this many degrees to the left of the first frame's camera, and above the horizon.
 const KEY_AZIMUTH: f32 = -38.0;
@@ -40,12 +43,14 @@ pub struct Staging {
     pub bounds: Aabb,
     /// The longest side of the largest framed actor on a typical frame, in metres.
     pub subject_size: f32,
+    /// The indices of the actor and of the part for each piece of a room that casts no shadow.
+    pub enclosure: HashSet<[usize; 2]>,
     /// The first frame's camera, in radians about Y from +Z. The default lights are placed relative to it.
     camera_azimuth: f32,
 }
 
 impl Staging {
-    pub fn bake(plan: &Plan, action: &Action, cameras: &Cameras, warnings: &mut Warnings) -> Self {
+    pub fn bake(plan: &Plan, motions: &[Motion], action: &Action, cameras: &Cameras, warnings: &mut Warnings) -> Self {
         let floor_height = plan.stage.floor_height.unwrap_or_else(|| default_floor_height(plan, action, warnings));
         let center = action.bounds.center();
         let distance = |frame: i32| cameras.displayed_view(plan, frame).position().distance(center);
@@ -58,15 +63,19 @@ impl Staging {
             radius: action.bounds.size().xz().length() / 2.0 + FLOOR_MARGIN * viewing_distance,
             grid_spacing: plan.stage.has_grid.then_some(grid_spacing),
         };
-        let camera_right = cameras.displayed_view(plan, plan.cut().first).world_from_camera.x_axis;
-        Self {
+        let first_view = cameras.displayed_view(plan, plan.cut().first);
+        let camera_right = first_view.world_from_camera.x_axis;
+        let staging = Self {
             floor,
             floor_height,
             turn_center: action.turn_center,
             bounds: action.bounds,
             subject_size: action.subject_size,
             camera_azimuth: (-camera_right.z).atan2(camera_right.x),
-        }
+            enclosure: HashSet::new(),
+        };
+        let lighting = staging.lighting(plan, plan.cut().first);
+        Self { enclosure: enclosure::find(plan, motions, action, first_view.position(), &lighting), ..staging }
     }
 
     /// The floor, if it is drawn on this frame.
@@ -95,10 +104,11 @@ impl Staging {
             let azimuth = self.camera_azimuth + KEY_AZIMUTH.to_radians() + turn + with_environment;
             direction(azimuth, KEY_ELEVATION.to_radians())
         };
-        let casts_shadows = to_key.y >= MIN_SHADOW_ELEVATION.to_radians().sin();
+        let is_high_enough = to_key.y >= MIN_SHADOW_ELEVATION.to_radians().sin();
+        let casts_shadows = is_high_enough && stage.lights.first().is_none_or(|light| light.casts_shadow);
         let default_occlusion = matches!(look, Look::Clay | Look::Wire | Look::Pbr) && plan.quality != Quality::Draft;
         Lighting {
-            to_key: if casts_shadows { to_key } else { Vec3::Y },
+            to_key: if is_high_enough { to_key } else { Vec3::Y },
             subject_size: self.subject_size,
             turn,
             lamps,

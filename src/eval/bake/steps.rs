@@ -6,7 +6,7 @@ use super::masses::MassCache;
 use super::posing::Solved;
 use super::shot::{BakedActor, Shot};
 use super::stage::Staging;
-use super::{attach, correct, holds, posing, references};
+use super::{attach, correct, holds, posing, references, sets};
 use crate::base::diagnostic::{Result, Warnings};
 use crate::eval::motion::Motion;
 use crate::scene::{Actor, Plan, Scene, Stick, View};
@@ -58,6 +58,7 @@ impl AnimatedPlan {
         }
         attach::link(&plan, &mut motions);
         action::require_finite(&plan, &motions)?;
+        sets::mark(&mut plan, &mut motions);
         let solved = posing::solve(&mut plan, &mut motions, mass_cache, warnings)?;
         if let Some(repeat) = plan.turntable.as_ref().and_then(|turntable| turntable.animation) {
             motions = motions.into_iter().map(|motion| motion.looped(repeat)).collect();
@@ -73,7 +74,7 @@ impl AnimatedPlan {
         let Self { plan, motions, solved } = self;
         let action = solved.framed_action.as_ref().unwrap_or(action);
         let cameras = Cameras::bake(&plan, &motions, mass_cache, action)?;
-        let staging = Staging::bake(&plan, action, &cameras, warnings);
+        let staging = Staging::bake(&plan, &motions, action, &cameras, warnings);
         let poses = holds::pose_frames(&plan, &cameras, &motions);
         let actors = motions.into_iter().zip(poses).map(|(motion, poses)| BakedActor::new(motion, poses));
         let mut shot = Shot {
@@ -96,7 +97,7 @@ impl AnimatedPlan {
             posing::warn_of_misses(baked, warnings);
             attach::warn_if_left_behind(&shot.plan, &baked.motion, warnings);
         }
-        for baked in shot.cast().iter().filter(|baked| needs_dynamics(&shot.plan, &baked.motion.actor)) {
+        for baked in shot.performers().filter(|baked| needs_dynamics(&shot.plan, &baked.motion.actor)) {
             baked.check_dynamics(&shot, warnings);
         }
         Ok(shot)

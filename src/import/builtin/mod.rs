@@ -18,7 +18,7 @@ use crate::base::diagnostic::{Error, Result};
 use crate::model::Model;
 
 pub const PREFIX: &str = "builtin:";
-const NAMES: [&str; 6] = ["mannequin", "arm", "ball", "box", "door", "car"];
+const NAMES: [&str; 8] = ["mannequin", "arm", "ball", "box", "door", "car", "staff", "room"];
 
 pub fn load(name: &str) -> Result<Model> {
     match name.to_lowercase().as_str() {
@@ -28,6 +28,8 @@ pub fn load(name: &str) -> Result<Model> {
         "box" => Ok(props::cube()),
         "door" => Ok(props::door()),
         "car" => Ok(props::car()),
+        "staff" => Ok(props::staff()),
+        "room" => Ok(props::room()),
         _ => Err(Error::unknown("built-in model", name, NAMES)),
     }
 }

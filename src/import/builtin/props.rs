@@ -1,4 +1,5 @@
-//! The rigid built-ins: a ball, a box, and a door and a car that show scale. Lengths are in metres.
+//! The rigid built-ins: a ball, a box, a staff, a room, and a door and a car that show scale.
+//! Lengths are in metres.
 
 use super::lathe::{Ring, chequered, lathe};
 use crate::base::color::Color;
@@ -96,4 +97,32 @@ pub fn car() -> Model {
         lathe(&tyre, 24, |point| Vec3::new(x + point.y, 0.33 - point.x, z + point.z), paint(0x22_2326))
     };
     prop("car", body.into_iter().chain([(-0.8, -1.35), (0.8, -1.35), (-0.8, 1.4), (0.8, 1.4)].map(wheel)))
+}
+
+/// The staff is 1.5 m long and upright, with its origin in the middle, where a hand holds it.
+pub fn staff() -> Model {
+    // Each pair is a height and the radius there.
+    let profile = [(-0.75, 0.0), (-0.75, 0.016), (0.66, 0.018), (0.69, 0.034), (0.73, 0.034), (0.75, 0.0)];
+    let rings = profile.map(|(height, radius)| Ring { height, radii: Vec2::splat(radius) });
+    prop("staff", [lathe(&rings, 16, |point| point, paint(0xC8_9B3C))])
+}
+
+/// The room is closed, 9 m square and 3.2 m high, with the top of its floor at the origin.
+pub fn room() -> Model {
+    const WALL: u32 = 0xB9_BDC2;
+    const WOOD: u32 = 0x8F_6B4A;
+    let pieces = [
+        ("floor", [-4.6, -0.1, -4.6], [4.6, 0.0, 4.6], 0x86_807A),
+        ("ceiling", [-4.6, 3.2, -4.6], [4.6, 3.3, 4.6], 0xF0_F0F0),
+        ("wall_back", [-4.6, 0.0, -4.6], [4.6, 3.2, -4.5], WALL),
+        ("wall_front", [-4.6, 0.0, 4.5], [4.6, 3.2, 4.6], WALL),
+        ("wall_left", [-4.6, 0.0, -4.5], [-4.5, 3.2, 4.5], WALL),
+        ("wall_right", [4.5, 0.0, -4.5], [4.6, 3.2, 4.5], WALL),
+        ("pillar", [2.0, 0.0, -2.4], [2.4, 3.2, -2.0], 0xD2_CEC6),
+        ("table", [2.0, 0.71, 0.4], [2.8, 0.76, 2.0], WOOD),
+        ("table", [2.1, 0.0, 0.5], [2.7, 0.71, 0.56], WOOD),
+        ("table", [2.1, 0.0, 1.84], [2.7, 0.71, 1.9], WOOD),
+    ];
+    let parts = pieces.map(|(name, min, max, rgb)| Part::rigid(name, 0, Arc::new(block(min, max, [0.0; 2], rgb))));
+    Model { parts: parts.into(), ..prop("room", []) }
 }

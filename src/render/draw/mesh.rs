@@ -19,6 +19,7 @@ pub struct MeshDraw {
     pub clockwise: bool,
     /// If true, its parts under the floor are drawn faintly.
     pub sinks_into_floor: bool,
+    pub casts_shadow: bool,
 }
 
 impl MeshDraw {
@@ -34,6 +35,7 @@ impl MeshDraw {
             world_from_vertices,
             clockwise: false,
             sinks_into_floor: true,
+            casts_shadow: true,
         }
     }
 

@@ -1,6 +1,6 @@
 //! Finds the pixels that the meshes can cover: their bounding rectangle, and the tiles within it that hold a triangle.
 
-use crate::render::draw::DrawList;
+use crate::render::draw::{DrawList, MeshDraw};
 use glam::{UVec2, Vec2, Vec3, Vec4};
 
 /// Up to this many vertices are projected one by one. With more, that would cost more than tight bounds save.
@@ -33,13 +33,14 @@ pub fn is_small(list: &DrawList) -> bool {
     list.meshes.iter().map(|mesh| mesh.vertices.positions.len()).sum::<usize>() <= MAX_PROJECTED_VERTICES
 }
 
-/// Visits points in world space whose convex hull holds all the meshes: their vertices, or else the corners of their boxes.
-pub fn for_each_bounding_point(list: &DrawList, mut visit: impl FnMut(Vec3)) {
+/// Visits points in world space whose convex hull holds the meshes that count: their vertices, or their boxes' corners.
+pub fn for_each_bounding_point(list: &DrawList, counts: impl Fn(&MeshDraw) -> bool, mut visit: impl FnMut(Vec3)) {
+    let meshes = list.meshes.iter().filter(|mesh| counts(mesh));
     if !is_small(list) {
-        list.meshes.iter().flat_map(|mesh| mesh.corners()).for_each(visit);
+        meshes.flat_map(|mesh| mesh.corners()).for_each(visit);
         return;
     }
-    for mesh in &list.meshes {
+    for mesh in meshes {
         for &position in &mesh.vertices.positions {
             visit(mesh.world_from_vertices.transform_point3(position));
         }
@@ -50,7 +51,7 @@ pub fn for_each_bounding_point(list: &DrawList, mut visit: impl FnMut(Vec3)) {
 pub fn mesh_rect(list: &DrawList, picture_size: UVec2) -> PixelRect {
     let mut min = picture_size.as_vec2();
     let mut max = Vec2::ZERO;
-    for_each_bounding_point(list, |point| {
+    for_each_bounding_point(list, |_| true, |point| {
         let pixel = list.view.pixel(point, picture_size.as_vec2());
         min = min.min(pixel);
         max = max.max(pixel);

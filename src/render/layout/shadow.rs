@@ -7,7 +7,7 @@
 use super::bounds::for_each_bounding_point;
 use super::uniforms::FrameUniforms;
 use crate::base::math::Aabb;
-use crate::render::draw::{DrawList, Quality};
+use crate::render::draw::{DrawList, MeshDraw, Quality};
 use glam::{Mat4, Vec2, Vec3, Vec3Swizzles, Vec4, vec2, vec4};
 
 /// One texel of the floor's shadow mask is this many texels of the shadow map wide.
@@ -95,12 +95,17 @@ pub fn fit_shadow_map(list: &DrawList, uniforms: &mut FrameUniforms) -> u32 {
     texels
 }
 
-/// Gives a box whose X and Y hold the shadows' X and Z on the floor, and whose Z holds the casters' heights.
+/// Gives a box whose X and Y hold the shadows' X and Z on the floor. Its Z holds the heights of all meshes, since one
+/// that casts no shadow still receives them.
 fn caster_bounds(list: &DrawList, key: KeyProjection) -> Aabb {
-    let corners = list.meshes.iter().flat_map(|mesh| mesh.corners());
-    let bounds = Aabb::of(corners.map(|corner| key.project(corner).extend(corner.y)));
-    // Without meshes, any finite box will do.
-    if bounds.is_empty() { Aabb::of([list.view.position()]) } else { bounds }
+    let bounds_of = |mesh: &MeshDraw| Aabb::of(mesh.corners().map(|corner| key.project(corner).extend(corner.y)));
+    let all = list.meshes.iter().map(bounds_of).fold(Aabb::EMPTY, Aabb::union);
+    let casters = list.meshes.iter().filter(|mesh| mesh.casts_shadow).map(bounds_of).fold(Aabb::EMPTY, Aabb::union);
+    if casters.is_empty() {
+        // Without casters, any finite box will do.
+        return if all.is_empty() { Aabb::of([list.view.position()]) } else { all };
+    }
+    Aabb { min: casters.min.with_z(all.min.z), max: casters.max.with_z(all.max.z) }
 }
 
 /// Gives the width in metres that the map must cover for shadows of this width.
@@ -138,7 +143,7 @@ fn blur_step(list: &DrawList, square: &ShadowSquare) -> f32 {
 fn set_shadow_bounds(list: &DrawList, key: KeyProjection, square: &ShadowSquare, uniforms: &mut FrameUniforms) {
     let along = key.slant.normalize_or(Vec2::X);
     let mut bounds = Aabb::EMPTY;
-    for_each_bounding_point(list, |point| {
+    for_each_bounding_point(list, |mesh| mesh.casts_shadow, |point| {
         let uv = (key.project(point) - square.corner) / square.side;
         bounds = bounds.with(Vec3::new(uv.dot(along), uv.dot(along.perp()), 0.0));
     });

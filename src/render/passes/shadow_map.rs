@@ -19,8 +19,9 @@ impl ShadowMapPass {
         let size = [context.layout.shadow_side; 2];
         let target = self.targets.get(context.gpu, size, DEPTH_FORMAT, TextureUsages::TEXTURE_BINDING);
         if !context.layout.reuses_shadows {
-            let casters = if context.list.lighting.casts_shadows { draws } else { &[] };
-            context.draw_depth(encoder, &target, casters, &mut self.pipelines, ShadowMapKey);
+            let casts = |draw: &&DrawCall| draw.casts_shadow && context.list.lighting.casts_shadows;
+            let casters: Vec<DrawCall> = draws.iter().filter(casts).cloned().collect();
+            context.draw_depth(encoder, &target, &casters, &mut self.pipelines, ShadowMapKey);
         }
         target
     }

@@ -9,6 +9,7 @@ const MAX_BATCH_TRIANGLES: usize = 500_000;
 #[derive(Clone)]
 pub struct DrawCall {
     pub style: MeshStyle,
+    pub casts_shadow: bool,
     pub(super) material: wgpu::BindGroup,
     pub(super) pbr_material: Option<wgpu::BindGroup>,
     /// These are positions, normals, UVs, colours, instances, second UVs and barycentric coordinates.
@@ -21,6 +22,7 @@ impl DrawCall {
     /// Tells whether two calls differ only in their instances, so that they can be merged.
     pub(super) fn can_instance(&self, other: &Self) -> bool {
         self.style == other.style
+            && self.casts_shadow == other.casts_shadow
             && self.material == other.material
             && self.pbr_material == other.pbr_material
             && self.vertex_buffers == other.vertex_buffers

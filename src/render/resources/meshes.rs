@@ -111,6 +111,7 @@ impl MeshCache {
         }
         DrawCall {
             style,
+            casts_shadow: draw.casts_shadow,
             material: self.materials.base(gpu, material),
             pbr_material,
             vertex_buffers: [positions, normals, uvs, colors, instances.clone(), second_uvs, barycentric],

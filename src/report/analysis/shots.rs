@@ -74,14 +74,14 @@ impl<'a> AnalysedShot<'a> {
     fn new(shot: &'a Shot, frames: FrameSet, warnings: &mut Warnings) -> Result<Self> {
         shot.require_frames(frames.as_slice())?;
         let mut actors = Vec::new();
-        for baked in shot.cast() {
+        for baked in shot.performers() {
             baked.check_dynamics(shot, warnings);
             if let Ok(dynamics) = baked.dynamics(shot) {
                 actors.push(AnalysedActor::new(shot, baked, dynamics, &frames));
             }
         }
         if actors.is_empty() {
-            let cause = shot.cast().iter().find_map(|baked| baked.dynamics(shot).err().cloned());
+            let cause = shot.performers().find_map(|baked| baked.dynamics(shot).err().cloned());
             let no_actor = || shot.plan.place.locate(Error::input("the scene has no actor to analyse"));
             return Err(cause.unwrap_or_else(no_actor));
         }

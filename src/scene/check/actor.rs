@@ -91,6 +91,8 @@ fn check(name: &str, spec: &ActorSpec, place: &Place, scene: &SceneSpec, context
         flights: physics::check_flights(spec, &place.key("flights"))?,
         correction: physics::check_correction(&spec.correct, &place.key("correct"))?,
         reference: spec.reference,
+        declared_set: spec.set,
+        casts_shadow: spec.shadow,
         // A scaled actor falls at another rate, which says nothing about its file's.
         capture_rate: if spec.scale.is_none() { capture_rate } else { None },
         ..Actor::still(name.to_owned(), place.clone(), model.clone())

@@ -70,7 +70,13 @@ fn load_environment(spec: &StageSpec, place: &Place, context: &mut Context) -> R
 
 fn check_lights(scene: &SceneSpec, place: &Place) -> Result<Vec<Light>> {
     place.require(scene.light.0.len() <= MAX_LAMPS, format!("there can be at most {MAX_LAMPS} lights"))?;
-    scene.light.iter().map(|(name, light)| check_light(light, &place.key(name))).collect()
+    let mut specs: Vec<_> = scene.light.iter().collect();
+    specs.sort_by_key(|(_, light)| light.shadow != Some(true));
+    if let Some((name, second)) = specs.get(1) {
+        let message = format!("only one light can cast shadows, and `{}` does", specs[0].0);
+        place.key(name).key("shadow").require(second.shadow != Some(true), message)?;
+    }
+    specs.into_iter().map(|(name, light)| check_light(light, &place.key(name))).collect()
 }
 
 fn check_light(spec: &LightSpec, place: &Place) -> Result<Light> {
@@ -103,6 +109,7 @@ fn check_light(spec: &LightSpec, place: &Place) -> Result<Light> {
         color: spec.color.as_ref().map_or(Vec3::ONE, |color| color.0.linear().truncate()),
         intensity,
         cone,
+        casts_shadow: spec.shadow != Some(false),
     })
 }
 

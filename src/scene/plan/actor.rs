@@ -42,6 +42,12 @@ pub struct Actor {
     /// This material replaces all of the model's.
     pub material: Option<Arc<Material>>,
     pub look: SkinLook,
+    /// If this is `None`, every part casts a shadow, except the shell of a room.
+    pub casts_shadow: Option<bool>,
+    /// Whether the scene says that the actor is a set. If this is `None`, the bake decides.
+    pub declared_set: Option<bool>,
+    /// For each part, whether it belongs to the set. The bake fills this in, and leaves it empty if none does.
+    pub set_parts: Vec<bool>,
     pub overlays: Vec<Overlay>,
     pub trails: Trails,
     /// The numbers of onion skins before and after the current pose.
@@ -87,6 +93,9 @@ impl Actor {
             rigging: Arc::new(Rigging::new(&model, None, None, &SkinningOptions::default())),
             material: None,
             look: SkinLook::default(),
+            casts_shadow: None,
+            declared_set: None,
+            set_parts: Vec::new(),
             overlays: Vec::new(),
             trails: Trails::default(),
             onion: [0; 2],
@@ -127,6 +136,15 @@ impl Actor {
     /// Whether anything animates the actor. One that does not move may be a set.
     pub fn moves(&self) -> bool {
         self.moves_itself() || self.attachment.as_ref().is_some_and(|attachment| attachment.has_moving_carrier)
+    }
+
+    /// Whether the whole actor is a set.
+    pub fn is_set(&self) -> bool {
+        !self.set_parts.is_empty() && !self.set_parts.contains(&false)
+    }
+
+    pub fn is_set_part(&self, part: usize) -> bool {
+        self.set_parts.get(part) == Some(&true)
     }
 
     /// Whether anything but a carrier animates the actor.

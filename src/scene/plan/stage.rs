@@ -45,6 +45,8 @@ pub struct Light {
     pub color: Vec3,
     pub intensity: Keyed<f32>,
     pub cone: f32,
+    /// Only the first of the stage's lights can cast shadows.
+    pub casts_shadow: bool,
 }
 
 #[derive(Clone, Debug)]

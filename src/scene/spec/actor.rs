@@ -72,6 +72,10 @@ table! {
         pub show: Option<List<String>>,
         /// Replaces the model's materials with one plain colour.
         pub color: Option<Written<Color>>,
+        /// Whether it is a set, which is not framed or weighed. Default: if it is still and much larger than the action.
+        pub set: Option<bool>,
+        /// Whether it casts shadows. Default: true, except for the walls and ceiling around the action.
+        pub shadow: Option<bool>,
         pub shading: Option<Shading>,
         /// The joint whose weights the "weights" shading shows.
         pub shading_joint: Option<String>,

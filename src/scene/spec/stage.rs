@@ -56,6 +56,8 @@ table! {
         /// A spot's whole angle in degrees. Default: 45.
         #[schemars(extend("x-needs" = ["position"]))]
         pub cone: Option<f32>,
+        /// Whether it is the one light that casts shadows. Default: the first light is.
+        pub shadow: Option<bool>,
     }
 
     /// Turns all actors, or the lights, with no frame repeated.
