@@ -2,13 +2,14 @@
 
 use super::draw_list::draw_list;
 use super::graphs::Graphs;
+use super::legend::ActorBoxes;
 use super::overlay::BurnIns;
 use super::plate::Plates;
 use super::reference_balls::reference_balls;
 use crate::base::color::Color;
 use crate::base::diagnostic::Result;
 use crate::eval::{Evaluator, Frame, Shot};
-use crate::render::draw::{Canvas, DrawList, Label, LabelStyle, Panel, Pen, Sheet, pixel_scale};
+use crate::render::draw::{Canvas, Decal, DrawList, Label, LabelStyle, Panel, Pen, Rect, Sheet, pixel_scale};
 use crate::scene::{Overlay, Plan};
 use glam::{UVec2, Vec2};
 
@@ -32,6 +33,16 @@ struct Viewport<'a> {
     title: &'a str,
     shot: &'a Shot,
     evaluator: Evaluator<'a>,
+    actor_boxes: ActorBoxes<'a>,
+}
+
+/// What the panels of one frame collect together.
+#[derive(Default)]
+struct Shared {
+    /// The legend's entries so far, since each is shown only once.
+    legend: Vec<(String, Color)>,
+    /// These go over the mask.
+    blocks: Vec<Decal>,
 }
 
 /// Where one panel is on one frame, in pixels.
@@ -47,9 +58,11 @@ struct PanelPlace {
 
 impl<'a> Composer<'a> {
     pub fn new(shot: &'a Shot) -> Result<Self> {
-        let mut viewports: Vec<_> = shot.views.iter().map(|view| Viewport::new(&view.label, &view.content)).collect();
+        let size = shot.plan.view_size();
+        let mut viewports: Vec<_> =
+            shot.views.iter().map(|view| Viewport::new(&view.label, &view.content, size)).collect();
         if viewports.is_empty() {
-            viewports.push(Viewport::new("", shot));
+            viewports.push(Viewport::new("", shot, size));
         }
         let plates = Plates::open(&shot.plan)?;
         Ok(Self { shot, viewports, graphs: Graphs::new(shot), burn_ins: BurnIns::new(shot), plates })
@@ -63,8 +76,9 @@ impl<'a> Composer<'a> {
         }
 
         let places: Vec<_> = (0..self.viewports.len()).map(|index| self.panel_place(index, number)).collect();
+        let mut shared = Shared::default();
         for (viewport, place) in self.viewports.iter_mut().zip(&places) {
-            viewport.add_panel(plan, number, place, &mut sheet)?;
+            viewport.add_panel(plan, number, place, &mut shared, &mut sheet)?;
         }
         if plan.panel_area() != plan.size {
             self.add_graphs(number, &mut sheet);
@@ -75,6 +89,7 @@ impl<'a> Composer<'a> {
         if let Some(burn_ins) = &self.burn_ins {
             burn_ins.draw(number, &mut sheet);
         }
+        sheet.decals.extend(shared.blocks);
         Ok(sheet)
     }
 
@@ -109,6 +124,7 @@ impl<'a> Composer<'a> {
         let [width, top] = plan.panel_area();
         let [_, bottom_margin] = self.burn_in_margins();
         let size = [width, (plan.size[1] - top).saturating_sub(bottom_margin as u32).max(1)];
+        sheet.reserved.push(Rect::new(UVec2::new(0, top).as_ivec2(), UVec2::from(size).as_ivec2()));
         let mut canvas = Canvas::flat(size, pixel_scale(plan.size));
         self.graphs.draw(number, &mut canvas);
         let labels = std::mem::take(&mut canvas.labels);
@@ -126,12 +142,19 @@ impl<'a> Composer<'a> {
 }
 
 impl<'a> Viewport<'a> {
-    fn new(title: &'a str, shot: &'a Shot) -> Self {
-        Self { title, shot, evaluator: Evaluator::new(shot) }
+    fn new(title: &'a str, shot: &'a Shot, size: [u32; 2]) -> Self {
+        Self { title, shot, evaluator: Evaluator::new(shot), actor_boxes: ActorBoxes::new(shot, size) }
     }
 
     /// `plan` is the plan of the whole picture, which sets the size of every panel.
-    fn add_panel(&mut self, plan: &Plan, number: i32, place: &PanelPlace, sheet: &mut Sheet) -> Result<()> {
+    fn add_panel(
+        &mut self,
+        plan: &Plan,
+        number: i32,
+        place: &PanelPlace,
+        shared: &mut Shared,
+        sheet: &mut Sheet,
+    ) -> Result<()> {
         let &PanelPlace { corner, first_column, end_column, margins } = place;
         let size = plan.view_size();
         let frame = self.evaluator.frame(number)?;
@@ -149,6 +172,17 @@ impl<'a> Viewport<'a> {
             list.shapes.append(&mut canvas.shapes);
         }
         canvas.labels.retain(|label| (first_column as f32..=end_column as f32).contains(&label.at.x));
+        let offset = UVec2::from(corner).as_ivec2();
+        for &(mut rect, color) in &canvas.blocks {
+            rect.min.x = rect.min.x.max(first_column as i32);
+            rect.max.x = rect.max.x.min(end_column as i32);
+            shared.blocks.push(Decal::block(rect.moved(offset), color));
+            sheet.reserved.push(rect.moved(offset));
+        }
+        let legend = canvas.take_legend(&mut shared.legend);
+        if !legend.entries.is_empty() {
+            sheet.legends.push(self.actor_boxes.inform(legend, number, offset));
+        }
 
         // The plate was filmed through the shot's own camera, so it does not fit a witness camera.
         let shows_plate = sheet.plate.is_some() && self.shot.cameras.witness_view(&self.shot.plan, number).is_none();
@@ -174,5 +208,7 @@ pub fn thumbnail(shot: &Shot, frame: &Frame, size: [u32; 2], overlays: &[Overlay
     let list = draw_list(shot, frame, size, Some(overlays), &mut canvas);
     canvas.labels.retain(|label| label.style != LabelStyle::Bare);
     let blank = Sheet::blank(size, list.background);
-    Sheet { panels: vec![Panel::new(list, [0, 0])], labels: canvas.labels, ..blank }
+    let decals = canvas.blocks.iter().map(|&(rect, color)| Decal::block(rect, color)).collect();
+    let legends = vec![canvas.take_legend(&mut Vec::new())];
+    Sheet { panels: vec![Panel::new(list, [0, 0])], decals, labels: canvas.labels, legends, ..blank }
 }

@@ -5,7 +5,7 @@ use crate::base::color::Color;
 use crate::base::escape::figure;
 use crate::base::time::FrameRange;
 use crate::eval::Shot;
-use crate::physics::{Dynamics, Series};
+use crate::physics::{Dynamics, Graph, Series};
 use crate::render::draw::{Canvas, LabelStyle, Marker, Pen};
 use crate::scene::Actor;
 use glam::{Vec2, Vec3};
@@ -29,6 +29,7 @@ const RIGHT_MARGIN: f32 = 26.0;
 const TOP_MARGIN: f32 = 42.0;
 const BOTTOM_MARGIN: f32 = 30.0;
 const TITLE_SIZE: f32 = 20.0;
+const TITLE_INSET: f32 = 10.0;
 const TICK_SIZE: f32 = 17.0;
 
 /// The curves of a shot. They are computed once, and drawn on every frame.
@@ -55,7 +56,10 @@ impl Graphs {
         for &(name, dynamics) in &actors {
             for &graph in &physics.graphs {
                 let series = dynamics.series(graph, physics.gravity);
-                let title = if actors.len() > 1 { format!("{name}: {}", series.title) } else { series.title.into() };
+                // Several actors leave less room, so the legend's shorter word is used.
+                let short_title = if graph == Graph::AngularMomentum { "spin" } else { series.title };
+                let is_alone = shot.performers().nth(1).is_none();
+                let title = if is_alone { series.title.into() } else { format!("{name}: {short_title}") };
                 let flights = dynamics.flights.iter().map(|flight| flight.frames).collect();
                 plots.push(Plot { title, series, frames: shot.plan.frames, flights });
             }
@@ -82,8 +86,7 @@ fn plotted_actors(shot: &Shot) -> Vec<(&str, &Dynamics)> {
     let has_physics = |actor: &Actor| actor.overlays.iter().any(|overlay| overlay.needs_masses());
     let any_has_physics = shot.plan.actors.iter().any(has_physics);
     let is_plotted = |actor: &Actor| if any_has_physics { has_physics(actor) } else { actor.moves() };
-    shot.cast()
-        .iter()
+    shot.performers()
         .filter(|baked| is_plotted(&baked.motion.actor))
         .filter_map(|baked| Some((baked.motion.actor.name.as_str(), baked.dynamics(shot).ok()?)))
         .take(MAX_ACTORS)
@@ -127,7 +130,10 @@ impl Plot {
         let top_left = bottom_left.with_y(top_right.y);
         let bottom_right = bottom_left.with_x(top_right.x);
         let title = format!("{}  {} {}", self.title, figure(self.value_at(frame)), self.series.unit);
-        canvas.label(title, TEXT, top_left, Vec2::new(0.0, 1.15), TITLE_SIZE, LabelStyle::Bare);
+        // The title may also use the margins, which the ticks leave free at its height.
+        let start = top_left - Vec2::X * (LEFT_MARGIN - TITLE_INSET) * canvas.scale;
+        canvas.label(title, TEXT, start, Vec2::new(0.0, 1.25), TITLE_SIZE, LabelStyle::Bare).max_width =
+            Some(top_right.x + (RIGHT_MARGIN - TITLE_INSET) * canvas.scale - start.x);
 
         // Each tick has its text, its corner of the plot, and the anchor that keeps it outside the plot.
         let [min, max] = self.series.range;

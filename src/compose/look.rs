@@ -30,7 +30,8 @@ const DARK_BACKGROUND_LUMA: f32 = 0.4;
 const LUMA_WEIGHTS: Vec3 = Vec3::new(0.2126, 0.7152, 0.0722);
 
 static SET_MATERIALS: LazyLock<[Arc<Material>; 2]> = LazyLock::new(|| {
-    SET_TONES.map(|rgb| Arc::new(Material { unlit: true, double_sided: true, ..Material::plain(Color::hex(rgb).linear()) }))
+    SET_TONES
+        .map(|rgb| Arc::new(Material { unlit: true, double_sided: true, ..Material::plain(Color::hex(rgb).linear()) }))
 });
 
 /// `part` is the index of the part that `draw` shows.

@@ -14,6 +14,7 @@ mod contact_sheet;
 mod draw_list;
 mod graphs;
 mod grounding;
+mod legend;
 mod look;
 mod meshes;
 mod onion_skins;

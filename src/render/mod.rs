@@ -7,7 +7,8 @@
 //! - `layout` works out on the CPU where the meshes and their shadows fall.
 //! - `resources` keeps meshes, materials and textures on the device.
 //! - `passes` has one Rust file and one WGSL file for each pass. `wgsl/` holds the shader code that several files share.
-//! - `panel` records the passes in order, and `renderer` puts the panels together. [`text`] then draws the labels.
+//! - `panel` records the passes in order, and `renderer` puts the panels together. [`text`] then draws the labels,
+//!   where `placement` finds room for them.
 //! - `device` wraps wgpu's adapters, pipelines, render targets and readback.
 
 mod device;
@@ -16,6 +17,7 @@ mod layout;
 mod panel;
 mod pass_context;
 mod passes;
+mod placement;
 mod renderer;
 mod resources;
 #[cfg(test)]

@@ -1,7 +1,8 @@
 //! Draws a sheet's decals and labels on the CPU. Text is set in an embedded font, so a picture does not depend on the
 //! fonts that a machine has.
 
-use super::draw::{Decal, Label, LabelStyle, Sheet};
+use super::draw::{Decal, Label, LabelStyle, Rect, Sheet};
+use super::placement::{free_place, place_legend};
 use crate::base::color::{Color, to_byte};
 use crate::model::picture::{Picture, Pixel, Raster};
 use cosmic_text::{Attrs, Buffer, FontSystem, Metrics, Shaping, SwashCache, fontdb};
@@ -19,8 +20,6 @@ const LINE_HEIGHT: f32 = 1.5;
 const MIN_SHRINK: f32 = 0.65;
 /// A name from a file can have any length, and no picture has room for more characters than this.
 const MAX_CHARACTERS: usize = 200;
-/// A floating label tries these steps of half its height down from its place. It is left out if none is free.
-const FLOATING_STEPS: [i32; 15] = [0, -1, 1, -2, 2, -3, 3, -4, 4, -5, 5, -6, 6, -8, 8];
 /// The cache is emptied when it has more lines than this, because a frame counter adds one on every frame.
 const MAX_CACHED_LINES: usize = 512;
 
@@ -62,7 +61,7 @@ impl Typesetter {
             draw_decal(picture, decal);
         }
         self.use_fonts(&sheet.fonts);
-        self.draw_labels(picture, &sheet.labels);
+        self.draw_labels(picture, sheet);
     }
 
     /// Gives the letters of `text` that neither the embedded font nor any of `fonts` has.
@@ -88,21 +87,35 @@ impl Typesetter {
         }
     }
 
-    /// Floating labels are drawn last, so that they can avoid all the others.
-    fn draw_labels<P: Pixel>(&mut self, picture: &mut Raster<P>, labels: &[Label]) {
+    /// Fixed labels come first, then legends and then floating labels, so that each can avoid those before it.
+    fn draw_labels<P: Pixel>(&mut self, picture: &mut Raster<P>, sheet: &Sheet) {
         let picture_size = UVec2::from(picture.size).as_ivec2();
+        let wanted_place = |label: &Label, bitmap: &TextBitmap| {
+            Rect::new((label.at - label.anchor * bitmap.size.as_vec2()).round().as_ivec2(), bitmap.size)
+        };
         let (floating, fixed): (Vec<&Label>, Vec<&Label>) =
-            labels.iter().partition(|label| label.style == LabelStyle::Floating);
-        let mut taken = Vec::new();
-        for label in fixed.into_iter().chain(floating) {
+            sheet.labels.iter().partition(|label| label.style == LabelStyle::Floating);
+        let mut taken = sheet.reserved.clone();
+        for label in fixed {
             let bitmap = self.cached_bitmap(label);
-            let mut corner = (label.at - label.anchor * bitmap.size.as_vec2()).round().as_ivec2();
-            if label.style == LabelStyle::Floating {
-                let Some(free) = free_corner(corner, bitmap.size, picture_size, &taken) else { continue };
-                corner = free;
+            let place = wanted_place(label, &bitmap);
+            draw_label(picture, place.min, &bitmap, label);
+            taken.push(place);
+        }
+        for legend in &sheet.legends {
+            let bitmaps: Vec<_> = legend.entries.iter().map(|entry| self.cached_bitmap(entry)).collect();
+            let sizes: Vec<IVec2> = bitmaps.iter().map(|bitmap| bitmap.size).collect();
+            let places = place_legend(legend, &sizes, &taken);
+            for ((entry, bitmap), place) in legend.entries.iter().zip(&bitmaps).zip(&places) {
+                draw_label(picture, place.min, bitmap, entry);
             }
-            draw_label(picture, corner, &bitmap, label);
-            taken.push([corner, corner + bitmap.size]);
+            taken.extend(places);
+        }
+        for label in floating {
+            let bitmap = self.cached_bitmap(label);
+            let Some(place) = free_place(wanted_place(label, &bitmap), picture_size, &taken) else { continue };
+            draw_label(picture, place.min, &bitmap, label);
+            taken.push(place);
         }
     }
 
@@ -186,14 +199,6 @@ impl Typesetter {
 
 fn width_of(buffer: &Buffer) -> f32 {
     buffer.layout_runs().map(|run| run.line_w).fold(0.0, f32::max)
-}
-
-/// Finds a top left corner near `wanted` at which a label is inside the picture, and overlaps none of the `taken` boxes.
-fn free_corner(wanted: IVec2, size: IVec2, picture_size: IVec2, taken: &[[IVec2; 2]]) -> Option<IVec2> {
-    let corner_at = |step: i32| (wanted + IVec2::Y * step * (size.y / 2 + 1)).min(picture_size - size).max(IVec2::ZERO);
-    let is_free =
-        |corner: &IVec2| taken.iter().all(|&[min, max]| corner.cmpge(max).any() || (corner + size).cmple(min).any());
-    FLOATING_STEPS.into_iter().map(corner_at).find(is_free)
 }
 
 fn draw_decal<P: Pixel>(picture: &mut Raster<P>, decal: &Decal) {

@@ -212,7 +212,7 @@ fn face_sets_take_colours_and_textures_by_name() {
     let (frame, picture) = (shot.frame(1).unwrap(), render(&shot, 1));
     let [left, right] = [-0.5, 0.5].map(|x| pixel(&picture, frame.project([x, 0.5, 0.0]).unwrap()));
     assert!(left[0] > 2 * left[2].min(127) && right[2] > 2 * right[0].min(127), "{left:?} {right:?}");
-    folder.refuses("check m.abc --set actor.main.materials.wal=red", &["did you mean `wall`"]);
+    folder.refuses("check m.abc --set actor.main.materials.wal=#ff0000", &["did you mean `wall`"]);
     folder.refuses("check m.abc --set actor.main.materials.wall=none.png", &["none.png", "does not exist"]);
     folder.refuses("check m.abc --set actor.main.variants.look=red", &["only a USD stage"]);
 }

@@ -72,6 +72,23 @@ fn masks_darken_the_outside_and_logos_take_a_corner() {
 }
 
 #[test]
+fn each_view_has_its_own_mask_which_leaves_graphs_and_strips_alone() {
+    let stage = ["stage={floor=false,background='white'}", "burn_in={defaults=false,mask=2,mask_opacity=0.5}"];
+    let views = [&stage[..], &["output.size=804x400", "view.a={}", "view.b={}"]].concat();
+    let picture = render(&shot("builtin:ball", &views), 1);
+    for x in [2.0, 390.0, 414.0, 801.0] {
+        assert_eq!([95.0, 105.0, 295.0, 305.0].map(|y| pixel(&picture, [x, y])[0]), [127, 255, 255, 127], "{x}");
+    }
+
+    let keys = ["output.size=400x400", "physics.graph=height", "actor.main.overlay=exposure", "shot.frames=1-9"];
+    let [masked, clear] = ["burn_in.mask_opacity=0.5", "burn_in.mask_opacity=0"]
+        .map(|opacity| render(&shot("builtin:arm", &[&stage[..], &keys, &[opacity]].concat()), 1));
+    let is_dimmed = |x: f32, y: f32| pixel(&masked, [x, y]) != pixel(&clear, [x, y]);
+    assert!(is_dimmed(2.0, 280.0) && !is_dimmed(200.0, 275.0));
+    assert!((292..400).all(|y| (0..400).all(|x| !is_dimmed(x as f32, y as f32))));
+}
+
+#[test]
 fn a_plate_shows_as_it_is_but_for_the_shadow_and_follows_its_offset() {
     let folder = Folder::new();
     for frame in 1..=3 {

@@ -96,7 +96,9 @@ impl SourceFile {
             if tokens[at] == "use" && tokens[at + 1] != "<" {
                 at += tokens[at..].iter().position(|token| token == ";").unwrap();
                 let names = expand_use(&tokens[start + 1..at]);
-                let is_re_export = start > 0 && ["pub", ")"].contains(&tokens[start - 1].as_str());
+                // `pub use`, or `pub(crate) use`.
+                let is_before = |distance: usize, token: &str| start >= distance && tokens[start - distance] == token;
+                let is_re_export = is_before(1, "pub") || (is_before(1, ")") && is_before(4, "pub"));
                 if !is_re_export {
                     file.mentions.extend(names.iter().map(|(_, path)| path.clone()));
                 }

@@ -106,7 +106,9 @@ fn a_set_is_not_weighed_or_listed_unless_the_scene_says_that_it_is_none() {
     folder.write("a.toml", [ROOM, HERO].concat());
     assert!(!folder.run("analyze a.toml").contains("room"));
     assert_contains(&folder.run("analyze a.toml --set actor.room.set=false"), &["room", "hero"]);
-    assert!(!folder.run("analyze a.toml --set actor.room.model=builtin:box --set actor.room.set=true").contains("room"));
+    assert!(
+        !folder.run("analyze a.toml --set actor.room.model=builtin:box --set actor.room.set=true").contains("room")
+    );
 }
 
 #[test]
@@ -122,7 +124,8 @@ fn the_set_of_a_published_shot_is_left_out_of_its_characters_mass() {
     let ground = "def Cube \"ground\" {\nfloat3 xformOp:translate = (0, -10, 0)\ndouble size = 20\n\
                   uniform token[] xformOpOrder = [\"xformOp:translate\"]\n}\n";
     let folder = Folder::new();
-    folder.write("a.usda", format!("#usda 1.0\n(metersPerUnit = 1\nstartTimeCode = 1\nendTimeCode = 8)\n{body}{ground}"));
+    folder
+        .write("a.usda", format!("#usda 1.0\n(metersPerUnit = 1\nstartTimeCode = 1\nendTimeCode = 8)\n{body}{ground}"));
     assert_within(number(&folder.analyze("a.usda")["volume_m3"]), 1.0, 0.02);
 }
 

@@ -1,6 +1,6 @@
 //! The `balance` overlay: the support polygon, the point under the centre of mass, and the zero-moment point.
 
-use crate::compose::palette::{ANIMATED, GREEN, PHYSICAL};
+use crate::compose::palette::{GREEN, PHYSICAL, YELLOW};
 use crate::compose::subject::Subject;
 use crate::physics::Dynamics;
 use crate::render::draw::{Canvas, Marker, Pen};
@@ -8,12 +8,13 @@ use glam::{Vec2, Vec3};
 
 const SUPPORT: Pen = Pen::new(GREEN, 2.5);
 const ZERO_MOMENT_POINT: Pen = Pen::new(PHYSICAL, 0.0).when_hidden(0.8);
-const PROJECTION: Pen = Pen::new(ANIMATED, 0.0).when_hidden(0.8);
+/// This is where the yellow plumb line of `center_of_mass` ends.
+const PROJECTION: Pen = Pen::new(YELLOW, 0.0).when_hidden(0.8);
 
 pub fn draw(subject: &Subject, _: &Dynamics, canvas: &mut Canvas) {
     canvas.legend("▰ support", SUPPORT.color);
     canvas.legend("● under the centre of mass", PROJECTION.color);
-    canvas.legend("◆ zero-moment point", ZERO_MOMENT_POINT.color);
+    canvas.legend("▲ zero-moment point", ZERO_MOMENT_POINT.color);
     let Some(balance) = subject.baked.balance(subject.shot, subject.shown.pose_frame) else { return };
     let place =
         |point: Vec2| subject.shown.shown_from_posed.transform_point3(Vec3::new(point.x, balance.height, point.y));
@@ -23,7 +24,7 @@ pub fn draw(subject: &Subject, _: &Dynamics, canvas: &mut Canvas) {
     canvas.fill(Pen::new(SUPPORT.color.with_opacity(0.25), 0.0).when_hidden(0.3).plain(), &outline);
     canvas.path(SUPPORT, &outline);
     if let Some(point) = balance.zero_moment_point {
-        canvas.markers(ZERO_MOMENT_POINT, Marker::Diamond, 18.0, [place(point)]);
+        canvas.triangle(ZERO_MOMENT_POINT, 24.0, place(point));
     }
     canvas.markers(PROJECTION, Marker::Disc, 13.0, [place(balance.projection)]);
 }

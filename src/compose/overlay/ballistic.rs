@@ -23,7 +23,8 @@ pub fn draw_flights(subject: &Subject, dynamics: &Dynamics, canvas: &mut Canvas)
     let has_flights = !dynamics.flights.is_empty() && !dynamics.is_in_place;
     if !has_flights {
         if !is_turntable {
-            canvas.legend(if dynamics.is_in_place { "in place: no flights" } else { "no flights" }, TEXT);
+            let reason = if dynamics.is_in_place { "in place, " } else { "" };
+            canvas.legend(format!("{}{reason}no flights", subject.label_prefix()), TEXT);
         }
         return;
     }
@@ -32,7 +33,7 @@ pub fn draw_flights(subject: &Subject, dynamics: &Dynamics, canvas: &mut Canvas)
         let [first, last] = dynamics.track.around(now, PATH_SECONDS);
         let is_near = |flight: &&Flight| flight.samples.end > first && flight.samples.start <= last;
         for flight in dynamics.flights.iter().filter(is_near) {
-            draw_flight(flight, dynamics, plan.physics.gravity, now, canvas);
+            draw_flight(subject, flight, dynamics, now, canvas);
         }
     }
     canvas.legend("● animated", ANIMATED);
@@ -40,8 +41,8 @@ pub fn draw_flights(subject: &Subject, dynamics: &Dynamics, canvas: &mut Canvas)
 }
 
 /// `now` is the index of the displayed sample.
-fn draw_flight(flight: &Flight, dynamics: &Dynamics, gravity: f32, now: usize, canvas: &mut Canvas) {
-    let knots = flight.knots(&dynamics.track, gravity);
+fn draw_flight(subject: &Subject, flight: &Flight, dynamics: &Dynamics, now: usize, canvas: &mut Canvas) {
+    let knots = flight.knots(&dynamics.track, subject.shot.plan.physics.gravity);
     let (animated, physical): (Vec<Vec3>, Vec<Vec3>) = knots.iter().map(|&[a, b]| (a, b)).unzip();
     // Knots of the same frame are linked. That shows faults of timing, which the two paths alone would hide.
     canvas.segments(LINK, knots);
@@ -54,7 +55,7 @@ fn draw_flight(flight: &Flight, dynamics: &Dynamics, gravity: f32, now: usize, c
         return;
     }
 
-    let text = format!("falls at {:.1} m/s²", flight.gravity);
+    let text = format!("{}falls at {:.1} m/s²", subject.label_prefix(), flight.gravity);
     let top = highest(animated.iter().chain(&physical));
     let right = canvas.view.forward().cross(Vec3::Y).normalize_or(Vec3::X);
     let width = (animated[animated.len() - 1] - animated[0]).dot(right).abs();

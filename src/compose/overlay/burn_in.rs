@@ -5,9 +5,9 @@ use crate::compose::palette::ORANGE;
 use crate::compose::tokens;
 use crate::eval::Shot;
 use crate::model::picture::Picture;
-use crate::render::draw::{Decal, Label, LabelStyle, Sheet, pixel_scale};
+use crate::render::draw::{Decal, Label, LabelStyle, Rect, Sheet, pixel_scale};
 use crate::scene::{BurnIn, Corner, Template};
-use glam::{IVec2, UVec2, Vec2, vec2};
+use glam::{UVec2, Vec2, vec2};
 use std::sync::Arc;
 
 const GUIDE: Color = Color([255, 255, 255, 90]);
@@ -48,19 +48,14 @@ impl<'a> BurnIns<'a> {
         let text_size = (spec.text_size * scale).round();
         let mut burn_ins = Self { shot, spec, size, inset: (INSET * scale).round(), text_size, decals: Vec::new() };
 
-        let mut unmasked = size;
-        if let Some((aspect, opacity)) = spec.mask {
-            unmasked = size.min(vec2(size.y * aspect, size.x / aspect));
-            burn_ins.add_border(size, (size - unmasked) / 2.0, Color::hex(0).with_opacity(opacity));
-        }
-        let guide_width = (GUIDE_WIDTH * scale).round();
-        if spec.has_safe_areas {
-            for share in SAFE_AREAS {
-                burn_ins.add_border(unmasked * share, Vec2::splat(guide_width), GUIDE);
-            }
-        }
-        if spec.has_thirds {
-            burn_ins.add_thirds(unmasked, guide_width);
+        let plan = &shot.plan;
+        let view_count = shot.views.len().max(1) as u32;
+        let mut corners: Vec<_> = (0..view_count).map(|view| plan.layout.panel(view, plan.panel_area(), 0).0).collect();
+        // The panels of a wipe lie on each other.
+        corners.dedup();
+        let view_size = UVec2::from(plan.view_size()).as_vec2();
+        for corner in corners {
+            burn_ins.add_mask_and_guides(UVec2::from(corner).as_vec2() + view_size / 2.0, view_size, scale);
         }
         if let Some((logo, corner)) = &spec.logo {
             burn_ins.add_logo(logo.resized(logo.size_within(MAX_LOGO_SIZE * scale)), corner);
@@ -68,10 +63,28 @@ impl<'a> BurnIns<'a> {
         Some(burn_ins)
     }
 
-    /// Adds a border along the inside of a centred rectangle of size `outer`.
-    fn add_border(&mut self, outer: Vec2, thickness: Vec2, color: Color) {
-        let min = ((self.size - outer) / 2.0).round();
-        let max = self.size - min;
+    /// Each view is framed by itself, and the graphs under the views are not masked.
+    fn add_mask_and_guides(&mut self, center: Vec2, size: Vec2, scale: f32) {
+        let mut unmasked = size;
+        if let Some((aspect, opacity)) = self.spec.mask {
+            unmasked = size.min(vec2(size.y * aspect, size.x / aspect));
+            self.add_border(center, size, (size - unmasked) / 2.0, Color::hex(0).with_opacity(opacity));
+        }
+        let guide_width = (GUIDE_WIDTH * scale).round();
+        if self.spec.has_safe_areas {
+            for share in SAFE_AREAS {
+                self.add_border(center, unmasked * share, Vec2::splat(guide_width), GUIDE);
+            }
+        }
+        if self.spec.has_thirds {
+            self.add_thirds(center, unmasked, guide_width);
+        }
+    }
+
+    /// Adds a border along the inside of a rectangle of size `outer`.
+    fn add_border(&mut self, center: Vec2, outer: Vec2, thickness: Vec2, color: Color) {
+        let min = (center - outer / 2.0).round();
+        let max = 2.0 * center - min;
         let inner_min = min + thickness.round();
         let inner_max = max - thickness.round();
         self.decals.extend([
@@ -82,11 +95,11 @@ impl<'a> BurnIns<'a> {
         ]);
     }
 
-    /// Adds the rule-of-thirds lines of a centred rectangle of size `area`.
-    fn add_thirds(&mut self, area: Vec2, width: f32) {
+    /// Adds the rule-of-thirds lines of a rectangle of size `area`.
+    fn add_thirds(&mut self, center: Vec2, area: Vec2, width: f32) {
         for axis in [Vec2::X, Vec2::Y] {
             for third in [1.0, 2.0] {
-                let corner = ((self.size - area) / 2.0 + axis * (area * third / 3.0 - width / 2.0)).round();
+                let corner = (center - area / 2.0 + axis * (area * third / 3.0 - width / 2.0)).round();
                 self.decals.push(block(corner, corner + area * (1.0 - axis) + axis * width, GUIDE));
             }
         }
@@ -128,9 +141,11 @@ impl<'a> BurnIns<'a> {
 
     /// Marks a frame that lies outside the cut.
     fn mark_as_handle(&self, sheet: &mut Sheet) {
-        let mut label = self.label("HANDLE".into(), vec2(0.5, 1.0), 1.0, ORANGE);
-        label.at.y -= self.margins()[1];
-        sheet.labels.push(label);
+        // Graphs and strips are at the bottom.
+        let is_at_top = !sheet.reserved.is_empty();
+        let mut label = self.label("HANDLE".into(), vec2(0.5, f32::from(!is_at_top)), 1.0, ORANGE);
+        label.at.y += if is_at_top { self.margins()[0] } else { -self.margins()[1] };
+        sheet.labels.push(Label { style: LabelStyle::Floating, ..label });
         let bar = vec2(self.size.x, (HANDLE_BAR * self.inset.y).round());
         sheet.decals.extend([block(Vec2::ZERO, bar, ORANGE), block(self.size - bar, self.size, ORANGE)]);
     }
@@ -151,6 +166,5 @@ impl<'a> BurnIns<'a> {
 }
 
 fn block(min: Vec2, max: Vec2, color: Color) -> Decal {
-    let size = (max - min).as_ivec2().max(IVec2::ZERO).as_uvec2();
-    Decal::Block { corner: min.as_ivec2(), size: size.into(), color }
+    Decal::block(Rect { min: min.as_ivec2(), max: min.as_ivec2() + (max - min).as_ivec2() }, color)
 }

@@ -3,7 +3,7 @@
 use crate::base::color::Color;
 use crate::compose::palette::{ANIMATED, TEXT, YELLOW};
 use crate::compose::subject::Subject;
-use crate::render::draw::{Canvas, LabelStyle, Pen};
+use crate::render::draw::{Canvas, LabelStyle, Rect};
 use glam::{Vec2, vec2};
 
 /// The sheet shows at most this many frames round the playhead.
@@ -25,8 +25,9 @@ const CELL_INSET: f32 = 1.5;
 const CELL_TEXT_SIZE: f32 = 19.0;
 const LABEL_SIZE: f32 = 18.0;
 const LABEL_GAP: f32 = 11.0;
-/// The corners of the playhead's triangle, from the point where it meets the top of the cells.
-const PLAYHEAD: [Vec2; 3] = [vec2(-7.0, -9.0), vec2(7.0, -9.0), vec2(0.0, 3.0)];
+/// The playhead is a bar of this width, which reaches this far above the cells and into them.
+const PLAYHEAD_WIDTH: f32 = 6.0;
+const PLAYHEAD_REACH: [f32; 2] = [9.0, 6.0];
 
 /// The frames that a sheet shows, and where its cells are on the canvas, in pixels.
 struct Timeline {
@@ -59,8 +60,7 @@ impl Timeline {
     fn fill(&self, color: Color, [left, right]: [f32; 2], border: f32, canvas: &mut Canvas) {
         let min = vec2(left, self.top) - border;
         let max = vec2(right, self.bottom) + border;
-        let corners = [min, vec2(max.x, min.y), max, vec2(min.x, max.y)].map(|corner| canvas.at_pixel(corner));
-        canvas.fill(Pen::new(color, 1.0).when_hidden(1.0).plain(), &corners);
+        canvas.blocks.push((Rect::between(min, max), color));
     }
 }
 
@@ -92,8 +92,10 @@ fn draw_cells(subject: &Subject, timeline: &Timeline, canvas: &mut Canvas) {
 fn draw_playhead(subject: &Subject, timeline: &Timeline, canvas: &mut Canvas) {
     let scale = canvas.scale;
     let head = vec2(timeline.x(subject.number as f32 + 0.5), timeline.top);
-    let corners = PLAYHEAD.map(|corner| canvas.at_pixel(head + corner * scale));
-    canvas.fill(Pen::new(YELLOW, 1.0).when_hidden(1.0), &corners);
+    let [above, below] = PLAYHEAD_REACH;
+    let min = head - vec2(PLAYHEAD_WIDTH / 2.0, above) * scale;
+    let max = head + vec2(PLAYHEAD_WIDTH / 2.0, below) * scale;
+    canvas.blocks.push((Rect::between(min, max), YELLOW));
 
     let text = format!("{}frame {}, pose {}", subject.label_prefix(), subject.number, subject.shown.pose_frame);
     // The anchor slides along the label with the playhead, which keeps the label inside the picture.

@@ -13,15 +13,16 @@ pub fn draw(subject: &Subject, canvas: &mut Canvas) {
         return;
     }
     canvas.legend("○ target", GREEN);
-    canvas.legend("◆ missed", PHYSICAL);
+    canvas.legend("✕ missed", PHYSICAL);
     let handles = posing.handles.iter().zip(results);
     for (handle, outcome) in handles.filter(|(_, outcome)| outcome.weight > 0.0) {
         draw_chain(subject, &handle.chain, canvas);
         let Some(point) = draw_marks(subject, &outcome.marks, outcome.is_missed, canvas) else { continue };
+        let name = format!("{}{}", subject.label_prefix(), handle.name);
         if outcome.is_missed {
-            canvas.callout(format!("{}: {}", handle.name, outcome.describe_miss()), PHYSICAL, point, Vec2::X);
+            canvas.callout(format!("{name}: {}", outcome.describe_miss()), PHYSICAL, point, Vec2::X);
         } else {
-            canvas.callout(&handle.name, TEXT, point, Vec2::X);
+            canvas.callout(name, TEXT, point, Vec2::X);
         }
     }
 }
@@ -68,7 +69,11 @@ fn draw_marks(subject: &Subject, marks: &[HandleMarker], is_missed: bool, canvas
 
 fn draw_target(from: Vec3, target: Vec3, is_missed: bool, canvas: &mut Canvas) {
     let color = if is_missed { PHYSICAL } else { GREEN };
-    let marker = if is_missed { Marker::Diamond } else { Marker::Ring };
     canvas.dashed(Pen::new(color, 3.0), from, target);
-    canvas.markers(Pen::new(color, 3.5).when_hidden(0.9), marker, 24.0, [target]);
+    let pen = Pen::new(color, 3.5).when_hidden(0.9);
+    if is_missed {
+        canvas.cross(pen.width(5.0), 26.0, target);
+    } else {
+        canvas.markers(pen, Marker::Ring, 24.0, [target]);
+    }
 }

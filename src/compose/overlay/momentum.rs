@@ -13,6 +13,8 @@ const LINEAR: Pen = Pen::new(GREEN, 4.5).when_hidden(0.7);
 const SPIN: Pen = Pen::new(Color::hex(0xA8_E4FF), 4.0).when_hidden(0.8);
 /// The length of the arrow for the shot's peak value, in body sizes.
 const PEAK_LENGTH: f32 = 0.5;
+/// With more actors than this, a figure for each would make the legend too long.
+const MAX_ACTORS_WITH_FIGURES: usize = 3;
 
 /// The radii of the curls, in body sizes. They differ so that both curls show when the spins are equal.
 const CURL_RADIUS: f32 = 0.1;
@@ -33,7 +35,7 @@ pub fn draw_linear(subject: &Subject, dynamics: &Dynamics, canvas: &mut Canvas) 
     let velocity = track.velocity(track.sample_at(subject.shown.pose_frame));
     canvas.arrow(LINEAR, center, center + velocity * PEAK_LENGTH * track.size / dynamics.peaks.speed);
     let momentum = dynamics.linear_momentum(subject.shown.pose_frame);
-    canvas.legend(format!("➜ momentum {} kg m/s", figure(momentum.length())), LINEAR.color);
+    canvas.legend(entry(subject, "➜", "momentum", momentum, "kg m/s"), LINEAR.color);
 }
 
 /// In flight, the value at take-off is drawn too, since physics keeps it constant until the landing.
@@ -50,11 +52,22 @@ pub fn draw_angular(subject: &Subject, dynamics: &Dynamics, canvas: &mut Canvas)
     }
     draw_spin(now, center, dynamics, SPIN, CURL_RADIUS, canvas);
 
-    let name = subject.label_prefix();
-    canvas.legend(format!("↻ {name}spin {} kg m²/s", figure(now.length())), SPIN.color);
-    if let Some(momentum) = at_take_off {
-        canvas.legend(format!("↻ {name}at take-off {}", figure(momentum.length())), PHYSICAL);
+    canvas.legend(entry(subject, "↻", "spin", now, "kg m²/s"), SPIN.color);
+    // With several actors one entry serves all. It is always there, so that the legend keeps its size.
+    if !subject.label_prefix().is_empty() {
+        canvas.legend("↻ at take-off", PHYSICAL);
+    } else if let Some(momentum) = at_take_off {
+        canvas.legend(format!("↻ at take-off {}", figure(momentum.length())), PHYSICAL);
     }
+}
+
+/// The legend's entry for an actor's value. With many actors it only explains the symbol.
+fn entry(subject: &Subject, symbol: &str, quantity: &str, value: Vec3, unit: &str) -> String {
+    let mut measured = subject.shot.performers().filter(|baked| !baked.motion.actor.overlays.is_empty());
+    if measured.nth(MAX_ACTORS_WITH_FIGURES).is_some() {
+        return format!("{symbol} {quantity}");
+    }
+    format!("{symbol} {}{quantity} {} {unit}", subject.label_prefix(), figure(value.length()))
 }
 
 /// Draws the axis of spin as an arrow, by the right-hand rule.

@@ -51,5 +51,5 @@ fn draw_drag(subject: &Subject, drag: &Drag, frame: i32, canvas: &mut Canvas) {
     };
     canvas.dashed(Pen::new(GREEN, 3.0), joint, target);
     canvas.markers(Pen::new(GREEN, 3.5).when_hidden(0.9), Marker::Ring, 26.0, [target]);
-    canvas.callout(&drag.name, GREEN, target, Vec2::X);
+    canvas.callout(format!("{}{}", subject.label_prefix(), drag.name), GREEN, target, Vec2::X);
 }

@@ -6,7 +6,7 @@ use crate::character::anim::Pose;
 use crate::compose::palette::TEXT;
 use crate::compose::skin_shading::{HeatMap, joint_color};
 use crate::compose::subject::Subject;
-use crate::render::draw::{Canvas, LabelStyle, Pen};
+use crate::render::draw::{Canvas, LabelStyle, Rect};
 use crate::scene::{Overlay, Shading};
 use glam::Vec2;
 use std::collections::BTreeMap;
@@ -15,10 +15,12 @@ use std::collections::BTreeMap;
 const STEPS: usize = 64;
 /// The legend has room for this many joint names.
 const MAX_JOINT_NAMES: usize = 12;
+const BORDER: Color = Color::hex(0x10_1114);
 
 // These are in pixels of a 1080p picture.
 const BAR_WIDTH: f32 = 420.0;
 const BAR_THICKNESS: f32 = 18.0;
+const BORDER_WIDTH: f32 = 2.0;
 const BAR_FROM_BOTTOM: f32 = 72.0;
 /// In a narrow panel, the bar leaves this much room for the labels that stick out past its ends.
 const LABEL_ROOM: f32 = 150.0;
@@ -46,13 +48,14 @@ fn draw_color_bar(map: &HeatMap, room_below: f32, canvas: &mut Canvas) {
     let left = (start + end - width) / 2.0;
     let y = canvas.size.y - canvas.margins[1] - (BAR_FROM_BOTTOM + room_below) * scale;
     let at = |share: f32| Vec2::new(left + width * share, y);
-    let pen = |color: Color| Pen::new(color, BAR_THICKNESS).when_hidden(1.0);
-
-    // One outlined stroke goes under the steps, which have no outlines of their own.
-    canvas.path(pen(TEXT), &[0.0, 1.0].map(|share| canvas.at_pixel(at(share))));
+    let half_thickness = Vec2::Y * BAR_THICKNESS * scale / 2.0;
+    let stretch = |[from, to]: [f32; 2], border: f32| {
+        Rect::between(at(from) - half_thickness - border, at(to) + half_thickness + border)
+    };
+    canvas.blocks.push((stretch([0.0, 1.0], BORDER_WIDTH * scale), BORDER));
     for step in 0..STEPS {
-        let ends = [step, step + 1].map(|step| canvas.at_pixel(at(step as f32 / STEPS as f32)));
-        canvas.path(pen(map.ramp.color(step as f32 / (STEPS - 1) as f32)).plain(), &ends);
+        let shares = [step, step + 1].map(|step| step as f32 / STEPS as f32);
+        canvas.blocks.push((stretch(shares, 0.0), map.ramp.color(step as f32 / (STEPS - 1) as f32)));
     }
 
     let gap = Vec2::Y * LABEL_GAP * scale;

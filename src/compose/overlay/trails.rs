@@ -1,13 +1,16 @@
 //! The `trails` overlay: the motion trails of joints, with a knot on each frame and a larger one on each pose.
 
 use crate::base::color::Color;
-use crate::compose::palette::{ANIMATED, GREEN, ORANGE, TEAL, VIOLET};
+use crate::compose::palette::{GREEN, ORANGE, TEAL, VIOLET};
 use crate::compose::subject::Subject;
+use crate::eval::BakedActor;
 use crate::model::CameraView;
 use crate::render::draw::{Canvas, Marker, Pen};
+use crate::scene::Overlay;
 use glam::Vec3;
 
-const COLORS: [Color; 6] = [ANIMATED, ORANGE, GREEN, VIOLET, TEAL, Color::hex(0xF2_E863)];
+/// Blue and yellow discs are left to the centre of mass.
+const COLORS: [Color; 6] = [Color::hex(0xFF_FFFF), ORANGE, GREEN, VIOLET, TEAL, Color::hex(0xFF_9FB4)];
 const FRAME_DIAMETER: f32 = 5.5;
 const POSE_DIAMETER: f32 = 11.0;
 
@@ -18,9 +21,18 @@ pub fn draw(subject: &Subject, canvas: &mut Canvas) {
     let pose =
         |frame: i32| if trails.on_screen { baked.displayed(shot, frame) } else { baked.motion.posed(frame.into()) };
     let poses: Vec<_> = frames.map(|frame| (frame, pose(frame))).collect();
-    let joints = if trails.joints.is_empty() { baked.motion.ends() } else { trails.joints.clone() };
+    // A colour stands for one name in the whole shot, whichever actors have that joint.
+    let mut names: Vec<&str> = Vec::new();
+    for other in shot.actors.iter().filter(|other| other.motion.actor.overlays.contains(&Overlay::Trails)) {
+        for (_, name) in trailed_joints(other) {
+            if !names.contains(&name) {
+                names.push(name);
+            }
+        }
+    }
 
-    for (joint, color) in joints.into_iter().zip(COLORS.into_iter().cycle()) {
+    for (joint, name) in trailed_joints(baked) {
+        let color = COLORS[names.iter().position(|&other| other == name).unwrap_or(0) % COLORS.len()];
         let mut knots = Vec::new();
         let mut pose_knots = Vec::new();
         for (frame, posed) in &poses {
@@ -43,8 +55,15 @@ pub fn draw(subject: &Subject, canvas: &mut Canvas) {
         if pose_knots.len() < knots.len() {
             canvas.markers(pen, Marker::Disc, POSE_DIAMETER, pose_knots);
         }
-        canvas.legend(format!("● {}", subject.actor().model.skeleton.nodes()[joint].name), color);
+        canvas.legend(format!("● {name}"), color);
     }
+}
+
+/// The index and the name of each joint that leaves a trail.
+fn trailed_joints(baked: &BakedActor) -> Vec<(usize, &str)> {
+    let actor = &baked.motion.actor;
+    let joints = if actor.trails.joints.is_empty() { baked.motion.ends() } else { actor.trails.joints.clone() };
+    joints.into_iter().map(|joint| (joint, actor.model.skeleton.nodes()[joint].name.as_str())).collect()
 }
 
 /// Gives the point that `to` sees on the same pixel as `from` sees `point`, or `None` if `point` is behind `from`.

@@ -22,7 +22,13 @@ const MAX_PILLAR_WIDTH: f32 = 0.3;
 const MAX_FLOOR_RISE: f32 = 0.02;
 
 /// Returns the index of the actor and of the part for each piece that must not cast a shadow.
-pub fn find(plan: &Plan, motions: &[Motion], action: &Action, camera: Vec3, lighting: &Lighting) -> HashSet<[usize; 2]> {
+pub fn find(
+    plan: &Plan,
+    motions: &[Motion],
+    action: &Action,
+    camera: Vec3,
+    lighting: &Lighting,
+) -> HashSet<[usize; 2]> {
     let lamp = lighting.lamps.first().map(|lamp| lamp.position);
     // A sun that the scene asks for is outside, and shines only through the windows.
     if lamp == Some(None) || !lighting.casts_shadows {

@@ -3,7 +3,7 @@
 //! Points are given in world space and projected to pixels, so that a line keeps its width at any distance.
 //! Unless it is said otherwise, sizes are in pixels of a 1080p picture, and are scaled to the canvas.
 
-use super::label::{Label, LabelStyle};
+use super::label::{Label, LabelStyle, Legend, Rect};
 use super::shape::{CanvasShape, Marker, Pen, ShapeKind};
 use crate::base::color::Color;
 use crate::model::{CameraView, Projection};
@@ -40,13 +40,14 @@ const TEXT_SIZE: f32 = 22.0;
 const CALLOUT_OFFSET: f32 = 20.0;
 const TITLE_SIZE: f32 = 30.0;
 const TITLE_TOP: f32 = 18.0;
-/// The legend stands this far from the left and the top edge.
+/// The legend stands this far from the edges.
 const LEGEND_MARGIN: f32 = 20.0;
 const LEGEND_TOP_UNDER_TITLE: f32 = 76.0;
 /// The legend's lines are this many font sizes apart, which leaves a small gap between their boxes.
 const LEGEND_LINE_SPACING: f32 = 1.65;
 /// A longer legend would cover the subject.
 const MAX_LEGEND_LINES: usize = 12;
+const MIN_LEGEND_WIDTH: f32 = 120.0;
 
 pub struct Canvas {
     pub view: CameraView,
@@ -60,7 +61,9 @@ pub struct Canvas {
     pub margins: [f32; 2],
     pub shapes: Vec<CanvasShape>,
     pub labels: Vec<Label>,
-    legend: Vec<String>,
+    /// Flat boxes in this canvas's pixels, such as the cells of a strip. They lie over the mask, and text avoids them.
+    pub blocks: Vec<(Rect, Color)>,
+    legend: Vec<(String, Color)>,
     legend_top: f32,
 }
 
@@ -91,6 +94,7 @@ impl Canvas {
             margins: [0.0; 2],
             shapes: Vec::new(),
             labels: Vec::new(),
+            blocks: Vec::new(),
             legend: Vec::new(),
             legend_top: LEGEND_MARGIN,
         }
@@ -220,6 +224,22 @@ impl Canvas {
         self.add(pen, projected.into_iter().map(|point| Stroke { kind, points: [point; 3], radii }));
     }
 
+    /// Draws a diagonal cross on a point.
+    pub fn cross(&mut self, pen: Pen, diameter: f32, point: Vec3) {
+        let Some(center) = self.place(point) else { return };
+        let arms =
+            [Vec2::ONE, Vec2::new(1.0, -1.0)].map(|arm| (arm.normalize() * diameter / 2.0 * self.scale).extend(0.0));
+        self.add(pen, arms.map(|arm| Stroke::segment([center - arm, center + arm], [pen.width / 2.0; 2])));
+    }
+
+    /// Draws a triangle that points up, with its middle on a point.
+    pub fn triangle(&mut self, pen: Pen, diameter: f32, point: Vec3) {
+        let Some(center) = self.place(point) else { return };
+        let spoke = |third: f32| Vec2::from_angle(third * std::f32::consts::TAU / 3.0).rotate(Vec2::NEG_Y);
+        let corners = [0.0, 1.0, 2.0].map(|third| center + (spoke(third) * diameter / 2.0 * self.scale).extend(0.0));
+        self.add(pen, [Stroke::triangle(corners, ARROW_HEAD_ROUNDING)]);
+    }
+
     /// Draws a polyline with a marker on each knot. The markers shrink if they would overlap.
     pub fn knotted_path(&mut self, pen: Pen, marker: Marker, diameter: f32, knots: &[Vec3]) {
         let pixels: Vec<Vec2> = knots.iter().filter_map(|&knot| self.place(knot)).map(Vec3::truncate).collect();
@@ -264,9 +284,9 @@ impl Canvas {
         anchor: Vec2,
         size: f32,
         style: LabelStyle,
-    ) {
+    ) -> &mut Label {
         let size = (size * self.scale).round();
-        self.labels.push(Label { text: text.into(), at, anchor, size, max_width: None, color, style });
+        self.labels.push_mut(Label { text: text.into(), at, anchor, size, max_width: None, color, style })
     }
 
     /// Adds a label beside a point, if that is in the picture. `side` is the direction from the point on screen, with Y down.
@@ -281,20 +301,49 @@ impl Canvas {
     /// Adds a heading that is centred on the pixel column `x`. Later lines of the legend go below it.
     pub fn title(&mut self, text: impl Into<String>, color: Color, x: f32) {
         let at = Vec2::new(x, TITLE_TOP * self.scale + self.margins[0]);
-        self.label(text, color, at, Vec2::new(0.5, 0.0), TITLE_SIZE, LabelStyle::Boxed);
+        let max_width = Some(self.band[1] - self.band[0]);
+        self.label(text, color, at, Vec2::new(0.5, 0.0), TITLE_SIZE, LabelStyle::Boxed).max_width = max_width;
         self.legend_top = LEGEND_TOP_UNDER_TITLE;
     }
 
-    /// Adds a line to the legend in the top left corner, unless the legend has that line already or is full.
+    /// Adds an entry to the legend, unless the legend has it already.
     pub fn legend(&mut self, text: impl Into<String>, color: Color) {
-        let text = text.into();
-        if self.legend.contains(&text) || self.legend.len() >= MAX_LEGEND_LINES {
-            return;
+        let entry = (text.into(), color);
+        if !self.legend.contains(&entry) {
+            self.legend.push(entry);
         }
-        let top = self.legend_top + LEGEND_LINE_SPACING * TEXT_SIZE * self.legend.len() as f32;
-        let at = Vec2::new(LEGEND_MARGIN, top) * self.scale + Vec2::new(self.band[0], self.margins[0]);
-        self.label(&text, color, at, Vec2::ZERO, TEXT_SIZE, LabelStyle::Boxed);
-        self.legend.push(text);
+    }
+
+    /// Takes the legend's entries, without those that are in `shown` from another panel, and adds them to `shown`.
+    /// The caller fills in where the actors are.
+    pub fn take_legend(&mut self, shown: &mut Vec<(String, Color)>) -> Legend {
+        let [left, right] = self.band;
+        let margin = LEGEND_MARGIN * self.scale;
+        let min = Vec2::new(left + margin, self.margins[0] + self.legend_top * self.scale);
+        let max = Vec2::new(right - margin, self.size.y - self.margins[1]);
+        let mut entries = std::mem::take(&mut self.legend);
+        entries.retain(|entry| !shown.contains(entry));
+        // The band of a wipe may be too narrow for text, and then the next panel shows it.
+        entries.truncate(if max.x - min.x < MIN_LEGEND_WIDTH * self.scale { 0 } else { MAX_LEGEND_LINES });
+        shown.extend(entries.iter().cloned());
+        let size = (TEXT_SIZE * self.scale).round();
+        let max_width = Some(max.x - min.x);
+        let label = |(text, color)| Label {
+            text,
+            at: min,
+            anchor: Vec2::ZERO,
+            size,
+            max_width,
+            color,
+            style: LabelStyle::Boxed,
+        };
+        Legend {
+            entries: entries.into_iter().map(label).collect(),
+            area: Rect::between(min, max),
+            line_spacing: LEGEND_LINE_SPACING * TEXT_SIZE * self.scale,
+            actors_now: Vec::new(),
+            actors_ever: Vec::new(),
+        }
     }
 }
 

@@ -1,7 +1,7 @@
-//! A line of text on a picture.
+//! Lines of text on a picture, and the room that they must leave.
 
 use crate::base::color::Color;
-use glam::Vec2;
+use glam::{IVec2, Vec2};
 
 #[derive(Clone, Debug)]
 pub struct Label {
@@ -26,4 +26,51 @@ pub enum LabelStyle {
     Floating,
     /// The text has no box. This suits a background whose colour is known.
     Bare,
+}
+
+/// The key to one panel's symbols. Its entries are placed together, wherever they cover least.
+pub struct Legend {
+    /// Their own positions are not used.
+    pub entries: Vec<Label>,
+    pub area: Rect,
+    /// The distance from one line to the next, in pixels.
+    pub line_spacing: f32,
+    /// The boxes around the actors on this frame, and on a sample of all the shot's frames.
+    pub actors_now: Vec<Rect>,
+    pub actors_ever: Vec<Rect>,
+}
+
+/// A box of pixels. It holds `min`, and ends just before `max`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Rect {
+    pub min: IVec2,
+    pub max: IVec2,
+}
+
+impl Rect {
+    pub fn new(corner: IVec2, size: IVec2) -> Self {
+        Self { min: corner, max: corner + size }
+    }
+
+    /// The box between two corners, rounded to whole pixels.
+    pub fn between(min: Vec2, max: Vec2) -> Self {
+        Self { min: min.round().as_ivec2(), max: max.round().as_ivec2() }
+    }
+
+    pub fn moved(self, offset: IVec2) -> Self {
+        Self { min: self.min + offset, max: self.max + offset }
+    }
+
+    pub fn size(self) -> IVec2 {
+        (self.max - self.min).max(IVec2::ZERO)
+    }
+
+    pub fn area(self) -> i64 {
+        self.size().as_i64vec2().element_product()
+    }
+
+    /// The number of pixels that are in both boxes.
+    pub fn overlap(self, other: Self) -> i64 {
+        Self { min: self.min.max(other.min), max: self.max.min(other.max) }.area()
+    }
 }

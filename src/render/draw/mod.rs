@@ -15,7 +15,7 @@ mod studio;
 
 pub use canvas::Canvas;
 pub use environment::Environment;
-pub use label::{Label, LabelStyle};
+pub use label::{Label, LabelStyle, Legend, Rect};
 pub use lighting::{Lamp, Lighting, MAX_LAMPS};
 pub use list::{DrawList, Floor, Quality};
 pub use mesh::{MeshDraw, Paint, ShadingModel};

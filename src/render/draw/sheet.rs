@@ -1,6 +1,6 @@
 //! A whole picture: panels side by side, with decals and labels over them.
 
-use super::label::Label;
+use super::label::{Label, Legend, Rect};
 use super::list::DrawList;
 use crate::base::color::Color;
 use crate::model::picture::Picture;
@@ -17,6 +17,9 @@ pub struct Sheet {
     /// These are drawn over the panels, and under the labels.
     pub decals: Vec<Decal>,
     pub labels: Vec<Label>,
+    pub legends: Vec<Legend>,
+    /// Legends and floating labels stay out of these boxes, which hold graphs and strips.
+    pub reserved: Vec<Rect>,
     /// These are the bytes of font files, for the scripts that the embedded font lacks.
     pub fonts: Vec<Arc<Vec<u8>>>,
 }
@@ -30,6 +33,8 @@ impl Sheet {
             plate: None,
             decals: Vec::new(),
             labels: Vec::new(),
+            legends: Vec::new(),
+            reserved: Vec::new(),
             fonts: Vec::new(),
         }
     }
@@ -40,6 +45,12 @@ impl Sheet {
 pub enum Decal {
     Block { corner: IVec2, size: [u32; 2], color: Color },
     Picture { corner: IVec2, picture: Arc<Picture> },
+}
+
+impl Decal {
+    pub fn block(rect: Rect, color: Color) -> Self {
+        Self::Block { corner: rect.min, size: rect.size().as_uvec2().into(), color }
+    }
 }
 
 /// One view on a sheet.

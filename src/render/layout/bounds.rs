@@ -51,11 +51,15 @@ pub fn for_each_bounding_point(list: &DrawList, counts: impl Fn(&MeshDraw) -> bo
 pub fn mesh_rect(list: &DrawList, picture_size: UVec2) -> PixelRect {
     let mut min = picture_size.as_vec2();
     let mut max = Vec2::ZERO;
-    for_each_bounding_point(list, |_| true, |point| {
-        let pixel = list.view.pixel(point, picture_size.as_vec2());
-        min = min.min(pixel);
-        max = max.max(pixel);
-    });
+    for_each_bounding_point(
+        list,
+        |_| true,
+        |point| {
+            let pixel = list.view.pixel(point, picture_size.as_vec2());
+            min = min.min(pixel);
+            max = max.max(pixel);
+        },
+    );
     let start = (min - RECT_MARGIN).as_uvec2().min(picture_size);
     // The cast rounds down, so the end needs one more pixel.
     let end = (max + (RECT_MARGIN + 1.0)).as_uvec2().min(picture_size);

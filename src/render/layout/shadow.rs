@@ -143,10 +143,14 @@ fn blur_step(list: &DrawList, square: &ShadowSquare) -> f32 {
 fn set_shadow_bounds(list: &DrawList, key: KeyProjection, square: &ShadowSquare, uniforms: &mut FrameUniforms) {
     let along = key.slant.normalize_or(Vec2::X);
     let mut bounds = Aabb::EMPTY;
-    for_each_bounding_point(list, |mesh| mesh.casts_shadow, |point| {
-        let uv = (key.project(point) - square.corner) / square.side;
-        bounds = bounds.with(Vec3::new(uv.dot(along), uv.dot(along.perp()), 0.0));
-    });
+    for_each_bounding_point(
+        list,
+        |mesh| mesh.casts_shadow,
+        |point| {
+            let uv = (key.project(point) - square.corner) / square.side;
+            bounds = bounds.with(Vec3::new(uv.dot(along), uv.dot(along.perp()), 0.0));
+        },
+    );
     if bounds.is_empty() {
         return;
     }

@@ -17,6 +17,8 @@ use xxhash_rust::xxh3::Xxh3;
 
 /// The picture is this many times as high as the strip of graphs under the panels.
 const HEIGHT_PER_GRAPH_STRIP: u32 = 5;
+/// Text stops shrinking in a small picture, so the strip keeps this many pixels, up to a third of the height.
+const MIN_GRAPH_STRIP: u32 = 108;
 
 #[derive(Clone, Debug)]
 pub struct Plan {
@@ -112,8 +114,8 @@ impl Plan {
     /// The part of the picture that panels share: all but the graph strip under them.
     pub fn panel_area(&self) -> [u32; 2] {
         let [width, height] = self.size;
-        let strip = if self.physics.graphs.is_empty() { 0 } else { height / HEIGHT_PER_GRAPH_STRIP };
-        [width, height - strip]
+        let strip = (height / HEIGHT_PER_GRAPH_STRIP).max(MIN_GRAPH_STRIP.min(height / 3));
+        if self.physics.graphs.is_empty() { self.size } else { [width, height - strip] }
     }
 
     /// The size of one panel, in pixels.
