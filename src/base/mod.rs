@@ -9,5 +9,6 @@ pub mod escape;
 pub mod files;
 pub mod limits;
 pub mod math;
+pub mod path_tokens;
 pub mod pattern;
 pub mod time;

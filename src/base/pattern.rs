@@ -1,15 +1,13 @@
 //! Paths of frame sequences, which have a placeholder for the frame number.
 
 use crate::base::diagnostic::{Error, Result, ensure};
+use crate::base::path_tokens::{PLAIN_BRACE, PathTokens};
 use crate::base::time::FrameSet;
 use crate::base::{files, limits};
 use std::path::{Path, PathBuf};
 
 /// Wider padding is a typing mistake, since a frame number has at most ten characters.
 const MAX_DIGITS: usize = 12;
-pub const SHOT_TOKEN: &str = "{shot}";
-/// This stands for a `{` that starts no token.
-const PLAIN_BRACE: &str = "{{}";
 
 /// A path whose file name may hold `####` or `%04d`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -24,8 +22,8 @@ pub struct Pattern {
 }
 
 impl Pattern {
-    /// Parses the path `written`, which is relative to `folder`. The token `{shot}` in it stands for `shot`.
-    pub fn new(folder: &Path, written: &str, shot: &str) -> Result<Self> {
+    /// Parses the path `written`, which is relative to `folder`.
+    pub fn new(folder: &Path, written: &str, tokens: &PathTokens) -> Result<Self> {
         let name = written.rsplit(std::path::is_separator).next().unwrap_or(written);
         let subfolder = &written[..written.len() - name.len()];
         let (before, digits, after) = split_number(name);
@@ -34,30 +32,30 @@ impl Pattern {
             digits.is_none_or(|digits| digits <= MAX_DIGITS),
             "`{name}` pads the frame number to more than {MAX_DIGITS} digits"
         );
-        // The shot's name is filled in last, so that a `#` in it is not taken for a frame number.
-        let [subfolder, before, after] = [subfolder, before, after].map(|text| expand_tokens(text, shot));
+        // Tokens are filled in last, so that a `#` in their text is not taken for a frame number.
+        let [subfolder, before, after] = [subfolder, before, after].map(|text| tokens.fill(text));
         Ok(Self { folder: folder.join(subfolder?), before: before?, digits, after: after? })
     }
 
     /// Parses a path that will be read. If a file has exactly this name, `#` and `%` in it are plain text.
-    pub fn of_input(folder: &Path, written: &str, shot: &str) -> Result<Self> {
+    pub fn of_input(folder: &Path, written: &str, tokens: &PathTokens) -> Result<Self> {
         let plain = Self::unescape(written);
         if folder.join(&plain).is_file() {
             return Ok(Self { folder: folder.to_owned(), before: plain, digits: None, after: String::new() });
         }
-        Self::new(folder, written, shot)
+        Self::new(folder, written, tokens)
     }
 
     /// Parses a path that is relative to the working directory.
-    pub fn of_path(path: &Path, shot: &str) -> Result<Self> {
+    pub fn of_path(path: &Path, tokens: &PathTokens) -> Result<Self> {
         let written =
             path.to_str().ok_or_else(|| Error::input("an output's path must be valid Unicode").in_file(path))?;
-        Self::new(Path::new(""), written, shot)
+        Self::new(Path::new(""), written, tokens)
     }
 
     /// Parses the path of one file, whose extension must be among `formats`.
-    pub fn single(path: &Path, shot: &str, formats: &[&str]) -> Result<Self> {
-        let pattern = Self::of_path(path, shot)?;
+    pub fn single(path: &Path, tokens: &PathTokens, formats: &[&str]) -> Result<Self> {
+        let pattern = Self::of_path(path, tokens)?;
         pattern.require_single_file()?;
         if formats.contains(&pattern.extension().as_str()) { Ok(pattern) } else { Err(pattern.unknown_format(formats)) }
     }
@@ -70,6 +68,11 @@ impl Pattern {
     /// The inverse of `escape`.
     pub fn unescape(written: &str) -> String {
         written.replace(PLAIN_BRACE, "{")
+    }
+
+    /// Whether any part of `written` may be a token.
+    pub fn has_tokens(written: &str) -> bool {
+        written.replace(PLAIN_BRACE, "").contains('{')
     }
 
     pub fn is_sequence(&self) -> bool {
@@ -157,33 +160,13 @@ fn split_number(name: &str) -> (&str, Option<usize>, &str) {
     printf.unwrap_or((name, None, ""))
 }
 
-/// Replaces `{shot}` and `{{}`, and refuses any other token.
-fn expand_tokens(text: &str, shot: &str) -> Result<String> {
-    let pieces = text.split(PLAIN_BRACE).map(|piece| expand_shot(piece, shot));
-    Ok(pieces.collect::<Result<Vec<_>>>()?.join("{"))
-}
-
-fn expand_shot(text: &str, shot: &str) -> Result<String> {
-    let tokens = text.split('{').skip(1).filter_map(|rest| rest.split_once('}')).map(|(token, _)| token);
-    for token in tokens.filter(|token| token.chars().all(|letter| letter.is_ascii_alphabetic())) {
-        if token != "shot" {
-            let help = format!("the only token is `{SHOT_TOKEN}`; write a plain `{{` as `{PLAIN_BRACE}`");
-            return Err(Error::input(format!("unknown path token `{token}`")).help(help));
-        }
-        ensure!(
-            !shot.contains(['/', '\\', '\0']) && !shot.trim_matches('.').is_empty(),
-            "the shot's name `{shot}` cannot be part of a file's name"
-        );
-    }
-    Ok(text.replace(SHOT_TOKEN, shot))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     fn path(written: &str, shot: &str, frame: i32) -> Result<String> {
-        Ok(Pattern::new(Path::new("take#1"), written, shot)?.path(frame).display().to_string())
+        let tokens = PathTokens(vec![("shot".into(), Some(shot.into()))]);
+        Ok(Pattern::new(Path::new("take#1"), written, &tokens)?.path(frame).display().to_string())
     }
 
     #[test]

@@ -221,6 +221,9 @@ pub struct EncodeArgs {
     /// Repeat the last good frame in place of one that is missing, damaged or of another size
     #[arg(long)]
     pub hold_missing: bool,
+    /// Add burn-ins to frames that have none
+    #[arg(long)]
+    pub burn_in: bool,
     /// Exit with 2, and write nothing, if a frame came from another scene or plate
     #[arg(long)]
     pub strict: bool,
@@ -288,7 +291,7 @@ pub enum SchedulerName {
 
 #[derive(Args)]
 pub struct OutputArgs {
-    /// Where to write; may repeat. #### or %04d is the frame number, {shot} the shot's name
+    /// Where to write; may repeat. #### or %04d is the frame number; {shot}, {version} and other tokens are filled in
     #[arg(short, long = "output", value_name = "OUT")]
     pub outputs: Vec<PathBuf>,
 }

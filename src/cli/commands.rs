@@ -135,6 +135,7 @@ impl CommandRunner<'_> {
         let mut job = self
             .job(&shot, &arguments.frames, &arguments.outputs.outputs)?
             .hold_missing(arguments.hold_missing)
+            .clean_frames(arguments.burn_in)
             .strict(arguments.strict);
         if let Some(path) = &arguments.contact_sheet {
             job = job.contact_sheet(self.arguments.with_folder(path));

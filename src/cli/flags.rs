@@ -44,10 +44,17 @@ impl PictureFlags {
         given([
             ("stage.look", self.look.clone()),
             ("output.quality", self.quality.clone()),
-            ("burn_in", switch(self.burn_in)),
             ("plate.path", self.plate.as_deref().map(quoted)),
         ])
+        .into_iter()
+        .chain(burn_in_overrides(self.burn_in))
+        .collect()
     }
+}
+
+/// `--burn-in` also wins over a `false` in `[output]`. The other outputs keep their own choice.
+pub fn burn_in_overrides(is_on: bool) -> Overrides {
+    given([("burn_in", switch(is_on)), ("output.burn_in", switch(is_on))])
 }
 
 #[derive(Args)]

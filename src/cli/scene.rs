@@ -58,6 +58,7 @@ pub fn open_for_encode(arguments: &EncodeArgs, pattern: &Path) -> Result<Scene> 
     };
     set_all(&mut scene, &arguments.set)?;
     set_all(&mut scene, &arguments.movie.overrides())?;
+    set_all(&mut scene, &flags::burn_in_overrides(arguments.burn_in))?;
     if let Some(fps) = &arguments.fps {
         scene.set("shot.fps", fps)?;
     }

@@ -3,10 +3,11 @@
 use super::palette::TEXT;
 use super::{card, tokens};
 use crate::base::color::Color;
+use crate::base::time::FrameSet;
 use crate::eval::Shot;
 use crate::model::picture::Picture;
 use crate::render::draw::{Decal, Sheet};
-use crate::scene::{Slate, Template};
+use crate::scene::{Slate, Template, Token};
 use glam::{UVec2, Vec2, vec2};
 use std::sync::Arc;
 
@@ -36,15 +37,15 @@ const RULE_THICKNESS: f32 = 2.0;
 const MAX_ROW_PITCH: f32 = 66.0;
 const STACKED_SIDE: f32 = 1200.0;
 
-/// The slate has the size of `thumbnail`. Its tokens are filled in for the first frame of the cut.
-pub fn slate(shot: &Shot, spec: &Slate, thumbnail: &Picture) -> Sheet {
+/// The slate has the size of `thumbnail`. `frames` are those that its movie holds.
+pub fn slate(shot: &Shot, spec: &Slate, frames: &FrameSet, thumbnail: &Picture) -> Sheet {
     let mut sheet = card::blank(shot, thumbnail.size());
     let size = UVec2::from(thumbnail.size()).as_vec2();
     let is_wide = size.x > MIN_WIDE_ASPECT * size.y;
     let scale = if is_wide { (size.y / 1080.0).min(size.x / 1920.0) } else { size.min_element() / STACKED_SIDE };
     let body_corner = vec2(LEFT, BODY_TOP) * size;
     let body = vec2(WIDTH, BODY_HEIGHT) * size;
-    add_title(fill(&spec.title, shot), size, scale, &mut sheet);
+    add_title(fill(&spec.title, shot, frames), size, scale, &mut sheet);
 
     let shares = if is_wide { WIDE_SHARES } else { STACKED_SHARES };
     let [rows_room, picture_room] = shares.map(|share| share * body);
@@ -55,17 +56,24 @@ pub fn slate(shot: &Shot, spec: &Slate, thumbnail: &Picture) -> Sheet {
         body_corner.with_y(body_corner.y + body.y - picture_room.y)
     };
     sheet.decals.push(Decal::Picture { corner: corner.as_ivec2(), picture });
-    add_rows(filled_rows(shot, spec), body_corner, rows_room, scale, &mut sheet);
+    add_rows(filled_rows(shot, spec, frames), body_corner, rows_room, scale, &mut sheet);
     sheet
 }
 
-fn fill(template: &Template, shot: &Shot) -> String {
-    tokens::fill(template, shot, shot.plan.cut().first)
+/// A movie of the whole shot is described by its cut and its handles. Any other is described by the frames that it holds.
+fn fill(template: &Template, shot: &Shot, frames: &FrameSet) -> String {
+    let is_whole = frames.as_slice().len() == shot.plan.frames.count();
+    template.fill(|token| match token {
+        _ if is_whole => tokens::value(token, shot, shot.plan.cut().first),
+        Token::Range => frames.to_string(),
+        Token::Handles => "0".into(),
+        _ => tokens::value(token, shot, frames.span().first),
+    })
 }
 
 /// Gives the heading and the value of each row that has something to say.
-fn filled_rows(shot: &Shot, spec: &Slate) -> Vec<(String, String)> {
-    let rows = spec.rows.iter().map(|(heading, template)| (heading.clone(), fill(template, shot)));
+fn filled_rows(shot: &Shot, spec: &Slate, frames: &FrameSet) -> Vec<(String, String)> {
+    let rows = spec.rows.iter().map(|(heading, template)| (heading.clone(), fill(template, shot, frames)));
     rows.filter(|(heading, value)| !(value.is_empty() || heading == "Handles" && value == "0")).collect()
 }
 

@@ -8,10 +8,12 @@ pub fn fill(template: &Template, shot: &Shot, frame: i32) -> String {
     template.fill(|token| value(token, shot, frame))
 }
 
-fn value(token: Token, shot: &Shot, frame: i32) -> String {
+pub fn value(token: Token, shot: &Shot, frame: i32) -> String {
     let plan = &shot.plan;
     let dailies = &plan.dailies;
     let focal_length = || shot.cameras.focal_length(plan, frame).map(|mm| (mm * 10.0).round() / 10.0);
+    // A scene that only wraps frames from disk does not know their lens.
+    let has_camera = !plan.actors.is_empty() || plan.place.key("arc").is_set() || plan.place.key("camera").is_set();
     match token {
         Token::Shot => plan.name.clone(),
         Token::Version => dailies.version.clone(),
@@ -21,6 +23,7 @@ fn value(token: Token, shot: &Shot, frame: i32) -> String {
         Token::Range => plan.cut().to_string(),
         Token::Handles => plan.handles.to_string(),
         Token::Timecode => dailies.timecode.label(frame),
+        Token::FocalLength | Token::Lens if !has_camera => String::new(),
         Token::FocalLength => focal_length().map_or("ortho".into(), |mm| mm.to_string()),
         Token::Lens => focal_length().map_or("orthographic".into(), |mm| format!("{mm} mm")),
         Token::Camera => plan.cameras[plan.camera_at(frame.into())].name.clone(),

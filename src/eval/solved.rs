@@ -21,7 +21,7 @@ pub struct BakedIk {
 }
 
 /// An actor's handles, solved again for where their targets are on screen.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Contacts {
     /// Its frames are those of the shot, after retimes and holds.
     pub ik: BakedIk,

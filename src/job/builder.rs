@@ -24,7 +24,7 @@ pub enum Event<'a> {
 
 /// Which of a shot's frames to write, and where. Every file appears whole, by a rename, or not at all.
 ///
-/// In a path, `####` or `%04d` stands for the frame number and `{shot}` for the shot's name.
+/// In a path, `####` or `%04d` stands for the frame number. Tokens such as `{shot}` and `{version}` are filled in.
 #[must_use]
 pub struct Job<'a> {
     pub(super) shot: &'a Shot,
@@ -36,6 +36,7 @@ pub struct Job<'a> {
     pub(super) resumes: bool,
     pub(super) holds_missing: bool,
     pub(super) has_rotations: bool,
+    pub(super) has_clean_frames: bool,
     pub(super) is_strict: bool,
     pub(super) adapter: Option<String>,
     listener: Box<dyn Fn(Event) + Sync + 'a>,
@@ -53,6 +54,7 @@ impl<'a> Job<'a> {
             resumes: false,
             holds_missing: false,
             has_rotations: false,
+            has_clean_frames: false,
             is_strict: false,
             adapter: None,
             listener: Box::new(|_| {}),
@@ -96,6 +98,12 @@ impl<'a> Job<'a> {
         Self { has_rotations, ..self }
     }
 
+    /// Tells [`encode`](Self::encode) that frames from another program have no burn-ins yet, so that it adds the scene's.
+    /// Frames from sweatbox say so themselves.
+    pub fn clean_frames(self, has_clean_frames: bool) -> Self {
+        Self { has_clean_frames, ..self }
+    }
+
     /// Makes [`encode`](Self::encode) refuse the frames whose records do not show that they came from this scene.
     pub fn strict(self, is_strict: bool) -> Self {
         Self { is_strict, ..self }
@@ -119,8 +127,9 @@ impl<'a> Job<'a> {
         }
     }
 
+    /// The shot's own warnings are not repeated.
     pub(super) fn send_warnings(&self, warnings: &Warnings) {
-        for warning in warnings.as_slice() {
+        for warning in warnings.as_slice().iter().filter(|warning| !self.shot.warnings().contains(warning)) {
             (self.listener)(Event::Warning(warning));
         }
     }

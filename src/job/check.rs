@@ -5,6 +5,7 @@ use super::deliverables::Deliverables;
 use crate::base::diagnostic::{Result, Warnings};
 use crate::base::time::FrameSet;
 use crate::compose::{self, BurnIns, Plates};
+use crate::eval::Shot;
 use crate::media;
 use crate::model::picture::Picture;
 use crate::render::draw::Sheet;
@@ -23,7 +24,10 @@ impl Job<'_> {
         let deliverables = Deliverables::new(self, plan.size, plan.has_alpha(), &mut warnings)?;
         self.check_plates(&deliverables, &mut warnings)?;
         self.check_sound(&deliverables, &mut warnings)?;
-        self.warn_of_missing_letters(&mut warnings);
+        let groups = deliverables.groups(self.shot);
+        for shot in groups.iter().map(|group| &group.shot).chain(groups.is_empty().then_some(self.shot)) {
+            check_rendition(shot, &mut warnings);
+        }
         self.send_warnings(&warnings);
         Ok(deliverables)
     }
@@ -52,24 +56,33 @@ impl Job<'_> {
         }
         media::check_sound(&audio.path, warnings).map_err(|error| audio.place.locate(error))
     }
+}
 
-    /// Lays out the slate and the first frame's burn-ins, and warns of the letters in them that no font has.
-    fn warn_of_missing_letters(&self, warnings: &mut Warnings) {
-        let plan = &self.shot.plan;
-        let mut sheet = match &plan.dailies.slate {
-            Some(slate) => compose::slate(self.shot, slate, &Picture::from_rgba(1, 1, &[0; 4])),
-            None => Sheet::blank([1; 2], plan.stage.background),
-        };
-        if let Some(burn_ins) = BurnIns::new(self.shot) {
-            burn_ins.draw(plan.cut().first, &mut sheet);
+/// Warns of what is wrong with the pictures of `shot`, which is a rendition.
+pub fn check_rendition(shot: &Shot, warnings: &mut Warnings) {
+    warn_of_missing_letters(shot, warnings);
+    if shot.plan.overlays.iter().flatten().any(|overlay| overlay.needs_masses()) {
+        for baked in shot.cast().iter().filter(|baked| !baked.motion.actor.overlays.is_empty()) {
+            baked.check_dynamics(shot, warnings);
         }
-        let mut typesetter = Typesetter::default();
-        let non_ascii = sheet.labels.iter().filter(|label| !label.text.is_ascii());
-        let missing: String =
-            non_ascii.map(|label| typesetter.missing_letters(&label.text, &plan.dailies.fonts)).collect();
-        if !missing.is_empty() {
-            let warning = plan.place.warning(format!("no font has `{missing}`, so boxes show instead"));
-            warnings.push(warning.help("name a font file in `burn_in.font` or `slate.font`"));
-        }
+    }
+}
+
+/// Lays out the slate and the first frame's burn-ins, and warns of the letters in them that no font has.
+fn warn_of_missing_letters(shot: &Shot, warnings: &mut Warnings) {
+    let plan = &shot.plan;
+    let mut sheet = match &plan.dailies.slate {
+        Some(slate) => compose::slate(shot, slate, &shot.frames(), &Picture::from_rgba(1, 1, &[0; 4])),
+        None => Sheet::blank([1; 2], plan.stage.background),
+    };
+    if let Some(burn_ins) = BurnIns::new(shot) {
+        burn_ins.draw(plan.cut().first, &mut sheet);
+    }
+    let mut typesetter = Typesetter::default();
+    let non_ascii = sheet.labels.iter().filter(|label| !label.text.is_ascii());
+    let missing: String = non_ascii.map(|label| typesetter.missing_letters(&label.text, &plan.dailies.fonts)).collect();
+    if !missing.is_empty() {
+        let warning = plan.place.warning(format!("no font has `{missing}`, so boxes show instead"));
+        warnings.push(warning.help("name a font file in `burn_in.font` or `slate.font`"));
     }
 }

@@ -1,6 +1,7 @@
 //! Lists the files that a job will write, by kind, and checks them before the first frame is made.
 
 use super::builder::Job;
+use super::replaced::warn_of_replaced_movie;
 use super::threads::is_thread_limited;
 use crate::base::choice::name_of;
 use crate::base::diagnostic::{Error, Result, Warning, Warnings, ensure};
@@ -9,7 +10,7 @@ use crate::base::pattern::Pattern;
 use crate::base::time::FrameSet;
 use crate::media::{self, Codec, Container, Encoding, MovieSettings, StillFormat};
 use crate::render::draw::Quality;
-use crate::scene::{Output, Place, Plan};
+use crate::scene::{Output, OutputSettings, Place, Plan, Rendition};
 use std::collections::HashSet;
 use std::path::{Path, PathBuf, absolute};
 
@@ -19,14 +20,18 @@ const DEFAULT_CONTACT_SHEET_FRAMES: usize = 12;
 const MAX_CONTACT_SHEET_FRAMES: usize = 400;
 
 /// A sequence of frames, a single picture or a contact sheet.
+#[derive(Clone)]
 pub struct StillOutput {
     pub pattern: Pattern,
     pub format: StillFormat,
+    pub rendition: Rendition,
     pub frames: FrameSet,
 }
 
+#[derive(Clone)]
 pub struct MovieOutput {
     pub settings: MovieSettings,
+    pub rendition: Rendition,
     pub frames: FrameSet,
     /// The frame that the slate shows as a thumbnail. It is `None` if the movie has no slate.
     pub thumbnail_frame: Option<i32>,
@@ -40,7 +45,7 @@ pub struct Deliverables {
 }
 
 impl Deliverables {
-    /// `size` and `has_alpha` describe the frames that the outputs will get.
+    /// `size` and `has_alpha` describe the frames that the outputs will get, unless one has a size of its own.
     pub fn new(job: &Job, size: [u32; 2], has_alpha: bool, warnings: &mut Warnings) -> Result<Self> {
         job.shot.require_frames(job.frames.as_slice())?;
         if let Some([index, count]) = job.shard {
@@ -65,13 +70,16 @@ impl Deliverables {
                 Error::input(message).help("render frames with -o name.####.png, and then run `sweatbox encode`")
             );
         }
+        for movie in &deliverables.movies {
+            warn_of_replaced_movie(&movie.settings, &movie.frames, &job.shot.plan, warnings);
+        }
         deliverables.warn_of_what_stills_lose(&job.shot.plan, has_alpha, warnings);
         Ok(deliverables)
     }
 
     /// Adds the output as stills or as a movie. An output that gets none of the job's frames is left out.
     fn add(&mut self, job: &Job, request: &OutputRequest, size: [u32; 2], has_alpha: bool) -> Result<()> {
-        let OutputRequest { pattern, encoding, .. } = request;
+        let OutputRequest { pattern, settings: OutputSettings { encoding, rendition, .. }, .. } = request;
         let plan = &job.shot.plan;
         let Some(shard_frames) = job.shard_frames() else { return Ok(()) };
         let is_included = |&frame: &i32| encoding.has_handles || plan.cut().contains(frame);
@@ -84,7 +92,12 @@ impl Deliverables {
                 // All shards write to the same pattern, so it must have room for the whole job's frames.
                 let all_frames = if job.shard.is_some() { &job.frames } else { &frames };
                 pattern.require_room_for(all_frames.as_slice().len())?;
-                self.stills.push(StillOutput { pattern: pattern.clone(), format, frames });
+                self.stills.push(StillOutput {
+                    pattern: pattern.clone(),
+                    format,
+                    rendition: rendition.clone(),
+                    frames,
+                });
             }
             None => self.movies.push(movie_output(job, request, frames, size, has_alpha)?),
         }
@@ -109,8 +122,9 @@ impl Deliverables {
 
     fn warn_of_what_stills_lose(&self, plan: &Plan, has_alpha: bool, warnings: &mut Warnings) {
         // A farm task writes only frames, but the scene's movie is encoded from them later.
-        let is_movie =
-            |output: &Output| StillFormat::from_extension(&output.pattern.extension(), &output.encoding).is_none();
+        let is_movie = |output: &Output| {
+            StillFormat::from_extension(&output.pattern.extension(), &output.settings.encoding).is_none()
+        };
         let has_movie = !self.movies.is_empty() || plan.delivery.outputs.iter().any(is_movie);
         let has_slate_or_sound = plan.dailies.slate.is_some() || plan.dailies.audio.is_some();
         if has_slate_or_sound && !has_movie && !self.stills.is_empty() {
@@ -163,7 +177,8 @@ fn is_for_other_movie(codec: Codec, movie: &Path, plan: &Plan) -> bool {
     let is_movie = |output: &Output| absolute(output.pattern.path(0)).ok() == absolute(movie).ok();
     let holds_codec = |output: &Output| {
         let container = Container::from_extension(&output.pattern.extension());
-        output.encoding.codec == Some(codec) && container.is_some_and(|kind| codec.containers().contains(&kind))
+        output.settings.encoding.codec == Some(codec)
+            && container.is_some_and(|kind| codec.containers().contains(&kind))
     };
     outputs.iter().any(is_movie) && outputs.iter().any(holds_codec)
 }
@@ -175,22 +190,20 @@ fn union<'a>(sets: impl Iterator<Item = &'a FrameSet>) -> Option<FrameSet> {
 /// An output that the job or the scene asks for, before it is checked.
 struct OutputRequest<'a> {
     pattern: Pattern,
-    encoding: Encoding,
+    settings: &'a OutputSettings,
     /// The scene's key for the output. It is `None` for an output that was added to the job.
     place: Option<&'a Place>,
 }
 
 impl<'a> OutputRequest<'a> {
     fn from_scene(output: &'a Output) -> Self {
-        Self { pattern: output.pattern.clone(), encoding: output.encoding, place: Some(&output.place) }
+        Self { pattern: output.pattern.clone(), settings: &output.settings, place: Some(&output.place) }
     }
 
     /// If the scene has an output with the same path, its settings apply.
-    fn from_path(path: &Path, plan: &Plan) -> Result<Self> {
-        let pattern = Pattern::of_path(path, &plan.name)?;
-        let in_scene = plan.delivery.outputs.iter().find(|output| output.pattern.is_same(&pattern));
-        let encoding = in_scene.map_or(plan.delivery.encoding, |output| output.encoding);
-        Ok(Self { pattern, encoding, place: None })
+    fn from_path(path: &Path, plan: &'a Plan) -> Result<Self> {
+        let pattern = Pattern::of_path(path, &plan.tokens)?;
+        Ok(Self { settings: plan.delivery.settings_of(&pattern), pattern, place: None })
     }
 
     fn locate(&self, error: Error) -> Error {
@@ -238,7 +251,7 @@ fn movie_output(
     size: [u32; 2],
     has_alpha: bool,
 ) -> Result<MovieOutput> {
-    let OutputRequest { pattern, encoding, .. } = request;
+    let OutputRequest { pattern, settings: OutputSettings { encoding, rendition, reel }, .. } = request;
     let plan = &job.shot.plan;
     let Some(container) = Container::from_extension(&pattern.extension()) else {
         let known = [&StillFormat::EXTENSIONS[..], &Container::ALL.map(Container::extension)].concat();
@@ -268,15 +281,16 @@ fn movie_output(
         container,
         codec,
         encoding: *encoding,
-        size,
+        size: rendition.size.unwrap_or(size),
         rate: plan.rate,
         has_alpha,
         uses_slow_preset: plan.quality == Quality::High,
         timecode: plan.dailies.timecode.label(first_frame),
+        reel: reel.clone(),
         sound: plan.dailies.audio.as_ref().map(|audio| audio.path.clone()),
         allows_frame_threading: !is_thread_limited(),
     };
-    Ok(MovieOutput { settings, frames, thumbnail_frame })
+    Ok(MovieOutput { settings, rendition: rendition.clone(), frames, thumbnail_frame })
 }
 
 /// The middle of the cut if it is among `frames`, or else the middle of `frames`.
@@ -289,7 +303,7 @@ fn contact_sheet_output(job: &Job, request: &OutputRequest) -> Result<StillOutpu
     let plan = &job.shot.plan;
     let pattern = request.pattern.clone();
     pattern.require_single_file()?;
-    let encoding = Encoding { is_16_bit: false, ..request.encoding };
+    let encoding = Encoding { is_16_bit: false, ..request.settings.encoding };
     let format = match StillFormat::from_extension(&pattern.extension(), &encoding) {
         Some(format) if !format.is_float() => format,
         _ => return Err(pattern.unknown_format(&["png", "jpg"])),
@@ -302,7 +316,7 @@ fn contact_sheet_output(job: &Job, request: &OutputRequest) -> Result<StillOutpu
         "a contact sheet holds at most {MAX_CONTACT_SHEET_FRAMES} frames"
     );
     refuse_overwriting_inputs(plan, &pattern, &frames)?;
-    Ok(StillOutput { pattern, format, frames })
+    Ok(StillOutput { pattern, format, rendition: request.settings.rendition.clone(), frames })
 }
 
 /// Fails if one of the output's files is a file that the scene reads.

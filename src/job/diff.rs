@@ -1,6 +1,7 @@
 //! Compares two pictures or two sequences, in the same way as the golden tests.
 
 use crate::base::diagnostic::{Result, ensure};
+use crate::base::path_tokens::PathTokens;
 use crate::base::pattern::Pattern;
 use crate::base::time::FrameSet;
 use crate::model::picture::Picture;
@@ -54,7 +55,8 @@ impl Diff {
     /// Returns whether the two match, and a report. A frame also differs if only one sequence has it, or if its
     /// sizes differ.
     pub fn compare(&self, first: impl AsRef<Path>, second: impl AsRef<Path>) -> Result<(bool, Report)> {
-        let pattern_of = |path: &Path| Pattern::of_input(Path::new(""), &path.to_string_lossy(), "");
+        let pattern_of =
+            |path: &Path| Pattern::of_input(Path::new(""), &path.to_string_lossy(), &PathTokens::default());
         let inputs = [pattern_of(first.as_ref())?, pattern_of(second.as_ref())?];
         ensure!(
             inputs[0].is_sequence() == inputs[1].is_sequence(),
@@ -92,7 +94,7 @@ impl Diff {
 
     fn checked_output(&self, inputs: &[Pattern; 2], frame_count: usize) -> Result<Option<Pattern>> {
         let Some(path) = &self.output else { return Ok(None) };
-        let output = Pattern::of_path(path, "")?;
+        let output = Pattern::of_path(path, &PathTokens::default())?;
         output.require_room_for(frame_count)?;
         ensure!(inputs.iter().all(|input| !input.is_same(&output)), "the output `{output}` is one of the inputs");
         if output.extension() != "png" {

@@ -1,10 +1,13 @@
 //! Makes a job's movies and contact sheet from frames that are already on disk.
 
 use super::builder::Job;
+use super::check::check_rendition;
+use super::conform::{Conformer, Source};
 use super::deliverables::Deliverables;
+use super::renditions::OutputGroup;
 use super::sequence::SequenceOnDisk;
 use super::sinks::Sink;
-use super::stale::{find_stale_frames, warn_of_mixed_builds};
+use super::stale::{find_stale_frames, is_wrapped, warn_of_mixed_builds};
 use super::timings::{JobSummary, Phase, Timings};
 use crate::base::diagnostic::{Error, Result, Warning, Warnings};
 use crate::base::pattern::Pattern;
@@ -20,13 +23,15 @@ const PLACEHOLDER_SIZE: [u32; 2] = [1920, 1080];
 
 impl Job<'_> {
     /// Makes the movies and the contact sheet from frames on disk, with the colour, slate, timecode and sound of a
-    /// direct render. A frame that is missing, damaged or of another size is an error, unless
+    /// direct render. An output gets its own size, and its burn-ins if the frames have none.
+    ///
+    /// A frame that is missing, damaged or of another size is an error, unless
     /// [`hold_missing`](Self::hold_missing) is set. One from another scene or plate gets a warning, unless
     /// [`strict`](Self::strict) is set.
     pub fn encode(&self, frames: impl AsRef<Path>) -> Result<Report> {
         let timings = Timings::start();
         let mut warnings = Warnings::default();
-        let pattern = Pattern::of_path(frames.as_ref(), &self.shot.plan.name)?;
+        let pattern = Pattern::of_path(frames.as_ref(), &self.shot.plan.tokens)?;
         // This fails with a clear message if the pattern matches no file.
         pattern.frames_on_disk()?;
 
@@ -37,21 +42,38 @@ impl Job<'_> {
         let sequence = timings.measure(Phase::Read, || {
             SequenceOnDisk::check(pattern, &needed_frames, self.holds_missing, &mut warnings)
         })?;
-        match timings.measure(Phase::Read, || find_stale_frames(&sequence, &self.shot.plan)) {
+        let plan = &self.shot.plan;
+        let are_clean = self.has_clean_frames || is_wrapped(&sequence, plan);
+        let source = timings.measure(Phase::Read, || Source::of(&sequence, plan, are_clean));
+        let source_plan = plan.with_rendition(&source.rendition);
+        match timings.measure(Phase::Read, || find_stale_frames(&sequence, &source_plan)) {
             Some(error) if self.is_strict => return Err(error),
             Some(error) => warnings.push(error.into()),
             None => {}
         }
         warn_of_mixed_builds(&sequence, &mut warnings);
-        warn_of_mismatches(&sequence, &self.shot.plan, &mut warnings);
+        warn_of_rate(&sequence, plan, &mut warnings);
         sequence.warn_of_metadata(&mut warnings)?;
 
-        let deliverables = self.deliverables_to_encode(sequence.size, sequence.has_alpha, &mut warnings)?;
+        // Frames that are not at the scene's size keep theirs, unless they belong to an output with a size of its own.
+        let size = if source.rendition.size.is_some() { plan.size } else { sequence.size };
+        let deliverables = self.deliverables_to_encode(size, sequence.has_alpha, &mut warnings)?;
+        let mut groups = deliverables.groups(self.shot);
+        for OutputGroup { rendition, shot, deliverables } in &mut groups {
+            let size = rendition.size.unwrap_or(size);
+            warn_of_size(&sequence, size, shot.plan.size, &mut warnings);
+            shot.plan.size = size;
+            source.warn_of_differences(rendition, &deliverables.names(), &mut warnings);
+            check_rendition(shot, &mut warnings);
+        }
+        if self.has_clean_frames && source.has_burn_in {
+            warnings.push(Warning::new("the frames have burn-ins already, so none are added").at(&sequence.pattern));
+        }
         timings.measure(Phase::Prepare, || self.check_sound(&deliverables, &mut warnings))?;
         deliverables.require_encoders()?;
         self.send_warnings(&warnings);
 
-        self.write_sinks(&sequence, frames.as_slice(), &deliverables, &timings)?;
+        self.write_sinks(&sequence, frames.as_slice(), &source, &groups, &timings)?;
         Ok(timings.report(JobSummary {
             written_frames: frames.as_slice().len(),
             kept_frames: 0,
@@ -77,27 +99,38 @@ impl Job<'_> {
         &self,
         sequence: &SequenceOnDisk,
         frames: &[i32],
-        deliverables: &Deliverables,
+        source: &Source,
+        groups: &[OutputGroup],
         timings: &Timings,
     ) -> Result<()> {
         let read = |frame: i32| sequence.picture(frame);
-        let mut sinks =
-            timings.measure(Phase::Prepare, || Sink::open_all(self.shot, deliverables, sequence.size, read))?;
+        let mut writers = Vec::new();
+        for OutputGroup { shot, deliverables, .. } in groups {
+            let mut conformer = Conformer::new(shot, source, sequence.has_alpha);
+            let thumbnail = |frame: i32| Ok(conformer.conform(frame, &read(frame)?).into_owned());
+            let sinks = timings.measure(Phase::Prepare, || Sink::open_all(shot, deliverables, thumbnail))?;
+            writers.push((conformer, sinks));
+        }
         let on_frame_done = self.start_progress(0, frames.len());
         for batch in frames.chunks(rayon::current_num_threads().min(MAX_BATCH_FRAMES)) {
             let pictures =
                 timings.measure(Phase::Read, || batch.par_iter().copied().map(read).collect::<Result<Vec<_>>>())?;
             for (&frame, picture) in batch.iter().zip(&pictures) {
-                timings.measure(Phase::Movies, || sinks.iter_mut().try_for_each(|sink| sink.push(frame, picture)))?;
+                for (conformer, sinks) in &mut writers {
+                    timings.measure(Phase::Movies, || {
+                        let picture = conformer.conform(frame, picture);
+                        sinks.iter_mut().try_for_each(|sink| sink.push(frame, &picture))
+                    })?;
+                }
                 on_frame_done();
             }
         }
-        timings.measure(Phase::Movies, || sinks.into_iter().try_for_each(Sink::finish))
+        timings.measure(Phase::Movies, || writers.into_iter().flat_map(|(_, sinks)| sinks).try_for_each(Sink::finish))
     }
 }
 
-/// Warns if the frames' rate is unknown, or if their rate or size is not the scene's.
-fn warn_of_mismatches(sequence: &SequenceOnDisk, plan: &Plan, warnings: &mut Warnings) {
+/// Warns if the frames' rate is unknown, or is not the scene's.
+fn warn_of_rate(sequence: &SequenceOnDisk, plan: &Plan, warnings: &mut Warnings) {
     let scene_gives_rate = !plan.actors.is_empty() || plan.place.key("shot").key("fps").is_set();
     match sequence.rate {
         None if !scene_gives_rate => {
@@ -110,11 +143,17 @@ fn warn_of_mismatches(sequence: &SequenceOnDisk, plan: &Plan, warnings: &mut War
         }
         _ => {}
     }
-    if sequence.size != plan.size {
-        let [width, height] = sequence.size;
-        let [scene_width, scene_height] = plan.size;
-        let message =
-            format!("the frames are {width}x{height}, and are not scaled to the scene's {scene_width}x{scene_height}");
-        warnings.push(Warning::new(message).at(&sequence.pattern));
-    }
+}
+
+/// `size` is the one that an output gets, and `wanted` the one that the scene gives it.
+fn warn_of_size(sequence: &SequenceOnDisk, size: [u32; 2], wanted: [u32; 2], warnings: &mut Warnings) {
+    let [frames, scenes] = [sequence.size, wanted].map(|[width, height]| format!("{width}x{height}"));
+    let message = if size != wanted {
+        format!("the frames are {frames}, and are not scaled to the scene's {scenes}")
+    } else if size[0] > sequence.size[0] {
+        format!("the frames are {frames}, and are scaled up to {scenes}")
+    } else {
+        return;
+    };
+    warnings.push(Warning::new(message).at(&sequence.pattern));
 }

@@ -11,8 +11,11 @@ impl Job<'_> {
     pub fn export(&self) -> Result<()> {
         let frames = self.frames.as_slice();
         self.shot.require_frames(frames)?;
-        let patterns =
-            self.outputs.iter().map(|path| Pattern::of_path(path, &self.shot.plan.name)).collect::<Result<Vec<_>>>()?;
+        let patterns = self
+            .outputs
+            .iter()
+            .map(|path| Pattern::of_path(path, &self.shot.plan.tokens))
+            .collect::<Result<Vec<_>>>()?;
         if patterns.is_empty() {
             return Err(Error::input("there is no output").help("add -o mesh.####.obj, -o joints.csv or -o baked.glb"));
         }

@@ -17,7 +17,8 @@ static BUILD: LazyLock<u64> = LazyLock::new(|| match buildid::build_id() {
 
 /// `scene` is the plan's fingerprint, and `plate` the frame's `plate_hash`.
 pub fn stamp(plan: &Plan, scene: u128, plate: u128, frame: i32, format: StillFormat) -> Stamp {
-    let details = StampDetails { frame, build: *BUILD, format: xxh3_64(format.resume_key().as_bytes()) };
+    let format = xxh3_64(format.resume_key().as_bytes());
+    let details = StampDetails { frame, build: *BUILD, format, has_burn_in: plan.dailies.burn_in.is_some() };
     Stamp { scene, plate, rate: plan.rate, details: Some(details) }
 }
 

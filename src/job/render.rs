@@ -3,6 +3,7 @@
 use super::builder::Job;
 use super::deliverables::Deliverables;
 use super::pipeline::FramePipeline;
+use super::renditions::OutputGroup;
 use super::sinks::Sink;
 use super::stills::StillWriter;
 use super::timings::{JobSummary, Phase, Timings};
@@ -36,40 +37,62 @@ impl Job<'_> {
             return Err(Error::input("there is no output").help(help));
         }
         deliverables.require_encoders()?;
-        let mut stills = timings.measure(Phase::Prepare, || StillWriter::new(&shot.plan, &deliverables.stills));
-        if self.resumes {
-            timings.measure(Phase::Read, || stills.find_current_files())?;
-        }
+        let groups = timings.measure(Phase::Prepare, || deliverables.groups(shot));
+        let passes = groups.iter().map(|group| Pass::new(group, self.resumes, &timings)).collect::<Result<Vec<_>>>()?;
 
-        let (frames, kept_frames) = frames_to_draw_and_keep(&deliverables, &stills);
-        let on_frame_done = self.start_progress(kept_frames.len(), kept_frames.len() + frames.len());
+        let kept_count: usize = passes.iter().map(|pass| pass.kept_frames.len()).sum();
+        let drawn_count: usize = passes.iter().map(|pass| pass.frames.len()).sum();
+        let on_frame_done = self.start_progress(kept_count, kept_count + drawn_count);
         let mut adapter = None;
-        if !frames.is_empty() {
+        if drawn_count > 0 {
             let renderer = match open_renderer {
                 Some(renderer) => renderer,
                 None => &mut timings.measure(Phase::Prepare, || Renderer::new(self.adapter.as_deref()))?,
             };
-            let mut sinks = timings.measure(Phase::Prepare, || {
-                Sink::open_all(shot, &deliverables, shot.plan.size, |frame| renderer.render(shot, frame))
-            })?;
-            let pipeline = FramePipeline {
-                shot,
-                frames: &frames,
-                stills: &stills,
-                timings: &timings,
-                on_frame_done: &on_frame_done,
-            };
-            pipeline.run(renderer, &mut sinks)?;
-            timings.measure(Phase::Movies, || sinks.into_iter().try_for_each(Sink::finish))?;
+            for pass in passes.iter().filter(|pass| !pass.frames.is_empty()) {
+                pass.run(renderer, &timings, &on_frame_done)?;
+            }
             adapter = Some(renderer.adapter().to_owned());
         }
+        let count = |frames: Option<FrameSet>| frames.map_or(0, |frames| frames.as_slice().len());
+        let written_frames = count(FrameSet::collect(passes.iter().flat_map(|pass| pass.frames.iter().copied())));
         Ok(timings.report(JobSummary {
-            written_frames: frames.len(),
-            kept_frames: kept_frames.len(),
+            written_frames,
+            kept_frames: count(deliverables.all_frames()) - written_frames,
             adapter,
             outputs: deliverables.names(),
             loading_seconds: shot.loading_seconds,
         }))
+    }
+}
+
+/// One run through the shot, for one group of outputs.
+struct Pass<'a> {
+    group: &'a OutputGroup,
+    stills: StillWriter<'a>,
+    /// The frames to draw.
+    frames: Vec<i32>,
+    kept_frames: Vec<i32>,
+}
+
+impl<'a> Pass<'a> {
+    fn new(group: &'a OutputGroup, resumes: bool, timings: &Timings) -> Result<Self> {
+        let OutputGroup { shot, deliverables, .. } = group;
+        let mut stills = timings.measure(Phase::Prepare, || StillWriter::new(&shot.plan, &deliverables.stills));
+        if resumes {
+            timings.measure(Phase::Read, || stills.find_current_files())?;
+        }
+        let (frames, kept_frames) = frames_to_draw_and_keep(deliverables, &stills);
+        Ok(Self { group, stills, frames, kept_frames })
+    }
+
+    fn run(&self, renderer: &mut Renderer, timings: &Timings, on_frame_done: &(dyn Fn() + Sync)) -> Result<()> {
+        let OutputGroup { shot, deliverables, .. } = self.group;
+        let mut sinks = timings
+            .measure(Phase::Prepare, || Sink::open_all(shot, deliverables, |frame| renderer.render(shot, frame)))?;
+        let pipeline = FramePipeline { shot, frames: &self.frames, stills: &self.stills, timings, on_frame_done };
+        pipeline.run(renderer, &mut sinks)?;
+        timings.measure(Phase::Movies, || sinks.into_iter().try_for_each(Sink::finish))
     }
 }
 

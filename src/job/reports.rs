@@ -2,6 +2,7 @@
 
 use crate::base::diagnostic::{Error, Result};
 use crate::base::files;
+use crate::base::path_tokens::PathTokens;
 use crate::base::pattern::Pattern;
 use crate::compose::thumbnail;
 use crate::render::Renderer;
@@ -18,7 +19,7 @@ impl Analysis<'_> {
     /// Writes `.json`, `.csv` or one self-contained `.html` page to each path. `adapter` draws the page's thumbnails.
     pub fn write(&self, paths: &[impl AsRef<Path>], adapter: Option<&str>) -> Result<()> {
         let first = self.shots.first().ok_or_else(|| Error::input("there is no shot to report on"))?;
-        for pattern in checked_patterns(paths, &first.shot.plan.name, &["json", "csv", "html"])? {
+        for pattern in checked_patterns(paths, &first.shot.plan.tokens, &["json", "csv", "html"])? {
             let path = pattern.path(0);
             match pattern.extension().as_str() {
                 "json" => write_json(&path, &self.report())?,
@@ -50,7 +51,7 @@ impl Analysis<'_> {
 impl Comparison<'_> {
     /// Writes `.json` or one self-contained `.html` page to each path. `adapter` draws the page's close-ups.
     pub fn write(&self, paths: &[impl AsRef<Path>], adapter: Option<&str>) -> Result<()> {
-        for pattern in checked_patterns(paths, self.name, &["json", "html"])? {
+        for pattern in checked_patterns(paths, &self.plan.tokens, &["json", "html"])? {
             let path = pattern.path(0);
             match pattern.extension().as_str() {
                 "json" => write_json(&path, &self.report())?,
@@ -77,8 +78,8 @@ impl Comparison<'_> {
 }
 
 /// Checks all paths at once, so that a bad one is reported before any file is written.
-fn checked_patterns(paths: &[impl AsRef<Path>], shot_name: &str, extensions: &[&str]) -> Result<Vec<Pattern>> {
-    paths.iter().map(|path| Pattern::single(path.as_ref(), shot_name, extensions)).collect()
+fn checked_patterns(paths: &[impl AsRef<Path>], tokens: &PathTokens, extensions: &[&str]) -> Result<Vec<Pattern>> {
+    paths.iter().map(|path| Pattern::single(path.as_ref(), tokens, extensions)).collect()
 }
 
 fn write_json(path: &Path, report: &Report) -> Result<()> {

@@ -17,12 +17,11 @@ pub enum Sink<'a> {
 }
 
 impl<'a> Sink<'a> {
-    /// Opens every movie, with its slate, and the contact sheet. `size` is the size of the frames.
+    /// Opens every movie, with its slate, and the contact sheet.
     /// `picture_of` returns the picture of a frame, for a slate's thumbnail.
     pub fn open_all(
         shot: &'a Shot,
         deliverables: &'a Deliverables,
-        size: [u32; 2],
         mut picture_of: impl FnMut(i32) -> Result<Picture>,
     ) -> Result<Vec<Self>> {
         let mut sinks = Vec::new();
@@ -32,14 +31,14 @@ impl<'a> Sink<'a> {
             if let Some(slate) = &shot.plan.dailies.slate
                 && let Some(frame) = output.thumbnail_frame
             {
-                let sheet = compose::slate(shot, slate, &picture_of(frame)?);
+                let sheet = compose::slate(shot, slate, &output.frames, &picture_of(frame)?);
                 movie.push(&Typesetter::default().picture(&sheet), None)?;
             }
             sinks.push(Self::Movie { output, movie, plan: &shot.plan });
         }
         if let Some(output) = &deliverables.contact_sheet {
             clear_leftovers_of(&output.pattern.path(0));
-            let builder = ContactSheetBuilder::new(shot, output.frames.as_slice().len(), size);
+            let builder = ContactSheetBuilder::new(shot, output.frames.as_slice().len(), shot.plan.size);
             sinks.push(Self::ContactSheet { output, builder });
         }
         Ok(sinks)

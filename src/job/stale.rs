@@ -12,12 +12,20 @@ const RENDER_AGAIN: &str = "`render --resume` renders the stale ones again";
 /// Gives an error that names the stale frames, or `None` if there are none.
 /// If the scene only wraps these frames, they are compared with each other instead.
 pub fn find_stale_frames(sequence: &SequenceOnDisk, plan: &Plan) -> Option<Error> {
-    let is_plate = plan.dailies.plate.as_ref().is_some_and(|plate| plate.pattern.is_same(&sequence.pattern));
-    let faults = if is_plate { compare_with_each_other(&sequence.stamps) } else { compare_with_scene(sequence, plan) };
+    let faults = if is_wrapped(sequence, plan) {
+        compare_with_each_other(&sequence.stamps)
+    } else {
+        compare_with_scene(sequence, plan)
+    };
     if faults.is_empty() {
         return None;
     }
     Some(Error::input(faults.join("; ")).help(RENDER_AGAIN).at(&sequence.pattern))
+}
+
+/// Whether the scene only wraps these frames, as its plate.
+pub fn is_wrapped(sequence: &SequenceOnDisk, plan: &Plan) -> bool {
+    plan.dailies.plate.as_ref().is_some_and(|plate| plate.pattern.is_same(&sequence.pattern))
 }
 
 fn compare_with_scene(sequence: &SequenceOnDisk, plan: &Plan) -> Vec<String> {

@@ -36,6 +36,7 @@ pub struct MovieSettings {
     pub uses_slow_preset: bool,
     /// The timecode of the first frame.
     pub timecode: String,
+    pub reel: Option<String>,
     pub sound: Option<PathBuf>,
     /// Whether the encoder may use frame threading, which keeps its threads busy while the next frame renders.
     pub allows_frame_threading: bool,

@@ -8,6 +8,7 @@ use super::print::print;
 use super::spec::{self, ScenePath, SceneSpec, ViewSpec};
 use super::{check, identity};
 use crate::base::diagnostic::{Error, Result, Warnings};
+use crate::base::path_tokens::PathTokens;
 use crate::base::pattern::Pattern;
 use crate::base::time::FrameSet;
 use crate::base::{files, limits};
@@ -63,7 +64,7 @@ impl Scene {
     pub fn around_frames(pattern: impl AsRef<Path>, frames: Option<&FrameSet>) -> Result<Self> {
         let path = pattern.as_ref();
         let place = path.display().to_string();
-        let pattern = Pattern::of_path(path, "")?;
+        let pattern = Pattern::of_path(path, &PathTokens::default())?;
         let found = pattern.frames_on_disk()?;
         let first_readable = found.as_slice().iter().find_map(|&frame| {
             let bytes = files::read_bytes(&pattern.path(frame)).ok()?;
@@ -108,7 +109,7 @@ impl Scene {
     }
 
     /// The scene with its overrides as TOML. Paths are absolute, so that the text works from any folder.
-    /// The artist and the date of a burn-in or slate are written out, so that it gives the same pictures anywhere.
+    /// The artist and the date of a burn-in, slate or path are written out, so that it gives the same pictures anywhere.
     pub fn to_toml(&self) -> Result<String> {
         self.to_toml_with(&mut ScenePath::absolute_text)
     }
@@ -131,6 +132,16 @@ impl Scene {
     /// The JSON Schema of scene files, for editors.
     pub fn json_schema() -> String {
         format!("{:#}", spec::editor_schema::<SceneSpec>())
+    }
+
+    /// Gives the output `to` the size, burn-ins and overlays of the output `from`. Both are names in `outputs`.
+    pub(crate) fn copy_rendition(&mut self, from: &str, to: &str) -> Result<()> {
+        for key in ["size", "burn_in", "overlay"] {
+            if let Some(value) = self.document.find(&["outputs", from, key]).cloned() {
+                merge::set(&mut self.document, &["outputs", to, key], value)?;
+            }
+        }
+        Ok(())
     }
 
     /// Whether `path` is the scene's own file or one that it includes.
@@ -166,7 +177,7 @@ impl Scene {
         let spec = self.spec()?;
         let mut plan = self.check_document(document, &spec, warnings)?;
         plan.sources = self.files().cloned().collect();
-        plan.identity = identity::of(with_artist_and_date(spec.clone()), &plan);
+        plan.identity = identity::of(spec.clone(), &plan);
         let mut views = Vec::new();
         for (name, view) in spec.view.iter() {
             require_known_actors(name, view, &plan)?;
@@ -209,9 +220,14 @@ fn around_model(model: &Path) -> Result<Value> {
     Ok(document)
 }
 
-/// Fills in the artist and the date where a burn-in or slate shows them, since their defaults differ between machines.
+/// Fills in the artist and the date where a burn-in, slate or path may show them, since their defaults differ between machines.
 fn with_artist_and_date(mut spec: SceneSpec) -> SceneSpec {
-    if spec::switched_on(&spec.burn_in).is_some() || spec::switched_on(&spec.slate).is_some() {
+    let outputs = spec.outputs.iter().map(|(_, output)| output).chain([&spec.output]);
+    let has_burn_in =
+        outputs.map(|output| &output.burn_in).chain([&spec.burn_in]).any(|table| spec::switched_on(table).is_some());
+    let all_text = serde_json::to_string(&spec).unwrap_or_default();
+    let has_token = ["{artist}", "{date}"].iter().any(|token| all_text.contains(token));
+    if has_burn_in || has_token || spec::switched_on(&spec.slate).is_some() {
         spec.shot.artist = Some(check::artist(&spec));
         spec.shot.date = Some(check::date(&spec));
     }

@@ -1,24 +1,29 @@
 //! The keys of a scene that affect its frames, as text. A resume record holds a hash of it.
 
 use super::plan::Plan;
-use super::spec::{ScenePath, SceneSpec};
+use super::spec::{BurnInSpec, ScenePath, SceneSpec};
 use crate::base::choice::name_of;
+use crate::base::path_tokens::PathTokens;
 use serde_json::Value;
 
-/// Leaves out the keys that only affect movies and sheets. The contents of files are hashed separately.
+/// Leaves out the keys that only affect movies and sheets, and those in which outputs can differ.
+/// The contents of files are hashed separately.
 pub fn of(mut spec: SceneSpec, plan: &Plan) -> String {
-    (spec.output, spec.outputs, spec.contact_sheet, spec.audio, spec.slate) = Default::default();
-    spec.shot.fps = None;
-    if plan.dailies.burn_in.is_some() {
-        spec.shot.name = Some(plan.name.clone());
-    } else {
-        spec.shot.name = None;
-        (spec.shot.artist, spec.shot.date, spec.shot.version, spec.shot.timecode, spec.variables) = Default::default();
-    }
+    (spec.output, spec.outputs, spec.contact_sheet, spec.audio, spec.slate, spec.burn_in) = Default::default();
+    (spec.shot.name, spec.shot.fps) = Default::default();
+    (spec.shot.artist, spec.shot.date, spec.shot.version, spec.shot.timecode, spec.variables) = Default::default();
     let mut keys = serde_json::to_value(&spec).unwrap_or_default();
     simplify(&mut keys);
+    // The scene's size counts for every output, because the cameras are framed for it.
     let [width, height] = plan.size;
     format!("{keys} {width}x{height} {} {}", name_of(plan.quality), plan.rate)
+}
+
+/// The keys of a burn-in, with the keys of the scene that only burn-ins show.
+pub fn of_burn_in(spec: &BurnInSpec, scene: &SceneSpec, tokens: &PathTokens) -> String {
+    let mut keys = serde_json::json!([spec, scene.shot.timecode, tokens.0]);
+    simplify(&mut keys);
+    keys.to_string()
 }
 
 /// Keeps only the file name of each path, so that a project can be moved or mounted elsewhere.

@@ -70,6 +70,7 @@ impl Scene {
             let is_keyed = [&spec.position, &spec.rotation].into_iter().flatten().any(|keyed| !keyed.keys().is_empty());
             is_keyed || !model.clips.is_empty() || has_joints(model)
         })?;
+        self.document.remove(&["output", "overlay"]);
         let overlays = if overlays == "none" { "" } else { overlays };
         names.iter().try_for_each(|name| self.set_by_flag("--overlay", &["actor", name, "overlay"], overlays))
     }

@@ -26,7 +26,7 @@ pub enum Token {
 }
 
 impl Token {
-    const ALL: [Self; 16] = [
+    pub const ALL: [Self; 16] = [
         Self::Shot,
         Self::Version,
         Self::Artist,
@@ -81,6 +81,10 @@ impl Template {
         }
         pieces.push((rest.replace("}}", "}"), None));
         Ok(Self(pieces))
+    }
+
+    pub fn tokens(&self) -> impl Iterator<Item = Token> {
+        self.0.iter().filter_map(|&(_, token)| token)
     }
 
     pub fn is_empty(&self) -> bool {

@@ -182,3 +182,23 @@ fn a_failed_write_to_standard_output_is_the_machines_fault() {
     let closed = Command::new(env!("CARGO_BIN_EXE_sweatbox")).arg("schema").stdout(writer).output().unwrap();
     assert!(closed.status.success() && closed.stderr.is_empty(), "{closed:?}");
 }
+
+#[test]
+fn outputs_with_their_own_pictures_and_tokens_come_out_as_from_a_direct_render() {
+    let folder = Folder::new();
+    let scene = "shot = { frames = '1-3', version = 'v002' }
+                 actor.a = { model = 'builtin:arm', overlay = 'skeleton' }
+                 burn_in.text_size = 120
+                 slate = true
+                 output = { size = [128, 72], path = '{version}/{date}_{size}.gif', burn_in = false, overlay = false }
+                 outputs.review = { size = '96x54', path = '{version}/{date}_{size}.gif', burn_in = true, overlay = true }";
+    folder.write("s.toml", scene);
+    succeeds(&folder, "", "SOURCE_DATE_EPOCH=0 sweatbox render s.toml; mv v002 direct");
+    assert_eq!(folder.names("direct"), ["1970-01-01_128x72.gif", "1970-01-01_96x54.gif"]);
+    // The tasks run on another day than the one on which the job was written.
+    let job = succeeds(&folder, "", "SOURCE_DATE_EPOCH=0 sweatbox farm s.toml --for openjd");
+    run_openjd_job(&job.parse().unwrap(), str::to_owned);
+    for name in folder.names("direct") {
+        assert!(folder.read(&format!("v002/{name}")) == folder.read(&format!("direct/{name}")), "{name}");
+    }
+}

@@ -36,6 +36,7 @@ mod masses;
 mod materials;
 mod merging;
 mod movies;
+mod outputs;
 mod pictures;
 mod plates;
 mod polygons;

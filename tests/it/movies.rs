@@ -426,3 +426,15 @@ fn the_shortest_h265_movies_start_at_time_zero() {
         assert_eq!(shown(&folder, "a.mp4"), [1, 2, 3][..count as usize]);
     }
 }
+
+#[test]
+fn a_reel_name_is_written_for_editorial() {
+    let folder = Folder::new();
+    let render = "render builtin:box --size 64x64 --set shot.name=sh010 --set output.reel=A_{shot}";
+    folder.run(&format!("{render} -o a.mov -o a.mp4 -o a.webm"));
+    for (movie, entries) in [("a.mov", "stream_tags"), ("a.mp4", "format_tags"), ("a.webm", "stream_tags")] {
+        let found = tool(&folder, "ffprobe", movie, &format!("-show_entries {entries}=reel_name -of csv=p=0"));
+        assert_eq!(String::from_utf8(found).unwrap().trim(), "A_sh010", "{movie}");
+    }
+    folder.refuses(&format!("{render}{{frame}} -o a.mov"), &["changes from frame to frame"]);
+}

@@ -19,17 +19,19 @@ const WITNESS_SLOPE: f32 = 0.55;
 /// It leaves this many subject sizes around the shot camera, for the symbol that is drawn there.
 const WITNESS_MARGIN: f32 = 0.2;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Cameras {
     /// One for each of the plan's cameras.
     rigs: Vec<CameraRig>,
     /// A still view from outside, if any camera asks for one.
     witness: Option<CameraView>,
+    /// The aspect ratio of the panel that the cameras were framed for.
+    aspect: f32,
 }
 
 impl Cameras {
     pub fn bake(plan: &Plan, motions: &[Motion], mass_cache: &MassCache, action: &Action) -> Result<Self> {
-        let mut cameras = Self { rigs: Vec::new(), witness: None };
+        let mut cameras = Self { rigs: Vec::new(), witness: None, aspect: plan.aspect() };
         for (index, camera) in plan.cameras.iter().enumerate() {
             let samples = samples_of_camera(plan, action, index);
             cameras.rigs.push(CameraRig::bake(camera, plan, motions, mass_cache, action, &samples)?);
@@ -50,9 +52,11 @@ impl Cameras {
         if plan.cameras[plan.camera_at(frame.into())].is_witnessed { self.witness } else { None }
     }
 
-    /// The view that the picture shows.
+    /// The view that the picture shows. In an output of another shape it keeps its width, as a plate does.
     pub fn displayed_view(&self, plan: &Plan, frame: i32) -> CameraView {
-        self.witness_view(plan, frame).unwrap_or_else(|| self.view(plan, frame))
+        let mut view = self.witness_view(plan, frame).unwrap_or_else(|| self.view(plan, frame));
+        view.projection.half_extent.y *= self.aspect / plan.aspect();
+        view
     }
 
     /// The focal length in millimetres. It is `None` for an orthographic camera.

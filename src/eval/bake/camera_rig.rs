@@ -27,7 +27,7 @@ const MAX_HIDDEN_SHARE: f32 = 0.1;
 /// The lowest share of the action's height is not checked, since feet touch the set.
 const FOOT_SHARE: f32 = 0.3;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct CameraRig {
     camera: Camera,
     frames: FrameRange,

@@ -22,6 +22,7 @@ mod holds;
 mod masses;
 mod posing;
 mod references;
+mod rendition;
 mod scenery;
 mod sets;
 mod shot;

@@ -29,7 +29,7 @@ pub struct Shot {
     pub(super) warnings: Warnings,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct BakedActor {
     pub motion: Motion,
     pub poses: PoseFrames,
@@ -39,8 +39,9 @@ pub struct BakedActor {
     pub(super) contacts: Option<Contacts>,
     /// For each of the motion's rides, the grip that leaves no jump on screen.
     pub(super) shown_grips: Vec<Grip>,
-    dynamics: OnceLock<Result<Dynamics>>,
-    skin: OnceLock<SkinAnalysis>,
+    /// The copies for a shot's renditions share these two, so each is computed once.
+    dynamics: Arc<OnceLock<Result<Dynamics>>>,
+    skin: Arc<OnceLock<SkinAnalysis>>,
 }
 
 impl Shot {
@@ -103,8 +104,8 @@ impl BakedActor {
             poses,
             auto_stick_frames: Vec::new(),
             contacts: None,
-            dynamics: OnceLock::new(),
-            skin: OnceLock::new(),
+            dynamics: Arc::default(),
+            skin: Arc::default(),
         }
     }
 

@@ -19,7 +19,7 @@ const MAX_WINDOW_FRAMES: f64 = 2000.0;
 const MIN_DETERMINANT: f64 = 1e-9;
 
 /// What a camera follows. Each list has one value for each frame of the shot, or is empty.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct TrackedPath {
     pub points: Vec<Vec3>,
     /// For a close-up, how many metres around the point must be in the picture.

@@ -1,7 +1,7 @@
 //! The folders that a job reads and writes in, as variables that a scheduler can map to a node's own paths.
 
 use crate::base::diagnostic::Result;
-use crate::base::pattern::{Pattern, SHOT_TOKEN};
+use crate::base::pattern::Pattern;
 use crate::scene::ScenePath;
 use std::path::{Path, PathBuf};
 
@@ -15,7 +15,7 @@ impl MappedFolders {
         let mut folders = Vec::new();
         for path in paths.iter().filter(|path| path.builtin().is_none()) {
             let pattern = path.absolute_pattern()?;
-            let is_fixed = |folder: &&Path| !folder.to_string_lossy().contains(SHOT_TOKEN);
+            let is_fixed = |folder: &&Path| !Pattern::has_tokens(&folder.to_string_lossy());
             folders.extend(Path::new(&pattern).ancestors().skip(1).find(is_fixed).map(Path::to_owned));
         }
         loop {

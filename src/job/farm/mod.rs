@@ -60,7 +60,8 @@ impl Default for Farm {
 
 impl Farm {
     /// Returns the job's text: chunks that render the scene's frames, and then an encode for each of its movies.
-    /// If the scene writes no suitable frames, they go in a folder beside its first movie. `warn` receives the warnings.
+    /// If the scene writes no suitable frames, they go in a folder beside the first movie that needs them.
+    /// `warn` receives the warnings.
     pub fn job(&self, scene: Scene, scheduler: Scheduler, warn: impl Fn(&Warning) + Sync) -> Result<String> {
         ensure!(self.chunk > 0, "a chunk must be at least 1 frame");
         let shot = Shot::new(&scene)?;
@@ -121,27 +122,30 @@ impl Farm {
         }
 
         let mut still_paths: Vec<ScenePath> = stills.iter().map(|output| output.path.clone()).collect();
+        let usable = stills.iter().filter(|output| can_encode_from(output, plan));
+        let mut sources: Vec<_> = usable.map(|output| (&output.settings.rendition, output.path.clone())).collect();
         let mut encode_arguments = Vec::new();
-        if let Some(&(_, first)) = encoded.first() {
-            let source = match stills.iter().find(|output| can_encode_from(output, plan)) {
-                Some(output) => output.path.clone(),
+        for (flag, output) in encoded {
+            // Each movie is made from frames with its own size, burn-ins and overlays, as in a direct render.
+            let rendition = &output.settings.rendition;
+            let source = match sources.iter().find(|(shown, _)| *shown == rendition) {
+                Some((_, path)) => path.clone(),
                 None => {
-                    let path = add_frames_beside(first, &mut scene)?;
+                    let path = add_frames_beside(output, still_paths.len() - stills.len(), &mut scene)?;
                     still_paths.push(path.clone());
+                    sources.push((rendition, path.clone()));
                     path
                 }
             };
-            for (flag, output) in encoded {
-                let mut arguments = vec![
-                    Argument::Path(source.clone()),
-                    Argument::word(format!("--frames={frames}")),
-                    Argument::word("--strict"),
-                    Argument::word(flag),
-                    Argument::Path(output.path.clone()),
-                ];
-                arguments.extend(self.machine_flags());
-                encode_arguments.push(arguments);
-            }
+            let mut arguments = vec![
+                Argument::Path(source),
+                Argument::word(format!("--frames={frames}")),
+                Argument::word("--strict"),
+                Argument::word(flag),
+                Argument::Path(output.path.clone()),
+            ];
+            arguments.extend(self.machine_flags());
+            encode_arguments.push(arguments);
         }
         let mut render_arguments: Vec<Argument> =
             still_paths.into_iter().flat_map(|path| [Argument::word("-o"), Argument::Path(path)]).collect();
@@ -194,21 +198,26 @@ fn encoded_outputs<'a>(plan: &'a Plan, deliverables: &Deliverables) -> Vec<(&'st
 }
 
 fn still_format(output: &Output) -> Option<StillFormat> {
-    StillFormat::from_extension(&output.pattern.extension(), &output.encoding)
+    StillFormat::from_extension(&output.pattern.extension(), &output.settings.encoding)
 }
 
 /// Only a complete sequence of 8-bit PNG files holds exactly the pixels that a direct render would encode.
 fn can_encode_from(output: &Output, plan: &Plan) -> bool {
-    let has_all_frames = output.pattern.is_sequence() && (output.encoding.has_handles || plan.handles == 0);
+    let has_all_frames = output.pattern.is_sequence() && (output.settings.encoding.has_handles || plan.handles == 0);
     has_all_frames && still_format(output) == Some(StillFormat::Png)
 }
 
 /// Adds an output of PNG frames to the scene, in a folder beside `movie`. Returns the frames' pattern.
 /// The folder's name keeps the movie's extension, so that jobs for `a.mp4` and `a.mov` do not share it.
-fn add_frames_beside(movie: &Output, scene: &mut Scene) -> Result<ScenePath> {
+/// `count` such outputs have been added before.
+fn add_frames_beside(movie: &Output, count: usize, scene: &mut Scene) -> Result<ScenePath> {
     let frames = ScenePath { text: format!("{}.frames/frame.####.png", movie.path.text), ..movie.path.clone() };
     let path = quoted(&frames.absolute_text()?);
-    scene.set("outputs.farm_frames", &format!("{{ path = {path}, bit_depth = 8, handles = true }}"))?;
+    let name = format!("farm_frames_{}", count + 1);
+    scene.set(&format!("outputs.{name}"), &format!("{{ path = {path}, bit_depth = 8, handles = true }}"))?;
+    if let Some(movie_name) = &movie.name {
+        scene.copy_rendition(movie_name, &name)?;
+    }
     Ok(frames)
 }
 

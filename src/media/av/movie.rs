@@ -21,6 +21,7 @@ use std::ops::Range;
 const TIMECODE_FPS: Range<f64> = 1.0..255.0;
 /// With fewer frames than this, x265 3.5 gives random decoding times. So few frames are never reordered.
 const X265_MIN_TIMED_FRAMES: i64 = 3;
+const REEL_TAG: &str = "reel_name";
 
 struct FfmpegMovie {
     muxer: Output,
@@ -44,6 +45,11 @@ pub fn create_movie(settings: &MovieSettings) -> Result<Box<dyn Movie>> {
     let mut muxer_options = Dictionary::new();
     if matches!(settings.container, Container::Mp4 | Container::Mov) {
         muxer_options.set("movflags", "+faststart+write_colr");
+    }
+    // FFmpeg puts the reel in the timecode track only for QuickTime, so an MP4 gets it as a tag of the whole file.
+    if let (Container::Mp4, Some(reel)) = (settings.container, &settings.reel) {
+        muxer.set_metadata(Dictionary::from_iter([(REEL_TAG, reel.as_str())]));
+        muxer_options.set("movflags", "+faststart+write_colr+use_metadata_tags");
     }
     muxer.write_header_with(muxer_options).map_err(failed)?;
     Ok(Box::new(FfmpegMovie {
@@ -82,9 +88,14 @@ fn add_video_stream(settings: &MovieSettings, muxer: &mut Output) -> Result<enco
     stream.set_parameters(&encoder);
     stream.set_time_base(time_base);
     stream.set_avg_frame_rate(time_base.invert());
+    let mut tags = Dictionary::new();
     if TIMECODE_FPS.contains(&settings.rate.fps()) {
-        stream.set_metadata(Dictionary::from_iter([("timecode", settings.timecode.as_str())]));
+        tags.set("timecode", &settings.timecode);
     }
+    if let Some(reel) = &settings.reel {
+        tags.set(REEL_TAG, reel);
+    }
+    stream.set_metadata(tags);
     if let Some(fourcc) = properties.fourcc {
         // SAFETY: the stream owns these parameters, and outlives this statement.
         unsafe { (*stream.parameters().as_mut_ptr()).codec_tag = u32::from_le_bytes(fourcc) };

@@ -5,6 +5,8 @@ use std::fmt;
 
 /// The record starts with this name, and then the version of its format.
 const PREFIX: &str = "sweatbox-frame ";
+/// This follows the record of a frame that has burn-ins.
+const BURN_IN_SUFFIX: &str = " with burn-ins";
 /// The record is in the file's header, so only this many bytes are searched.
 const MAX_HEADER_BYTES: usize = 4096;
 
@@ -26,6 +28,7 @@ pub struct StampDetails {
     pub build: u64,
     /// A hash of the file's format and its settings.
     pub format: u64,
+    pub has_burn_in: bool,
 }
 
 impl Stamp {
@@ -34,7 +37,7 @@ impl Stamp {
     pub fn find(file: &[u8]) -> Option<Self> {
         let header = String::from_utf8_lossy(&file[..file.len().min(MAX_HEADER_BYTES)]);
         let (_, record) = header.split_once(PREFIX)?;
-        let (record, _) = record.split_once(" fps")?;
+        let (record, rest) = record.split_once(" fps")?;
         let (scene, plate, rate, details) = match record.split(' ').collect::<Vec<_>>()[..] {
             ["1", scene, plate, rate] => (scene, plate, rate, None),
             ["2", scene, plate, frame, build, format, rate] => {
@@ -42,6 +45,7 @@ impl Stamp {
                     frame: frame.parse().ok()?,
                     build: u64::from_str_radix(build, 16).ok()?,
                     format: u64::from_str_radix(format, 16).ok()?,
+                    has_burn_in: rest.starts_with(BURN_IN_SUFFIX),
                 };
                 (scene, plate, rate, Some(details))
             }
@@ -61,8 +65,9 @@ impl fmt::Display for Stamp {
         let Self { scene, plate, rate, details } = self;
         match details {
             None => write!(f, "{PREFIX}1 {scene:032x} {plate:x} {rate} fps"),
-            Some(StampDetails { frame, build, format }) => {
-                write!(f, "{PREFIX}2 {scene:032x} {plate:x} {frame} {build:016x} {format:016x} {rate} fps")
+            Some(StampDetails { frame, build, format, has_burn_in }) => {
+                let suffix = if *has_burn_in { BURN_IN_SUFFIX } else { "" };
+                write!(f, "{PREFIX}2 {scene:032x} {plate:x} {frame} {build:016x} {format:016x} {rate} fps{suffix}")
             }
         }
     }

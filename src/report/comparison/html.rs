@@ -27,7 +27,7 @@ impl Comparison<'_> {
                 (self.spot_section(index + 1, spot, close_ups)?)
             }
         };
-        Ok(page::document(&format!("Skinning of {}", self.name), body))
+        Ok(page::document(&format!("Skinning of {}", self.plan.name), body))
     }
 
     /// Plots each method's volume on one shared scale, and then the largest difference between the methods.

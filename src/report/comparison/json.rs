@@ -10,7 +10,7 @@ pub fn fields(comparison: &Comparison) -> Value {
     let methods = comparison.methods.iter().map(|method| (method.name.to_owned(), method_json(comparison, method)));
     let frame = |difference: &Extreme| json!({ "frame": difference.frame, "max_difference_m": difference.value });
     json!({
-        "shot": comparison.name,
+        "shot": comparison.plan.name,
         "actor": comparison.methods[0].baked.motion.actor.name,
         "volume_is_approximate": comparison.metrics.is_open(),
         "largest_difference": largest_difference,

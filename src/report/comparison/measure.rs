@@ -6,7 +6,7 @@ use crate::character::deform::DeformedPart;
 use crate::character::rigging::{Bones, SkinMetrics, StrayInfluence};
 use crate::eval::{BakedActor, Posed, Shot};
 use crate::model::{Model, Part};
-use crate::scene::Shading;
+use crate::scene::{Plan, Shading};
 use glam::Vec3;
 use rayon::prelude::*;
 use std::collections::BTreeMap;
@@ -17,8 +17,7 @@ const BATCH_FRAMES: usize = 32;
 /// One actor's skin in each of a shot's views: its volume, where it collapses and bulges, and how far the views differ.
 #[derive(Debug)]
 pub struct Comparison<'a> {
-    /// The shot's name.
-    pub(crate) name: &'a str,
+    pub(crate) plan: &'a Plan,
     /// There is at least one method.
     pub(crate) methods: Vec<MeasuredMethod<'a>>,
     pub(super) metrics: SkinMetrics,
@@ -92,7 +91,7 @@ impl<'a> Comparison<'a> {
             Some(cage) => Bones::new(cage).stray_influences(cage),
             None => metrics.bones.stray_influences(model),
         };
-        let mut comparison = Self { name: &shot.plan.name, methods, metrics, differences: Vec::new(), strays };
+        let mut comparison = Self { plan: &shot.plan, methods, metrics, differences: Vec::new(), strays };
         for batch in frames.as_slice().chunks(BATCH_FRAMES) {
             let measured: Vec<FrameMeasures> = batch.par_iter().map(|&frame| comparison.measure(frame)).collect();
             for measures in measured {

@@ -79,7 +79,7 @@ fn check(name: &str, spec: &ActorSpec, place: &Place, scene: &SceneSpec, context
         range_of_motion,
         rigging,
         look,
-        overlays: overlays(spec),
+        overlays: Overlay::expand(items(&spec.overlay)),
         keyed_pose: skinning::check_keyed_pose(spec, place, &model)?,
         position: keyed_vector_or_zero(&spec.position),
         rotation: keyed_vector_or_zero(&spec.rotation),
@@ -174,20 +174,6 @@ fn check_color(spec: &ActorSpec, place: &Place) -> Result<Option<Arc<Material>>>
     let Some(color) = &spec.color else { return Ok(None) };
     place.require(color.0.is_opaque(), "an actor's colour cannot be transparent")?;
     Ok(Some(Arc::new(Material { double_sided: true, ..Material::plain(color.0.linear()) })))
-}
-
-/// The actor's overlays, each once, with `physics` replaced by those that it stands for.
-fn overlays(spec: &ActorSpec) -> Vec<Overlay> {
-    let mut overlays = Vec::new();
-    for written in items(&spec.overlay) {
-        let expanded = if *written == Overlay::Physics { &Overlay::PHYSICS } else { std::slice::from_ref(written) };
-        for overlay in expanded {
-            if !overlays.contains(overlay) {
-                overlays.push(*overlay);
-            }
-        }
-    }
-    overlays
 }
 
 fn check_posing(spec: &ActorSpec, actor: &Actor, actors: &[Actor], context: &mut Context) -> Result<Option<Posing>> {

@@ -2,12 +2,13 @@
 //! the frames, and then the rest.
 
 use super::context::Context;
-use super::{actor, arcs, attach, camera, dailies, frames, holds, layout, output, physics, stage, turntable};
+use super::tokens::ShotFacts;
+use super::{actor, arcs, attach, camera, dailies, frames, holds, layout, output, physics, stage, tokens, turntable};
 use crate::base::diagnostic::{Result, Warnings};
 use crate::base::time::Rate;
 use crate::scene::document::Place;
 use crate::scene::library::Library;
-use crate::scene::plan::Plan;
+use crate::scene::plan::{Plan, camera_at};
 use crate::scene::spec::SceneSpec;
 use std::path::Path;
 
@@ -56,19 +57,25 @@ pub fn check(
     let physics = physics::check(&spec.physics, &root.key("physics"))?;
     let arcs = arcs::check_all(spec, root, physics.gravity, rate, stage.floor_height.unwrap_or(0.0))?;
     let name = shot_name(spec, source);
-    let dailies = dailies::check(spec, root, &name, cut, &mut context)?;
+    let size = spec.output.size.map_or(DEFAULT_SIZE, |size| size.0);
+    let camera = &cameras[camera_at(&cuts, cut.first.into())].name;
+    let look = turntable.as_ref().map_or(stage.look, |turntable| turntable.passes[0]);
+    let tokens = tokens::check(spec, root, &ShotFacts { name: &name, cut, rate, size, camera, look })?;
+    let dailies = dailies::check(spec, root, &tokens, cut, &mut context)?;
     Ok(Plan {
         place: root.clone(),
-        delivery: output::check(spec, root, &name)?,
+        delivery: output::check(spec, root, &tokens, size)?,
         dailies,
         name,
+        tokens,
         frames,
         handles: handles as i32,
         frames_are_given: spec.shot.frames.is_some() || turntable.is_some(),
         physics,
         arcs,
         rate,
-        size: spec.output.size.map_or(DEFAULT_SIZE, |size| size.0),
+        size,
+        overlays: None,
         layout: layout::check(&spec.layout, &spec.view.names().collect::<Vec<_>>(), root)?,
         quality: spec.output.quality.unwrap_or_default(),
         stage,

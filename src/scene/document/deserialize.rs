@@ -12,6 +12,8 @@ use std::fmt;
 pub const PATH_MARK: &str = "$path";
 /// A type that asks for a newtype of this name gets the value's text as typed and then, for a number, its plain digits.
 pub const SPELLINGS_MARK: &str = "$spellings";
+/// A type that asks for a newtype of this name gets `true`, `false` or a list. The word `none` is `false`.
+pub const SWITCH_OR_LIST_MARK: &str = "$switch_or_list";
 
 /// Reads a whole document. An error names the place of the key at fault.
 pub fn from_value<T: DeserializeOwned>(value: &Value) -> Result<T, Error> {
@@ -225,6 +227,13 @@ impl<'de> de::Deserializer<'de> for ValueReader<'_> {
         match name {
             PATH_MARK => self.visit_path(visitor),
             SPELLINGS_MARK => self.visit_spellings(visitor),
+            SWITCH_OR_LIST_MARK => match self.value.as_bool() {
+                Some(flag) => visitor.visit_bool(flag),
+                None if self.text().is_some_and(|text| text.trim().eq_ignore_ascii_case("none")) => {
+                    visitor.visit_bool(false)
+                }
+                None => self.deserialize_seq(visitor),
+            },
             _ => visitor.visit_newtype_struct(self),
         }
     }

@@ -10,7 +10,7 @@ mod parse;
 mod place;
 mod value;
 
-pub use deserialize::{PATH_MARK, SPELLINGS_MARK, from_value};
+pub use deserialize::{PATH_MARK, SPELLINGS_MARK, SWITCH_OR_LIST_MARK, from_value};
 pub use key::{join_key, split_key};
 pub use place::Place;
 pub use value::{Kind, Origin, Value};

@@ -1,12 +1,13 @@
 //! The checked outputs, burn-in, slate, plate and sound.
 
 use crate::base::color::Color;
+use crate::base::files::Asset;
 use crate::base::pattern::Pattern;
 use crate::base::time::{FrameSet, Timecode};
 use crate::media::Encoding;
 use crate::model::picture::Picture;
 use crate::scene::document::Place;
-use crate::scene::spec::{Corner, ScenePath};
+use crate::scene::spec::{Corner, Overlay, ScenePath};
 use crate::scene::template::Template;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -14,18 +15,51 @@ use std::sync::Arc;
 /// The files that the scene writes.
 #[derive(Clone, Debug)]
 pub struct Delivery {
-    /// The encoding of an output that the scene does not name, such as one from `-o`.
-    pub encoding: Encoding,
+    /// The settings of an output that the scene does not name, such as one from `-o`.
+    pub defaults: OutputSettings,
     pub outputs: Vec<Output>,
     pub contact_sheet: ContactSheet,
 }
 
+impl Delivery {
+    /// The settings of the scene's output with this path, or else the defaults.
+    pub fn settings_of(&self, pattern: &Pattern) -> &OutputSettings {
+        let output = self.outputs.iter().find(|output| output.pattern.is_same(pattern));
+        output.map_or(&self.defaults, |output| &output.settings)
+    }
+
+    /// The rendition of each output. One may come more than once.
+    pub fn renditions(&self) -> impl Iterator<Item = &Rendition> {
+        let settings = self.outputs.iter().map(|output| &output.settings);
+        std::iter::once(&self.defaults).chain(settings).map(|settings| &settings.rendition)
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Output {
+    /// The name of its table in `outputs`, if it is one of those.
+    pub name: Option<String>,
     pub path: ScenePath,
     pub pattern: Pattern,
     pub place: Place,
+    pub settings: OutputSettings,
+}
+
+#[derive(Clone, Debug)]
+pub struct OutputSettings {
     pub encoding: Encoding,
+    pub rendition: Rendition,
+    pub reel: Option<String>,
+}
+
+/// How one output shows the shot. All renditions have the same poses and cameras.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Rendition {
+    /// With `None`, the output has the scene's size.
+    pub size: Option<[u32; 2]>,
+    pub burn_in: Option<BurnIn>,
+    /// These replace the scene's overlays. With `None`, it keeps its own.
+    pub overlays: Option<Vec<Overlay>>,
 }
 
 #[derive(Clone, Debug)]
@@ -62,6 +96,18 @@ pub struct BurnIn {
     pub has_safe_areas: bool,
     pub has_thirds: bool,
     pub logo: Option<(Arc<Picture>, Corner)>,
+    /// The fonts that only this output's burn-ins have.
+    pub fonts: Vec<Arc<Vec<u8>>>,
+    /// The files of the logo and of `fonts`.
+    pub files: Vec<Asset>,
+    /// The keys, and the texts of their tokens, for resume records.
+    pub identity: String,
+}
+
+impl PartialEq for BurnIn {
+    fn eq(&self, other: &Self) -> bool {
+        self.identity == other.identity && self.files.iter().map(Asset::path).eq(other.files.iter().map(Asset::path))
+    }
 }
 
 #[derive(Clone, Debug)]

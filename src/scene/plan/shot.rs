@@ -2,15 +2,17 @@
 
 use super::actor::Actor;
 use super::camera::Camera;
-use super::dailies::{Dailies, Delivery};
+use super::dailies::{Dailies, Delivery, Rendition};
 use super::layout::Layout;
 use super::stage::{Stage, Turntable};
+use crate::base::choice::name_of;
 use crate::base::files::Asset;
+use crate::base::path_tokens::PathTokens;
 use crate::base::time::{FrameRange, Rate};
 use crate::physics::{Graph, Thresholds};
 use crate::render::draw::Quality;
 use crate::scene::document::Place;
-use crate::scene::spec::Look;
+use crate::scene::spec::{Look, Overlay};
 use glam::Vec3;
 use std::path::PathBuf;
 use xxhash_rust::xxh3::Xxh3;
@@ -24,6 +26,7 @@ const MIN_GRAPH_STRIP: u32 = 108;
 pub struct Plan {
     pub place: Place,
     pub name: String,
+    pub tokens: PathTokens,
     /// The frames include the handles.
     pub frames: FrameRange,
     /// The number of frames at each end that lie outside the cut.
@@ -33,6 +36,8 @@ pub struct Plan {
     pub rate: Rate,
     /// The width and height of the picture, in pixels.
     pub size: [u32; 2],
+    /// In the plan of a rendition, the overlays that have replaced the scene's.
+    pub overlays: Option<Vec<Overlay>>,
     pub layout: Layout,
     pub quality: Quality,
     pub delivery: Delivery,
@@ -51,7 +56,7 @@ pub struct Plan {
     pub sources: Vec<PathBuf>,
     /// Each key that names a file for the pictures, with that file and those that it refers to.
     pub assets: Vec<(String, Vec<Asset>)>,
-    /// The keys that affect the pictures, as text that does not depend on where the files are.
+    /// The keys that affect the pictures of all renditions, as text that does not depend on where the files are.
     pub identity: String,
 }
 
@@ -72,7 +77,8 @@ impl Plan {
     /// Every file that the scene reads.
     pub fn files(&self) -> Vec<PathBuf> {
         let mut files = self.sources.clone();
-        let assets = self.assets.iter().flat_map(|(_, files)| files);
+        let burn_ins = self.delivery.renditions().flat_map(|rendition| &rendition.burn_in).chain(&self.dailies.burn_in);
+        let assets = self.assets.iter().flat_map(|(_, files)| files).chain(burn_ins.flat_map(|burn_in| &burn_in.files));
         files.extend(assets.filter(|asset| asset.exists()).map(|asset| asset.path().to_owned()));
         if let Some(audio) = &self.dailies.audio {
             files.push(audio.path.clone());
@@ -89,13 +95,41 @@ impl Plan {
     pub fn fingerprint(&self) -> u128 {
         let mut hasher = Xxh3::new();
         hasher.update(self.identity.as_bytes());
-        // A slate's fonts reach the frames only through a burn-in.
-        let is_shown = |key: &str| !key.ends_with("slate.font") || self.dailies.burn_in.is_some();
+        let [width, height] = self.size;
+        hasher.update(format!(" {width}x{height}").as_bytes());
+        if let Some(overlays) = &self.overlays {
+            hasher.update(format!(" only {}", overlays.iter().map(name_of).collect::<Vec<_>>().join(",")).as_bytes());
+        }
+        if let Some(burn_in) = &self.dailies.burn_in {
+            hasher.update(burn_in.identity.as_bytes());
+            hasher.update(&Asset::fingerprint(&burn_in.files).to_le_bytes());
+        }
+        // Fonts count only for frames with burn-ins, so that clean frames stay current when burn-ins are added.
+        let is_shown = |key: &str| !key.ends_with(".font") || self.dailies.burn_in.is_some();
         for (key, files) in self.assets.iter().filter(|(key, _)| is_shown(key)) {
             hasher.update(key.as_bytes());
             hasher.update(&Asset::fingerprint(files).to_le_bytes());
         }
         hasher.digest128()
+    }
+
+    /// This plan as one output shows it.
+    pub fn with_rendition(&self, rendition: &Rendition) -> Self {
+        let mut plan = self.clone();
+        plan.size = rendition.size.unwrap_or(self.size);
+        plan.dailies.burn_in = rendition.burn_in.clone();
+        plan.dailies.fonts.extend(rendition.burn_in.iter().flat_map(|burn_in| burn_in.fonts.iter().cloned()));
+        plan.overlays = rendition.overlays.clone();
+        if let Some(overlays) = &rendition.overlays {
+            for actor in &mut plan.actors {
+                actor.overlays = if actor.moves() { overlays.clone() } else { Vec::new() };
+            }
+            if overlays.is_empty() {
+                plan.physics.graphs.clear();
+                plan.arcs.clear();
+            }
+        }
+        plan
     }
 
     pub fn look_at(&self, frame: i32) -> Look {
@@ -130,8 +164,12 @@ impl Plan {
 
     /// The index of the camera that is used at `frame`.
     pub fn camera_at(&self, frame: f64) -> usize {
-        self.cuts[self.cuts.partition_point(|cut| f64::from(cut.0) <= frame).saturating_sub(1)].1
+        camera_at(&self.cuts, frame)
     }
+}
+
+pub fn camera_at(cuts: &[(i32, usize)], frame: f64) -> usize {
+    cuts[cuts.partition_point(|cut| f64::from(cut.0) <= frame).saturating_sub(1)].1
 }
 
 #[derive(Clone, Debug)]

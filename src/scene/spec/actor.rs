@@ -163,6 +163,20 @@ choice! {
 }
 
 impl Overlay {
+    /// Gives each overlay once, with `Physics` replaced by those that it stands for.
+    pub fn expand(written: &[Self]) -> Vec<Self> {
+        let mut overlays = Vec::new();
+        for written in written {
+            let expanded = if *written == Self::Physics { &Self::PHYSICS } else { std::slice::from_ref(written) };
+            for overlay in expanded {
+                if !overlays.contains(overlay) {
+                    overlays.push(*overlay);
+                }
+            }
+        }
+        overlays
+    }
+
     /// The overlays that `Physics` stands for.
     pub const PHYSICS: [Self; 3] = [Self::CenterOfMass, Self::Ballistic, Self::AngularMomentum];
 

@@ -69,6 +69,30 @@ table! {
     }
 }
 
+impl BurnInSpec {
+    /// Takes each key that is left out from `earlier`.
+    pub fn or(self, earlier: Self) -> Self {
+        Self {
+            top_left: self.top_left.or(earlier.top_left),
+            top_center: self.top_center.or(earlier.top_center),
+            top_right: self.top_right.or(earlier.top_right),
+            bottom_left: self.bottom_left.or(earlier.bottom_left),
+            bottom_center: self.bottom_center.or(earlier.bottom_center),
+            bottom_right: self.bottom_right.or(earlier.bottom_right),
+            defaults: self.defaults.or(earlier.defaults),
+            text_size: self.text_size.or(earlier.text_size),
+            color: self.color.or(earlier.color),
+            font: self.font.or(earlier.font),
+            mask: self.mask.or(earlier.mask),
+            mask_opacity: self.mask_opacity.or(earlier.mask_opacity),
+            safe_areas: self.safe_areas.or(earlier.safe_areas),
+            thirds: self.thirds.or(earlier.thirds),
+            logo: self.logo.or(earlier.logo),
+            logo_corner: self.logo_corner.or(earlier.logo_corner),
+        }
+    }
+}
+
 choice! {
     pub enum Corner {
         TopLeft,

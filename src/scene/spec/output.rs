@@ -1,11 +1,18 @@
 //! The files that a scene writes.
 
-use super::declare::table;
+use super::actor::Overlay;
+use super::dailies::BurnInSpec;
+use super::declare::{schema, table};
 use super::path::ScenePath;
-use super::values::{List, Size, Written};
+use super::values::{List, Size, Switch, Written};
 use crate::base::time::FrameSet;
 use crate::media::{Codec, Transfer};
 use crate::render::draw::Quality;
+use crate::scene::document::SWITCH_OR_LIST_MARK;
+use schemars::json_schema;
+use serde::de::{self, SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use std::fmt;
 
 table! {
     pub struct OutputSpec {
@@ -13,8 +20,14 @@ table! {
         pub enabled: Option<bool>,
         /// What `render` writes without `-o`: one path or a list.
         pub path: Option<List<ScenePath>>,
-        /// The size in pixels, which all outputs share. Default: [1920, 1080].
+        /// The size in pixels. The camera is framed for that of `output`. Default: [1920, 1080].
         pub size: Option<Size>,
+        /// False leaves the burn-ins out of this output. True, or keys to lay over `burn_in`, puts them in.
+        pub burn_in: Option<Switch<BurnInSpec>>,
+        /// False leaves all overlays out of this output. A list replaces those of the actors that move.
+        pub overlay: Option<OutputOverlay>,
+        /// A movie's reel name, for editorial. It may hold tokens, as in "{shot}".
+        pub reel: Option<String>,
         /// The render quality, which all outputs share. Default: "normal".
         pub quality: Option<Quality>,
         /// Default: "h264" in .mp4, "prores" in .mov and "vp9" in .webm.
@@ -47,3 +60,48 @@ table! {
         pub columns: Option<u32>,
     }
 }
+
+/// An output's `overlay`.
+#[derive(Clone, Debug)]
+pub enum OutputOverlay {
+    /// This is written as `true`.
+    Scene,
+    /// An empty list may be written as `false` or `"none"`.
+    These(Vec<Overlay>),
+}
+
+impl<'de> Deserialize<'de> for OutputOverlay {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct Forms;
+        impl<'de> Visitor<'de> for Forms {
+            type Value = OutputOverlay;
+
+            fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+                f.write_str("true, false or a list of overlays")
+            }
+
+            fn visit_bool<E: de::Error>(self, is_on: bool) -> Result<OutputOverlay, E> {
+                Ok(if is_on { OutputOverlay::Scene } else { OutputOverlay::These(Vec::new()) })
+            }
+
+            fn visit_seq<A: SeqAccess<'de>>(self, names: A) -> Result<OutputOverlay, A::Error> {
+                Vec::deserialize(de::value::SeqAccessDeserializer::new(names)).map(OutputOverlay::These)
+            }
+        }
+        deserializer.deserialize_newtype_struct(SWITCH_OR_LIST_MARK, Forms)
+    }
+}
+
+impl Serialize for OutputOverlay {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self {
+            Self::Scene => serializer.serialize_bool(true),
+            Self::These(overlays) if overlays.is_empty() => serializer.serialize_bool(false),
+            Self::These(overlays) => overlays.serialize(serializer),
+        }
+    }
+}
+
+schema!(for OutputOverlay, |generator| json_schema!({
+    "anyOf": [{ "type": "boolean" }, generator.subschema_for::<List<Overlay>>()],
+}));

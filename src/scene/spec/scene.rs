@@ -38,7 +38,7 @@ table! {
         pub audio: AudioSpec,
         pub burn_in: Option<Switch<BurnInSpec>>,
         pub slate: Option<Switch<SlateSpec>>,
-        /// Your own tokens for burn-ins and the slate.
+        /// Your own tokens for burn-ins, the slate and paths.
         pub variables: Named<String>,
         /// If it is left out, the camera frames the action of the whole shot.
         pub camera: Option<CameraSpec>,
@@ -69,7 +69,7 @@ table! {
         pub handles: Option<u32>,
         /// The timecode of the first of `frames`, as "01:00:00:00"; a `;` means drop-frame. Default: frame 0 is midnight.
         pub timecode: Option<String>,
-        /// The version that burn-ins and the slate show, as "v003".
+        /// The version that burn-ins, the slate and paths show, as "v003".
         pub version: Option<String>,
         /// Default: the user's name.
         pub artist: Option<String>,
