@@ -1,7 +1,7 @@
 //! Declares the commands and their arguments. The doc comments on them are the text of `--help`.
 
 use super::console::LogStyle;
-use super::flags::{MovieFlags, Overrides, PictureFlags, RenderFlags, TurntableFlags};
+use super::flags::{MovieFlags, Overrides, PictureFlags, RenderFlags, StrictFlag, TurntableFlags};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
@@ -224,9 +224,8 @@ pub struct EncodeArgs {
     /// Add burn-ins to frames that have none
     #[arg(long)]
     pub burn_in: bool,
-    /// Exit with 2, and write nothing, if a frame came from another scene or plate
-    #[arg(long)]
-    pub strict: bool,
+    #[command(flatten)]
+    pub strict: StrictFlag,
     /// Override any scene key; may repeat
     #[arg(long, value_name = "KEY=VALUE", value_parser = parse_key_and_value)]
     pub set: Vec<(String, String)>,
@@ -340,6 +339,8 @@ pub struct InputArgs {
     /// Print the scene with these flags applied, and stop
     #[arg(long)]
     pub print_scene: bool,
+    #[command(flatten)]
+    pub strict: StrictFlag,
 }
 
 fn parse_key_and_value(text: &str) -> Result<(String, String), &'static str> {

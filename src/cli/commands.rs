@@ -136,7 +136,7 @@ impl CommandRunner<'_> {
             .job(&shot, &arguments.frames, &arguments.outputs.outputs)?
             .hold_missing(arguments.hold_missing)
             .clean_frames(arguments.burn_in)
-            .strict(arguments.strict);
+            .strict(arguments.strict.is_for_all());
         if let Some(path) = &arguments.contact_sheet {
             job = job.contact_sheet(self.arguments.with_folder(path));
         }

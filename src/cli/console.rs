@@ -35,7 +35,7 @@ pub fn note(label: &str, message: impl Display) {
 }
 
 pub fn warn(warning: &Warning) {
-    note("warning", warning);
+    note("warning", format_args!("{warning:#}"));
 }
 
 /// The values of `--progress`.

@@ -22,6 +22,28 @@ pub fn quoted(path: &str) -> String {
     serde_json::Value::from(path).to_string()
 }
 
+/// The key of `[warnings]` that `--strict` sets when it is given no names.
+const OTHER_WARNINGS: &str = "others";
+
+#[derive(Args)]
+pub struct StrictFlag {
+    /// Exit with 2 on a warning that the scene's [warnings] does not name; or, with names, on those warnings
+    #[arg(long, value_name = "NAME,...", value_delimiter = ',', num_args = 0..=1, require_equals = true)]
+    #[arg(default_missing_value = OTHER_WARNINGS)]
+    strict: Vec<String>,
+}
+
+impl StrictFlag {
+    /// Whether the flag was given without names.
+    pub fn is_for_all(&self) -> bool {
+        self.strict.iter().any(|name| name == OTHER_WARNINGS)
+    }
+
+    pub fn overrides(&self) -> Vec<(String, String)> {
+        self.strict.iter().map(|name| (format!("warnings.{name}"), "error".into())).collect()
+    }
+}
+
 #[derive(Args)]
 #[command(next_help_heading = "Picture")]
 pub struct PictureFlags {

@@ -22,6 +22,7 @@ pub fn open(command: &Command, input: &InputArgs, path: &Path) -> Result<Scene> 
     }
     set_all(&mut scene, &input.set)?;
     set_all(&mut scene, &command.overrides())?;
+    set_all(&mut scene, &input.strict.overrides())?;
     if let Command::Farm(farm) = command
         && !farm.to.is_empty()
     {
@@ -58,6 +59,10 @@ pub fn open_for_encode(arguments: &EncodeArgs, pattern: &Path) -> Result<Scene> 
     };
     set_all(&mut scene, &arguments.set)?;
     set_all(&mut scene, &arguments.movie.overrides())?;
+    // `encode` does not print the warnings from loading the scene, so a plain `--strict` is left to its job.
+    if !arguments.strict.is_for_all() {
+        set_all(&mut scene, &arguments.strict.overrides())?;
+    }
     set_all(&mut scene, &flags::burn_in_overrides(arguments.burn_in))?;
     if let Some(fps) = &arguments.fps {
         scene.set("shot.fps", fps)?;

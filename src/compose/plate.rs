@@ -1,7 +1,7 @@
 //! Reads the background plate of each frame from a still, an image sequence or a movie.
 
 use crate::base::color::Color;
-use crate::base::diagnostic::{Error, Result, Warnings};
+use crate::base::diagnostic::{Error, Result, WarningKind, Warnings};
 use crate::base::time::FrameSet;
 use crate::media::Footage;
 use crate::model::picture::{Metadata, Picture, Raster, display_size};
@@ -77,12 +77,13 @@ impl<'a> Plates<'a> {
             frames.as_slice().iter().copied().filter(|&frame| self.index(frame) != self.index_in_movie(frame));
         if let Some(held) = FrameSet::collect(outside) {
             let message = format!("the plate has {count} frames, so it holds still on frames {held}");
-            warnings.push(place.warning(message).help("set `plate.offset` to move it in time"));
+            warnings
+                .push(place.warning(WarningKind::ShortPlate, message).help("set `plate.offset` to move it in time"));
         }
         let rate = self.plan.rate;
         if (fps - rate.fps()).abs() > FPS_TOLERANCE {
             let message = format!("the plate is at {fps:.3} fps, and plays frame for frame at the shot's {rate}");
-            warnings.push(place.warning(message));
+            warnings.push(place.warning(WarningKind::PlateRate, message));
         }
     }
 

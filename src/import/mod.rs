@@ -18,7 +18,7 @@ pub use purpose::Purpose;
 pub use selection::{PrimPurpose, Selection};
 pub use texture::load_texture;
 
-use crate::base::diagnostic::{Error, Result, Warning, Warnings, ensure};
+use crate::base::diagnostic::{Error, Result, Warning, WarningKind, Warnings, ensure};
 use crate::base::files::{self, Asset};
 use crate::base::limits;
 use crate::model::Model;
@@ -70,11 +70,15 @@ fn report_repaired_weights(model: &Model, warnings: &mut Warnings) {
     let unnormalised: usize = influences().map(|influences| influences.unnormalised).sum();
     let unweighted: usize = influences().map(|influences| influences.unweighted).sum();
     if unnormalised > 0 {
-        warnings.push(Warning::new(format!(
-            "the skin weights of {unnormalised} vertices do not sum to 1, and were normalised"
-        )));
+        warnings.push(Warning::new(
+            WarningKind::RepairedWeights,
+            format!("the skin weights of {unnormalised} vertices do not sum to 1, and were normalised"),
+        ));
     }
     if unweighted > 0 {
-        warnings.push(Warning::new(format!("{unweighted} vertices have no skin weight, and follow one node rigidly")));
+        warnings.push(Warning::new(
+            WarningKind::RepairedWeights,
+            format!("{unweighted} vertices have no skin weight, and follow one node rigidly"),
+        ));
     }
 }

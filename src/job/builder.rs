@@ -1,6 +1,6 @@
 //! The settings of a job, and the events that it sends to its caller.
 
-use crate::base::diagnostic::{Warning, Warnings};
+use crate::base::diagnostic::{Level, Result, Warning, Warnings};
 use crate::base::time::FrameSet;
 use crate::eval::Shot;
 use std::path::PathBuf;
@@ -104,7 +104,7 @@ impl<'a> Job<'a> {
         Self { has_clean_frames, ..self }
     }
 
-    /// Makes [`encode`](Self::encode) refuse the frames whose records do not show that they came from this scene.
+    /// Makes the job's own warnings errors, before anything is written. Those that the scene's `[warnings]` names keep their level.
     pub fn strict(self, is_strict: bool) -> Self {
         Self { is_strict, ..self }
     }
@@ -127,11 +127,17 @@ impl<'a> Job<'a> {
         }
     }
 
-    /// The shot's own warnings are not repeated.
-    pub(super) fn send_warnings(&self, warnings: &Warnings) {
+    /// The shot's own warnings are not repeated. It fails if a warning counts as an error.
+    pub(super) fn send_warnings(&self, warnings: &Warnings) -> Result<()> {
+        let mut levels = self.shot.plan.warning_levels.clone();
+        if self.is_strict {
+            levels.others = Level::Error;
+        }
+        let warnings = warnings.at_levels(&levels)?;
         for warning in warnings.as_slice().iter().filter(|warning| !self.shot.warnings().contains(warning)) {
             (self.listener)(Event::Warning(warning));
         }
+        Ok(())
     }
 
     /// Reports the frames that are `done` already, and returns a function that reports one more.

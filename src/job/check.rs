@@ -2,7 +2,7 @@
 
 use super::builder::Job;
 use super::deliverables::Deliverables;
-use crate::base::diagnostic::{Result, Warnings};
+use crate::base::diagnostic::{Result, WarningKind, Warnings};
 use crate::base::time::FrameSet;
 use crate::compose::{self, BurnIns, Plates};
 use crate::eval::Shot;
@@ -28,7 +28,7 @@ impl Job<'_> {
         for shot in groups.iter().map(|group| &group.shot).chain(groups.is_empty().then_some(self.shot)) {
             check_rendition(shot, &mut warnings);
         }
-        self.send_warnings(&warnings);
+        self.send_warnings(&warnings)?;
         Ok(deliverables)
     }
 
@@ -82,7 +82,8 @@ fn warn_of_missing_letters(shot: &Shot, warnings: &mut Warnings) {
     let non_ascii = sheet.labels.iter().filter(|label| !label.text.is_ascii());
     let missing: String = non_ascii.map(|label| typesetter.missing_letters(&label.text, &plan.dailies.fonts)).collect();
     if !missing.is_empty() {
-        let warning = plan.place.warning(format!("no font has `{missing}`, so boxes show instead"));
+        let warning =
+            plan.place.warning(WarningKind::MissingLetters, format!("no font has `{missing}`, so boxes show instead"));
         warnings.push(warning.help("name a font file in `burn_in.font` or `slate.font`"));
     }
 }

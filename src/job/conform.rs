@@ -2,7 +2,7 @@
 
 use super::sequence::SequenceOnDisk;
 use crate::base::color::Color;
-use crate::base::diagnostic::{Warning, Warnings};
+use crate::base::diagnostic::{Warning, WarningKind, Warnings};
 use crate::compose::BurnIns;
 use crate::eval::Shot;
 use crate::model::picture::{Picture, Raster};
@@ -51,8 +51,8 @@ impl Source {
         }
         if !faults.is_empty() {
             let message = format!("the frames have other {} than this output, and keep them", faults.join(" and "));
-            let warning =
-                Warning::new(message).help("`encode` only scales frames and adds burn-ins; `render` this output");
+            let warning = Warning::new(WarningKind::FramesMarks, message)
+                .help("`encode` only scales frames and adds burn-ins; `render` this output");
             warnings.push(warning.at(names.join(", ")));
         }
     }

@@ -4,7 +4,7 @@ use super::builder::Job;
 use super::replaced::warn_of_replaced_movie;
 use super::threads::is_thread_limited;
 use crate::base::choice::name_of;
-use crate::base::diagnostic::{Error, Result, Warning, Warnings, ensure};
+use crate::base::diagnostic::{Error, Result, Warning, WarningKind, Warnings, ensure};
 use crate::base::files;
 use crate::base::pattern::Pattern;
 use crate::base::time::FrameSet;
@@ -128,12 +128,16 @@ impl Deliverables {
         let has_movie = !self.movies.is_empty() || plan.delivery.outputs.iter().any(is_movie);
         let has_slate_or_sound = plan.dailies.slate.is_some() || plan.dailies.audio.is_some();
         if has_slate_or_sound && !has_movie && !self.stills.is_empty() {
-            let warning = Warning::new("a slate and sound go only into movies, and no movie is written");
+            let warning =
+                Warning::new(WarningKind::LostSound, "a slate and sound go only into movies, and no movie is written");
             warnings.push(warning.help("`sweatbox encode` makes one from the frames"));
         }
         for output in &self.stills {
             if has_alpha && matches!(output.format, StillFormat::Jpeg { .. }) {
-                warnings.push(Warning::new("JPEG has no alpha, so the background is black").at(&output.pattern));
+                warnings.push(
+                    Warning::new(WarningKind::LostAlpha, "JPEG has no alpha, so the background is black")
+                        .at(&output.pattern),
+                );
             }
         }
     }

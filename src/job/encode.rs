@@ -9,7 +9,7 @@ use super::sequence::SequenceOnDisk;
 use super::sinks::Sink;
 use super::stale::{find_stale_frames, is_wrapped, warn_of_mixed_builds};
 use super::timings::{JobSummary, Phase, Timings};
-use crate::base::diagnostic::{Error, Result, Warning, Warnings};
+use crate::base::diagnostic::{Error, Result, Warning, WarningKind, Warnings};
 use crate::base::pattern::Pattern;
 use crate::report::Report;
 use crate::scene::Plan;
@@ -46,10 +46,8 @@ impl Job<'_> {
         let are_clean = self.has_clean_frames || is_wrapped(&sequence, plan);
         let source = timings.measure(Phase::Read, || Source::of(&sequence, plan, are_clean));
         let source_plan = plan.with_rendition(&source.rendition);
-        match timings.measure(Phase::Read, || find_stale_frames(&sequence, &source_plan)) {
-            Some(error) if self.is_strict => return Err(error),
-            Some(error) => warnings.push(error.into()),
-            None => {}
+        if let Some(error) = timings.measure(Phase::Read, || find_stale_frames(&sequence, &source_plan)) {
+            warnings.push(Warning::of_error(WarningKind::StaleFrames, error));
         }
         warn_of_mixed_builds(&sequence, &mut warnings);
         warn_of_rate(&sequence, plan, &mut warnings);
@@ -67,11 +65,14 @@ impl Job<'_> {
             check_rendition(shot, &mut warnings);
         }
         if self.has_clean_frames && source.has_burn_in {
-            warnings.push(Warning::new("the frames have burn-ins already, so none are added").at(&sequence.pattern));
+            warnings.push(
+                Warning::new(WarningKind::FramesMarks, "the frames have burn-ins already, so none are added")
+                    .at(&sequence.pattern),
+            );
         }
         timings.measure(Phase::Prepare, || self.check_sound(&deliverables, &mut warnings))?;
         deliverables.require_encoders()?;
-        self.send_warnings(&warnings);
+        self.send_warnings(&warnings)?;
 
         self.write_sinks(&sequence, frames.as_slice(), &source, &groups, &timings)?;
         Ok(timings.report(JobSummary {
@@ -135,11 +136,11 @@ fn warn_of_rate(sequence: &SequenceOnDisk, plan: &Plan, warnings: &mut Warnings)
     match sequence.rate {
         None if !scene_gives_rate => {
             let message = format!("the frames do not store their rate, so it is taken as {} fps", plan.rate);
-            warnings.push(Warning::new(message).help("--fps sets it"));
+            warnings.push(Warning::new(WarningKind::FramesRate, message).help("--fps sets it"));
         }
         Some(rate) if rate != plan.rate => {
             let message = format!("the frames were rendered at {rate} fps, and will play at {}", plan.rate);
-            warnings.push(Warning::new(message).at(&sequence.pattern));
+            warnings.push(Warning::new(WarningKind::FramesRate, message).at(&sequence.pattern));
         }
         _ => {}
     }
@@ -155,5 +156,5 @@ fn warn_of_size(sequence: &SequenceOnDisk, size: [u32; 2], wanted: [u32; 2], war
     } else {
         return;
     };
-    warnings.push(Warning::new(message).at(&sequence.pattern));
+    warnings.push(Warning::new(WarningKind::FramesSize, message).at(&sequence.pattern));
 }

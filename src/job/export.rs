@@ -24,7 +24,7 @@ impl Job<'_> {
             export::check(self.shot, frames, pattern, &mut warnings)?;
             refuse_overwriting_inputs(&self.shot.plan, pattern, &self.frames)?;
         }
-        self.send_warnings(&warnings);
+        self.send_warnings(&warnings)?;
         let on_frame_done = self.start_progress(0, patterns.len() * frames.len());
         patterns
             .iter()

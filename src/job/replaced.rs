@@ -1,6 +1,6 @@
 //! Warns before a few frames replace a longer movie.
 
-use crate::base::diagnostic::{Warning, Warnings};
+use crate::base::diagnostic::{Warning, WarningKind, Warnings};
 use crate::base::time::FrameSet;
 use crate::media::{Footage, MovieSettings};
 use crate::scene::Plan;
@@ -18,6 +18,7 @@ pub fn warn_of_replaced_movie(movie: &MovieSettings, frames: &FrameSet, plan: &P
         Ok((old_count, _)) => format!("a movie of {old_count} frames"),
         Err(_) => "a movie of unknown length".to_owned(),
     };
-    let warning = Warning::new(format!("only frames {frames} of {whole} will replace {old_movie}"));
+    let warning =
+        Warning::new(WarningKind::ReplacedMovie, format!("only frames {frames} of {whole} will replace {old_movie}"));
     warnings.push(warning.help("to keep it, give the test another name with -o").at(movie.path.display()));
 }

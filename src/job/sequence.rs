@@ -1,6 +1,6 @@
 //! Checks a sequence of frames on disk, and reads it for encoding.
 
-use crate::base::diagnostic::{Error, Result, Warning, Warnings};
+use crate::base::diagnostic::{Error, Result, Warning, WarningKind, Warnings};
 use crate::base::files;
 use crate::base::pattern::Pattern;
 use crate::base::time::{FrameSet, Rate};
@@ -67,7 +67,9 @@ impl SequenceOnDisk {
             }
         };
         if !faults.is_empty() {
-            warnings.push(Warning::new(format!("{faults}, so the last good frame is held")).at(&pattern));
+            warnings.push(
+                Warning::new(WarningKind::HeldFrames, format!("{faults}, so the last good frame is held")).at(&pattern),
+            );
         }
         Ok(Self {
             pattern,
@@ -88,8 +90,11 @@ impl SequenceOnDisk {
                 "the frames have a pixel aspect of {:.2}, but the movie's pixels are square",
                 metadata.pixel_aspect
             );
-            warnings
-                .push(Warning::new(message).help("render them as a `--plate`, which stretches them").at(&self.pattern));
+            warnings.push(
+                Warning::new(WarningKind::UnreadPictureTag, message)
+                    .help("render them as a `--plate`, which stretches them")
+                    .at(&self.pattern),
+            );
         }
         Ok(())
     }

@@ -1,6 +1,6 @@
 //! Fits a shape space to mesh files, and writes it as a `.glb`. The fit itself is in `solve::shape`.
 
-use crate::base::diagnostic::{Error, Result, Warning, Warnings, ensure};
+use crate::base::diagnostic::{Error, Result, Warning, WarningKind, Warnings, ensure};
 use crate::base::escape::figure;
 use crate::base::files;
 use crate::import::{Purpose, builtin};
@@ -85,7 +85,7 @@ impl ShapeFit {
         {
             let message =
                 format!("the meshes vary in only {available} ways, so there are that many components, not {wanted}");
-            warnings.push(Warning::new(message));
+            warnings.push(Warning::new(WarningKind::ReducedShapeSpace, message));
         }
         warnings.as_slice().iter().for_each(warn);
         files::write_whole(output, |out| export::write_model(&fit.model, out))?;
@@ -127,7 +127,7 @@ fn check_rig(rig: &Model, path: &Path, warnings: &mut Warnings) -> Result<()> {
     ensure!(rig.skeleton.joints().next().is_some(), "the rig `{}` has no joints", path.display());
     if !rig.morphs.is_empty() {
         let message = "the rig's morph targets are left out, because the space stores its components as morph targets";
-        warnings.push(Warning::new(message).at(path.display()));
+        warnings.push(Warning::new(WarningKind::ReducedShapeSpace, message).at(path.display()));
     }
     Ok(())
 }

@@ -2,7 +2,7 @@
 
 use super::record::plate_hashes;
 use super::sequence::{SequenceOnDisk, describe_frames, most_common};
-use crate::base::diagnostic::{Error, Warning, Warnings};
+use crate::base::diagnostic::{Error, Warning, WarningKind, Warnings};
 use crate::base::time::FrameSet;
 use crate::model::picture::Stamp;
 use crate::scene::Plan;
@@ -79,7 +79,7 @@ fn compare_with_each_other(stamps: &[(i32, Option<Stamp>)]) -> Vec<String> {
 pub fn warn_of_mixed_builds(sequence: &SequenceOnDisk, warnings: &mut Warnings) {
     let builds = sequence.stamps.iter().filter_map(|&(frame, stamp)| Some((frame, stamp?.details?.build)));
     if let Some(message) = describe_frames(odd_frames(builds), "from another build of sweatbox than the rest") {
-        warnings.push(Warning::new(message).at(&sequence.pattern));
+        warnings.push(Warning::new(WarningKind::MixedBuilds, message).at(&sequence.pattern));
     }
 }
 

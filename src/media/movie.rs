@@ -3,7 +3,7 @@
 use super::codec::Codec;
 use super::container::Container;
 use super::encoding::Encoding;
-use crate::base::diagnostic::{Error, Result, Warning, Warnings};
+use crate::base::diagnostic::{Error, Result, Warning, WarningKind, Warnings};
 use crate::base::time::Rate;
 use crate::model::picture::Picture;
 use std::path::PathBuf;
@@ -67,17 +67,20 @@ impl MovieSettings {
             return Err(Error::input(message).in_file(&self.path));
         }
 
-        let mut warn =
-            |message: &str, help: &str| warnings.push(Warning::new(message).help(help).at(self.path.display()));
+        let mut warn = |kind, message: &str, help: &str| {
+            warnings.push(Warning::new(kind, message).help(help).at(self.path.display()))
+        };
         let [padded_width, padded_height] = self.padded_size();
         if [padded_width, padded_height] != self.size {
             warn(
+                WarningKind::PaddedSize,
                 &format!("{title} needs even sides, so the movie is padded to {padded_width}x{padded_height}"),
                 "choose an even `output.size`",
             );
         }
         if self.has_alpha && codec.alpha_pixel_format.is_none() {
             warn(
+                WarningKind::LostAlpha,
                 &format!("{title} has no alpha, so the background is black"),
                 "set `stage.background`, or write a .mov with --codec prores_4444",
             );
@@ -86,15 +89,20 @@ impl MovieSettings {
             && crf < codec.min_crf
         {
             warn(
+                WarningKind::RaisedCrf,
                 &format!("{title} at CRF {crf} needs a profile that review players lack, so {} is used", codec.min_crf),
                 "raise `output.crf`, or write a .mov with --codec prores_4444",
             );
         }
         if self.codec == Codec::Gif && self.sound.is_some() {
-            warn("a GIF has no sound", "write an .mp4 or a .mov");
+            warn(WarningKind::LostSound, "a GIF has no sound", "write an .mp4 or a .mov");
         }
         if self.codec == Codec::Gif && self.rate.fps() > MAX_GIF_FPS {
-            warn(&format!("browsers slow down a GIF of over {MAX_GIF_FPS} fps"), "lower `shot.fps`");
+            warn(
+                WarningKind::GifRate,
+                &format!("browsers slow down a GIF of over {MAX_GIF_FPS} fps"),
+                "lower `shot.fps`",
+            );
         }
         Ok(())
     }

@@ -3,6 +3,7 @@
 use super::document::{Report, columns};
 use super::shape::{measurements, shape_json};
 use crate::base::choice::name_of;
+use crate::base::diagnostic::Warning;
 use crate::eval::{BakedActor, Shot};
 use crate::scene::{Plan, PlannedArc};
 use serde_json::{Map, Value, json};
@@ -60,6 +61,7 @@ fn fields(shot: &Shot) -> Value {
         "reads": inputs(plan),
         "writes": outputs(plan),
         "warnings": shot.warnings().iter().map(ToString::to_string).collect::<Value>(),
+        "warning_names": shot.warnings().iter().map(Warning::name).collect::<Value>(),
     })
 }
 

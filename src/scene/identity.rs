@@ -10,7 +10,7 @@ use serde_json::Value;
 /// The contents of files are hashed separately.
 pub fn of(mut spec: SceneSpec, plan: &Plan) -> String {
     (spec.output, spec.outputs, spec.contact_sheet, spec.audio, spec.slate, spec.burn_in) = Default::default();
-    (spec.shot.name, spec.shot.fps) = Default::default();
+    (spec.shot.name, spec.shot.fps, spec.warnings) = Default::default();
     (spec.shot.artist, spec.shot.date, spec.shot.version, spec.shot.timecode, spec.variables) = Default::default();
     let mut keys = serde_json::to_value(&spec).unwrap_or_default();
     simplify(&mut keys);

@@ -55,3 +55,4 @@ mod support;
 mod texture_files;
 mod usd;
 mod visibility;
+mod warnings;

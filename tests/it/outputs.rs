@@ -170,6 +170,9 @@ fn a_few_frames_warn_before_they_replace_a_longer_movie() {
     for movie in ["a.mp4", "a.gif"] {
         let warnings = |frames: &str| folder.exits(0, &format!("render plain.toml --slate {frames} -o {movie}")).1;
         assert_eq!([warnings("--frames 2"), warnings(""), warnings("")], ["", "", ""]);
+        let whole = folder.read(movie);
+        folder.refuses(&format!("render plain.toml --frames 2-3 --strict -o {movie}"), &["[replaced_movie]"]);
+        assert!(folder.read(movie) == whole);
         assert_contains(&warnings("--frames 2-3"), &["only frames 2-3 of 1-4 will replace a movie of 5 frames"]);
         assert_eq!(warnings("--frames 3-4"), "");
     }

@@ -136,7 +136,7 @@ fn another_build_of_the_same_version_renders_again() {
     let note = program.windows(build_id_note.len()).position(|bytes| bytes == build_id_note).unwrap();
     program[note + build_id_note.len()] ^= 1;
     assert_contains(&run_copy(&program), &["\"kept\":0"]);
-    let (_, warnings) = folder.exits(0, "encode a.#.png --scene scene.toml --strict -o a.gif");
+    let (_, warnings) = folder.exits(0, "encode a.#.png --scene scene.toml --strict=stale_frames -o a.gif");
     assert_contains(&warnings, &["frame 2 is from another build"]);
     assert_eq!(resume(&folder), 1);
 }

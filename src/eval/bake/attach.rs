@@ -1,7 +1,7 @@
 //! Ties attached actors to their carriers, and finds the grip that each hand-over leaves.
 
 use super::action::MIN_TRAVEL;
-use crate::base::diagnostic::Warnings;
+use crate::base::diagnostic::{WarningKind, Warnings};
 use crate::eval::motion::{Carrier, Load, Motion, Ride};
 use crate::eval::mount::{Grip, Mount};
 use crate::scene::{Anchor, Plan};
@@ -65,7 +65,13 @@ pub fn warn_if_left_behind(plan: &Plan, motion: &Motion, warnings: &mut Warnings
         let message = format!("`{}` rides the origin of `{name}`, whose clip travels away from it", motion.actor.name);
         let nodes = body.actor.model.skeleton.nodes();
         let joint = body.humanoid.as_ref().map_or("JOINT", |human| nodes[human.hips()].name.as_str());
-        warnings
-            .push(motion.actor.place.key("attach").warning(message).help(format!("attach it to \"{name}.{joint}\"")));
+        warnings.push(
+            motion
+                .actor
+                .place
+                .key("attach")
+                .warning(WarningKind::LooseAttachment, message)
+                .help(format!("attach it to \"{name}.{joint}\"")),
+        );
     }
 }

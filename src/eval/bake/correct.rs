@@ -4,7 +4,7 @@ use super::action::heading;
 use super::masses::MassCache;
 use super::{attach, dynamics};
 use crate::base::color::Color;
-use crate::base::diagnostic::{Result, Warnings};
+use crate::base::diagnostic::{Result, WarningKind, Warnings};
 use crate::base::time::FrameRange;
 use crate::eval::motion::Motion;
 use crate::model::{Alpha, Material};
@@ -85,7 +85,9 @@ fn correct(
     let dynamics = dynamics::analyse(plan, motion, mass_cache, motion.flights.as_deref())?;
     if dynamics.flights.is_empty() || (dynamics.is_in_place && motion.flights.is_none()) {
         let reason = if dynamics.flights.is_empty() { "has no flight" } else { "is an in-place cycle" };
-        let warning = place.key("correct").warning(format!("`{name}` {reason}, so nothing is corrected"));
+        let warning = place
+            .key("correct")
+            .warning(WarningKind::NothingCorrected, format!("`{name}` {reason}, so nothing is corrected"));
         warnings.push(warning.help(format!("flights can be given in `{}`", place.key("flights").name())));
         return Ok((motion.clone(), plan.frames));
     }

@@ -1,7 +1,7 @@
 //! Runs the physics analysis on an actor's motion, and warns of results that point to a wrong unit or frame rate.
 
 use super::masses::MassCache;
-use crate::base::diagnostic::{Result, Warnings};
+use crate::base::diagnostic::{Result, WarningKind, Warnings};
 use crate::base::time::{FrameRange, FrameSet};
 use crate::eval::motion::Motion;
 use crate::physics::{Dynamics, TrackedBody};
@@ -84,7 +84,7 @@ fn warn_of_wrong_unit(actor: &Actor, dynamics: &Dynamics, warnings: &mut Warning
     let message =
         format!("`{name}` is {size:.3} m across and weighs {mass:.3e} kg, so its file may be in another unit");
     let help = format!("if so, set `{}`, perhaps to {likely_unit}", place.key("unit").name());
-    warnings.push(place.warning(message).help(help));
+    warnings.push(place.warning(WarningKind::ImplausibleSize, message).help(help));
 }
 
 fn warn_of_short_flights(motion: &Motion, dynamics: &Dynamics, warnings: &mut Warnings) {
@@ -95,7 +95,7 @@ fn warn_of_short_flights(motion: &Motion, dynamics: &Dynamics, warnings: &mut Wa
                 "the flight {range} of `{}` is too short to fit: it has under {MIN_FLIGHT_POSES} poses in the shot",
                 motion.actor.name
             );
-            warnings.push(key.warning(message).help(format!("change `{}`", key.name())));
+            warnings.push(key.warning(WarningKind::ShortFlight, message).help(format!("change `{}`", key.name())));
         }
     }
 }
@@ -110,7 +110,7 @@ fn warn_of_wrong_rate(actor: &Actor, dynamics: &Dynamics, gravity: f32, warnings
             format!("at its stated {stated} fps, the capture of `{name}` implies gravity of {implied:.0} m/s²");
         let right_fps = stated.fps() / f64::from(ratio).sqrt();
         let help = format!("about {right_fps:.0} fps would be right: set `{}`", place.key("fps").name());
-        warnings.push(place.warning(message).help(help));
+        warnings.push(place.warning(WarningKind::ImplausibleRate, message).help(help));
     }
 }
 

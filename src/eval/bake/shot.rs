@@ -5,7 +5,7 @@ use super::dynamics;
 use super::masses::MassCache;
 use super::skin::SkinAnalysis;
 use super::stage::Staging;
-use crate::base::diagnostic::{Error, Result, Warning, Warnings};
+use crate::base::diagnostic::{Error, Result, Warning, WarningKind, Warnings};
 use crate::base::time::{FrameRange, FrameSet, Rate};
 use crate::character::anim::PoseFrames;
 use crate::eval::motion::Motion;
@@ -67,7 +67,7 @@ impl Shot {
         self.views.iter().try_for_each(|view| view.content.check_caches())
     }
 
-    /// What was guessed, ignored or repaired while the shot was loaded.
+    /// What was guessed, ignored or repaired while the shot was loaded, unless the scene's `[warnings]` silences it.
     pub fn warnings(&self) -> &[Warning] {
         self.warnings.as_slice()
     }
@@ -119,7 +119,7 @@ impl BakedActor {
     pub fn check_dynamics(&self, shot: &Shot, warnings: &mut Warnings) {
         match self.dynamics(shot) {
             Ok(dynamics) => dynamics::warn_if_implausible(&shot.plan, &self.motion, dynamics, warnings),
-            Err(error) => warnings.push(error.clone().into()),
+            Err(error) => warnings.push(Warning::of_error(WarningKind::NoMass, error.clone())),
         }
     }
 

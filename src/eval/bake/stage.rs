@@ -3,7 +3,7 @@
 use super::action::Action;
 use super::camera::Cameras;
 use super::enclosure;
-use crate::base::diagnostic::Warnings;
+use crate::base::diagnostic::{WarningKind, Warnings};
 use crate::base::math::{Aabb, median, turn_about};
 use crate::eval::motion::Motion;
 use crate::render::draw::{Floor, Lamp, Lighting, Quality};
@@ -158,6 +158,8 @@ pub fn default_floor_height(plan: &Plan, action: &Action, warnings: &mut Warning
     }
     let height = action.bounds.min.y;
     let message = format!("the action reaches below y = 0, so the floor is put under it, at {height:.3} m");
-    warnings.push(plan.place.warning(message).help("set `stage.floor_height` to choose its height"));
+    warnings.push(
+        plan.place.warning(WarningKind::LoweredFloor, message).help("set `stage.floor_height` to choose its height"),
+    );
     height
 }

@@ -33,7 +33,7 @@ impl Shot {
         let mut shot = main.into_shot(&action, &mass_cache, &mut warnings)?;
         shot.views = map_views(views, |view| view.into_shot(&action, &mass_cache, &mut warnings))?;
         shot.check_caches()?;
-        shot.warnings = warnings;
+        shot.warnings = warnings.at_levels(&shot.plan.warning_levels)?;
         shot.loading_seconds = started.elapsed().as_secs_f64();
         Ok(shot)
     }

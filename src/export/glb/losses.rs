@@ -1,13 +1,16 @@
 //! Warns of what a shot loses when it is exported to glTF.
 
-use crate::base::diagnostic::{Warning, Warnings};
+use crate::base::diagnostic::{Warning, WarningKind, Warnings};
 use crate::eval::Shot;
 use crate::model::Track;
 use crate::scene::Actor;
 
 pub fn warn_of_losses(shot: &Shot, frames: &[i32], warnings: &mut Warnings) {
     if frames[0] < 0 {
-        warnings.push(Warning::new(format!("glTF has no negative times, so frame {} becomes frame 0", frames[0])));
+        warnings.push(Warning::new(
+            WarningKind::LossyExport,
+            format!("glTF has no negative times, so frame {} becomes frame 0", frames[0]),
+        ));
     }
     for baked in shot.cast() {
         warn_of_skinning(&baked.motion.actor, warnings);
@@ -18,7 +21,7 @@ fn warn_of_skinning(actor: &Actor, warnings: &mut Warnings) {
     const USE_OBJ: &str = "OBJ keeps the exact shape";
     let name = &actor.name;
     let skinned: Vec<_> = actor.model.parts.iter().filter_map(|part| Some((part, part.skinned()?.0))).collect();
-    let mut warn = |message: String| warnings.push(Warning::new(message));
+    let mut warn = |message: String| warnings.push(Warning::new(WarningKind::LossyExport, message));
 
     if skinned.iter().any(|(_, skin)| !actor.rigging.deformer.is_linear(skin)) {
         warn(format!("glTF has linear skinning only, so `{name}` will deform differently; {USE_OBJ}"));

@@ -5,7 +5,7 @@ use super::property::{Compound, Member};
 use super::shape::{ShapeKind, ShapeReader};
 use super::visibility::Visibility;
 use super::{camera, xform};
-use crate::base::diagnostic::{Result, Warning, Warnings, listed};
+use crate::base::diagnostic::{Result, Warning, WarningKind, Warnings, listed};
 use crate::base::files::OpenFile;
 use crate::base::math::Transform;
 use crate::base::time::Rate;
@@ -39,7 +39,10 @@ pub fn read(file: OpenFile, path: &Path, warnings: &mut Warnings) -> Result<Mode
     };
     builder.add_objects()?;
     for (schema, names) in &builder.unread {
-        warnings.push(Warning::new(format!("objects of the kind `{schema}` are not read: {}", listed(names))));
+        warnings.push(Warning::new(
+            WarningKind::UnreadData,
+            format!("objects of the kind `{schema}` are not read: {}", listed(names)),
+        ));
     }
     builder.finish()
 }

@@ -5,7 +5,7 @@
 mod guess;
 mod parse;
 
-use crate::base::diagnostic::{Result, Warning, Warnings};
+use crate::base::diagnostic::{Result, Warning, WarningKind, Warnings};
 use crate::base::files;
 use crate::base::math::Transform;
 use crate::base::time::Rate;
@@ -19,10 +19,10 @@ pub fn read(bytes: &[u8], path: &Path, warnings: &mut Warnings) -> Result<Model>
     let text = files::decode_legacy_text(bytes)?;
     let bvh = parse::parse(&text).map_err(|(error, line)| error.at(format!("{}:{line}", path.display())))?;
     if bvh.extra_frames > 0 {
-        warnings.push(Warning::new(format!(
-            "the file holds {} more frames than its header says, and all are played",
-            bvh.extra_frames
-        )));
+        warnings.push(Warning::new(
+            WarningKind::FrameCount,
+            format!("the file holds {} more frames than its header says, and all are played", bvh.extra_frames),
+        ));
     }
     let rate = Rate::from_frame_time(bvh.frame_time, bvh.frame_time_precision)?;
     let frame_count = bvh.values.len() / bvh.channel_count;

@@ -3,7 +3,7 @@
 use super::camera;
 use super::take::{Take, changes};
 use super::values::{connected_nodes, number, principal};
-use crate::base::diagnostic::{Warning, Warnings, listed};
+use crate::base::diagnostic::{Warning, WarningKind, Warnings, listed};
 use std::collections::BTreeSet;
 
 /// Camera properties that move the picture, with the value at which they do nothing.
@@ -39,7 +39,7 @@ pub fn warn(scene: &ufbx::Scene, takes: &[Take], warnings: &mut Warnings) {
 }
 
 fn naming(message: &str, names: BTreeSet<String>) -> Warning {
-    Warning::new(format!("{message}: {}", listed(&Vec::from_iter(names))))
+    Warning::new(WarningKind::UnreadAnimation, format!("{message}: {}", listed(&Vec::from_iter(names))))
 }
 
 fn constraints(scene: &ufbx::Scene) -> BTreeSet<String> {

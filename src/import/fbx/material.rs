@@ -2,7 +2,7 @@
 
 use super::paint::Paint;
 use super::surface::{Map, Surface};
-use crate::base::diagnostic::{Warning, Warnings, listed};
+use crate::base::diagnostic::{Warning, WarningKind, Warnings, listed};
 use crate::base::files::Asset;
 use crate::import::texture::{
     self, ALPHA, FoundPicture, ImageSource, PictureChannel, PictureFinder, Reference, Tile, with_v_down,
@@ -77,7 +77,8 @@ impl<'a> MaterialReader<'a> {
         let mut material = self.materials[&index].clone();
         let uvs = uv_set(mesh, index.map_or("", |index| uv_set_name(&self.surfaces[index])));
         if material.base_texture.is_some() && !uvs.exists {
-            self.warnings.push(Warning::new("textures are not shown on meshes that have no UVs"));
+            self.warnings
+                .push(Warning::new(WarningKind::UnreadMaterial, "textures are not shown on meshes that have no UVs"));
             Arc::make_mut(&mut material).base_texture = None;
         }
         let paint = self.paint.apply(mesh, part, &mut material, self.warnings);
@@ -88,7 +89,10 @@ impl<'a> MaterialReader<'a> {
     pub fn finish(self) -> Vec<Asset> {
         if !self.unread.is_empty() {
             let names = listed(&Vec::from_iter(self.unread));
-            self.warnings.push(Warning::new(format!("these material inputs are not read: {names}")));
+            self.warnings.push(Warning::new(
+                WarningKind::UnreadMaterial,
+                format!("these material inputs are not read: {names}"),
+            ));
         }
         self.finder.finish(self.warnings)
     }
@@ -121,7 +125,10 @@ impl<'a> MaterialReader<'a> {
         let opacity = surface.opacity.unwrap_or(1.0);
         // Some exporters mix up opacity and transparency. Nobody means a whole model to be invisible.
         if opacity == 0.0 && self.surfaces.iter().all(|surface| surface.opacity == Some(0.0)) {
-            self.warnings.push(Warning::new("every material has an opacity of 0, so they are shown as opaque"));
+            self.warnings.push(Warning::new(
+                WarningKind::UnreadMaterial,
+                "every material has an opacity of 0, so they are shown as opaque",
+            ));
             return 1.0;
         }
         opacity
@@ -175,7 +182,7 @@ impl<'a> MaterialReader<'a> {
             let is_on_other_set = own_set != shared_set && self.parts_with(index).any(|(mesh, _)| differs(mesh));
             if is_on_other_set || other.placement() != first.placement() {
                 let name = &other.map.paths[0];
-                self.warnings.push(Warning::new(format!(
+                self.warnings.push(Warning::new(WarningKind::UnreadMaterial, format!(
                     "the texture `{name}` is placed like the other maps of its material, not by its own UV set or tiling"
                 )));
             }

@@ -1,7 +1,7 @@
 //! Parses MTL material files. `ufbx` has a parser too, but it reads only one letter case, and no texture options or quotes.
 
 use super::surface::{Map, Surface, agreed_opacity};
-use crate::base::diagnostic::{Warning, Warnings};
+use crate::base::diagnostic::{Warning, WarningKind, Warnings};
 use crate::base::limits::MAGNITUDE;
 use crate::model::Wrap;
 use glam::{Affine2, Vec2, Vec3};
@@ -45,7 +45,8 @@ pub fn parse(text: &str, path: &Path, warnings: &mut Warnings) -> Vec<(String, S
         if keyword.eq_ignore_ascii_case("newmtl") {
             materials.push(Material { name: name_in(rest).to_owned(), ..Material::default() });
         } else if materials.last_mut().and_then(|material| material.read(keyword, rest, path)).is_none() {
-            let warning = Warning::new(format!("`{line}` is not understood, and is left out"));
+            let warning =
+                Warning::new(WarningKind::UnreadMaterial, format!("`{line}` is not understood, and is left out"));
             warnings.push(warning.at(format!("{}:{number}", path.display())));
         }
     }

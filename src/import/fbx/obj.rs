@@ -3,7 +3,7 @@
 use super::mtl::{self, name_in, quoted, split_word};
 use super::surface::Surface;
 use super::{parse, scene};
-use crate::base::diagnostic::{Result, Warning, Warnings, ensure, listed};
+use crate::base::diagnostic::{Result, Warning, WarningKind, Warnings, ensure, listed};
 use crate::base::files::{self, Asset, LegacyEncoding};
 use crate::import::Purpose;
 use crate::import::texture::FileSearch;
@@ -36,8 +36,10 @@ pub fn read_obj(purpose: Purpose, bytes: &[u8], path: &Path, warnings: &mut Warn
     let (surfaces, undefined) = assign_materials(&source, &library);
     if !undefined.is_empty() && !material_files.is_empty() {
         let names = listed(&undefined);
-        warnings
-            .push(Warning::new(format!("no material file defines these materials, so they are plain grey: {names}")));
+        warnings.push(Warning::new(
+            WarningKind::MissingMaterial,
+            format!("no material file defines these materials, so they are plain grey: {names}"),
+        ));
     }
     scene::convert(&source, &surfaces, path, &mut model, warnings)?;
     ensure!(!model.parts.is_empty(), "the file holds no faces");
@@ -57,7 +59,10 @@ fn check_keywords<'a>(text: Cow<'a, str>, warnings: &mut Warnings) -> Cow<'a, st
     let (known, unknown): (Vec<_>, Vec<_>) =
         keywords.into_iter().partition(|keyword| KNOWN_KEYWORDS.contains(&keyword.to_ascii_lowercase().as_str()));
     if !unknown.is_empty() {
-        warnings.push(Warning::new(format!("lines that start with these words are not read: {}", listed(&unknown))));
+        warnings.push(Warning::new(
+            WarningKind::UnreadData,
+            format!("lines that start with these words are not read: {}", listed(&unknown)),
+        ));
     }
     if known.iter().all(|keyword| KNOWN_KEYWORDS.contains(keyword)) {
         return text;
@@ -86,7 +91,8 @@ fn with_uniform_faces(text: &str, warnings: &mut Warnings) -> Option<String> {
         return None;
     }
     if has_partial_normals {
-        warnings.push(Warning::new("only some faces have normals, so all normals are computed"));
+        warnings
+            .push(Warning::new(WarningKind::BrokenMesh, "only some faces have normals, so all normals are computed"));
     }
     let uniform = |[position, uv, normal]: [&str; 3]| {
         let uv = if has_partial_uvs && uv.is_empty() { "1" } else { uv };
@@ -116,9 +122,10 @@ fn find_material_files(text: &str, path: &Path, warnings: &mut Warnings) -> Vec<
             match search.locate(path, name) {
                 Some(file) if found.contains(&file) => {}
                 Some(file) => found.push(file),
-                None => warnings.push(Warning::new(format!(
-                    "the material file `{name}` does not exist, so its materials are plain grey"
-                ))),
+                None => warnings.push(Warning::new(
+                    WarningKind::MissingMaterial,
+                    format!("the material file `{name}` does not exist, so its materials are plain grey"),
+                )),
             }
         }
     }

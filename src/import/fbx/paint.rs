@@ -1,7 +1,7 @@
 //! Decides whether a mesh's vertex colours are shown, and converts them to linear light.
 
 use crate::base::color::linear_from_srgb;
-use crate::base::diagnostic::{Warning, Warnings};
+use crate::base::diagnostic::{Warning, WarningKind, Warnings};
 use crate::model::Material;
 use glam::{Vec3, Vec4};
 use std::sync::Arc;
@@ -58,7 +58,10 @@ impl Paint {
         }
         // A colour set on a textured mesh is nearly always a mask for a game's shader.
         if material.base_texture.is_some() {
-            warnings.push(Warning::new("vertex colours are not shown on meshes that have a texture"));
+            warnings.push(Warning::new(
+                WarningKind::UnreadMaterial,
+                "vertex colours are not shown on meshes that have a texture",
+            ));
             return None;
         }
         // Greys on a coloured material are baked shading, which multiplies its colour.

@@ -6,7 +6,7 @@ use super::nodes;
 use super::surface::Surface;
 use super::unread;
 use super::values::{affine, direction, principal};
-use crate::base::diagnostic::{Error, Result, Warning, Warnings, ensure};
+use crate::base::diagnostic::{Error, Result, Warning, WarningKind, Warnings, ensure};
 use crate::base::limits::{self, check_numbers};
 use crate::model::{Basis, Model, Morph, Part, Skeleton};
 use glam::{Mat3, Quat};
@@ -68,7 +68,7 @@ fn warn_of_ignored(scene: &ufbx::Scene, warnings: &mut Warnings) {
         ("skins after a mesh's first", extra_skins),
     ];
     for (what, count) in ignored.into_iter().filter(|(_, count)| *count > 0) {
-        warnings.push(Warning::new(format!("{what} are ignored ({count} here)")));
+        warnings.push(Warning::new(WarningKind::UnreadData, format!("{what} are ignored ({count} here)")));
     }
 }
 

@@ -3,7 +3,7 @@
 use super::accessor::{Accessors, Count};
 use super::camera::animate_lens;
 use super::document::{Document, animation_pointer, item};
-use crate::base::diagnostic::{Result, Warning, Warnings, bail, ensure, listed};
+use crate::base::diagnostic::{Result, Warning, WarningKind, Warnings, bail, ensure, listed};
 use crate::base::limits;
 use crate::model::{Channel, Clip, Curve, Interpolation, ModelCamera, Track};
 use glam::{Quat, Vec3};
@@ -92,7 +92,10 @@ pub fn read_all(
     }
     if !reader.ignored.is_empty() {
         let pointers = listed(&Vec::from_iter(reader.ignored));
-        warnings.push(Warning::new(format!("the keys on these properties are ignored: {pointers}")));
+        warnings.push(Warning::new(
+            WarningKind::UnreadAnimation,
+            format!("the keys on these properties are ignored: {pointers}"),
+        ));
     }
     Ok(clips)
 }

@@ -1,6 +1,6 @@
 //! Parses a `.gltf` or `.glb` container and its JSON, and resolves the URIs and indices in it.
 
-use crate::base::diagnostic::{Error, Result, Warning, Warnings, bail, ensure, listed};
+use crate::base::diagnostic::{Error, Result, Warning, WarningKind, Warnings, bail, ensure, listed};
 use crate::base::files;
 use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
@@ -215,7 +215,8 @@ fn check_extensions(raw: &Value, warnings: &mut Warnings) -> Result<()> {
     }
     let ignored = unsupported("extensionsUsed");
     if !ignored.is_empty() {
-        warnings.push(Warning::new(format!("these extensions are ignored: {}", listed(&ignored))));
+        warnings
+            .push(Warning::new(WarningKind::UnreadData, format!("these extensions are ignored: {}", listed(&ignored))));
     }
     Ok(())
 }
@@ -234,7 +235,8 @@ fn fill_optional_parts(raw: &mut Value, warnings: &mut Warnings) {
         let count = channels.len();
         channels.retain(|channel| !channel["target"]["node"].is_null());
         if channels.len() < count {
-            warnings.push(Warning::new("animation channels that target no node are ignored"));
+            warnings
+                .push(Warning::new(WarningKind::UnreadAnimation, "animation channels that target no node are ignored"));
         }
     }
 }

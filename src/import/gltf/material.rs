@@ -2,7 +2,7 @@
 
 use super::accessor::Accessors;
 use super::document::{Document, Uri, index_in, item};
-use crate::base::diagnostic::{Result, Warning, Warnings, bail};
+use crate::base::diagnostic::{Result, Warning, WarningKind, Warnings, bail};
 use crate::base::files::Asset;
 use crate::base::limits::MAGNITUDE;
 use crate::import::texture::{ImageSource, PictureFinder, Reference};
@@ -46,13 +46,19 @@ pub fn read_all(
         for (map, info) in material.physical.maps.iter_mut().zip(infos) {
             let set = uv_set(info);
             if info.is_object() && set != first_set && Some(set) != second_set {
-                warnings.push(Warning::new("a material's maps on a third UV set are left out"));
+                warnings.push(Warning::new(
+                    WarningKind::UnreadMaterial,
+                    "a material's maps on a third UV set are left out",
+                ));
                 continue;
             }
             *map = textures.read(info)?.map(|map| Texture { is_on_second_uvs: set != first_set, ..map });
         }
         if raw["extensions"]["KHR_materials_pbrSpecularGlossiness"]["specularGlossinessTexture"].is_object() {
-            warnings.push(Warning::new("a material's `specularGlossinessTexture` is not read"));
+            warnings.push(Warning::new(
+                WarningKind::UnreadMaterial,
+                "a material's `specularGlossinessTexture` is not read",
+            ));
         }
         base_textures.push(textures.read(base_info)?);
         materials.push((material, (first_set, second_set)));

@@ -15,7 +15,7 @@ mod node;
 mod shape;
 mod vrm;
 
-use crate::base::diagnostic::{Error, Result, Warning, Warnings, ensure};
+use crate::base::diagnostic::{Error, Result, Warning, WarningKind, Warnings, ensure};
 use crate::base::limits::{self, check_numbers};
 use crate::model::{Influences, Mesh, Model, ModelCamera, Morph, Part, Skeleton, Skin};
 use accessor::Accessors;
@@ -71,7 +71,10 @@ fn warn_of_morphed_looks(raw: &serde_json::Value, warnings: &mut Warnings) {
     for target in primitives.filter_map(|primitive| primitive["targets"].as_array()).flatten() {
         for attribute in ["COLOR_0", "TEXCOORD_0", "TEXCOORD_1"] {
             if target.get(attribute).is_some() {
-                warnings.push(Warning::new(format!("`{attribute}` in morph targets is not read")));
+                warnings.push(Warning::new(
+                    WarningKind::UnreadMaterial,
+                    format!("`{attribute}` in morph targets is not read"),
+                ));
             }
         }
     }

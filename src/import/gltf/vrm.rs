@@ -1,7 +1,7 @@
 //! Reads a VRM's table of humanoid bones, in version 0 or 1.
 
 use super::document::{Document, index_in, item};
-use crate::base::diagnostic::{Result, Warning, Warnings};
+use crate::base::diagnostic::{Result, Warning, WarningKind, Warnings};
 use crate::model::Node;
 use serde_json::Value;
 
@@ -29,10 +29,10 @@ pub fn label_bones(document: &Document, nodes: &mut [Node]) -> Result<()> {
 pub fn warn_of_ignored(document: &Document, warnings: &mut Warnings) {
     let vrm = &document.raw["extensions"]["VRM"];
     if vrm["secondaryAnimation"]["boneGroups"].as_array().is_some_and(|groups| !groups.is_empty()) {
-        warnings.push(Warning::new("the VRM's spring bones are ignored"));
+        warnings.push(Warning::new(WarningKind::UnreadData, "the VRM's spring bones are ignored"));
     }
     let is_toon = |material: &Value| material["shader"] == "VRM/MToon";
     if vrm["materialProperties"].as_array().is_some_and(|materials| materials.iter().any(is_toon)) {
-        warnings.push(Warning::new("the VRM's MToon shading is ignored"));
+        warnings.push(Warning::new(WarningKind::UnreadMaterial, "the VRM's MToon shading is ignored"));
     }
 }

@@ -4,7 +4,7 @@ use super::channels::{Packing, PictureChannel};
 use super::search::FileSearch;
 use super::source::{ImageSource, left_out};
 use super::udim::{self, Atlas, Tile};
-use crate::base::diagnostic::{Error, Result, Warning, Warnings, listed};
+use crate::base::diagnostic::{Error, Result, Warning, WarningKind, Warnings, listed};
 use crate::base::files::{self, Asset};
 use crate::model::Deferred;
 use glam::Affine2;
@@ -93,7 +93,10 @@ impl PictureFinder {
         }
         if !self.stand_ins.is_empty() {
             let names = listed(&self.stand_ins);
-            warnings.push(Warning::new(format!("these pictures stand in for textures of another file type: {names}")));
+            warnings.push(Warning::new(
+                WarningKind::SubstitutedTexture,
+                format!("these pictures stand in for textures of another file type: {names}"),
+            ));
         }
         self.files_read
     }
@@ -135,7 +138,7 @@ impl PictureFinder {
         if !reference.tiles.is_empty() && !missing.is_empty() {
             covered = reference.tiles.to_vec();
             let message = format!("the texture `{stored}` is black where it has no UDIM tile: {}", listed(&missing));
-            self.warnings.push(Warning::new(message));
+            self.warnings.push(Warning::new(WarningKind::MissingTexture, message));
         }
         for (_, source) in &found {
             if let ImageSource::File(file) = source {

@@ -1,6 +1,6 @@
 //! Decodes a texture from a file, or from bytes that a model holds.
 
-use crate::base::diagnostic::{Error, Result, Warning, ensure};
+use crate::base::diagnostic::{Error, Result, Warning, WarningKind, ensure};
 use crate::base::files::Asset;
 use crate::base::limits;
 use crate::model::picture::Picture;
@@ -46,5 +46,8 @@ impl ImageSource {
 
 /// Makes the warning for a texture that cannot be read.
 pub(super) fn left_out(name: &str, error: Error) -> Warning {
-    Warning::from(error.without_place().context(format!("the texture `{name}` is left out")))
+    Warning::of_error(
+        WarningKind::MissingTexture,
+        error.without_place().context(format!("the texture `{name}` is left out")),
+    )
 }

@@ -2,7 +2,7 @@
 
 use super::layer::path;
 use super::stage::Prim;
-use crate::base::diagnostic::{Result, Warning, Warnings};
+use crate::base::diagnostic::{Result, Warning, WarningKind, Warnings};
 use std::collections::HashMap;
 use std::rc::Rc;
 
@@ -106,8 +106,10 @@ fn add_members(
     let is_explicit = owner.token(&format!("{name}:expansionRule"))?.as_deref() == Some("explicitOnly");
     let rule = if is_explicit { Rule::PrimOnly } else { Rule::Subtree };
     if owner.token(&format!("{name}:membershipExpression"))?.is_some_and(|pattern| !pattern.is_empty()) {
-        warnings
-            .push(Warning::new(format!("the path expression of `{collection}` is not read, so it binds no material")));
+        warnings.push(Warning::new(
+            WarningKind::UnreadMaterial,
+            format!("the path expression of `{collection}` is not read, so it binds no material"),
+        ));
     }
     if owner.number(&format!("{name}:includeRoot"))? == Some(1.0) {
         members.insert("/".to_owned(), rule);

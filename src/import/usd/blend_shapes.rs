@@ -1,7 +1,7 @@
 //! UsdSkel blend shapes and their in-betweens as morph targets.
 
 use super::stage::Prim;
-use crate::base::diagnostic::{Result, Warning, Warnings, bail, ensure};
+use crate::base::diagnostic::{Result, Warning, WarningKind, Warnings, bail, ensure};
 use crate::base::limits::check_numbers;
 use crate::model::{Mesh, MeshSource, MorphDelta, MorphTarget, Polygons, Ramp};
 use glam::Vec3;
@@ -23,14 +23,20 @@ pub fn add_targets(shape: &Prim, meshes: &mut [Mesh], warnings: &mut Warnings) -
     };
     if names.len() != paths.len() {
         let counts = format!("it has {} names for {} targets", names.len(), paths.len());
-        warnings.push(Warning::new(format!("the blend shapes of `{}` are left out: {counts}", shape.name())));
+        warnings.push(Warning::new(
+            WarningKind::BrokenDeformer,
+            format!("the blend shapes of `{}` are left out: {counts}", shape.name()),
+        ));
         return Ok(Vec::new());
     }
     for (channel, path) in paths.iter().enumerate() {
         match shape.find(path) {
             Some(target) => add_channel(&target, channel, &polygons, meshes)
                 .map_err(|error| error.context(format!("`{}`", target.name())))?,
-            None => warnings.push(Warning::new(format!("the blend shape `{path}` is not in the stage"))),
+            None => warnings.push(Warning::new(
+                WarningKind::MissingReference,
+                format!("the blend shape `{path}` is not in the stage"),
+            )),
         }
     }
     Ok(names)

@@ -7,7 +7,7 @@ use super::primvar::UsdPrimvar;
 use super::stage::{Attribute, Prim, UsdStage};
 use super::timing::StageTiming;
 use super::transform::{XformStack, affine, is_imageable};
-use crate::base::diagnostic::{Error, Result, Warning, Warnings, ensure, listed};
+use crate::base::diagnostic::{Error, Result, Warning, WarningKind, Warnings, ensure, listed};
 use crate::base::limits;
 use crate::base::time::Rate;
 use crate::import::hierarchy::Hierarchy;
@@ -70,7 +70,7 @@ pub fn build(
     for (kind, mut names) in unread {
         names.sort_unstable();
         names.dedup();
-        warnings.push(Warning::new(format!("{kind} are not read: {}", listed(&names))));
+        warnings.push(Warning::new(WarningKind::UnreadData, format!("{kind} are not read: {}", listed(&names))));
     }
     parts.finish(&mut model, warnings)?;
     hierarchy.finish(&mut model, publish, timing.range_seconds())?;
@@ -200,15 +200,18 @@ impl<'a> StageWalker<'a, '_> {
         for path in &instancer.prototypes {
             prototypes.push(prim.find(path));
             if prototypes.last().is_some_and(Option::is_none) {
-                self.warnings.push(Warning::new(format!(
-                    "the prototype `{path}` is not in the stage, so its instances are left out"
-                )));
+                self.warnings.push(Warning::new(
+                    WarningKind::MissingReference,
+                    format!("the prototype `{path}` is not in the stage, so its instances are left out"),
+                ));
             }
         }
         for name in ["primvars:displayColor", "primvars:displayOpacity"] {
             if UsdPrimvar::read(prim, name, Scope::Mesh)?.is_some_and(|primvar| primvar.scope != Scope::Mesh) {
-                self.warnings
-                    .push(Warning::new(format!("`{name}` is not read for each instance of `{}`", prim.name())));
+                self.warnings.push(Warning::new(
+                    WarningKind::UnreadData,
+                    format!("`{name}` is not read for each instance of `{}`", prim.name()),
+                ));
             }
         }
         let times = self.timing.key_times(instancer.attributes(), instancer.is_linear())?;

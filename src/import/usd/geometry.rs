@@ -7,7 +7,7 @@ use super::primvar::UsdPrimvar;
 use super::shapes::ImplicitShape;
 use super::stage::{Attribute, Prim, list_at};
 use super::timing::StageTiming;
-use crate::base::diagnostic::{Result, Warning, Warnings};
+use crate::base::diagnostic::{Result, Warning, WarningKind, Warnings};
 use crate::model::{
     Cache, CacheReader, FaceSet, Mesh, Polygons, Primvar, Scope, Variation, triangulate, triangulate_cache,
 };
@@ -93,7 +93,10 @@ pub fn meshes(
     if varies(Variation::Topology) || may_vanish {
         variation = Variation::Topology;
     } else if varies(Variation::Attributes) && is_skinned {
-        faults.push(Warning::new("under a skeleton, animated UVs, colours and subsets keep their first values"));
+        faults.push(Warning::new(
+            WarningKind::UnreadAnimation,
+            "under a skeleton, animated UVs, colours and subsets keep their first values",
+        ));
     } else if varies(Variation::Attributes) {
         variation = Variation::Attributes;
     }
@@ -180,7 +183,10 @@ impl GprimReader {
         match fitted.and_then(|primvar| polygons.check_primvar("values", Some(&primvar)).map(|()| primvar)) {
             Ok(primvar) => Ok(Some(primvar)),
             Err(error) => {
-                faults.push(error.context(format!("`{}` is left out", source.name)).into());
+                faults.push(Warning::of_error(
+                    WarningKind::BrokenMesh,
+                    error.context(format!("`{}` is left out", source.name)),
+                ));
                 Ok(None)
             }
         }

@@ -4,7 +4,7 @@ use super::binding::MaterialBinder;
 use super::material::{BoundMaterial, PreviewMaterials};
 use super::primvar::UsdPrimvar;
 use super::stage::{Attribute, Prim};
-use crate::base::diagnostic::{Result, Warning, Warnings};
+use crate::base::diagnostic::{Result, Warning, WarningKind, Warnings};
 use crate::model::{Alpha, FaceSet, Material, Scope};
 use glam::Vec3;
 use std::sync::Arc;
@@ -47,7 +47,7 @@ impl LookReader {
         uv_sets.dedup();
         if let [first, second, ..] = &uv_sets[..] {
             let message = format!("`{}` has one UV set here: its textures on `{second}` use `{first}`", shape.name());
-            warnings.push(Warning::new(message));
+            warnings.push(Warning::new(WarningKind::UnreadMaterial, message));
         }
         look.uvs = uvs(shape, uv_sets.first())?;
         look.sources.push(look.uvs.as_ref().map(|uvs| uvs.owner));
@@ -65,7 +65,10 @@ impl LookReader {
         sources.push(material.as_ref().map(Prim::id));
         if let (Some(path), None) = (&path, &material) {
             let name = path.rsplit('/').next().unwrap_or_default();
-            warnings.push(Warning::new(format!("the material `{name}` is bound, but is not in the stage")));
+            warnings.push(Warning::new(
+                WarningKind::MissingMaterial,
+                format!("the material `{name}` is bound, but is not in the stage"),
+            ));
         }
         let bound = material.map_or(Ok(None), |material| self.materials.read(&material, warnings))?;
         Ok(bound.unwrap_or_else(BoundMaterial::display_color))

@@ -3,7 +3,7 @@
 use super::network::{self, Upstream, constant, four_numbers, shader_id, upstream};
 use super::pictures::{self, AssetPictures};
 use super::stage::Prim;
-use crate::base::diagnostic::{Result, Warning, Warnings};
+use crate::base::diagnostic::{Result, Warning, WarningKind, Warnings};
 use crate::base::files::Asset;
 use crate::import::texture::{PictureChannel, with_v_down};
 use crate::model::{Alpha, Deferred, Material, Physical, Texture, Wrap};
@@ -96,9 +96,10 @@ fn preview_surface<'a>(material: &Prim<'a>, warnings: &mut Warnings) -> Result<O
         }
     }
     if let Some(other) = other {
-        warnings.push(Warning::new(format!(
-            "materials that have `{other}` and no `UsdPreviewSurface` are shown in their display colour"
-        )));
+        warnings.push(Warning::new(
+            WarningKind::UnreadMaterial,
+            format!("materials that have `{other}` and no `UsdPreviewSurface` are shown in their display colour"),
+        ));
     }
     Ok(None)
 }
@@ -143,7 +144,7 @@ impl SurfaceReader<'_, '_> {
         let physical = self.physical(&mut uv_set)?;
         let displacement = self.input("displacement", 0.0, false)?;
         if displacement.map.is_some() || displacement.value.x != 0.0 {
-            self.warnings.push(Warning::new("displacement is not drawn"));
+            self.warnings.push(Warning::new(WarningKind::UnreadMaterial, "displacement is not drawn"));
         }
         Ok(BoundMaterial {
             material: Arc::new(Material {
@@ -207,7 +208,8 @@ impl SurfaceReader<'_, '_> {
     }
 
     fn warn(&mut self, what: &str) {
-        self.warnings.push(Warning::new(format!("the shader `{}`: {what}", self.surface.path())));
+        self.warnings
+            .push(Warning::new(WarningKind::UnreadMaterial, format!("the shader `{}`: {what}", self.surface.path())));
     }
 
     /// An input whose texture cannot be read takes its fallback.
@@ -235,9 +237,10 @@ impl SurfaceReader<'_, '_> {
                 match shader_id(&shader)?.as_str() {
                     "UsdUVTexture" => input.map = self.texture(&shader, &output, is_color)?,
                     "UsdPrimvarReader" => input.primvar = constant(&shader, "varname")?.into_string(),
-                    other => self
-                        .warnings
-                        .push(Warning::new(format!("the shader `{other}` is not read, so `{name}` is plain"))),
+                    other => self.warnings.push(Warning::new(
+                        WarningKind::UnreadMaterial,
+                        format!("the shader `{other}` is not read, so `{name}` is plain"),
+                    )),
                 }
                 input.value = four_numbers(constant(&shader, "fallback")?).unwrap_or(input.value);
                 if let Some(component) = component(&output) {

@@ -7,7 +7,7 @@ use super::skeleton::{SkelAnimation, UsdSkeleton, inherited_target};
 use super::skin::{SkinWeights, UnplacedSkin};
 use super::stage::Prim;
 use super::timing::StageTiming;
-use crate::base::diagnostic::{Error, Result, Warning, Warnings};
+use crate::base::diagnostic::{Error, Result, Warning, WarningKind, Warnings};
 use crate::import::hierarchy::Hierarchy;
 use crate::model::{Curve, Interpolation, Mesh, Model, Morph, Part, Track, Variation};
 use std::collections::HashMap;
@@ -155,7 +155,7 @@ impl<'a> PartBuilder<'a> {
             let mut faults = Warnings::default();
             let meshes = geometry::meshes(gprim, look, is_skinned, self.timing, place, &mut faults)?;
             for fault in faults.as_slice() {
-                warnings.push(Warning::new(format!("`{}`: {fault}", prim.path())));
+                warnings.push(Warning::new(WarningKind::BrokenDeformer, format!("`{}`: {fault}", prim.path())));
             }
             let shared = self.deformed(prim, meshes, skeleton.as_ref(), weights, has_own_points, warnings)?;
             self.shared.insert(key.clone(), Rc::new(shared));
@@ -184,7 +184,10 @@ impl<'a> PartBuilder<'a> {
             let needs_points = has_blend_shapes || weights.as_ref().is_some_and(|weights| !weights.is_rigid());
             if (!is_steady && (has_blend_shapes || weights.is_some())) || (needs_points && !has_own_points) {
                 let cause = if is_steady { "it is not a mesh" } else { "its faces are animated" };
-                warnings.push(Warning::new(format!("`{}` does not follow its skeleton, because {cause}", prim.path())));
+                warnings.push(Warning::new(
+                    WarningKind::BrokenDeformer,
+                    format!("`{}` does not follow its skeleton, because {cause}", prim.path()),
+                ));
             } else {
                 morph_names = blend_shapes::add_targets(prim, &mut meshes, warnings)?;
                 let skeleton = self.skeleton(skeleton)?;
@@ -220,7 +223,10 @@ fn bound_skeleton<'a>(shape: &Prim<'a>, warnings: &mut Warnings) -> Result<Optio
     if let Some(skeleton) = &skeleton
         && !shape.lineage().any(|prim| prim.type_name() == "SkelRoot")
     {
-        warnings.push(Warning::new(format!("`{}` deforms nothing outside a `SkelRoot`", skeleton.path())));
+        warnings.push(Warning::new(
+            WarningKind::BrokenDeformer,
+            format!("`{}` deforms nothing outside a `SkelRoot`", skeleton.path()),
+        ));
         return Ok(None);
     }
     Ok(skeleton)

@@ -4,7 +4,7 @@ use super::layer::value::unit;
 use super::stage::{Prim, list_at};
 use super::timing::StageTiming;
 use super::transform::affine;
-use crate::base::diagnostic::{Result, Warning, Warnings, ensure};
+use crate::base::diagnostic::{Result, Warning, WarningKind, Warnings, ensure};
 use crate::base::limits::{self, check_numbers};
 use crate::base::math::Transform;
 use crate::import::hierarchy::Hierarchy;
@@ -40,7 +40,10 @@ pub fn inherited_target<'a>(prim: &Prim<'a>, name: &str, warnings: &mut Warnings
         let Some(path) = targets.first() else { break };
         let target = owner.find(path);
         if target.is_none() {
-            warnings.push(Warning::new(format!("`{name}` names `{path}`, which is not in the stage")));
+            warnings.push(Warning::new(
+                WarningKind::MissingReference,
+                format!("`{name}` names `{path}`, which is not in the stage"),
+            ));
         }
         return Ok(target);
     }
@@ -118,7 +121,10 @@ impl SkelAnimation {
             if [translations.len(), rotations.len(), scales.len()] != [joints.len(); 3] {
                 let cause =
                     format!("it lacks a translation, a rotation or a scale for some of its {} joints", joints.len());
-                warnings.push(Warning::new(format!("the animation `{}` moves no joint: {cause}", prim.path())));
+                warnings.push(Warning::new(
+                    WarningKind::BrokenDeformer,
+                    format!("the animation `{}` moves no joint: {cause}", prim.path()),
+                ));
                 return Ok(());
             }
             check_numbers(bytemuck::cast_slice(&translations))?;
@@ -146,10 +152,10 @@ impl SkelAnimation {
             let weights = attribute.list_at(time)?.into_floats();
             check_numbers(&weights)?;
             if weights.len() < shapes.len() {
-                warnings.push(Warning::new(format!(
-                    "the animation `{}` lacks some weights, which are taken as 0",
-                    prim.path()
-                )));
+                warnings.push(Warning::new(
+                    WarningKind::BrokenDeformer,
+                    format!("the animation `{}` lacks some weights, which are taken as 0", prim.path()),
+                ));
             }
             for (shape, keys) in keys.iter_mut().enumerate() {
                 keys.push(weights.get(shape).copied().unwrap_or(0.0));

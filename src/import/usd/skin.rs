@@ -5,7 +5,7 @@ use super::primvar::UsdPrimvar;
 use super::skeleton::UsdSkeleton;
 use super::stage::{Prim, list_at};
 use super::transform::affine;
-use crate::base::diagnostic::{Result, Warning, Warnings, bail, ensure};
+use crate::base::diagnostic::{Result, Warning, WarningKind, Warnings, bail, ensure};
 use crate::base::limits::check_numbers;
 use crate::model::{Influence, Influences, Mesh, Scope, Skin, Skinning};
 use glam::{Affine3A, DMat4};
@@ -60,10 +60,10 @@ impl SkinWeights {
         let bind_count = skeleton.bind_matrices.len();
         ensure!(bind_count == joint_count, "its skeleton has {bind_count} `bindTransforms` for {joint_count} joints");
         if self.indices.is_animated() || self.weights.is_animated() {
-            warnings.push(Warning::new(format!(
-                "the skin weights of `{}` are animated, and keep their first values",
-                shape.name()
-            )));
+            warnings.push(Warning::new(
+                WarningKind::UnreadAnimation,
+                format!("the skin weights of `{}` are animated, and keep their first values", shape.name()),
+            ));
         }
         let influences = self.influences(shape, skeleton)?;
         let size = self.indices.element_size;

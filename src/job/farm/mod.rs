@@ -140,7 +140,7 @@ impl Farm {
             let mut arguments = vec![
                 Argument::Path(source),
                 Argument::word(format!("--frames={frames}")),
-                Argument::word("--strict"),
+                Argument::word("--strict=stale_frames"),
                 Argument::word(flag),
                 Argument::Path(output.path.clone()),
             ];

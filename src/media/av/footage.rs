@@ -6,7 +6,7 @@
 use super::decode::{self, StreamDecoder, decode_error};
 use super::scaler::Scaler;
 use super::tags;
-use crate::base::diagnostic::{Error, Result, Warning, Warnings};
+use crate::base::diagnostic::{Error, Result, Warning, WarningKind, Warnings};
 use crate::base::limits;
 use crate::model::picture::{Picture, display_size, swaps_sides};
 use ffmpeg::{ffi, format, frame, media};
@@ -70,7 +70,10 @@ impl Footage {
         }
         let has_alpha_video = decode::has_alpha_video(&stream);
         if has_alpha_video && decode::alpha_decoder(&stream).is_none() {
-            let warning = Warning::new("this machine cannot decode the plate's alpha, so it is opaque");
+            let warning = Warning::new(
+                WarningKind::UnreadPictureTag,
+                "this machine cannot decode the plate's alpha, so it is opaque",
+            );
             warnings.push(warning.help("install an FFmpeg that has libvpx"));
         }
         // The alpha video has keyframes of its own, which the file does not mark.
@@ -184,5 +187,8 @@ fn warn_of_variable_rate(timestamps: &[i64], warnings: &mut Warnings) {
         "the plate has dropped frames or a variable frame rate, but plays frame for frame; \
          its longest pause is after its frame {longest}"
     );
-    warnings.push(Warning::new(message).help("convert it to a constant rate, as `ffmpeg -fps_mode cfr` does"));
+    warnings.push(
+        Warning::new(WarningKind::PlateRate, message)
+            .help("convert it to a constant rate, as `ffmpeg -fps_mode cfr` does"),
+    );
 }

@@ -5,7 +5,7 @@
 
 use super::decode::open_input;
 use super::samples::{SAMPLE_RATE, SampleStream, Stereo, seconds_to_samples};
-use crate::base::diagnostic::{Error, Result, Warning, Warnings};
+use crate::base::diagnostic::{Error, Result, Warning, WarningKind, Warnings};
 use ffmpeg::ffi::{self, AVChannel};
 use ffmpeg::format::context::Input;
 use ffmpeg::format::stream::{Disposition, Stream};
@@ -51,7 +51,9 @@ pub fn check_sound(path: &Path, warnings: &mut Warnings) -> Result<()> {
             let seconds = (position - origin) as f64 / f64::from(SAMPLE_RATE);
             let message = format!("data that is not sound is skipped, first at {seconds:.2} s");
             warnings.push(
-                Warning::new(message).help("if the file is damaged, what follows plays early").at(path.display()),
+                Warning::new(WarningKind::SkippedSound, message)
+                    .help("if the file is damaged, what follows plays early")
+                    .at(path.display()),
             );
         }
     }
@@ -60,7 +62,10 @@ pub fn check_sound(path: &Path, warnings: &mut Warnings) -> Result<()> {
         let numbers = tracks.iter().map(|track| (all.partition_point(|&index| index < track.index) + 1).to_string());
         let used = numbers.collect::<Vec<_>>().join(", ");
         let subject = if tracks.len() == 1 { format!("track {used} is") } else { format!("tracks {used} are") };
-        let warning = Warning::new(format!("the file has {} sound tracks, and only {subject} used", all.len()));
+        let warning = Warning::new(
+            WarningKind::SkippedSound,
+            format!("the file has {} sound tracks, and only {subject} used", all.len()),
+        );
         warnings.push(warning.help("mix the tracks that you want into one").at(path.display()));
     }
     Ok(())

@@ -1,7 +1,7 @@
 //! Reads what a movie says about how to show its frames: their orientation, pixel aspect and colours.
 
 use super::scaler::Ycbcr;
-use crate::base::diagnostic::{Warning, Warnings};
+use crate::base::diagnostic::{Warning, WarningKind, Warnings};
 use crate::model::picture::foreign_color_warning;
 use ffmpeg::color::{Primaries, Range, Space, TransferCharacteristic as Transfer};
 use ffmpeg::format::stream::Stream;
@@ -36,7 +36,10 @@ pub fn orientation(stream: &Stream, first_frame: &frame::Video, warnings: &mut W
         [0, 1, 1, 0] => Orientation::Rotate90FlipH,
         [0, -1, -1, 0] => Orientation::Rotate270FlipH,
         _ => {
-            warnings.push(Warning::new("the plate's display matrix is not a turn by right angles, so it is ignored"));
+            warnings.push(Warning::new(
+                WarningKind::UnreadPictureTag,
+                "the plate's display matrix is not a turn by right angles, so it is ignored",
+            ));
             Orientation::NoTransforms
         }
     }

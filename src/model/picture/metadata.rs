@@ -1,6 +1,6 @@
 //! What a picture's file says about how to show it.
 
-use crate::base::diagnostic::{Warning, Warnings};
+use crate::base::diagnostic::{Warning, WarningKind, Warnings};
 use crate::base::limits;
 use glam::DVec2;
 use image::metadata::Orientation;
@@ -46,8 +46,10 @@ impl Metadata {
             warnings.push(foreign_color_warning(what).at(&place));
         }
         if self.has_unequal_densities {
-            let warning =
-                Warning::new("the picture has two different pixel densities, but its pixels are shown square");
+            let warning = Warning::new(
+                WarningKind::UnreadPictureTag,
+                "the picture has two different pixel densities, but its pixels are shown square",
+            );
             warnings.push(warning.help("if it looks squeezed, scale it to square pixels").at(&place));
         }
     }
@@ -77,8 +79,11 @@ pub fn swaps_sides(orientation: Orientation) -> bool {
 
 /// `what` completes "the picture has".
 pub fn foreign_color_warning(what: &str) -> Warning {
-    Warning::new(format!("the picture has {what}, which is not converted, so its colours look wrong"))
-        .help("convert it to sRGB or BT.709")
+    Warning::new(
+        WarningKind::ForeignColor,
+        format!("the picture has {what}, which is not converted, so its colours look wrong"),
+    )
+    .help("convert it to sRGB or BT.709")
 }
 
 /// `chromaticities` are those of red, green, blue and white.

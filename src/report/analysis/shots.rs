@@ -37,15 +37,17 @@ impl<'a> Analysis<'a> {
     /// `frames` keeps only those frames, and the flights and findings that touch them.
     /// A shot in which no actor has a volume is an error.
     pub fn new(shots: &'a [Shot], frames: Option<&FrameSet>) -> Result<Self> {
-        let mut all_warnings = Warnings::default();
+        let mut all_warnings = Vec::new();
         let mut analysed = Vec::new();
         for shot in shots {
             let frames = frames.cloned().unwrap_or_else(|| shot.frames());
-            analysed.push(AnalysedShot::new(shot, frames, &mut all_warnings)?);
+            let mut own_warnings = Warnings::default();
+            analysed.push(AnalysedShot::new(shot, frames, &mut own_warnings)?);
+            all_warnings.extend_from_slice(own_warnings.at_levels(&shot.plan.warning_levels)?.as_slice());
             shot.check_caches()?;
         }
         let mut warnings = Warnings::default();
-        for warning in all_warnings.as_slice() {
+        for warning in &all_warnings {
             if !shots.iter().any(|shot| shot.warnings().contains(warning)) {
                 warnings.push(warning.clone());
             }

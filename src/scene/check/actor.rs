@@ -5,7 +5,7 @@ use super::context::Context;
 use super::names::{match_mesh_nodes, match_meshes};
 use super::vectors::{keyed_scale_or_one, keyed_vector_or_zero};
 use super::{clip, holds, ik, joints, materials, physics, publish, puppet, shape, skinning, subdivision};
-use crate::base::diagnostic::{Result, nearest};
+use crate::base::diagnostic::{Result, WarningKind, nearest};
 use crate::base::time::Rate;
 use crate::character::anim::{Play, Playback, left_out};
 use crate::character::rigging::RangeOfMotion;
@@ -57,7 +57,9 @@ fn check(name: &str, spec: &ActorSpec, place: &Place, scene: &SceneSpec, context
         builtin::add_body(Arc::make_mut(&mut model));
     }
     if model.parts.is_empty() {
-        context.warnings.push(place.warning(format!("the model of `{name}` has no mesh or joint to show")));
+        context.warnings.push(
+            place.warning(WarningKind::EmptyModel, format!("the model of `{name}` has no mesh or joint to show")),
+        );
     }
     // Shapes and published files keep tables with an entry for each node.
     if shape.is_none() && published.is_none() {
@@ -66,7 +68,7 @@ fn check(name: &str, spec: &ActorSpec, place: &Place, scene: &SceneSpec, context
     let range_of_motion = skinning::check_range_of_motion(spec, place, &model)?;
     let (playback, capture_rate) = check_playback(spec, place, &model, range_of_motion.as_ref(), scene, context)?;
     if !model.parts.is_empty() && left_out(&model, &playback).len() == model.parts.len() {
-        let warning = place.warning(format!("the file of `{name}` hides every mesh"));
+        let warning = place.warning(WarningKind::EmptyModel, format!("the file of `{name}` hides every mesh"));
         context
             .warnings
             .push(warning.help(format!("`inspect` lists them, and `{}` shows them", place.key("show").name())));

@@ -2,7 +2,7 @@
 
 use super::holds;
 use super::names::find_anchor;
-use crate::base::diagnostic::{Error, Result, Warnings};
+use crate::base::diagnostic::{Error, Result, WarningKind, Warnings};
 use crate::base::math::rotation_of;
 use crate::base::time::FrameRange;
 use crate::character::anim::Pose;
@@ -148,6 +148,6 @@ pub fn warn_of_late_first_key(actor: &Actor, shot: FrameRange, warnings: &mut Wa
         let place = actor.place.key("attach");
         let message = format!("`{}` is also carried before the first key of `attach`, on frame {first}", actor.name);
         let help = format!("to have it picked up on that frame, set `{}` = false", place.key(shot.first).name());
-        warnings.push(place.warning(message).help(help));
+        warnings.push(place.warning(WarningKind::LooseAttachment, message).help(help));
     }
 }

@@ -2,7 +2,7 @@
 
 use super::context::Context;
 use super::names::find_joint;
-use crate::base::diagnostic::{Error, Result, listed};
+use crate::base::diagnostic::{Error, Result, WarningKind, listed};
 use crate::base::files;
 use crate::base::time::Rate;
 use crate::character::anim::{Characters, Play, Playback, add_scale_helpers, retarget};
@@ -104,7 +104,11 @@ pub fn check(
         play.shows_handles =
             source.publish.is_some() && choices.len() == 1 && spec.trim.is_none() && spec.repeat.is_none();
         if play.fade > 0.0 && index > 0 && model.caches().next().is_some() {
-            context.warnings.push(place.key("fade").warning("a geometry cache cannot fade, so it switches half way"));
+            context.warnings.push(
+                place
+                    .key("fade")
+                    .warning(WarningKind::UnusedKey, "a geometry cache cannot fade, so it switches half way"),
+            );
         }
         // A guessed unit marks a BVH file, which is motion capture.
         if source.basis.guessed && spec.file.is_none() && choices.len() == 1 && play.speed == 1.0 {
@@ -121,7 +125,7 @@ pub fn check(
 fn warn_of_added_pose(clip: &Clip, place: &Place, context: &mut Context) {
     let message = format!("frame 0 of `{}` is an added T-pose, so the clip starts on frame 1", clip.name);
     let help = format!("to show it, set `{}` or `shot.frames`", place.key("trim").name());
-    context.warnings.push(place.warning(message).help(help));
+    context.warnings.push(place.warning(WarningKind::AddedTPose, message).help(help));
 }
 
 /// Gives the clip as it plays on `model`, and the model that it came from.
@@ -187,7 +191,10 @@ fn retarget_clip(
         }
     }
     if !unmatched.is_empty() {
-        let warning = place.warning(format!("not all joints match `{}`: {}", file.text, unmatched.join("; ")));
+        let warning = place.warning(
+            WarningKind::UnmatchedJoints,
+            format!("not all joints match `{}`: {}", file.text, unmatched.join("; ")),
+        );
         context.warnings.push(warning.help(format!("pair them in `{}`", place.key("map").name())));
     }
     Ok(retargeted.clip)

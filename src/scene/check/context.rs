@@ -1,6 +1,6 @@
 //! What the checks of all tables share: the models, the warnings and the shot's rate.
 
-use crate::base::diagnostic::{Result, Warnings, listed};
+use crate::base::diagnostic::{Result, WarningKind, Warnings, listed};
 use crate::base::files::Asset;
 use crate::base::time::Rate;
 use crate::import::Selection;
@@ -57,7 +57,7 @@ impl Context<'_> {
         {
             let message = format!("guessed {} m a unit for `{}`, since {reason}", model.basis.unit, path.text);
             let help = format!("to override, set `{}`", table.key("unit").name());
-            self.warnings.push(table.key(key).warning(message).help(help));
+            self.warnings.push(table.key(key).warning(WarningKind::GuessedUnit, message).help(help));
         }
         let mut keys = Vec::new();
         let mut guesses = Vec::new();
@@ -71,7 +71,12 @@ impl Context<'_> {
         }
         if !keys.is_empty() {
             let message = format!("guessed from the skeleton in `{}`: {}", path.text, guesses.join(", "));
-            self.warnings.push(table.key(key).warning(message).help(format!("to override, set {}", listed(&keys))));
+            self.warnings.push(
+                table
+                    .key(key)
+                    .warning(WarningKind::GuessedUnit, message)
+                    .help(format!("to override, set {}", listed(&keys))),
+            );
         }
         Ok(with_basis(model, unit, up))
     }

@@ -1,7 +1,7 @@
 //! Finds a camera in a file: in `camera.file`, or else in the actors' models.
 
 use super::context::Context;
-use crate::base::diagnostic::{Error, Result, Warnings, listed};
+use crate::base::diagnostic::{Error, Result, WarningKind, Warnings, listed};
 use crate::character::anim::{Play, Playback};
 use crate::model::{Model, ModelCamera, Track, is_within};
 use crate::scene::document::Place;
@@ -43,7 +43,10 @@ pub fn shot_camera(scene: &SceneSpec, actors: &[Actor], warnings: &mut Warnings)
     let shot_cameras = actor.model.cameras.iter().filter(|camera| !camera.is_viewport());
     let paths: Vec<&str> = shot_cameras.filter_map(|camera| actor.model.path(camera.node)).collect();
     if paths.len() > 1 {
-        let warning = actor.place.warning("the file has several cameras, so the action is framed automatically");
+        let warning = actor.place.warning(
+            WarningKind::SeveralCameras,
+            "the file has several cameras, so the action is framed automatically",
+        );
         warnings.push(warning.help(format!("set `camera.from` to one of {}", listed(&paths))));
     }
     if let [only] = paths[..] { Some(only.to_owned()) } else { None }

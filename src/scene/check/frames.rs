@@ -1,6 +1,6 @@
 //! The frames of a shot that does not set `shot.frames`.
 
-use crate::base::diagnostic::{Result, Warnings};
+use crate::base::diagnostic::{Result, WarningKind, Warnings};
 use crate::base::time::{FrameRange, Rate};
 use crate::scene::document::Place;
 use crate::scene::plan::{Actor, Camera};
@@ -56,7 +56,7 @@ pub fn warn_of_clip_outside_shot(actor: &Actor, shot: FrameRange, rate: Rate, wa
         actor.name
     );
     let help = format!("set `{}` = {}", actor.place.key("start").name(), shot.first);
-    warnings.push(actor.place.warning(message).help(help));
+    warnings.push(actor.place.warning(WarningKind::KeysOutsideShot, message).help(help));
 }
 
 /// A camera that moves in step with an actor is covered by that actor's warning.
@@ -74,5 +74,5 @@ pub fn warn_of_camera_outside_shot(camera: &Camera, shot: FrameRange, rate: Rate
     } else {
         format!("add it to `[cameras]`, with `from` and `start` = {}", shot.first)
     };
-    warnings.push(camera.place.warning(message).help(help));
+    warnings.push(camera.place.warning(WarningKind::KeysOutsideShot, message).help(help));
 }

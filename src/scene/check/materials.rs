@@ -2,7 +2,7 @@
 
 use super::context::Context;
 use super::names::matches_pattern;
-use crate::base::diagnostic::{Error, Result};
+use crate::base::diagnostic::{Error, Result, WarningKind};
 use crate::import;
 use crate::model::{Alpha, Material, Mesh, Model, Part};
 use crate::scene::document::Place;
@@ -30,7 +30,9 @@ pub fn apply(surfaces: &Named<Surface>, place: &Place, model: &mut Arc<Model>, c
         for index in matched {
             let Part { mesh, name, .. } = &mut parts[index];
             if material.base_texture.is_some() && mesh.uvs.is_empty() && !mesh.triangles().is_empty() {
-                context.warnings.push(place.warning(format!("`{name}` has no UVs, so it cannot show a texture")));
+                context.warnings.push(
+                    place.warning(WarningKind::NoUvs, format!("`{name}` has no UVs, so it cannot show a texture")),
+                );
             }
             let repainted = || Mesh { material: material.clone(), colors: Vec::new(), ..(**mesh).clone() };
             *mesh =

@@ -33,6 +33,7 @@ mod subdivision;
 mod tokens;
 mod turntable;
 mod vectors;
+mod warnings;
 
 pub use clip::find_clip;
 pub use dailies::{artist, date};

@@ -1,7 +1,7 @@
 //! Checks an actor's `shape`, and makes its body from the model's shape space.
 
 use super::context::Context;
-use crate::base::diagnostic::{Error, Result};
+use crate::base::diagnostic::{Error, Result, WarningKind};
 use crate::character::anim::{Keyed, Keys};
 use crate::model::Model;
 use crate::scene::document::Place;
@@ -110,11 +110,14 @@ fn fit_mesh(path: &ScenePath, space: &ShapeBasis, place: &Place, context: &mut C
     let projected = Points::of(&mesh).and_then(|points| space.project(&points));
     let (coefficients, distance) = projected.map_err(|error| place.locate(error.in_file(&path.resolve())))?;
     if distance > TOLERANCE {
-        context.warnings.push(place.warning(format!(
-            "`{}` is outside the space: the nearest body is {:.0} mm from it on average",
-            path.text,
-            1000.0 * distance
-        )));
+        context.warnings.push(place.warning(
+            WarningKind::OutsideShapeSpace,
+            format!(
+                "`{}` is outside the space: the nearest body is {:.0} mm from it on average",
+                path.text,
+                1000.0 * distance
+            ),
+        ));
     }
     Ok(coefficients)
 }
@@ -150,7 +153,7 @@ fn fit_measurements(spec: &ShapeSpec, space: &ShapeBasis, place: &Place, context
     }
     if !misses.is_empty() {
         let message = format!("the measurements are outside the space, so {}", misses.join("; "));
-        context.warnings.push(place.warning(message));
+        context.warnings.push(place.warning(WarningKind::OutsideShapeSpace, message));
     }
     Ok(coefficients)
 }

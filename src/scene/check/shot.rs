@@ -87,6 +87,7 @@ pub fn check(
         sources: Vec::new(),
         assets: context.assets,
         identity: String::new(),
+        warning_levels: super::warnings::check(&spec.warnings, &root.key("warnings"))?,
     })
 }
 

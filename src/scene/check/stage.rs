@@ -3,7 +3,7 @@
 use super::context::Context;
 use super::vectors::{keyed_vector, keyed_vector_or_zero};
 use crate::base::color::Color;
-use crate::base::diagnostic::{Result, Warnings};
+use crate::base::diagnostic::{Result, WarningKind, Warnings};
 use crate::base::math;
 use crate::character::anim::Keyed;
 use crate::render::draw::{Environment, MAX_LAMPS};
@@ -128,7 +128,10 @@ pub fn check_pbr_inputs(
             decode_pbr_maps(actor, warnings);
         }
     } else if stage.environment.is_some() && scene.view.is_empty() {
-        let warning = root.key("stage").key("environment").warning("the environment lights only the `pbr` look");
+        let warning = root
+            .key("stage")
+            .key("environment")
+            .warning(WarningKind::UnusedKey, "the environment lights only the `pbr` look");
         warnings.push(warning.help("add --look pbr"));
     }
 }

@@ -1,7 +1,7 @@
 //! Checks an actor's `subdivide`, and gives the actor its subdivided meshes.
 
 use super::context::Context;
-use crate::base::diagnostic::Result;
+use crate::base::diagnostic::{Result, WarningKind};
 use crate::scene::plan::Actor;
 use crate::scene::spec::{ActorSpec, Shading};
 use std::sync::Arc;
@@ -15,7 +15,9 @@ pub fn apply(spec: &ActorSpec, mut actor: Actor, context: &mut Context) -> Resul
     let place = actor.place.key("subdivide");
     place.require_within(levels, 0..=MAX_LEVELS, "the number of levels")?;
     if actor.look.shading == Shading::Influences {
-        context.warnings.push(place.warning("this is ignored, since \"influences\" counts joints on the cage"));
+        context.warnings.push(
+            place.warning(WarningKind::UnusedKey, "this is ignored, since \"influences\" counts joints on the cage"),
+        );
         return Ok(actor);
     }
     let subdivide = |cage: &_| context.library.subdivider.subdivide(cage, levels).map_err(|error| place.locate(error));

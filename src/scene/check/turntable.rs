@@ -2,7 +2,7 @@
 
 use super::context::Context;
 use super::frames::{KEY_TOLERANCE, default_frames};
-use crate::base::diagnostic::{Result, Warnings};
+use crate::base::diagnostic::{Result, WarningKind, Warnings};
 use crate::base::time::{FrameRange, Rate};
 use crate::scene::document::Place;
 use crate::scene::plan::{Actor, Camera, Loop, Turntable};
@@ -86,6 +86,10 @@ fn loop_period(length: f64, cycle: f64, place: &Place, warnings: &mut Warnings) 
         return period;
     }
     let message = format!("the clips take {cycle:.0} frames, so they do not loop with a turn of {length:.0}");
-    warnings.push(place.warning(message).help(format!("leave the length out, or make it {}", looping_length(cycle))));
+    warnings.push(
+        place
+            .warning(WarningKind::BrokenLoop, message)
+            .help(format!("leave the length out, or make it {}", looping_length(cycle))),
+    );
     cycle
 }

@@ -5,7 +5,7 @@
 
 use super::key::join_key;
 use super::value::{Origin, Value};
-use crate::base::diagnostic::{Error, Result, Warning};
+use crate::base::diagnostic::{Error, Result, Warning, WarningKind};
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
@@ -135,7 +135,7 @@ impl Place {
         self.require(is_within, format_args!("{what} must be from {} to {}", range.start(), range.end()))
     }
 
-    pub fn warning(&self, message: impl Display) -> Warning {
-        Warning::new(message).at(&self.origin().place)
+    pub fn warning(&self, kind: WarningKind, message: impl Display) -> Warning {
+        Warning::new(kind, message).at(&self.origin().place)
     }
 }

@@ -1,7 +1,7 @@
 //! `enabled = false`: drops an actor, light, camera, view or output, once all layers are merged.
 
 use super::removal::Removal;
-use crate::base::diagnostic::{Error, Result, Warnings};
+use crate::base::diagnostic::{Error, Result, WarningKind, Warnings};
 use crate::scene::document::{Place, Value};
 
 /// The tables whose named entries can be dropped, each with the word for one entry.
@@ -62,7 +62,10 @@ pub fn check_disabled(document: &Value, warnings: &mut Warnings) -> Result<()> {
                     names(document, table).filter(|other| other != name),
                 )));
             }
-            warnings.push(place.warning(format!("no earlier layer has the {kind} `{name}`, so nothing is dropped")));
+            warnings.push(place.warning(
+                WarningKind::NothingRemoved,
+                format!("no earlier layer has the {kind} `{name}`, so nothing is dropped"),
+            ));
         }
     }
     Ok(())

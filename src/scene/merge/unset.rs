@@ -1,7 +1,7 @@
 //! `unset`: finds the keys that a layer removes from the earlier ones.
 
 use super::key_type::KeyType;
-use crate::base::diagnostic::{Error, Result, Warnings};
+use crate::base::diagnostic::{Error, Result, WarningKind, Warnings};
 use crate::scene::document::{Kind, Place, Value, join_key, split_key};
 
 /// The steps to the dotted `key` in `earlier`. `place` is the `unset` that names it.
@@ -27,7 +27,9 @@ pub fn find_key(earlier: &Value, key: &str, place: &Place, warnings: &mut Warnin
         key_type = key_type.key(step);
     }
     if value.is_none() {
-        warnings.push(place.warning(format!("no earlier layer sets `{key}`, so nothing is unset")));
+        warnings.push(
+            place.warning(WarningKind::NothingRemoved, format!("no earlier layer sets `{key}`, so nothing is unset")),
+        );
         return Ok(None);
     }
     Ok(Some(path))

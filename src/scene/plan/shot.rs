@@ -6,6 +6,7 @@ use super::dailies::{Dailies, Delivery, Rendition};
 use super::layout::Layout;
 use super::stage::{Stage, Turntable};
 use crate::base::choice::name_of;
+use crate::base::diagnostic::WarningLevels;
 use crate::base::files::Asset;
 use crate::base::path_tokens::PathTokens;
 use crate::base::time::{FrameRange, Rate};
@@ -58,6 +59,7 @@ pub struct Plan {
     pub assets: Vec<(String, Vec<Asset>)>,
     /// The keys that affect the pictures of all renditions, as text that does not depend on where the files are.
     pub identity: String,
+    pub warning_levels: WarningLevels,
 }
 
 /// One panel: the scene checked again with the view's keys changed.

@@ -23,6 +23,7 @@ mod stage;
 mod surface;
 mod values;
 mod view;
+mod warnings;
 
 pub use actor::*;
 pub use attach::Attach;
@@ -42,3 +43,4 @@ pub use stage::*;
 pub use surface::Surface;
 pub use values::{List, Named, Scale, Up, Written, items, switched_on};
 pub use view::*;
+pub use warnings::*;

@@ -10,6 +10,7 @@ use super::physics::{ArcSpec, PhysicsSpec};
 use super::stage::{LightSpec, StageSpec, TurntableSpec};
 use super::values::{List, Named, Switch, Written};
 use super::view::{LayoutSpec, ViewSpec};
+use super::warnings::WarningsSpec;
 use crate::base::diagnostic::Result;
 use crate::base::time::{FrameRange, Rate};
 use crate::scene::document::{Kind, Place, Value, from_value};
@@ -53,6 +54,8 @@ table! {
         /// Panels. Each shows the scene with some keys changed.
         pub view: Named<ViewSpec>,
         pub layout: LayoutSpec,
+        /// For each warning's name, and for `others`: "off", "warn" or "error". Default: "warn".
+        pub warnings: WarningsSpec,
     }
 
     pub struct ShotSpec {

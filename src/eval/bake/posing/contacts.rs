@@ -5,7 +5,7 @@
 
 use super::targets::{self, Cast, Targets};
 use super::unheld::{Solved, SolvedActor};
-use crate::base::diagnostic::Warnings;
+use crate::base::diagnostic::{WarningKind, Warnings};
 use crate::base::time::FrameSet;
 use crate::eval::bake::shot::{BakedActor, Shot};
 use crate::eval::motion::{Motion, Posed};
@@ -89,7 +89,12 @@ fn warn_of_puppet_drift(shot: &Shot, actor: &SolvedActor, warnings: &mut Warning
             handle.place.name(),
             shot.plan.actors[anchor.actor].name,
         );
-        warnings.push(handle.place.warning(message).help("give both actors the same holds, with `holds.like`"));
+        warnings.push(
+            handle
+                .place
+                .warning(WarningKind::UnreachedTarget, message)
+                .help("give both actors the same holds, with `holds.like`"),
+        );
     }
 }
 
@@ -102,7 +107,10 @@ pub fn warn_of_misses(baked: &BakedActor, warnings: &mut Warnings) {
         let missed = ik.frames.iter().filter(|&frame| ik.at(frame)[index].is_missed);
         let Some(frames) = FrameSet::collect(missed) else { continue };
         let miss = HandleResult::describe_worst(frames.as_slice().iter().map(|&frame| &ik.at(frame)[index]));
-        let warning = place.warning(format!("`{}` is not reached on frames {frames}: {miss}", place.name()));
+        let warning = place.warning(
+            WarningKind::UnreachedTarget,
+            format!("`{}` is not reached on frames {frames}: {miss}", place.name()),
+        );
         let help = "the nearest pose is used. `from` lets more joints move, and `joints.NAME` sets their limits";
         warnings.push(warning.help(help));
     }

@@ -1,7 +1,7 @@
 //! The targets of the handles that depend on ground contact: pinned feet, and balance over the feet.
 
 use super::context::SolveContext;
-use crate::base::diagnostic::{Result, Warnings};
+use crate::base::diagnostic::{Result, WarningKind, Warnings};
 use crate::base::math::smoothstep;
 use crate::eval::bake::masses::LoadedMasses;
 use crate::eval::bake::{dynamics, tracking};
@@ -37,7 +37,7 @@ pub fn pin_offsets(
     if dynamics.is_in_place {
         let name = &motion.actor.name;
         let message = format!("`{name}` is an in-place cycle, whose feet must slide, so they are not pinned");
-        warnings.push(place.warning(message));
+        warnings.push(place.warning(WarningKind::UnpinnedFeet, message));
         return Ok([0, 1].map(|_| vec![Vec3::ZERO; frames.count()]));
     }
     let release_frames = RELEASE_SECONDS * context.plan.rate.fps() as f32;

@@ -1,7 +1,7 @@
 //! Simulates an actor's puppet over the shot, with the scene's drags, impulses and wind.
 
 use super::context::SolveContext;
-use crate::base::diagnostic::{Result, Warnings};
+use crate::base::diagnostic::{Result, WarningKind, Warnings};
 use crate::base::time::FrameRange;
 use crate::character::anim::{Ease, Keyed, Keys, PoseTrack};
 use crate::character::deform::Hull;
@@ -73,7 +73,7 @@ fn warn_of_events_outside(frames: FrameRange, settings: &PuppetOptions, warnings
     let mut check = |key: &str, frame: i32| {
         if !frames.contains(frame) {
             let message = format!("the {key} on frame {frame} is outside the shot's {frames}, so it does nothing");
-            warnings.push(settings.place.key(key).warning(message));
+            warnings.push(settings.place.key(key).warning(WarningKind::KeysOutsideShot, message));
         }
     };
     for impulse in &settings.impulses {

@@ -3,7 +3,7 @@
 //! A solve depends on the rest of the shot only through these. It need not be repeated while they stay the same.
 
 use super::context::point_on;
-use crate::base::diagnostic::Warnings;
+use crate::base::diagnostic::{WarningKind, Warnings};
 use crate::base::escape::figure;
 use crate::base::math::inverse_or_identity;
 use crate::base::time::FrameRange;
@@ -170,7 +170,7 @@ impl Targets {
             let Some(distance) = self.describe_move(before, index) else { continue };
             let message = format!("`{}` keeps moving its own target, and is off by up to {distance}", place.name());
             let help = "give it a point in the world, or a `from` that leaves the target's joint alone";
-            warnings.push(place.warning(message).help(help));
+            warnings.push(place.warning(WarningKind::UnreachedTarget, message).help(help));
         }
     }
 }

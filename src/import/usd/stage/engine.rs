@@ -6,7 +6,7 @@
 
 use super::layers::LayerCache;
 use super::outline::Outline;
-use crate::base::diagnostic::{Error, Result, Warning, bail};
+use crate::base::diagnostic::{Error, Result, Warning, WarningKind, bail};
 use crate::import::usd::layer::value::Offset;
 use crate::import::usd::layer::{Layer, Location, path};
 use openusd::ar::{Asset, ResolvedPath, Resolver};
@@ -294,7 +294,10 @@ impl Engine {
                         return Err(failed(message()));
                     };
                     if asset.to_lowercase().ends_with(".mtlx") {
-                        warnings.push(Warning::new(format!("the MaterialX file `{asset}` is not read")));
+                        warnings.push(Warning::new(
+                            WarningKind::UnreadMaterial,
+                            format!("the MaterialX file `{asset}` is not read"),
+                        ));
                         continue;
                     }
                     let referrer = referrer.and_then(|number| assets.layer(number));
@@ -312,7 +315,10 @@ impl Engine {
                 pcp::Error::SublayerCycle { .. } | pcp::Error::InvalidExpression { .. } => {
                     return Err(failed(message()));
                 }
-                _ => warnings.push(Warning::new(format!("a composition arc is ignored: {}", message()))),
+                _ => warnings.push(Warning::new(
+                    WarningKind::MissingReference,
+                    format!("a composition arc is ignored: {}", message()),
+                )),
             }
         }
         Ok(warnings)

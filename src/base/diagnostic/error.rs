@@ -1,4 +1,4 @@
-//! Errors and warnings. Each has a place such as `FILE:LINE`, and prints as plain lines that suit a farm's log.
+//! Errors, and the text that they have in common with warnings.
 
 use std::fmt;
 use std::path::Path;
@@ -21,25 +21,21 @@ pub enum ErrorKind {
 #[error("{note}")]
 pub struct Error {
     kind: ErrorKind,
-    note: Box<Note>,
+    pub(super) note: Box<Note>,
 }
-
-/// Something that was guessed, ignored or repaired.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Warning(Note);
 
 /// The text that errors and warnings have in common.
 #[derive(Clone, Debug, PartialEq, Eq)]
-struct Note {
-    place: Option<String>,
-    message: String,
+pub(super) struct Note {
+    pub place: Option<String>,
+    pub message: String,
     /// The other places that bear on it, each as a whole line.
-    related: Vec<String>,
-    help: Option<String>,
+    pub related: Vec<String>,
+    pub help: Option<String>,
 }
 
 impl Note {
-    fn new(message: impl fmt::Display) -> Self {
+    pub fn new(message: impl fmt::Display) -> Self {
         Self { place: None, message: message.to_string(), related: Vec::new(), help: None }
     }
 }
@@ -62,11 +58,15 @@ impl fmt::Display for Note {
 
 impl Error {
     pub(crate) fn input(message: impl fmt::Display) -> Self {
-        Self { kind: ErrorKind::Input, note: Box::new(Note::new(message)) }
+        Self::of_note(Note::new(message))
     }
 
     pub(crate) fn machine(message: impl fmt::Display) -> Self {
         Self { kind: ErrorKind::Machine, note: Box::new(Note::new(message)) }
+    }
+
+    pub(super) fn of_note(note: Note) -> Self {
+        Self { kind: ErrorKind::Input, note: Box::new(note) }
     }
 
     /// Whether the input or the machine is at fault.
@@ -137,57 +137,6 @@ impl Error {
             None => choices,
         };
         Self::input(format!("unknown {what} `{name}`")).help(help)
-    }
-}
-
-impl Warning {
-    pub(crate) fn new(message: impl fmt::Display) -> Self {
-        Self(Note::new(message))
-    }
-
-    pub(crate) fn help(mut self, help: impl fmt::Display) -> Self {
-        self.0.help = Some(help.to_string());
-        self
-    }
-
-    pub(crate) fn at(mut self, place: impl fmt::Display) -> Self {
-        self.0.place.get_or_insert_with(|| place.to_string());
-        self
-    }
-}
-
-impl From<Error> for Warning {
-    fn from(error: Error) -> Self {
-        Self(*error.note)
-    }
-}
-
-impl fmt::Display for Warning {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        self.0.fmt(f)
-    }
-}
-
-/// Warnings in the order in which they came up, without repeats.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Warnings(Vec<Warning>);
-
-impl Warnings {
-    pub fn push(&mut self, warning: Warning) {
-        if !self.0.contains(&warning) {
-            self.0.push(warning);
-        }
-    }
-
-    /// Appends `others`. Those that have no place get `place`.
-    pub fn absorb(&mut self, others: Warnings, place: impl fmt::Display) {
-        for warning in others.0 {
-            self.push(warning.at(&place));
-        }
-    }
-
-    pub fn as_slice(&self) -> &[Warning] {
-        &self.0
     }
 }
 
