@@ -62,7 +62,7 @@ fn random_chunks_in_random_order_on_any_threads_give_the_same_bytes() {
 }
 
 /// Keys of an actor that are baked over the shot, or kept between frames. No two set the same key.
-const FEATURES: [&str; 14] = [
+const FEATURES: [&str; 16] = [
     "ik.a = { joint = 'hand_l', target = [0.2, 1.2, 0.3] }\nik.b = { joint = 'foot_l', target = [0.25, 0.4, 0.1] }\n\
      ik.c = { balance = true }",
     "ik.far = { joint = 'hand_r', target = [-3, 3, 0] }",
@@ -78,13 +78,16 @@ const FEATURES: [&str; 14] = [
     "overlay = ['physics', 'trails', 'onion', 'ik']",
     "correct = { path = 'arc', ghost = true }",
     "rotation = { 3 = [0, 0, 0], 6 = [0, 40, 0] }",
+    "attach = { 1 = false, 3 = 'ball', 7 = false }\nmass.with_carrier = true",
+    "ik.touch = { joint = 'hand_r', target = 'ball' }",
 ];
 
 /// Each actor is its clip and its features. The camera and the ball move.
 fn generated_scene(actors: &[(&str, Vec<&str>)]) -> String {
     let mut scene = String::from(
         "shot.frames = '1-8'\noutput = { size = [240, 136], depth = true }\ncamera.azimuth = { 1 = -10, 8 = 10 }\n\
-         actor.ball = { model = 'builtin:ball', position = { 1 = [-1, 1, 1], 8 = [1, 1, 1] } }\n",
+         actor.ball = { model = 'builtin:ball', position = { 1 = [-1, 1, 1], 8 = [1, 1, 1] } }\n\
+         actor.hat = { model = 'builtin:ball', attach = { 1 = 'a0.head', 6 = 'a1.head' }, holds.like = 'a2' }\n",
     );
     for (index, (clip, features)) in actors.iter().enumerate() {
         let place = format!("position = [{}, 0, {}]", index % 4, -(index as i32) / 4);
