@@ -18,6 +18,7 @@ pub const INDICES: Limit = Limit { max: 300_000_000, what: "vertex indices" };
 pub const SUBDIVIDED_FACES: Limit = Limit { max: 5_000_000, what: "subdivided faces" };
 pub const NODES: Limit = Limit { max: 1_000_000, what: "nodes or instances" };
 pub const PRIMS: Limit = Limit { max: 5_000_000, what: "prims" };
+pub const ARCS: Limit = Limit { max: 10_000, what: "sublayers, or composition arcs of one prim" };
 pub const JOINTS: Limit = Limit { max: 65_535, what: "joints" };
 pub const NESTING: Limit = Limit { max: 1024, what: "levels of nesting" };
 pub const KEYS: Limit = Limit { max: 200_000_000, what: "animation keys" };

@@ -3,7 +3,7 @@
 use super::document::columns;
 use crate::model::{Model, Publish, VariantSet};
 use serde_json::{Value, json};
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 /// The text lists this many prims, the shallowest first, since a set may have thousands. The JSON lists them all.
 const MAX_LISTED_PRIMS: usize = 200;
@@ -40,7 +40,9 @@ fn prims<'a>(model: &'a Model, publish: &'a Publish) -> Vec<PrimRow<'a>> {
     }
     kinds.extend(model.cameras.iter().map(|camera| (camera.node, "camera")));
     let nodes = model.skeleton.nodes().iter().zip(&publish.paths).enumerate();
-    let named = nodes.filter(|(_, (node, _))| !node.is_joint && !node.name.is_empty());
+    // A point instancer repeats its prototypes' paths for each instance.
+    let mut seen = HashSet::new();
+    let named = nodes.filter(|(_, (node, path))| !node.is_joint && !node.name.is_empty() && seen.insert(*path));
     named.map(|(index, (_, path))| PrimRow { path, kind: kinds.get(&index).unwrap_or(&"group") }).collect()
 }
 

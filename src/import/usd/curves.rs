@@ -51,6 +51,13 @@ impl UsdCurves {
         })
     }
 
+    /// Draws the curves straight through their control points, which are what skin weights and offsets are given for.
+    pub fn straighten(&mut self) {
+        self.basis = CurveBasis::Linear;
+        self.wrap = CurveWrap::Open;
+        self.nurbs = None;
+    }
+
     pub fn at(&self, time: f64) -> Result<Polygons> {
         self.through(&list_at(&self.points, time)?.into_vectors(), time)
     }

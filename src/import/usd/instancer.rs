@@ -94,6 +94,7 @@ impl PointInstancer {
     /// Whether the instances go straight from each sample to the next.
     pub fn is_linear(&self) -> bool {
         self.velocities.is_none()
+            && ![&self.orientations, &self.scales].into_iter().flatten().any(Attribute::is_animated)
     }
 
     /// The time of the sample that the velocities start from. `None` if the samples are interpolated instead.

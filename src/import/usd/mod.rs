@@ -33,17 +33,13 @@ use stage::UsdStage;
 use std::path::Path;
 
 pub fn read(path: &Path, selection: &Selection, warnings: &mut Warnings) -> Result<Model> {
-    stage::guarded(|| {
-        let stage = UsdStage::open(path, &selection.variants)?;
-        for warning in &stage.composition.warnings {
-            warnings.push(warning.clone());
-        }
-        let mut publish = Publish::default();
-        variants::gather(&stage.root(), &mut publish.variant_sets);
-        let mut model = builder::build(&stage, path, &selection.purposes, publish, warnings)?;
-        model.publish.as_ref().map_or(Ok(()), |publish| variants::check(selection, publish))?;
-        // The caller lists the root layer.
-        model.files.splice(0..0, stage.composition.files.into_iter().skip(1));
-        Ok(model)
-    })
+    let stage = UsdStage::open(path, &selection.variants)?;
+    warnings.absorb(stage.composition.warnings.clone(), path.display());
+    let mut publish = Publish::default();
+    variants::gather(&stage.root(), &mut publish.variant_sets);
+    let mut model = builder::build(&stage, path, &selection.purposes, publish, warnings)?;
+    model.publish.as_ref().map_or(Ok(()), |publish| variants::check(selection, publish))?;
+    // The caller lists the root layer.
+    model.files.splice(0..0, stage.composition.files.into_iter().skip(1));
+    Ok(model)
 }

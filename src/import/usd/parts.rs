@@ -141,7 +141,7 @@ impl<'a> PartBuilder<'a> {
     }
 
     fn bound_shape(&mut self, prim: &Prim, warnings: &mut Warnings) -> Result<Option<BoundShape>> {
-        let Some(gprim) = Gprim::read(prim)? else { return Ok(None) };
+        let Some(mut gprim) = Gprim::read(prim)? else { return Ok(None) };
         let look = self.looks.read(prim, warnings)?;
         let skeleton = bound_skeleton(prim, warnings)?;
         let weights = if skeleton.is_some() { SkinWeights::find(prim)? } else { None };
@@ -149,9 +149,14 @@ impl<'a> PartBuilder<'a> {
         key.extend(&look.sources);
         key.extend(weights.iter().flat_map(SkinWeights::owners));
         if !self.shared.contains_key(&key) {
-            let has_own_points = matches!(gprim, Gprim::Mesh(_) | Gprim::Points(_));
+            let has_own_points = !matches!(gprim, Gprim::Implicit(_));
             let place = format!("{}: `{}`", self.file.display(), prim.path());
             let is_skinned = weights.is_some() || (skeleton.is_some() && prim.attribute("skel:blendShapes")?.is_some());
+            if let Gprim::Curves(curves) = &mut gprim
+                && is_skinned
+            {
+                curves.straighten();
+            }
             let mut faults = Warnings::default();
             let meshes = geometry::meshes(gprim, look, is_skinned, self.timing, place, &mut faults)?;
             for fault in faults.as_slice() {
@@ -183,7 +188,7 @@ impl<'a> PartBuilder<'a> {
             let has_blend_shapes = prim.attribute("skel:blendShapes")?.is_some();
             let needs_points = has_blend_shapes || weights.as_ref().is_some_and(|weights| !weights.is_rigid());
             if (!is_steady && (has_blend_shapes || weights.is_some())) || (needs_points && !has_own_points) {
-                let cause = if is_steady { "it is not a mesh" } else { "its faces are animated" };
+                let cause = if is_steady { "it has no points to weight" } else { "its faces are animated" };
                 warnings.push(Warning::new(
                     WarningKind::BrokenDeformer,
                     format!("`{}` does not follow its skeleton, because {cause}", prim.path()),

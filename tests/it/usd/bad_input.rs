@@ -38,6 +38,14 @@ fn a_missing_layer_is_no_fault_where_the_stage_does_not_use_it() {
 }
 
 #[test]
+fn a_reference_that_finds_no_prim_warns() {
+    let folder = Folder::new();
+    layer(&folder, "asset.usda", "", "def Cube \"a\" {}");
+    let shot = stage(&folder, "def Cube \"a\" (references = [@asset.usda@, @asset.usda@</b>]) {}", &[]);
+    assert_contains(&warnings(&shot), &["asset.usda has no `defaultPrim`", "asset.usda has no prim `/b`"]);
+}
+
+#[test]
 fn cycles_are_refused() {
     let folder = Folder::new();
     layer(&folder, "other.usda", "", "def \"a\" (references = @shot.usda@</a>) {}");
@@ -48,6 +56,7 @@ fn cycles_are_refused() {
         ("", "def Cube \"a\" {\ndef \"b\" (references = </a>) {}\n}"),
         ("", "def Cube \"a\" (inherits = </b>) {}\nclass \"b\" (inherits = </a>) {}"),
         ("", "def Cube \"a\" {\ndef \"b\" (inherits = </a>) {}\n}"),
+        ("", "def \"a\" (references = </b/c>) {}\ndef \"b\" (references = </a/c>) {}"),
         ("", instancer),
     ] {
         layer(&folder, "shot.usda", metadata, prims);

@@ -55,6 +55,15 @@ fn the_offsets_of_sublayers_references_and_payloads_add_up() {
 }
 
 #[test]
+fn a_reference_within_a_sublayer_takes_the_sublayers_offset_once() {
+    let folder = Folder::new();
+    let source = format!("class Cube \"b\" {{\n{}}}", sliding(&[[0, 0], [10, 10]]));
+    layer(&folder, "anim.usda", "", &format!("{source}\ndef \"a\" (references = </b> (offset = 1)) {{}}"));
+    let root = layer(&folder, "shot.usda", "metersPerUnit = 1\nsubLayers = [@anim.usda@ (offset = 10; scale = 2)]", "");
+    assert_eq!(shot(root, &[]).frames().to_string(), "11-31");
+}
+
+#[test]
 fn arcs_win_in_the_order_local_inherits_variants_references_payloads_specializes() {
     let folder = Folder::new();
     let arcs = [
@@ -128,6 +137,61 @@ fn variants_are_chosen_for_each_actor_and_listed_by_inspect() {
     folder.refuses("check shot.usda --set actor.main.variants.lods=high", &["variant set", "did you mean `lod`"]);
     folder.refuses("check shot.usda --set actor.main.prim=/a/cub", &["did you mean `/a/cube`"]);
     assert_contains(&folder.run("inspect shot.usda"), &["/b/cube", "lod = low", "of high, low"]);
+}
+
+/// A prim with the variant set `v`, whose choices `x` and `y` each hold a cube, at 1 and at 2.
+fn with_variants(name: &str, metadata: &str, others: &str) -> String {
+    let [x, y] = [1, 2].map(|x| format!("def \"part\" {{\ndef Cube \"cube\" {{\n{}}}\n}}\n", moved(x)));
+    format!(
+        "def \"{name}\" (variantSets = \"v\"\n{metadata}) {{\n{others}\n\
+         variantSet \"v\" = {{\n\"x\" {{\n{x}}}\n\"y\" {{\n{y}}}\n}}\n}}\n"
+    )
+}
+
+#[test]
+fn a_variant_set_with_no_choice_adds_nothing_and_a_weaker_arc_may_make_the_choice() {
+    let folder = Folder::new();
+    let chooser = "def Cube \"still\" {}\nover \"chooser\" (variants = { string v = \"y\" }) {}\n";
+    let shown = |metadata| cubes(&stage(&folder, &format!("{chooser}{}", with_variants("a", metadata, "")), &[]), 1);
+    assert_eq!(shown(""), [0.0]);
+    assert_eq!(shown("references = </chooser>"), [0.0, 2.0]);
+}
+
+#[test]
+fn a_reference_within_an_asset_sees_the_variant_that_the_shot_chose() {
+    let folder = Folder::new();
+    let copy = "def \"copy\" (references = </a/part>\ninstanceable = true) {}";
+    layer(&folder, "asset.usda", "", &with_variants("a", "variants = { string v = \"x\" }", copy));
+    let prim = "def \"b\" (references = @asset.usda@</a>\nvariants = { string v = \"y\" }) {}";
+    assert_eq!(cubes(&stage(&folder, prim, &[]), 1), [2.0, 2.0]);
+}
+
+#[test]
+fn a_shot_overrides_an_assets_class_in_the_shots_own_time() {
+    let folder = Folder::new();
+    layer(
+        &folder,
+        "asset.usda",
+        "",
+        &format!("class \"c\" {{}}\ndef Cube \"a\" (inherits = </c>) {{\n{}}}", moved(99)),
+    );
+    let prims = format!(
+        "class \"c\" {{\n{}}}\ndef \"a\" (references = @asset.usda@</a> (offset = 100)) {{}}",
+        sliding(&[[0, 0], [10, 10]])
+    );
+    assert_eq!(cubes(&stage(&folder, &prims, &[]), 4), [4.0]);
+}
+
+#[test]
+fn a_relocated_prim_takes_opinions_at_its_new_path_and_variables_fill_asset_paths() {
+    let folder = Folder::new();
+    layer(&folder, "v2.usda", "", &format!("def \"a\" {{\ndef Cube \"old\" {{\n{}}}\n}}", moved(1)));
+    let metadata = "metersPerUnit = 1\nrelocates = { </a/old>: </a/new> }\nexpressionVariables = { string V = \"v2\" }";
+    let prims = "def \"a\" (references = @`\"./${V}.usda\"`@</a>) {\nover \"new\" {\ndouble size = 4\n}\n}";
+    let shot = shot(layer(&folder, "shot.usda", metadata, prims), &[]);
+    assert_eq!((cubes(&shot, 1), bounds(&shot, 1)[1].x), (vec![1.0], 3.0));
+    layer(&folder, "shot.usda", "", prims);
+    folder.refuses("check shot.usda", &["shot.usda", "the variable `V`"]);
 }
 
 #[test]

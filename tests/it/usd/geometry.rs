@@ -136,9 +136,11 @@ fn curves_and_points_are_drawn_where_they_lie() {
 }
 
 #[test]
-fn the_example_shot_hops_under_true_gravity() {
+fn the_example_lists_its_hurdle_once_and_hops_under_true_gravity() {
     let folder = Folder::new();
-    let actor = folder.analyze(&format!("{} --set actor.main.prim=Ball", project("scenes/published.usda").display()));
+    let example = project("scenes/published.usda").display().to_string();
+    let actor = folder.analyze(&format!("{example} --set actor.main.prim=Ball"));
+    assert_eq!(folder.run(&format!("inspect {example}")).matches("/Hurdles/Hurdle").count(), 1);
     assert_eq!(list(&actor["flights"]).len(), 3);
     for flight in list(&actor["flights"]) {
         assert_within(number(&flight["gravity"]), 9.81, 0.02);

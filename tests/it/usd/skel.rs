@@ -83,6 +83,15 @@ fn a_skin_with_animated_colours_still_follows_its_joints() {
 }
 
 #[test]
+fn hair_guides_follow_their_joints() {
+    let hair = arm("", &format!("{WEIGHTS}int[] curveVertexCounts = [3]")).replace("def Mesh", "def BasisCurves");
+    let keys = ["output.size=64x36", "camera.position=1,0,8", "camera.target=1,0,0", "stage.floor=false"];
+    let shot = stage(&Folder::new(), &hair, &keys);
+    assert_eq!(warnings(&shot), "");
+    assert_ne!(render(&shot, 0), render(&shot, 4));
+}
+
+#[test]
 fn joints_go_by_the_names_that_the_skeleton_gives() {
     let names = "uniform token[] jointNames = [\"upperarm\", \"lowerarm\", \"hand\"]";
     assert_near(joint(&stage(&Folder::new(), &arm(names, WEIGHTS), &[]), 4, "hand"), [1.0, 1.0, 0.0], 1e-5);

@@ -1,7 +1,6 @@
 //! One USD file: its prims and their fields, before composition.
 //!
-//! The `openusd` crate reads a file whole and decodes all of an attribute's samples at once, which a cache of
-//! gigabytes does not allow. So layers are read here, and each array stays in its file until it is asked for.
+//! A cache may hold gigabytes, so each array stays in its file until it is asked for.
 
 mod binary;
 mod bytes;

@@ -13,6 +13,16 @@ pub fn parent(path: &str) -> Option<&str> {
     }
 }
 
+/// The last name of a path that holds no variant selection.
+pub fn name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or_default()
+}
+
+/// The variant set and the choice that a path ends with.
+pub fn variant(path: &str) -> Option<(&str, &str)> {
+    path.strip_suffix('}')?.rsplit_once('{')?.1.split_once('=')
+}
+
 pub fn without_variants(path: &str) -> String {
     let mut pieces = path.split('{');
     let mut plain = pieces.next().unwrap_or_default().to_owned();

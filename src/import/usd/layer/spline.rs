@@ -67,7 +67,9 @@ impl Spline {
     pub fn at(&self, time: f64) -> Option<f64> {
         let first = self.knots.first()?;
         let last = self.knots.last()?;
-        if (first.time..=last.time).contains(&time) {
+        // A loop that resets starts again on the last knot.
+        let has_reset = self.after == Extrapolation::Reset && time == last.time;
+        if (first.time..=last.time).contains(&time) && !has_reset {
             return self.between_knots(time);
         }
         let is_before = time < first.time;

@@ -95,6 +95,11 @@ impl Offset {
         self.offset + self.scale * time
     }
 
+    /// This offset, and then `outer`.
+    pub fn then(self, outer: Self) -> Self {
+        Self { offset: outer.outer(self.offset), scale: outer.scale * self.scale }
+    }
+
     pub fn inner(self, time: f64) -> f64 {
         (time - self.offset) / self.scale
     }

@@ -1,196 +1,131 @@
-//! Composes a stage's prims: chooses variants, drops inactive prims, and shares the children of instances.
+//! Composes a stage's prims: drops inactive ones, finds their value clips, and shares the children of instances.
 
-use super::engine::{ArcTarget, Engine};
+use super::arcs::Indexer;
+use super::layer_stack::{LayerStack, LayerStacks};
 use super::layers::LayerCache;
-use super::outline::Outline;
+use super::prim_index::{ArcKind, PrimIndex};
 use super::site::{self, AnchoredClips, ComposedPrim, Site};
-use crate::base::diagnostic::{Error, Result, Warning};
+use crate::base::diagnostic::{Result, Warnings};
 use crate::base::files::Asset;
 use crate::base::limits;
+use crate::import::usd::layer::Layer;
 use crate::import::usd::layer::value::Value;
-use crate::import::usd::layer::{Location, path};
-use crate::model::VariantSet;
 use std::collections::{HashMap, HashSet};
+use std::fmt::Write;
 use std::sync::Arc;
 
-/// Each round reveals the variant sets inside the variants chosen in the round before.
-const MAX_VARIANT_ROUNDS: usize = 16;
-
-#[derive(Default)]
 pub struct Composition {
     /// The first is the root, `/`.
     pub prims: Vec<ComposedPrim>,
-    /// Every layer, manifest and clip, each once.
+    /// Every layer, manifest and clip, each once. The first is the root layer.
     pub files: Vec<Asset>,
-    pub warnings: Vec<Warning>,
+    pub warnings: Warnings,
 }
 
 /// `variants` gives a choice by variant set. It applies to every prim that offers that choice.
-pub fn compose(
-    root: &Location,
-    rate: f64,
-    variants: &[(String, String)],
-    layers: &Arc<LayerCache>,
-) -> Result<Composition> {
-    let mut selections = Vec::new();
-    for _ in 0..MAX_VARIANT_ROUNDS {
-        let engine = Engine::open(root, Outline::selecting(&selections, rate).text, layers.clone())?;
-        let mut composer = Composer {
-            engine,
-            layers,
-            variants,
-            result: Composition::default(),
-            selections: Vec::new(),
-            prototypes: HashMap::new(),
-            inactive: HashSet::new(),
-            expanded_count: 0,
-            expanded_sizes: HashMap::new(),
-        };
-        composer.add_prim("/", &Ancestry::default())?;
-        if composer.selections.is_empty() {
-            return composer.finish();
-        }
-        selections.append(&mut composer.selections);
-        selections.sort_by(|a: &[String; 3], b| a[0].split('/').cmp(b[0].split('/')));
-    }
-    Err(Error::input("the chosen variants cannot be selected"))
+pub fn compose(root: Arc<Layer>, variants: &[(String, String)], layers: &Arc<LayerCache>) -> Result<Composition> {
+    let mut stacks = LayerStacks::new(layers.clone());
+    let index = PrimIndex::root(stacks.open(root, &LayerStack::default())?);
+    let mut composer = Composer {
+        indexer: Indexer::new(stacks, variants),
+        layers,
+        prims: Vec::new(),
+        prototypes: HashMap::new(),
+        expanded_count: 0,
+        expanded_sizes: HashMap::new(),
+    };
+    composer.add_prim(index, &[], 0)?;
+    let LayerStacks { mut files, warnings, .. } = composer.indexer.stacks;
+    let mut seen = HashSet::new();
+    files.retain(|file| seen.insert(file.path().to_owned()));
+    Ok(Composition { prims: composer.prims, files, warnings })
 }
 
 struct Composer<'a> {
-    engine: Engine,
+    indexer: Indexer<'a>,
     layers: &'a Arc<LayerCache>,
-    variants: &'a [(String, String)],
-    result: Composition,
-    /// The selections that the next round must add: a prim, a variant set and a choice.
-    selections: Vec<[String; 3]>,
+    prims: Vec<ComposedPrim>,
     /// The first instance of each kind, by the arcs that define its children.
     prototypes: HashMap<String, usize>,
-    inactive: HashSet<String>,
-    /// The number of prims so far, if every instance were written out, and the number under each first instance.
+    /// The number of prims so far, if every instance were written out.
     expanded_count: usize,
+    /// The number of prims under the first instance of each kind, counted in the same way.
     expanded_sizes: HashMap<usize, usize>,
 }
 
-/// What a prim takes from the prims above it.
-#[derive(Clone, Default)]
-struct Ancestry {
-    depth: usize,
-    /// The depth of each enclosing instance.
-    instances: Vec<usize>,
-    /// The nearest prim's come first.
-    clips: Vec<AnchoredClips>,
-}
-
-impl Ancestry {
-    /// Inside an instance, only opinions that come through the instance's own arcs count.
-    fn allows(&self, target: &ArcTarget) -> bool {
-        self.instances.iter().all(|instance| {
-            let levels = self.depth - instance;
-            target.levels_above.iter().find(|&&above| above <= levels) == Some(&levels)
-        })
-    }
-}
-
 impl Composer<'_> {
-    /// Gives the prim's index, or `None` if it is not part of the stage.
-    fn add_prim(&mut self, path: &str, ancestry: &Ancestry) -> Result<Option<usize>> {
-        limits::NESTING.check(ancestry.depth)?;
-        let index = self.result.prims.len();
-        let mut targets = self.engine.targets(path)?;
-        targets.retain(|target| ancestry.allows(target));
-        let mut sites = sites(&targets, &ancestry.clips);
-        let flag =
-            |key| Ok::<_, Error>(site::metadata(&sites, key)?.and_then(Value::into_number).map(|flag| flag != 0.0));
-        if (sites.is_empty() && index > 0) || flag("active")? == Some(false) {
-            self.inactive.insert(path.to_owned());
-            return Ok(None);
+    /// Adds a prim and all below it, and gives its number. `clips` are its ancestors', the nearest one's first.
+    fn add_prim(&mut self, mut index: PrimIndex, clips: &[AnchoredClips], depth: usize) -> Result<usize> {
+        limits::NESTING.check(depth)?;
+        let number = self.prims.len();
+        let mut sites = sites(&index, clips);
+        let mut all_clips = site::clip_sets(&sites, self.layers)?;
+        let clip_files =
+            all_clips.iter().flat_map(|clips| clips.set.locations()).map(|clip| Asset::on_demand(&clip.file));
+        self.indexer.stacks.files.extend(clip_files);
+        all_clips.extend_from_slice(clips);
+        if all_clips.len() > clips.len() {
+            sites = self::sites(&index, &all_clips);
         }
-        let instance_key = if flag("instanceable")? == Some(true) { instance_key(&targets) } else { None };
-        let variant_sets = site::variant_sets(path, &sites)?;
-        let is_settled = self.choose_variants(&variant_sets);
 
-        let mut below = Ancestry { depth: ancestry.depth + 1, ..ancestry.clone() };
-        let own_clips = site::clip_sets(&sites, self.layers)?;
-        if !own_clips.is_empty() {
-            self.result.files.extend(
-                own_clips.iter().flat_map(|clips| clips.set.locations()).map(|clip| Asset::on_demand(&clip.file)),
-            );
-            below.clips.splice(0..0, own_clips);
-            sites = self::sites(&targets, &below.clips);
-        }
-        let prototype = instance_key.map(|key| *self.prototypes.entry(key).or_insert(index));
-        let type_name = sites
-            .iter()
-            .find_map(|site| site.layer.strings(&site.path, "typeName").ok()?.pop().filter(|name| !name.is_empty()));
-        self.result.prims.push(ComposedPrim {
-            path: path.to_owned(),
-            type_name: type_name.unwrap_or_default(),
-            is_defined: index == 0 || is_defined(&targets)?,
+        let key = if flag(&index, "instanceable")? == Some(true) { instance_key(&index) } else { None };
+        let prototype = key.map(|key| *self.prototypes.entry(key).or_insert(number));
+        let shared = prototype.and_then(|first| self.expanded_sizes.get(&first)).unwrap_or(&0);
+        self.expanded_count = limits::PRIMS.check(self.expanded_count + 1 + shared)?;
+        let path = index.0[0].path.clone();
+        self.prims.push(ComposedPrim {
+            type_name: site::type_name(&sites)?,
+            is_defined: number == 0 || is_defined(&index)?,
+            variant_sets: site::variant_sets(&path, &sites)?,
+            path,
             sites,
-            variant_sets,
             children: Vec::new(),
             prototype,
         });
-        let shared = prototype.and_then(|first| self.expanded_sizes.get(&first)).unwrap_or(&0);
-        self.expanded_count = limits::PRIMS.check(self.expanded_count + 1 + shared)?;
-        if !is_settled || prototype.is_some_and(|first| first != index) {
-            return Ok(Some(index));
+        match prototype {
+            None => self.add_children(number, &index, &all_clips, depth)?,
+            Some(first) if first == number => {
+                let count_before = self.expanded_count;
+                index.seal_instance();
+                self.add_children(number, &index, &all_clips, depth)?;
+                self.expanded_sizes.insert(number, self.expanded_count - count_before);
+            }
+            Some(_) => {}
         }
-        if prototype.is_some() {
-            below.instances.push(ancestry.depth);
-        }
-        let count_before = self.expanded_count;
-        for name in self.engine.child_names(path)? {
-            let child = self.add_prim(&path::child(path, &name), &below)?;
-            self.result.prims[index].children.extend(child);
-        }
-        if prototype.is_some() {
-            self.expanded_sizes.insert(index, self.expanded_count - count_before);
-        }
-        Ok(Some(index))
+        Ok(number)
     }
 
-    /// Says whether each of a prim's variant sets has the wanted choice already.
-    fn choose_variants(&mut self, sets: &[VariantSet]) -> bool {
-        let before = self.selections.len();
-        for set in sets {
-            if let Some((_, choice)) = self.variants.iter().find(|(name, _)| *name == set.name)
-                && set.choices.contains(choice)
-                && set.chosen.as_ref() != Some(choice)
-            {
-                self.selections.push([set.prim.clone(), set.name.clone(), choice.clone()]);
+    fn add_children(&mut self, number: usize, index: &PrimIndex, clips: &[AnchoredClips], depth: usize) -> Result<()> {
+        for name in index.child_names()? {
+            let (child, outcome) = self.indexer.child(index, &name);
+            // The arcs of an inactive prim may lead nowhere.
+            if flag(&child, "active")? != Some(false) {
+                outcome?;
+                let child = self.add_prim(child, clips, depth + 1)?;
+                self.prims[number].children.push(child);
             }
         }
-        self.selections.len() == before
-    }
-
-    fn finish(mut self) -> Result<Composition> {
-        self.result.warnings = self.engine.check(|prim| self.inactive.contains(&path::without_variants(prim)))?;
-        let layers = self.engine.layers();
-        self.result.files.splice(0..0, layers.iter().map(|layer| layer.file.clone()));
-        let mut seen = HashSet::new();
-        self.result.files.retain(|file| seen.insert(file.path().to_owned()));
-        Ok(self.result)
+        Ok(())
     }
 }
 
-fn sites(targets: &[ArcTarget], clips: &[AnchoredClips]) -> Vec<Site> {
+fn sites(index: &PrimIndex, clips: &[AnchoredClips]) -> Vec<Site> {
     let mut sites = Vec::new();
-    for target in targets {
-        for (layer, offset) in &target.layers {
-            let stack = &target.layers[0].0;
+    for node in index.by_strength().into_iter().map(|node| &index.0[node]) {
+        for (layer, offset) in &node.stack.layers {
+            let stack = node.stack.root();
             let anchored_here = clips.iter().filter(|clips| {
                 Arc::ptr_eq(&clips.layer, layer)
                     && Arc::ptr_eq(&clips.stack, stack)
-                    && clips.set.translate(&target.path).is_some()
+                    && clips.set.translate(&node.path).is_some()
             });
             let clips: Vec<_> = anchored_here.map(|clips| clips.set.clone()).collect();
-            if layer.has_spec(&target.path) || !clips.is_empty() {
+            if (node.has_spec && layer.has_spec(&node.path)) || !clips.is_empty() {
                 sites.push(Site {
                     layer: layer.clone(),
-                    path: target.path.clone(),
-                    offset: *offset,
-                    namespace: target.namespace.clone(),
+                    path: node.path.clone(),
+                    offset: offset.then(node.offset),
+                    to_stage: node.to_stage.clone(),
                     stack: stack.clone(),
                     clips,
                 });
@@ -200,27 +135,41 @@ fn sites(targets: &[ArcTarget], clips: &[AnchoredClips]) -> Vec<Site> {
     sites
 }
 
+/// Each opinion about a field of the prim, strongest first, with the number of its node.
+fn opinions(index: &PrimIndex, key: &str) -> Result<Vec<(usize, Value)>> {
+    let mut opinions = Vec::new();
+    for number in index.by_strength().into_iter().filter(|&node| index.0[node].has_spec) {
+        let node = &index.0[number];
+        for (layer, _) in &node.stack.layers {
+            opinions.extend(layer.field(&node.path, key)?.map(|value| (number, value)));
+        }
+    }
+    Ok(opinions)
+}
+
+fn flag(index: &PrimIndex, key: &str) -> Result<Option<bool>> {
+    Ok(opinions(index, key)?.into_iter().find_map(|(_, value)| value.into_number()).map(|flag| flag != 0.0))
+}
+
 /// The strongest `def` or `class` decides. A prim does not become a class by inheriting from one.
-fn is_defined(targets: &[ArcTarget]) -> Result<bool> {
-    for target in targets {
-        for (layer, _) in &target.layers {
-            match layer.strings(&target.path, "specifier")?.first().map(String::as_str) {
-                Some("def") => return Ok(true),
-                Some("class") if !target.is_inherited => return Ok(false),
-                _ => {}
-            }
+fn is_defined(index: &PrimIndex) -> Result<bool> {
+    for (node, specifier) in opinions(index, "specifier")? {
+        let is_inherited = || index.chain(node).any(|node| node.arc == ArcKind::Inherit && node.levels_above == 0);
+        match specifier.into_string().as_deref() {
+            Some("def") => return Ok(true),
+            Some("class") if !is_inherited() => return Ok(false),
+            _ => {}
         }
     }
     Ok(false)
 }
 
 /// Equal for instances that have equal children. A prim with no arc of its own is not an instance.
-fn instance_key(targets: &[ArcTarget]) -> Option<String> {
+fn instance_key(index: &PrimIndex) -> Option<String> {
     let mut key = String::new();
-    for target in targets.iter().filter(|target| target.levels_above.contains(&0)) {
-        for (layer, offset) in target.layers.iter().filter(|(layer, _)| layer.has_spec(&target.path)) {
-            key += &format!("{:p}{}{offset:?}", Arc::as_ptr(layer), target.path);
-        }
+    for node in index.by_strength().into_iter().filter(|&node| index.0[node].has_spec && index.is_direct(node)) {
+        let node = &index.0[node];
+        let _ = write!(key, "{:p}{}{:?}", node.stack, node.path, node.offset);
     }
     (!key.is_empty()).then_some(key)
 }

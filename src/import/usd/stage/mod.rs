@@ -1,15 +1,17 @@
 //! A composed stage: a tree of prims whose values come from many layers.
 //!
-//! `engine` asks the `openusd` crate for the order of each prim's opinions. Instancing, value resolution and value
-//! clips are done here, so that the result is `Send + Sync` and reads one time sample at a time.
+//! `arcs` builds each prim's index, which orders its opinions, and `compose` makes the tree from those. An `Attribute`
+//! then finds its value in the layers or in value clips, one time sample at a time and on any thread.
 
+mod arcs;
 mod attribute;
 mod clips;
 mod compose;
-mod engine;
+mod layer_stack;
 mod layers;
-mod outline;
+mod path_map;
 mod prim;
+mod prim_index;
 mod samples;
 mod site;
 
@@ -18,16 +20,16 @@ use std::sync::Arc;
 
 pub use attribute::{Attribute, list_at};
 pub use compose::Composition;
-pub use engine::guarded;
 use layers::LayerCache;
 pub use prim::Prim;
 
 use super::layer::Location;
 use crate::base::diagnostic::{Result, ensure};
 
-/// USD's fallbacks, for a root layer that does not say.
-const TIME_CODES_PER_SECOND: f64 = 24.0;
+/// USD's fallback, for a root layer that does not say.
 const METERS_PER_UNIT: f64 = 0.01;
+/// Metres. Lengths in a unit outside this range would overflow.
+const UNIT_RANGE: std::ops::RangeInclusive<f64> = 1e-9..=1e9;
 
 pub struct UsdStage {
     pub composition: Composition,
@@ -45,20 +47,19 @@ impl UsdStage {
     /// Only the root layer's units, up axis and rates count. A reference converts neither unit nor axis.
     pub fn open(path: &Path, variants: &[(String, String)]) -> Result<Self> {
         let layers = Arc::new(LayerCache::default());
-        let location = Location::new(path);
-        let root = layers.open(&location)?;
+        let root = layers.open(&Location::new(path))?;
         let number = |key: &str| root.number("/", key);
         let frames_per_second = number("framesPerSecond")?;
-        let time_codes_per_second =
-            number("timeCodesPerSecond")?.or(frames_per_second).unwrap_or(TIME_CODES_PER_SECOND);
+        let time_codes_per_second = layer_stack::time_codes_per_second(&root)?;
         let meters_per_unit = number("metersPerUnit")?.unwrap_or(METERS_PER_UNIT);
-        for (key, value) in [("timeCodesPerSecond", time_codes_per_second), ("metersPerUnit", meters_per_unit)] {
-            ensure!(value > 0.0 && value.is_finite(), "`{key}` is {value}, and must be above 0");
-        }
+        ensure!(
+            UNIT_RANGE.contains(&meters_per_unit),
+            "`metersPerUnit` is {meters_per_unit}, which is no usable length"
+        );
         let start = number("startTimeCode")?.or(number("startFrame")?);
         let end = number("endTimeCode")?.or(number("endFrame")?);
         Ok(Self {
-            composition: compose::compose(&location, time_codes_per_second, variants, &layers)?,
+            composition: compose::compose(root.clone(), variants, &layers)?,
             _layers: layers,
             time_codes_per_second,
             frames_per_second,

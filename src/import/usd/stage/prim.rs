@@ -43,7 +43,7 @@ impl<'a> Prim<'a> {
     }
 
     pub fn name(&self) -> &'a str {
-        last_name(&self.data().path)
+        path::name(&self.data().path)
     }
 
     pub fn type_name(&self) -> &'a str {
@@ -73,7 +73,7 @@ impl<'a> Prim<'a> {
     }
 
     fn child(parent: &Rc<Self>, index: usize) -> Self {
-        let path = path::child(&parent.path, last_name(&parent.prims[index].path));
+        let path = path::child(&parent.path, path::name(&parent.prims[index].path));
         Self { index, path: path.into(), parent: Some(parent.clone()), ..**parent }
     }
 
@@ -90,7 +90,7 @@ impl<'a> Prim<'a> {
         let (start, rest) = self.lineage().find_map(|prim| Some((prim, path::below(path, &prim.path)?)))?;
         let mut prim = start.clone();
         for name in rest.split('/').filter(|name| !name.is_empty()) {
-            let index = prim.child_indices().iter().find(|&&index| last_name(&self.prims[index].path) == name)?;
+            let index = prim.child_indices().iter().find(|&&index| path::name(&self.prims[index].path) == name)?;
             prim = Self::child(&Rc::new(prim), *index);
         }
         Some(prim)
@@ -150,7 +150,8 @@ impl<'a> Prim<'a> {
         for site in self.data().sites.iter().rev() {
             if let Some(Value::List(list)) = site.layer.field(&format!("{}.{name}", site.path), key)? {
                 list.apply(paths.get_or_insert_default(), |item| {
-                    site.to_stage(&item.path).map(|path| self.in_own_instance(path))
+                    let target = site.to_stage.to_target(&path::without_variants(&item.path))?;
+                    Some(self.in_own_instance(target))
                 });
             }
         }
@@ -164,8 +165,4 @@ impl<'a> Prim<'a> {
             .find_map(|prim| path::rebase(&target, &self.prims[prim.data().prototype?].path, &prim.path))
             .unwrap_or(target)
     }
-}
-
-fn last_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or_default()
 }

@@ -2,6 +2,7 @@
 
 use super::clips::{ClipSet, expand_template};
 use super::layers::LayerCache;
+use super::path_map::PathMap;
 use crate::base::diagnostic::Result;
 use crate::import::usd::layer::value::{Dictionary, Offset, Value};
 use crate::import::usd::layer::{Layer, path};
@@ -29,8 +30,8 @@ pub struct Site {
     pub path: String,
     /// From the layer's time codes to the stage's.
     pub offset: Offset,
-    /// Pairs of a path in the layer and the same path in the stage.
-    pub namespace: Vec<[String; 2]>,
+    /// What the stage calls the paths that are written in the layer. One outside a referenced prim has no name.
+    pub to_stage: Arc<PathMap>,
     /// The root layer of the layer stack that the site is in.
     pub stack: Arc<Layer>,
     /// The clip sets that are just weaker than this site.
@@ -45,19 +46,14 @@ pub struct AnchoredClips {
     pub set: Arc<ClipSet>,
 }
 
-impl Site {
-    /// What the stage calls a path that is written in this site's layer. A path outside the referenced prim has no name.
-    pub fn to_stage(&self, target: &str) -> Option<String> {
-        let target = path::without_variants(target);
-        let matches = self.namespace.iter().filter(|[source, _]| path::below(&target, source).is_some());
-        let [source, destination] = matches.max_by_key(|[source, _]| source.len())?;
-        path::rebase(&target, source, destination)
+/// The strongest opinion about a prim's type. It is empty if there is none.
+pub fn type_name(sites: &[Site]) -> Result<String> {
+    for site in sites {
+        if let Some(name) = site.layer.strings(&site.path, "typeName")?.pop().filter(|name| !name.is_empty()) {
+            return Ok(name);
+        }
     }
-}
-
-/// The strongest opinion about a prim's metadata.
-pub fn metadata(sites: &[Site], key: &str) -> Result<Option<Value>> {
-    sites.iter().find_map(|site| site.layer.field(&site.path, key).transpose()).transpose()
+    Ok(String::new())
 }
 
 /// A list of names, as all of a prim's sites edit it.
@@ -77,7 +73,7 @@ pub fn variant_sets(prim: &str, sites: &[Site]) -> Result<Vec<VariantSet>> {
             let choices = site.layer.strings(&format!("{}{{{name}=}}", site.path), "variantChildren")?;
             if index == sets.len() {
                 let chosen = sites.iter().find_map(|site| {
-                    let (set, choice) = site.path.strip_suffix('}')?.rsplit_once('{')?.1.split_once('=')?;
+                    let (set, choice) = path::variant(&site.path)?;
                     (set == name).then(|| choice.to_owned())
                 });
                 sets.push(VariantSet { prim: prim.to_owned(), name, choices: Vec::new(), chosen });
