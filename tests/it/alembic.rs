@@ -29,7 +29,8 @@ fn the_shot_has_the_caches_frames_and_rate_and_each_frame_its_own_sample() {
     let wanted: Vec<f32> = (0..10).map(|sample| sample as f32).collect();
     let file = write(&folder, "", |abc| {
         let sampling = abc.sampling(Some(0.04), &[40.04]);
-        vec![square(abc, "a", sampling, &wanted)]
+        // Blender and Maya write some properties on every frame, with the default of one sample a second.
+        vec![square(abc, "a", sampling, &wanted), square(abc, "untimed", 0, &[0.0; 10])]
     });
     let shot = shot(file, &[]);
     assert_eq!((shot.frames().to_string(), shot.rate().fps()), ("1001-1010".into(), 25.0));

@@ -19,7 +19,7 @@ const GOLDENS: &[Golden] = &[
     (
         "two_hander_marked_up",
         "two_hander",
-        1036,
+        1026,
         &[
             "output.size=640x360",
             "burn_in.mask=2.39",

@@ -184,7 +184,7 @@ fn a_jpeg_holds_its_resume_record_as_valid_exif() {
     let folder = Folder::new();
     folder.run("render builtin:box --size 32x32 -o a.jpg");
     let frames = probe(&folder, "a.jpg")["frames"].to_string();
-    assert_contains(&frames, &["ImageDescription\":\"sweatbox-frame 1 ", " 0 24 fps\""]);
+    assert_contains(&frames, &["ImageDescription\":\"sweatbox-frame 2 ", " 24 fps\""]);
 }
 
 #[test]

@@ -10,7 +10,7 @@ use crate::scene::Overlay;
 use glam::Vec3;
 
 /// Blue and yellow discs are left to the centre of mass.
-const COLORS: [Color; 6] = [Color::hex(0xFF_FFFF), ORANGE, GREEN, VIOLET, TEAL, Color::hex(0xFF_9FB4)];
+const COLORS: [Color; 6] = [VIOLET, ORANGE, GREEN, TEAL, Color::hex(0xFF_FFFF), Color::hex(0xFF_9FB4)];
 const FRAME_DIAMETER: f32 = 5.5;
 const POSE_DIAMETER: f32 = 11.0;
 

@@ -63,7 +63,8 @@ impl Candidate {
     fn is_set(&self, action: Aabb, character_size: f32) -> bool {
         let still = self.still_bounds;
         let center = action.center().xz();
-        let surrounds = center.cmpge(still.min.xz()).all() && center.cmple(still.max.xz()).all();
+        let is_around = center.cmpge(still.min.xz()).all() && center.cmple(still.max.xz()).all();
+        let surrounds = is_around && still.size().xz().max_element() >= action.size().xz().max_element();
         let dwarfs_action = still.size().length() > MIN_SET_RATIO * action.size().length();
         let dwarfs_characters = still.size().xz().min_element() > MIN_SET_RATIO * character_size;
         !still.is_empty() && (dwarfs_action || (surrounds && dwarfs_characters))

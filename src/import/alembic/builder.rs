@@ -168,13 +168,14 @@ impl<'a> Builder<'a> {
         let is_from_maya = metadata.get("_ai_Application").is_some_and(|program| program.contains("Maya"));
         let stated_fps =
             ["_ai_DCC_FPS", "FramesPerTimeUnit"].into_iter().find_map(|key| metadata.get(key)?.parse().ok());
+        let span = self.timeline.span.or(self.timeline.untimed_span);
         let mut model = Model {
             basis: Basis { unit: if is_from_maya { CENTIMETRE } else { 1.0 }, ..Basis::default() },
             rate: stated_fps.or(self.timeline.fps()).and_then(|fps| Rate::from_fps(fps).ok()),
             ..self.model
         };
         let unit_guess = Some(if is_from_maya { "Maya wrote it" } else { "Alembic states none" });
-        self.hierarchy.finish(&mut model, Publish { unit_guess, ..Publish::default() }, self.timeline.span)?;
+        self.hierarchy.finish(&mut model, Publish { unit_guess, ..Publish::default() }, span)?;
         Ok(model)
     }
 }
@@ -184,6 +185,9 @@ impl<'a> Builder<'a> {
 struct Timeline {
     /// The seconds of the first and last sample, if anything has more than one.
     span: Option<[f64; 2]>,
+    /// The same for the properties that change under Alembic's default sampling, which has one sample a second. Exporters
+    /// leave it on properties that they write on every frame but never change, so those are ignored.
+    untimed_span: Option<[f64; 2]>,
     /// The seconds from one cycle of samples to the next, for each property that has several.
     steps: Vec<f64>,
 }
@@ -192,13 +196,16 @@ impl Timeline {
     fn extend<'a>(&mut self, members: impl Iterator<Item = &'a Member>) {
         for property in members.filter_map(Member::property) {
             let [first, last] = property.span();
-            if last > first {
-                let [start, end] = self.span.unwrap_or([first, last]);
-                self.span = Some([start.min(first), end.max(last)]);
-                let step = property.sampling().step();
-                if !self.steps.contains(&step) {
-                    self.steps.push(step);
-                }
+            let step = property.sampling().step();
+            let is_untimed = first == 0.0 && step == 1.0;
+            if last <= first || (is_untimed && !property.varies()) {
+                continue;
+            }
+            let span = if is_untimed { &mut self.untimed_span } else { &mut self.span };
+            let [start, end] = span.unwrap_or([first, last]);
+            *span = Some([start.min(first), end.max(last)]);
+            if !self.steps.contains(&step) {
+                self.steps.push(step);
             }
         }
     }
