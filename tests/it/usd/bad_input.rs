@@ -8,7 +8,7 @@ fn a_layer_that_cannot_be_found_or_read_is_named_with_its_cause() {
     folder.write("cache.abc", "Ogawa");
     folder.write("pointer.usd", "version https://git-lfs.github.com/spec/v1\n");
     folder.write("cut.usda", "#usda 1.0\ndef Cube \"a\" {\ndouble size =");
-    folder.write("cut.usdc", &binary("#usda 1.0\ndef Cube \"a\" {}")[..100]);
+    folder.write("cut.usdc", &BINARY[..100]);
     for (asset, cause) in [
         ("gone.usd", "cannot find"),
         ("studio://show/hero.usd", "resolver"),
@@ -106,7 +106,7 @@ fn no_damaged_byte_causes_a_panic() {
     let folder = Folder::new();
     let text = std::fs::read_to_string(project("scenes/published.usda")).unwrap();
     let mut random = seeded(1);
-    for whole in [binary(&text), text.into_bytes()] {
+    for whole in [BINARY.to_vec(), text.into_bytes()] {
         let mut refused = 0;
         for _ in 0..300 {
             let mut bytes = whole.clone();

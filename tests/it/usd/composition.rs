@@ -215,14 +215,14 @@ fn text_binary_and_packaged_layers_give_the_same_shot() {
     let text = std::fs::read_to_string(project("scenes/published.usda")).unwrap();
     let mut package = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
     let root = "#usda 1.0\n(metersPerUnit = 1\nsubLayers = [@./inner/shot.usdc@])";
-    for (name, bytes) in [("root.usda", root.into()), ("inner/shot.usdc", binary(&text))] {
+    for (name, bytes) in [("root.usda", root.into()), ("inner/shot.usdc", BINARY.to_vec())] {
         let stored = zip::write::SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored);
         package.start_file(name, stored).unwrap();
         package.write_all(&bytes).unwrap();
     }
     let wanted = vertices(&shot(project("scenes/published.usda"), &[]), 1020);
     for (name, bytes) in [
-        ("a.usd", binary(&text)),
+        ("a.usd", BINARY.to_vec()),
         ("b.USD", format!("\u{feff}{}", text.replace('\n', "\r\n")).into()),
         ("c.usdz", package.finish().unwrap().into_inner()),
     ] {

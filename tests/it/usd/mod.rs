@@ -29,12 +29,8 @@ fn stage(folder: &Folder, prims: &str, keys: &[&str]) -> Shot {
     shot(layer(folder, "shot.usda", METRES, prims), keys)
 }
 
-/// A text layer in the binary format, as the `openusd` crate writes it.
-fn binary(text: &str) -> Vec<u8> {
-    let mut bytes = std::io::Cursor::new(Vec::new());
-    openusd::usdc::CrateWriter::write(&openusd::usda::parse(text).unwrap(), &mut bytes).unwrap();
-    bytes.into_inner()
-}
+/// The example stage, from `usdcat scenes/published.usda -o tests/it/usd/published.usdc`.
+const BINARY: &[u8] = include_bytes!("published.usdc");
 
 /// The attributes that move a prim along X.
 fn moved(x: impl std::fmt::Display) -> String {

@@ -11,7 +11,7 @@ fn write_frames(folder: &Folder, frames: std::ops::RangeInclusive<i32>) {
              int[] faceVertexIndices.timeSamples = {{ {frame}: [0, 1, 2] }}\n\
              point3f[] points.timeSamples = {{ {frame}: [(0, 0, {z}), (1, 0, {z}), (0, 1, {z})] }}\n}}"
         );
-        folder.write(&format!("clips/m.{frame:03}.usd"), binary(&mesh));
+        folder.write(&format!("clips/m.{frame:03}.usd"), mesh);
     }
 }
 
