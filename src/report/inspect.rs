@@ -16,6 +16,9 @@ use crate::scene::Actor;
 use glam::{Affine3A, Vec3};
 use serde_json::{Value, json};
 
+/// A published file with more rigid meshes than this is a set, which takes long to weigh.
+const MAX_WEIGHED_MESHES: usize = 200;
+
 impl Shot {
     /// Describes an actor's model: meshes, joints, morphs, clips, cameras and masses. `None` takes the first actor.
     pub fn inspect(&self, actor: Option<&str>) -> Result<Report> {
@@ -45,7 +48,10 @@ impl Shot {
         lines.extend(published_lines);
         add_fields(&mut fields, published_fields);
         lines.push(String::new());
-        if let Ok(masses) = baked.masses(self) {
+        let has_characters = model.parts.iter().any(|part| part.carriers().is_some());
+        if model.publish.is_some() && model.parts.len() > MAX_WEIGHED_MESHES && !has_characters {
+            lines.push("masses: not measured, since this looks like a set; choose a prop with `prim`".into());
+        } else if let Ok(masses) = baked.masses(self) {
             let scale = Affine3A::from_scale(actor.scale.at(self.plan.frames.first));
             let rest = Pose::rest(model).model_from_nodes(model);
             let nodes: Vec<Affine3A> = rest.into_iter().map(|matrix| scale * matrix).collect();

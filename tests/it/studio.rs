@@ -62,6 +62,13 @@ fn the_foxs_cache_has_the_centre_of_mass_of_its_skeleton() {
 
 #[test]
 #[ignore = "needs SWEATBOX_CORPUS"]
+fn several_characters_that_are_weighed_as_one_get_a_warning() {
+    let shot = shot(studio("corpus/usd/blender-fox/shot.usda"), &["actor.main.overlay=physics"]);
+    assert_contains(&warnings(&shot), &["weighed as one body"]);
+}
+
+#[test]
+#[ignore = "needs SWEATBOX_CORPUS"]
 fn every_ogawa_file_renders() {
     let folders = std::fs::read_dir(studio("corpus/alembic")).unwrap();
     let files = folders.flat_map(|folder| std::fs::read_dir(folder.unwrap().path()).unwrap());

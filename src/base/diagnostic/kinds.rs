@@ -48,6 +48,7 @@ warning_kinds! {
     UnpinnedFeet,
     // Physics
     NoMass,
+    WeighedTogether,
     ImplausibleSize,
     ImplausibleRate,
     ShortFlight,

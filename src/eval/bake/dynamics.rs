@@ -1,7 +1,7 @@
 //! Runs the physics analysis on an actor's motion, and warns of results that point to a wrong unit or frame rate.
 
 use super::masses::MassCache;
-use crate::base::diagnostic::{Result, WarningKind, Warnings};
+use crate::base::diagnostic::{Result, WarningKind, Warnings, listed};
 use crate::base::time::{FrameRange, FrameSet};
 use crate::eval::motion::Motion;
 use crate::physics::{Dynamics, TrackedBody};
@@ -68,6 +68,7 @@ fn feet(motion: &Motion) -> Vec<Vec<usize>> {
 
 pub fn warn_if_implausible(plan: &Plan, motion: &Motion, dynamics: &Dynamics, warnings: &mut Warnings) {
     warn_of_wrong_unit(&motion.actor, dynamics, warnings);
+    warn_of_several_characters(&motion.actor, warnings);
     warn_of_short_flights(motion, dynamics, warnings);
     warn_of_wrong_rate(&motion.actor, dynamics, plan.physics.gravity, warnings);
 }
@@ -85,6 +86,19 @@ fn warn_of_wrong_unit(actor: &Actor, dynamics: &Dynamics, warnings: &mut Warning
         format!("`{name}` is {size:.3} m across and weighs {mass:.3e} kg, so its file may be in another unit");
     let help = format!("if so, set `{}`, perhaps to {likely_unit}", place.key("unit").name());
     warnings.push(place.warning(WarningKind::ImplausibleSize, message).help(help));
+}
+
+/// A published shot may hold several characters, whose common centre of mass means little.
+fn warn_of_several_characters(actor: &Actor, warnings: &mut Warnings) {
+    let skeleton = &actor.model.skeleton;
+    let roots = skeleton.joints().filter(|&joint| skeleton.parent_joint(joint).is_none());
+    let mut paths: Vec<&str> = roots.filter_map(|root| actor.model.path(skeleton.nodes()[root].parent?)).collect();
+    paths.dedup();
+    if paths.len() > 1 {
+        let message = format!("`{}` has {} skeletons, which are weighed as one body", actor.name, paths.len());
+        let help = format!("give each character its own actor, with a `prim` above one of {}", listed(&paths));
+        warnings.push(actor.place.warning(WarningKind::WeighedTogether, message).help(help));
+    }
 }
 
 fn warn_of_short_flights(motion: &Motion, dynamics: &Dynamics, warnings: &mut Warnings) {

@@ -3,8 +3,9 @@
 use super::style::MeshStyle;
 use std::ops::Range;
 
-/// Lavapipe queues all the triangles of a render pass, at about 500 bytes each. So a new pass starts after this many.
-const MAX_BATCH_TRIANGLES: usize = 500_000;
+/// Lavapipe queues all the triangles of a render pass, at about 500 bytes each. So a pass holds at most this many,
+/// unless one mesh has more.
+const MAX_BATCH_TRIANGLES: usize = 200_000;
 
 #[derive(Clone)]
 pub struct DrawCall {
@@ -19,9 +20,10 @@ pub struct DrawCall {
 }
 
 impl DrawCall {
-    /// Tells whether two calls differ only in their instances, so that they can be merged.
+    /// Tells whether two calls differ only in their instances, and fit into one render pass if they are merged.
     pub(super) fn can_instance(&self, other: &Self) -> bool {
-        self.style == other.style
+        self.triangle_count() + other.triangle_count() <= MAX_BATCH_TRIANGLES
+            && self.style == other.style
             && self.casts_shadow == other.casts_shadow
             && self.material == other.material
             && self.pbr_material == other.pbr_material
@@ -39,6 +41,10 @@ impl DrawCall {
         pass.draw_indexed(0..self.index_count() as u32, 0, self.instances.clone());
     }
 
+    fn triangle_count(&self) -> usize {
+        self.index_count() / 3 * self.instances.len()
+    }
+
     fn index_count(&self) -> usize {
         self.indices.size() as usize / size_of::<u32>()
     }
@@ -50,12 +56,12 @@ pub fn split_into_batches(draws: &[DrawCall]) -> Vec<&[DrawCall]> {
     let mut first = 0;
     let mut triangles = 0;
     for (index, draw) in draws.iter().enumerate() {
-        if triangles >= MAX_BATCH_TRIANGLES {
+        if triangles > 0 && triangles + draw.triangle_count() > MAX_BATCH_TRIANGLES {
             batches.push(&draws[first..index]);
             first = index;
             triangles = 0;
         }
-        triangles += draw.index_count() / 3 * draw.instances.len();
+        triangles += draw.triangle_count();
     }
     batches.push(&draws[first..]);
     batches
