@@ -8,8 +8,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 const FOX_SHOT: &str = "../studio/corpus/usd/blender-fox/shot.usda";
-/// `usdrecord` takes seconds for each frame, so only the start of the shot is rendered.
-const FOX_FRAMES: usize = 12;
+/// The whole shot.
+const FOX_FRAMES: usize = 48;
 
 pub fn run(folder: &Path) {
     long_cache(folder);
