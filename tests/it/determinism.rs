@@ -122,13 +122,14 @@ fn any_mix_of_features_on_still_and_moving_actors_gives_the_same_frames_in_a_chu
 
 #[test]
 fn a_frame_alone_equals_that_frame_of_a_full_run() {
-    for (scene, frames) in [("props", [1, 20, 49]), ("turntable", [1, 6, 12])] {
+    for (scene, flags, frames) in [
+        ("props", "", [1, 20, 49]),
+        ("turntable", "--set turntable.length=4", [1, 6, 12]),
+        ("two_hander", "--overlay physics,exposure --set burn_in.mask=2.39", [1002, 1024, 1048]),
+    ] {
         let folder = Folder::new();
         folder.write("scene.toml", std::fs::read(project(&format!("scenes/{scene}.toml"))).unwrap());
-        let render = format!(
-            "render scene.toml --size 240x136 {}",
-            if scene == "turntable" { "--set turntable.length=4" } else { "" }
-        );
+        let render = format!("render scene.toml --size 240x136 {flags}");
         folder.run(&format!("{render} -o all/a.####.png"));
         for frame in frames {
             folder.run(&format!("{render} --frames {frame} -o one.png"));

@@ -110,7 +110,7 @@ fn dropped_frames_get_a_warning_and_rounded_timestamps_do_not() {
         ffmpeg(&folder, &format!("{source} -vf select=not({dropped}) -fps_mode passthrough a.mkv"));
         assert_contains(
             &show(&folder, "a.mkv", "32x32").1,
-            &["variable frame rate", &format!("its frame {last_before}\n")],
+            &["variable frame rate", &format!("its frame {last_before} [plate_rate]")],
         );
     }
     for movie in ["b.mkv", "b.gif", "b.ts", "b.avi"] {

@@ -22,6 +22,7 @@ const GOLDENS: &[Golden] = &[
         1026,
         &[
             "output.size=640x360",
+            "camera.focal_length=19",
             "burn_in.mask=2.39",
             "physics.graph=height,angular_momentum",
             "actor.guide={overlay=['physics','exposure'],position=[-0.4,0,0]}",
