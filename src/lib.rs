@@ -28,6 +28,7 @@
 // docs/architecture.md lists these folders in the order of a frame's path.
 mod base;
 mod character;
+mod color;
 mod compose;
 mod eval;
 mod export;

@@ -5,6 +5,7 @@
 pub mod choice;
 pub mod color;
 pub mod diagnostic;
+pub mod display;
 pub mod escape;
 pub mod files;
 pub mod limits;

@@ -71,8 +71,9 @@ impl<'a> Composer<'a> {
     pub fn sheet(&mut self, number: i32) -> Result<Sheet> {
         let plan = &self.shot.plan;
         let mut sheet = Sheet { fonts: plan.dailies.fonts.clone(), ..Sheet::blank(plan.size, Graphs::BACKGROUND) };
+        sheet.view = plan.view_transform();
         if let Some(plates) = &mut self.plates {
-            sheet.plate = Some(plates.picture(number)?);
+            sheet.plate = Some(plates.frame(number)?);
         }
 
         let places: Vec<_> = (0..self.viewports.len()).map(|index| self.panel_place(index, number)).collect();
@@ -128,7 +129,8 @@ impl<'a> Composer<'a> {
         let mut canvas = Canvas::flat(size, pixel_scale(plan.size));
         self.graphs.draw(number, &mut canvas);
         let labels = std::mem::take(&mut canvas.labels);
-        add_with_labels(sheet, Panel::new(DrawList::flat(size, Graphs::BACKGROUND, canvas), [0, top]), labels);
+        let panel = Panel::new(DrawList::flat(size, Graphs::BACKGROUND, canvas), [0, top]);
+        add_with_labels(sheet, Panel { is_overlay: true, ..panel }, labels);
     }
 
     /// Adds the reference balls in the bottom left corner of the first panel.
@@ -207,7 +209,7 @@ pub fn thumbnail(shot: &Shot, frame: &Frame, size: [u32; 2], overlays: &[Overlay
     let mut canvas = Canvas::new(frame.view, size, pixel_scale(size));
     let list = draw_list(shot, frame, size, Some(overlays), &mut canvas);
     canvas.labels.retain(|label| label.style != LabelStyle::Bare);
-    let blank = Sheet::blank(size, list.background);
+    let blank = Sheet { view: shot.plan.view_transform(), ..Sheet::blank(size, list.background) };
     let decals = canvas.blocks.iter().map(|&(rect, color)| Decal::block(rect, color)).collect();
     let legends = vec![canvas.take_legend(&mut Vec::new())];
     Sheet { panels: vec![Panel::new(list, [0, 0])], decals, labels: canvas.labels, legends, ..blank }

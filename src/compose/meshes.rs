@@ -3,8 +3,8 @@
 use super::subject::Subject;
 use super::{look, onion_skins, skin_shading};
 use crate::model::Topology;
-use crate::render::draw::MeshDraw;
-use crate::scene::Overlay;
+use crate::render::draw::{MeshDraw, ShadingModel};
+use crate::scene::{Overlay, Role};
 
 /// Gives the actor's own meshes with their final materials, and then its onion skins.
 pub fn actor_meshes(subject: &Subject) -> Vec<MeshDraw> {
@@ -13,6 +13,8 @@ pub fn actor_meshes(subject: &Subject) -> Vec<MeshDraw> {
         let mut draw = subject.part_draw(part);
         look::apply(subject, part.part, &mut draw);
         skin_shading::apply(subject, part, &mut draw);
+        let shows_data = matches!(draw.shading_model, ShadingModel::Silhouette | ShadingModel::Normals);
+        draw.is_overlay |= shows_data || subject.actor().role == Role::Ghost;
         draws.push(draw);
     }
     if subject.overlays.contains(&Overlay::Onion) {

@@ -21,6 +21,7 @@ mod onion_skins;
 mod overlay;
 mod palette;
 mod plate;
+mod plate_light;
 mod ramp;
 mod reference_balls;
 mod skin_shading;

@@ -40,7 +40,12 @@ pub fn meshes(subject: &Subject) -> Vec<MeshDraw> {
         let acting = deformed.parts.iter().filter(|part| !subject.actor().is_set_part(part.part));
         for part in acting.filter(|part| part.mesh.topology == Topology::Triangles) {
             let casts_shadow = subject.actor().casts_shadow != Some(false);
-            draws.push(MeshDraw { material: tint.clone(), casts_shadow, ..mesh_draw(part, placement) });
+            draws.push(MeshDraw {
+                material: tint.clone(),
+                casts_shadow,
+                is_overlay: true,
+                ..mesh_draw(part, placement)
+            });
         }
     }
     draws

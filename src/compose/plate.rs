@@ -1,10 +1,12 @@
 //! Reads the background plate of each frame from a still, an image sequence or a movie.
 
+use super::plate_light;
 use crate::base::color::Color;
 use crate::base::diagnostic::{Error, Result, WarningKind, Warnings};
 use crate::base::time::FrameSet;
 use crate::media::Footage;
-use crate::model::picture::{Metadata, Picture, Raster, display_size};
+use crate::model::picture::{Metadata, Picture, Raster, Samples, display_size};
+use crate::render::draw::PlateFrame;
 use crate::scene::{Plan, Plate};
 use glam::UVec2;
 use rayon::prelude::*;
@@ -23,7 +25,7 @@ pub struct Plates<'a> {
     /// The open movie, if the plate is one.
     footage: Option<Footage>,
     /// The picture that was read last, with its index.
-    cached: Option<(i64, Arc<Picture>)>,
+    cached: Option<(i64, PlateFrame)>,
 }
 
 impl<'a> Plates<'a> {
@@ -55,7 +57,19 @@ impl<'a> Plates<'a> {
     }
 
     /// Decodes every picture that `frames` need, so that a bad plate is found before rendering starts.
-    pub fn check(mut self, frames: &FrameSet, warnings: &mut Warnings) -> Result<()> {
+    pub fn check(self, frames: &FrameSet, warnings: &mut Warnings) -> Result<()> {
+        let is_converted = self.plan.color.as_ref().is_some_and(|color| color.plate.is_some());
+        let mut found = Warnings::default();
+        self.decode_all(frames, &mut found)?;
+        for warning in found.as_slice() {
+            if !(is_converted && warning.is(WarningKind::ForeignColor)) {
+                warnings.push(warning.clone());
+            }
+        }
+        Ok(())
+    }
+
+    fn decode_all(mut self, frames: &FrameSet, warnings: &mut Warnings) -> Result<()> {
         let mut needed = frames.as_slice().to_vec();
         needed.dedup_by_key(|frame| self.index(*frame));
         let indices: Vec<i64> = needed.iter().map(|&frame| self.index(frame)).collect();
@@ -88,22 +102,40 @@ impl<'a> Plates<'a> {
     }
 
     /// Gives the plate at the size of a view. It is scaled to the view's width, and centred over the background.
-    pub fn picture(&mut self, frame: i32) -> Result<Arc<Picture>> {
+    pub fn frame(&mut self, frame: i32) -> Result<PlateFrame> {
         let index = self.index(frame);
-        if let Some((cached_index, picture)) = &self.cached
+        if let Some((cached_index, plate)) = &self.cached
             && *cached_index == index
         {
-            return Ok(picture.clone());
+            return Ok(plate.clone());
         }
+        let plate = self.read(frame, index).map_err(|error| self.plate.place.locate(error))?;
+        self.cached = Some((index, plate.clone()));
+        Ok(plate)
+    }
+
+    fn read(&mut self, frame: i32, index: i64) -> Result<PlateFrame> {
         let size = self.plan.view_size();
-        let scaled = match &mut self.footage {
-            Some(footage) => footage.advance_to(index as usize).and_then(|()| footage.picture(size[0])),
-            None => open_at_width(&self.plate.file(frame), size[0]),
-        };
-        let scaled = scaled.map_err(|error| self.plate.place.locate(error))?;
-        let picture = Arc::new(centred(scaled, size, self.plan.stage.background));
-        self.cached = Some((index, picture.clone()));
-        Ok(picture)
+        if let Some(footage) = &mut self.footage {
+            footage.advance_to(index as usize)?;
+        }
+        let mut plate = PlateFrame::default();
+        if plate_light::is_needed(self.plan) {
+            let (samples, metadata) = match &mut self.footage {
+                Some(footage) => (footage.samples(size[0])?, Metadata::default()),
+                None => Samples::open(&self.plate.file(frame))?,
+            };
+            let scaled_size = display_size(samples.values.size, metadata.pixel_aspect, metadata.orientation, size[0]);
+            plate = plate_light::frame(self.plan, samples, scaled_size);
+        }
+        if self.plan.color.is_none() {
+            let scaled = match &mut self.footage {
+                Some(footage) => footage.picture(size[0])?,
+                None => open_at_width(&self.plate.file(frame), size[0])?,
+            };
+            plate.picture = Some(Arc::new(centred(scaled, size, self.plan.stage.background)));
+        }
+        Ok(plate)
     }
 }
 

@@ -74,6 +74,7 @@ pub fn apply(subject: &Subject, part: &DeformedPart, draw: &mut MeshDraw) {
     draw.material = material;
     draw.paint = Some(Arc::new(paint));
     draw.shading_model = ShadingModel::Studio;
+    draw.is_overlay = true;
 }
 
 /// The material of a mesh that takes all its colour from its paint.

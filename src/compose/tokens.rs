@@ -31,6 +31,7 @@ pub fn value(token: Token, shot: &Shot, frame: i32) -> String {
         Token::Hold => hold_length(shot, frame).to_string(),
         Token::Fps => ((plan.rate.fps() * 1e3).round() / 1e3).to_string(),
         Token::Size => format!("{}x{}", plan.size[0], plan.size[1]),
+        Token::View => plan.color.as_ref().map_or("sRGB", |color| &color.view).to_owned(),
         Token::Look => name_of(plan.look_at(frame)),
     }
 }

@@ -8,7 +8,7 @@ use crate::base::diagnostic::{Error, Result, Warning, WarningKind, Warnings, ens
 use crate::base::files;
 use crate::base::pattern::Pattern;
 use crate::base::time::FrameSet;
-use crate::media::{self, Codec, Container, Encoding, MovieSettings, StillFormat};
+use crate::media::{self, Codec, Container, Drawing, Encoding, MovieSettings, StillFormat};
 use crate::render::draw::Quality;
 use crate::scene::{Output, OutputSettings, Place, Plan, Rendition};
 use std::collections::HashSet;
@@ -285,6 +285,7 @@ fn movie_output(
         container,
         codec,
         encoding: *encoding,
+        display: plan.display_tag(),
         size: rendition.size.unwrap_or(size),
         rate: plan.rate,
         has_alpha,
@@ -309,7 +310,7 @@ fn contact_sheet_output(job: &Job, request: &OutputRequest) -> Result<StillOutpu
     pattern.require_single_file()?;
     let encoding = Encoding { is_16_bit: false, ..request.settings.encoding };
     let format = match StillFormat::from_extension(&pattern.extension(), &encoding) {
-        Some(format) if !format.is_float() => format,
+        Some(format) if format.drawing() == Drawing::Bytes => format,
         _ => return Err(pattern.unknown_format(&["png", "jpg"])),
     };
     let chosen_frames = plan.delivery.contact_sheet.frames.clone();

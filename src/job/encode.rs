@@ -51,11 +51,14 @@ impl Job<'_> {
         }
         warn_of_mixed_builds(&sequence, &mut warnings);
         warn_of_rate(&sequence, plan, &mut warnings);
-        sequence.warn_of_metadata(&mut warnings)?;
+        let display = sequence.check_metadata(plan, &mut warnings)?;
 
         // Frames that are not at the scene's size keep theirs, unless they belong to an output with a size of its own.
         let size = if source.rendition.size.is_some() { plan.size } else { sequence.size };
-        let deliverables = self.deliverables_to_encode(size, sequence.has_alpha, &mut warnings)?;
+        let mut deliverables = self.deliverables_to_encode(size, sequence.has_alpha, &mut warnings)?;
+        for movie in &mut deliverables.movies {
+            movie.settings.display = display;
+        }
         let mut groups = deliverables.groups(self.shot);
         for OutputGroup { rendition, shot, deliverables } in &mut groups {
             let size = rendition.size.unwrap_or(size);

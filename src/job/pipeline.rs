@@ -3,7 +3,6 @@
 //! The queues between the threads are short, so memory does not grow with the length of a shot. A thread that fails
 //! closes its queues, which stops the others.
 
-use super::record::plate_hash;
 use super::sinks::Sink;
 use super::stills::{RenderedFrame, StillWriter};
 use super::threads::is_thread_limited;
@@ -11,7 +10,8 @@ use super::timings::{Phase, Timings};
 use crate::base::diagnostic::Result;
 use crate::compose::Composer;
 use crate::eval::Shot;
-use crate::model::picture::{FloatPixel, Picture};
+use crate::media::Drawing;
+use crate::model::picture::{FloatPixel, LinearPicture, Picture};
 use crate::render::draw::Sheet;
 use crate::render::{Renderer, SheetInFlight};
 use std::collections::VecDeque;
@@ -37,6 +37,7 @@ struct SubmittedFrame {
     sheet: Sheet,
     picture: Option<SheetInFlight<[u8; 4]>>,
     float_picture: Option<SheetInFlight<FloatPixel>>,
+    linear_picture: Option<SheetInFlight<LinearPicture>>,
 }
 
 pub struct FramePipeline<'a> {
@@ -161,23 +162,24 @@ impl FramePipeline<'_> {
         (number, sheet): ComposedFrame,
         has_sinks: bool,
     ) -> Result<SubmittedFrame> {
-        let needs_8_bit = has_sinks || self.stills.pending_formats(number).any(|format| !format.is_float());
-        let needs_float = self.stills.pending_formats(number).any(|format| format.is_float());
+        let needs = |drawing| self.stills.pending_formats(number).any(|format| format.drawing() == drawing);
         self.timings.measure(Phase::Draw, || {
-            let picture = needs_8_bit.then(|| renderer.submit(&sheet)).transpose()?;
-            let float_picture = needs_float.then(|| renderer.submit(&sheet)).transpose()?;
-            Ok(SubmittedFrame { number, sheet, picture, float_picture })
+            let picture = (has_sinks || needs(Drawing::Bytes)).then(|| renderer.submit(&sheet)).transpose()?;
+            let float_picture = needs(Drawing::Float).then(|| renderer.submit(&sheet)).transpose()?;
+            let linear_picture = needs(Drawing::Linear).then(|| renderer.submit_linear(&sheet)).transpose()?;
+            Ok(SubmittedFrame { number, sheet, picture, float_picture, linear_picture })
         })
     }
 
     fn read_back(&self, renderer: &mut Renderer, submitted: SubmittedFrame) -> Result<RenderedFrame> {
-        let SubmittedFrame { number, sheet, picture, float_picture } = submitted;
+        let SubmittedFrame { number, sheet, picture, float_picture, linear_picture } = submitted;
         self.timings.measure(Phase::Draw, || {
             Ok(RenderedFrame {
                 number,
                 picture: picture.map(|picture| renderer.finish(&sheet, picture).map(Picture::from)).transpose()?,
                 float_picture: float_picture.map(|picture| renderer.finish(&sheet, picture)).transpose()?,
-                plate_hash: plate_hash(sheet.plate.as_deref()),
+                linear_picture: linear_picture.map(|picture| renderer.finish_linear(&sheet, picture)).transpose()?,
+                plate: sheet.plate.clone(),
             })
         })
     }

@@ -2,8 +2,9 @@
 
 use crate::base::diagnostic::Result;
 use crate::compose::Plates;
-use crate::media::StillFormat;
-use crate::model::picture::{Picture, Stamp, StampDetails};
+use crate::media::{Drawing, StillFormat};
+use crate::model::picture::{Stamp, StampDetails};
+use crate::render::draw::PlateFrame;
 use crate::scene::Plan;
 use std::sync::LazyLock;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
@@ -17,18 +18,34 @@ static BUILD: LazyLock<u64> = LazyLock::new(|| match buildid::build_id() {
 
 /// `scene` is the plan's fingerprint, and `plate` the frame's `plate_hash`.
 pub fn stamp(plan: &Plan, scene: u128, plate: u128, frame: i32, format: StillFormat) -> Stamp {
-    let format = xxh3_64(format.resume_key().as_bytes());
+    let format = format_hash(format);
     let details = StampDetails { frame, build: *BUILD, format, has_burn_in: plan.dailies.burn_in.is_some() };
     Stamp { scene, plate, rate: plan.rate, details: Some(details) }
 }
 
 /// Each frame hashes only its own picture of the plate, so a change to one picture makes only one frame stale.
-pub fn plate_hash(plate: Option<&Picture>) -> u128 {
-    plate.map_or(0, |plate| xxh3_128(plate.pixels.as_flattened()))
+pub fn plate_hash(plate: Option<&PlateFrame>, drawing: Drawing) -> u128 {
+    let Some(plate) = plate else { return 0 };
+    let light = if drawing == Drawing::Linear { &plate.linear } else { &plate.viewed };
+    match (light, &plate.picture) {
+        (Some(light), _) => xxh3_128(bytemuck::cast_slice(&light.pixels)),
+        (None, Some(picture)) => xxh3_128(picture.pixels.as_flattened()),
+        (None, None) => 0,
+    }
 }
 
 /// Reads the plate, and gives the `plate_hash` of each of `frames`, which must rise.
-pub fn plate_hashes(plan: &Plan, frames: &[i32]) -> Result<Vec<u128>> {
-    let Some(mut plates) = Plates::open(plan)? else { return Ok(vec![plate_hash(None); frames.len()]) };
-    frames.iter().map(|&frame| Ok(plate_hash(Some(&*plates.picture(frame)?)))).collect()
+pub fn plate_hashes(plan: &Plan, frames: &[i32], drawing: Drawing) -> Result<Vec<u128>> {
+    let Some(mut plates) = Plates::open(plan)? else { return Ok(vec![plate_hash(None, drawing); frames.len()]) };
+    frames.iter().map(|&frame| Ok(plate_hash(Some(&plates.frame(frame)?), drawing))).collect()
+}
+
+/// Whether a frame with this record is a scene-linear EXR.
+pub fn is_linear(stamp: Stamp) -> bool {
+    let formats = [false, true].map(|has_depth| format_hash(StillFormat::LinearExr { has_depth }));
+    stamp.details.is_some_and(|details| formats.contains(&details.format))
+}
+
+fn format_hash(format: StillFormat) -> u64 {
+    xxh3_64(format.resume_key().as_bytes())
 }

@@ -1,10 +1,13 @@
 //! Checks a sequence of frames on disk, and reads it for encoding.
 
+use super::record;
 use crate::base::diagnostic::{Error, Result, Warning, WarningKind, Warnings};
+use crate::base::display::DisplayTag;
 use crate::base::files;
 use crate::base::pattern::Pattern;
 use crate::base::time::{FrameSet, Rate};
 use crate::model::picture::{Metadata, Picture, Stamp, is_square};
+use crate::scene::Plan;
 use rayon::prelude::*;
 use std::path::Path;
 
@@ -81,10 +84,25 @@ impl SequenceOnDisk {
         })
     }
 
+    /// Whether the frames are sweatbox's scene-linear EXR files.
+    pub fn is_linear(&self) -> bool {
+        self.stamps.iter().any(|&(_, stamp)| stamp.is_some_and(record::is_linear))
+    }
+
+    /// Gives the display that the frames were made for: the scene's, or else the one that they name.
     /// Warns if the first usable frame's colours or pixel aspect are not those of a movie.
-    pub fn warn_of_metadata(&self, warnings: &mut Warnings) -> Result<()> {
-        let metadata = Metadata::read(&files::read_bytes(&self.pattern.path(self.good_frames.as_slice()[0]))?);
+    pub fn check_metadata(&self, plan: &Plan, warnings: &mut Warnings) -> Result<DisplayTag> {
+        let mut metadata = Metadata::read(&files::read_bytes(&self.pattern.path(self.good_frames.as_slice()[0]))?);
+        let display = plan.color.as_ref().map(|color| color.tag).or(metadata.display).unwrap_or(DisplayTag::SRGB);
+        if display != DisplayTag::SRGB {
+            metadata.foreign_color = None;
+        }
         metadata.warn(&self.pattern, warnings);
+        if self.is_linear() {
+            let message = "the frames are scene-linear, and get no tone map, view or overlays";
+            let help = "encode PNG frames, or render these as a `--plate`";
+            warnings.push(Warning::new(WarningKind::ForeignColor, message).help(help).at(&self.pattern));
+        }
         if !is_square(metadata.pixel_aspect) {
             let message = format!(
                 "the frames have a pixel aspect of {:.2}, but the movie's pixels are square",
@@ -96,7 +114,7 @@ impl SequenceOnDisk {
                     .at(&self.pattern),
             );
         }
-        Ok(())
+        Ok(display)
     }
 
     /// Reads a frame. One that is not usable is replaced by the last good frame before it, or else by the first.

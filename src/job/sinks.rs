@@ -2,6 +2,7 @@
 
 use super::deliverables::{Deliverables, MovieOutput, StillOutput};
 use crate::base::diagnostic::Result;
+use crate::base::display::DisplayTag;
 use crate::base::files;
 use crate::compose::{self, ContactSheetBuilder};
 use crate::eval::Shot;
@@ -13,7 +14,7 @@ use std::path::Path;
 
 pub enum Sink<'a> {
     Movie { output: &'a MovieOutput, movie: Box<dyn Movie>, plan: &'a Plan },
-    ContactSheet { output: &'a StillOutput, builder: ContactSheetBuilder },
+    ContactSheet { output: &'a StillOutput, builder: ContactSheetBuilder, display: DisplayTag },
 }
 
 impl<'a> Sink<'a> {
@@ -39,7 +40,7 @@ impl<'a> Sink<'a> {
         if let Some(output) = &deliverables.contact_sheet {
             clear_leftovers_of(&output.pattern.path(0));
             let builder = ContactSheetBuilder::new(shot, output.frames.as_slice().len(), shot.plan.size);
-            sinks.push(Self::ContactSheet { output, builder });
+            sinks.push(Self::ContactSheet { output, builder, display: shot.plan.display_tag() });
         }
         Ok(sinks)
     }
@@ -52,7 +53,7 @@ impl<'a> Sink<'a> {
                 let sound_start = audio.map(|audio| plan.rate.seconds(f64::from(frame) - audio.start));
                 movie.push(picture, sound_start)?;
             }
-            Self::ContactSheet { output, builder } if output.frames.contains(frame) => builder.add(frame, picture),
+            Self::ContactSheet { output, builder, .. } if output.frames.contains(frame) => builder.add(frame, picture),
             _ => {}
         }
         Ok(())
@@ -61,9 +62,11 @@ impl<'a> Sink<'a> {
     pub fn finish(self) -> Result<()> {
         match self {
             Self::Movie { movie, .. } => movie.finish(),
-            Self::ContactSheet { output, builder } => {
+            Self::ContactSheet { output, builder, display } => {
                 let picture = Typesetter::default().picture(&builder.sheet);
-                files::write_whole(&output.pattern.path(0), |out| output.format.write(&picture, false, None, out))
+                files::write_whole(&output.pattern.path(0), |out| {
+                    output.format.write(&picture, false, None, display, out)
+                })
             }
         }
     }

@@ -4,6 +4,7 @@ use super::record::plate_hashes;
 use super::sequence::{SequenceOnDisk, describe_frames, most_common};
 use crate::base::diagnostic::{Error, Warning, WarningKind, Warnings};
 use crate::base::time::FrameSet;
+use crate::media::Drawing;
 use crate::model::picture::Stamp;
 use crate::scene::Plan;
 
@@ -43,7 +44,8 @@ fn compare_with_scene(sequence: &SequenceOnDisk, plan: &Plan) -> Vec<String> {
         }
     }
     let frames: Vec<i32> = remaining.iter().map(|&(frame, _)| frame).collect();
-    let plate_fault = match plate_hashes(plan, &frames) {
+    let drawing = if sequence.is_linear() { Drawing::Linear } else { Drawing::Bytes };
+    let plate_fault = match plate_hashes(plan, &frames, drawing) {
         Ok(current) => {
             let stale = remaining.iter().zip(current).filter(|((_, stored), current)| stored != current);
             describe_frames(stale.map(|(&(frame, _), _)| frame), "from another plate")

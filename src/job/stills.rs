@@ -1,24 +1,26 @@
 //! Writes frame files. Each has a stamp that says what it was rendered from, so a resumed job can keep current ones.
 
 use super::deliverables::StillOutput;
-use super::record::{plate_hashes, stamp};
+use super::record::{plate_hash, plate_hashes, stamp};
 use super::sinks::clear_leftovers_of;
 use crate::base::diagnostic::Result;
 use crate::base::files;
-use crate::media::StillFormat;
-use crate::model::picture::{FloatPixel, Picture, Raster, Stamp};
+use crate::media::{Drawing, StillFormat};
+use crate::model::picture::{FloatPixel, LinearPicture, Picture, Raster, Stamp};
+use crate::render::draw::PlateFrame;
 use crate::scene::Plan;
 use rayon::prelude::*;
 use std::collections::HashSet;
 use std::path::Path;
 
 /// A frame at the bit depths that its outputs need.
-/// The two pictures are drawn separately, so that adding one output never changes another.
+/// The pictures are drawn separately, so that adding one output never changes another.
 pub struct RenderedFrame {
     pub number: i32,
     pub picture: Option<Picture>,
     pub float_picture: Option<Raster<FloatPixel>>,
-    pub plate_hash: u128,
+    pub linear_picture: Option<LinearPicture>,
+    pub plate: Option<PlateFrame>,
 }
 
 pub struct StillWriter<'a> {
@@ -57,7 +59,7 @@ impl<'a> StillWriter<'a> {
             }
             let mut frames = output.frames.as_slice().to_vec();
             frames.retain(|&frame| output.pattern.path(frame).exists());
-            for (&frame, plate) in frames.iter().zip(plate_hashes(self.plan, &frames)?) {
+            for (&frame, plate) in frames.iter().zip(plate_hashes(self.plan, &frames, output.format.drawing())?) {
                 candidates.push((index, frame, stamp(self.plan, self.scene_hash, plate, frame, output.format)));
             }
         }
@@ -82,10 +84,19 @@ impl<'a> StillWriter<'a> {
     fn write_file(&self, output: &StillOutput, frame: &RenderedFrame) -> Result<()> {
         let format = output.format;
         let has_alpha = self.plan.has_alpha();
-        let stamp = stamp(self.plan, self.scene_hash, frame.plate_hash, frame.number, format);
-        files::write_whole(&output.pattern.path(frame.number), |out| match (&frame.picture, &frame.float_picture) {
-            (Some(picture), _) if !format.is_float() => format.write(picture, has_alpha, Some(stamp), out),
-            (_, Some(picture)) if format.is_float() => format.write_float(picture, has_alpha, stamp, out),
+        let display = self.plan.display_tag();
+        let plate = plate_hash(frame.plate.as_ref(), format.drawing());
+        let stamp = stamp(self.plan, self.scene_hash, plate, frame.number, format);
+        files::write_whole(&output.pattern.path(frame.number), |out| match (format.drawing(), frame) {
+            (Drawing::Bytes, RenderedFrame { picture: Some(picture), .. }) => {
+                format.write(picture, has_alpha, Some(stamp), display, out)
+            }
+            (Drawing::Float, RenderedFrame { float_picture: Some(picture), .. }) => {
+                format.write_float(picture, has_alpha, stamp, display, out)
+            }
+            (Drawing::Linear, RenderedFrame { linear_picture: Some(picture), .. }) => {
+                format.write_linear(picture, has_alpha, stamp, out)
+            }
             _ => Err(std::io::Error::other("the frame was not drawn at this file's bit depth")),
         })
     }

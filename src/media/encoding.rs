@@ -21,13 +21,16 @@ pub struct Encoding {
     /// The constant rate factor. `None` selects the codec's default.
     pub crf: Option<u32>,
     pub all_keyframes: bool,
-    pub transfer: Transfer,
+    /// `None` selects that of the display.
+    pub transfer: Option<Transfer>,
     /// Whether a PNG has 16 bits for each channel instead of 8.
     pub is_16_bit: bool,
     /// The quality of a JPEG, from 1 to 100.
     pub jpeg_quality: u8,
     /// Whether an EXR has a `Z` channel.
     pub has_depth: bool,
+    /// Whether an EXR holds the light before any tone map or view.
+    pub is_linear: bool,
     /// Whether the output includes the handle frames before and after the cut.
     pub has_handles: bool,
     /// Whether a movie starts with the scene's slate.

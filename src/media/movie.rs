@@ -4,6 +4,7 @@ use super::codec::Codec;
 use super::container::Container;
 use super::encoding::Encoding;
 use crate::base::diagnostic::{Error, Result, Warning, WarningKind, Warnings};
+use crate::base::display::DisplayTag;
 use crate::base::time::Rate;
 use crate::model::picture::Picture;
 use std::path::PathBuf;
@@ -27,6 +28,7 @@ pub struct MovieSettings {
     pub container: Container,
     pub codec: Codec,
     pub encoding: Encoding,
+    pub display: DisplayTag,
     /// The width and height of the frames in pixels, before any padding.
     pub size: [u32; 2],
     pub rate: Rate,

@@ -2,7 +2,7 @@
 
 use super::movie::{Movie, MovieSettings};
 use crate::base::diagnostic::{Error, Result, Warnings};
-use crate::model::picture::Picture;
+use crate::model::picture::{Picture, Samples};
 use std::path::Path;
 
 fn unavailable<T>(path: &Path) -> Result<T> {
@@ -40,6 +40,10 @@ impl Footage {
     }
 
     pub fn advance_to(&mut self, _: usize) -> Result<()> {
+        match *self {}
+    }
+
+    pub fn samples(&mut self, _: u32) -> Result<Samples> {
         match *self {}
     }
 

@@ -9,11 +9,15 @@
 //! - `passes` has one Rust file and one WGSL file for each pass. `wgsl/` holds the shader code that several files share.
 //! - `panel` records the passes in order, and `renderer` puts the panels together. [`text`] then draws the labels,
 //!   where `placement` finds room for them.
+//! - Under a view, or for a linear EXR, a panel is drawn as light. `display` finishes it, and `overlay_layer` keeps its
+//!   overlays apart.
 //! - `device` wraps wgpu's adapters, pipelines, render targets and readback.
 
 mod device;
+mod display;
 pub mod draw;
 mod layout;
+mod overlay_layer;
 mod panel;
 mod pass_context;
 mod passes;

@@ -1,8 +1,9 @@
 //! Draws one draw list: records its passes in order, submits them and reads the pixels back.
 
-use super::device::{Gpu, Readback, ReadbackPool, RenderPixel, Submission, TargetCache};
+use super::device::{Gpu, Layer, MappedTargets, Readback, ReadbackPool, RenderPixel, Submission, TargetCache};
 use super::draw::DrawList;
 use super::layout::PanelLayout;
+use super::overlay_layer::OverlayLayer;
 use super::pass_context::PassContext;
 use super::passes::{
     DepthPrepass, DistancePass, DownsamplePass, FloorPass, FloorShadowPass, OverlayPass, ResolvePass, ShadingInputs,
@@ -35,11 +36,14 @@ struct Passes {
     overlay: OverlayPass,
     downsample: DownsamplePass,
     distance: DistancePass,
+    overlay_layer: OverlayLayer,
 }
 
 /// A panel that the device may still be drawing.
 pub struct PanelInFlight {
     readback: Readback,
+    /// This is the overlay layer of a panel of light, if it has overlays.
+    overlay: Option<Readback>,
     submission: Submission,
     has_alpha: bool,
 }
@@ -63,15 +67,15 @@ impl PanelRenderer {
         }
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
         let draws = self.meshes.draw_calls(gpu, list, layout);
-        let readback = self.record(&PassContext::new(gpu, list, layout), &mut encoder, &draws);
+        let (readback, overlay) = self.record(&PassContext::new(gpu, list, layout), &mut encoder, &draws);
         let submission = gpu.submit(encoder)?;
-        Ok(PanelInFlight { readback, submission, has_alpha: !list.background.is_opaque() })
+        Ok(PanelInFlight { readback, overlay, submission, has_alpha: !list.background.is_opaque() })
     }
 
     /// Waits for the device, and gives the pixels with straight alpha.
     pub fn finish<P: RenderPixel>(&mut self, gpu: &Gpu, panel: PanelInFlight) -> Result<Raster<P>> {
         gpu.wait(panel.submission)?;
-        let mut picture = self.readbacks.finish::<P>(panel.readback).map_err(|error| gpu.failure(error))?;
+        let mut picture = self.read(gpu, panel.readback, |targets| targets.picture::<P>())?;
         if panel.has_alpha {
             for pixel in &mut picture.pixels {
                 *pixel = pixel.unpremultiplied();
@@ -80,7 +84,30 @@ impl PanelRenderer {
         Ok(picture)
     }
 
-    fn record(&mut self, context: &PassContext, encoder: &mut wgpu::CommandEncoder, draws: &[DrawCall]) -> Readback {
+    /// Waits for a panel of light. Gives what `read` makes of it, and any overlays with straight alpha.
+    pub fn finish_light<T>(
+        &mut self,
+        gpu: &Gpu,
+        panel: PanelInFlight,
+        read: impl FnOnce(&MappedTargets) -> T,
+    ) -> Result<(T, Option<Raster<[u8; 4]>>)> {
+        gpu.wait(panel.submission)?;
+        let light = self.read(gpu, panel.readback, read)?;
+        let overlay = panel.overlay.map(|overlay| self.read(gpu, overlay, OverlayLayer::read)).transpose()?;
+        Ok((light, overlay))
+    }
+
+    fn read<T>(&mut self, gpu: &Gpu, readback: Readback, read: impl FnOnce(&MappedTargets) -> T) -> Result<T> {
+        self.readbacks.finish(readback, read).map_err(|error| gpu.failure(error))
+    }
+
+    /// Gives the copies of the picture and of any overlay layer.
+    fn record(
+        &mut self,
+        context: &PassContext,
+        encoder: &mut wgpu::CommandEncoder,
+        draws: &[DrawCall],
+    ) -> (Readback, Option<Readback>) {
         let PassContext { gpu, list, layout, .. } = *context;
         let picture_usage = TextureUsages::COPY_SRC | TextureUsages::COPY_DST;
         let picture = self.pictures.get(gpu, list.size, layout.format.color(), picture_usage);
@@ -106,13 +133,17 @@ impl PanelRenderer {
             passes.floor_shadow.record(context, &mut pass, shadow_mask);
         }
         passes.resolve.record(context, &mut pass, &mesh_targets);
-        passes.overlay.record(context, &mut pass, &mesh_targets);
+        if layout.format.layer == Layer::Display {
+            passes.overlay.record(context, &mut pass, &mesh_targets);
+        }
         drop(pass);
 
         if is_supersampled {
             passes.downsample.record(context, encoder, &target, &picture);
         }
         let distances = passes.distance.record(context, encoder, &mesh_targets);
-        self.readbacks.start(gpu, encoder, &picture, distances.as_ref())
+        let overlay = passes.overlay_layer.record(context, encoder, draws, &inputs, &mesh_targets);
+        let overlay = overlay.map(|overlay| self.readbacks.start(gpu, encoder, &overlay, None));
+        (self.readbacks.start(gpu, encoder, &picture, distances.as_ref()), overlay)
     }
 }

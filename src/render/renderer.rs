@@ -1,13 +1,15 @@
 //! Draws a sheet: each panel on the device, and then the panels together under the labels.
 
-use super::device::{Gpu, RenderPixel};
+use super::device::{Gpu, Layer, MappedTargets, RenderPixel};
+use super::display::DrawnLight;
 use super::draw::{DrawList, MeshDraw, Panel, Sheet};
 use super::layout::PanelLayout;
 use super::panel::{PanelInFlight, PanelRenderer};
 use super::text::Typesetter;
+use crate::base::color::Color;
 use crate::base::diagnostic::Result;
 use crate::model::Alpha;
-use crate::model::picture::{Picture, Raster};
+use crate::model::picture::{FloatPixel, Light, LinearPicture, Picture, Raster};
 use bytemuck::bytes_of;
 use glam::UVec2;
 use std::marker::PhantomData;
@@ -20,7 +22,7 @@ pub struct Renderer {
     typesetter: Typesetter,
 }
 
-/// A sheet that the device may still be drawing, into pixels of type `P`.
+/// A sheet that the device may still be drawing, into pixels of type `P` or into a `LinearPicture`.
 pub(crate) struct SheetInFlight<P> {
     /// These are in the order of the sheet's panels.
     panels: Vec<PanelInFlight>,
@@ -44,7 +46,23 @@ impl Renderer {
 
     /// Starts drawing a sheet, and returns without waiting for the device.
     pub(crate) fn submit<P: RenderPixel>(&mut self, sheet: &Sheet) -> Result<SheetInFlight<P>> {
-        let mut layouts: Vec<_> = sheet.panels.iter().map(|panel| PanelLayout::new(&panel.list, P::IS_FLOAT)).collect();
+        let layout = |panel: &Panel| {
+            let layer = if sheet.view.is_some() && !panel.is_overlay { Layer::Light } else { Layer::Display };
+            PanelLayout::new(&panel.list, layer, P::IS_FLOAT)
+        };
+        self.submit_panels(sheet, sheet.panels.iter().map(layout).collect())
+    }
+
+    /// Starts drawing a sheet as linear light, with its overlays apart.
+    pub(crate) fn submit_linear(&mut self, sheet: &Sheet) -> Result<SheetInFlight<LinearPicture>> {
+        let layout = |panel: &Panel| {
+            let layer = if panel.is_overlay { Layer::Display } else { Layer::Light };
+            PanelLayout::new(&panel.list, layer, layer == Layer::Light)
+        };
+        self.submit_panels(sheet, sheet.panels.iter().map(layout).collect())
+    }
+
+    fn submit_panels<P>(&mut self, sheet: &Sheet, mut layouts: Vec<PanelLayout>) -> Result<SheetInFlight<P>> {
         // Panels with the same shadows are drawn one after another, so that only the first has to draw them.
         let shadow_owners = shadow_owners(&sheet.panels, &layouts);
         let mut order: Vec<usize> = (0..sheet.panels.len()).collect();
@@ -63,12 +81,7 @@ impl Renderer {
         let blank = || Raster::filled(sheet.size, sheet.background);
         let mut picture: Option<Raster<P>> = None;
         for (panel, in_flight) in sheet.panels.iter().zip(in_flight.panels) {
-            let mut drawn = self.panels.finish::<P>(&self.gpu, in_flight)?;
-            if panel.shows_plate
-                && let Some(plate) = &sheet.plate
-            {
-                drawn.composite_under(plate);
-            }
+            let drawn = self.finish_panel::<P>(sheet, panel, in_flight)?;
             // A first panel that fills the sheet becomes the picture, which saves a copy.
             if picture.is_none() && drawn.size == sheet.size {
                 picture = Some(drawn);
@@ -78,6 +91,69 @@ impl Renderer {
         }
         let mut picture = picture.unwrap_or_else(blank);
         self.typesetter.draw_over(&mut picture, sheet);
+        Ok(picture)
+    }
+
+    fn finish_panel<P: RenderPixel>(
+        &mut self,
+        sheet: &Sheet,
+        panel: &Panel,
+        in_flight: PanelInFlight,
+    ) -> Result<Raster<P>> {
+        let plate = sheet.plate_behind(panel);
+        let mut drawn = match &sheet.view {
+            Some(view) if !panel.is_overlay => {
+                let plate = plate.and_then(|plate| plate.viewed.as_deref());
+                let show = |targets: &MappedTargets| drawn_light(targets, panel, plate).shown::<P>(view);
+                let (mut shown, overlay) = self.panels.finish_light(&self.gpu, in_flight, show)?;
+                if let Some(overlay) = overlay {
+                    shown.composite_layer(&overlay);
+                }
+                shown
+            }
+            _ => self.panels.finish::<P>(&self.gpu, in_flight)?,
+        };
+        if let Some(picture) = plate.and_then(|plate| plate.picture.as_deref()) {
+            drawn.composite_under(picture);
+        }
+        Ok(drawn)
+    }
+
+    /// Waits for the device, and puts the sheet's light and its overlay layer together.
+    pub(crate) fn finish_linear(
+        &mut self,
+        sheet: &Sheet,
+        in_flight: SheetInFlight<LinearPicture>,
+    ) -> Result<LinearPicture> {
+        let mut picture = LinearPicture {
+            light: Light::uniform(sheet.size, sheet.background.linear()),
+            distances: Raster::uniform(sheet.size, FloatPixel::FAR),
+            overlay: Raster::filled(sheet.size, Color::TRANSPARENT),
+        };
+        for (panel, in_flight) in sheet.panels.iter().zip(in_flight.panels) {
+            if panel.is_overlay {
+                paste(&mut picture.overlay, panel, &self.panels.finish(&self.gpu, in_flight)?);
+                continue;
+            }
+            let plate = sheet.plate_behind(panel).and_then(|plate| plate.linear.as_deref());
+            let read = |targets: &MappedTargets| {
+                let drawn = drawn_light(targets, panel, plate);
+                (drawn.light(), drawn.distances())
+            };
+            let ((light, distances), overlay) = self.panels.finish_light(&self.gpu, in_flight, read)?;
+            paste(
+                &mut picture.overlay,
+                panel,
+                &overlay.unwrap_or_else(|| Raster::filled(light.size, Color::TRANSPARENT)),
+            );
+            if panel.is_inset {
+                picture.light.add_over(UVec2::from(panel.corner).as_ivec2(), &light);
+            } else {
+                replace(&mut picture.light, panel, &light);
+                replace(&mut picture.distances, panel, &distances);
+            }
+        }
+        self.typesetter.draw_over(&mut picture.overlay, sheet);
         Ok(picture)
     }
 
@@ -94,13 +170,20 @@ impl std::fmt::Debug for Renderer {
     }
 }
 
+fn drawn_light<'a>(targets: &'a MappedTargets, panel: &Panel, plate: Option<&'a Light>) -> DrawnLight<'a> {
+    DrawnLight { targets, exposure: panel.list.lighting.exposure, plate }
+}
+
 fn paste<P: RenderPixel>(picture: &mut Raster<P>, panel: &Panel, drawn: &Raster<P>) {
-    let corner = UVec2::from(panel.corner).as_ivec2();
     if panel.is_inset {
-        picture.composite(corner, drawn.size, &drawn.pixels);
-        return;
+        picture.composite(UVec2::from(panel.corner).as_ivec2(), drawn.size, &drawn.pixels);
+    } else {
+        replace(picture, panel, drawn);
     }
-    for (row, start) in picture.rows(corner, drawn.size) {
+}
+
+fn replace<P: Copy>(picture: &mut Raster<P>, panel: &Panel, drawn: &Raster<P>) {
+    for (row, start) in picture.rows(UVec2::from(panel.corner).as_ivec2(), drawn.size) {
         for (pixel, new) in row.iter_mut().zip(&drawn.pixels[start..]).skip(panel.first_column as usize) {
             *pixel = *new;
         }

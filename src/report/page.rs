@@ -1,5 +1,6 @@
 //! The parts of a self-contained HTML page. `maud` escapes every value that is put in a template.
 
+use crate::base::display::DisplayTag;
 use crate::model::picture::Picture;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
@@ -55,6 +56,6 @@ pub fn figures(figures: impl IntoIterator<Item = (Markup, String)>) -> Markup {
 /// Embeds a picture in the page.
 pub fn picture(picture: &Picture) -> io::Result<Markup> {
     let mut jpeg = Vec::new();
-    picture.write_jpeg(&mut jpeg, JPEG_QUALITY, None)?;
+    picture.write_jpeg(&mut jpeg, JPEG_QUALITY, None, DisplayTag::SRGB)?;
     Ok(html! { img alt="" src={ "data:image/jpeg;base64," (BASE64_STANDARD.encode(jpeg)) }; })
 }

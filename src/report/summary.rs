@@ -5,7 +5,7 @@ use super::shape::{measurements, shape_json};
 use crate::base::choice::name_of;
 use crate::base::diagnostic::Warning;
 use crate::eval::{BakedActor, Shot};
-use crate::scene::{Plan, PlannedArc};
+use crate::scene::{Plan, PlannedArc, ShowColor};
 use serde_json::{Map, Value, json};
 
 impl Shot {
@@ -27,6 +27,10 @@ fn lines(shot: &Shot) -> Vec<String> {
     ];
     if !shot.views.is_empty() {
         lines.push(format!("views    {}", view_names(shot).join(", ")));
+    }
+    if let Some(color) = &plan.color {
+        let display = color.config.as_ref().map(|choices| format!(" on {}", choices.display));
+        lines.push(format!("colour   {}{}", color.view, display.unwrap_or_default()));
     }
     lines.extend(short_inputs(plan).iter().map(|file| format!("reads    {file}")));
     lines.extend(outputs(plan).iter().map(|file| format!("writes   {file}")));
@@ -58,11 +62,20 @@ fn fields(shot: &Shot) -> Value {
         "views": view_names(shot),
         "actors": actors,
         "arcs": plan.arcs.iter().map(arc_json).collect::<Value>(),
+        "color": plan.color.as_ref().map(color_json),
         "reads": inputs(plan),
         "writes": outputs(plan),
         "warnings": shot.warnings().iter().map(ToString::to_string).collect::<Value>(),
         "warning_names": shot.warnings().iter().map(Warning::name).collect::<Value>(),
     })
+}
+
+fn color_json(color: &ShowColor) -> Value {
+    let mut fields = color.config.as_ref().map_or(json!({}), |choices| json!(choices));
+    fields["view"] = json!(color.view);
+    fields["primaries"] = json!(color.tag.primaries);
+    fields["transfer"] = json!(color.tag.curve);
+    fields
 }
 
 fn camera_names(plan: &Plan) -> Vec<&str> {

@@ -23,10 +23,11 @@ pub enum Token {
     Fps,
     Size,
     Look,
+    View,
 }
 
 impl Token {
-    pub const ALL: [Self; 16] = [
+    pub const ALL: [Self; 17] = [
         Self::Shot,
         Self::Version,
         Self::Artist,
@@ -43,7 +44,13 @@ impl Token {
         Self::Fps,
         Self::Size,
         Self::Look,
+        Self::View,
     ];
+
+    /// Scenes had variables named `view` before there was such a token.
+    pub fn yields_to_variable(self) -> bool {
+        self == Self::View
+    }
 
     pub fn named(name: &str) -> Option<Self> {
         Self::ALL.into_iter().find(|token| name_of(token) == name)
@@ -70,8 +77,8 @@ impl Template {
                 bail!("a `{{` is not closed; write `{{{{` for a brace")
             };
             pieces.push(match (Token::named(name), variables.iter().find(|(known, _)| *known == name)) {
-                (Some(token), _) => (before, Some(token)),
-                (None, Some((_, value))) => (before + value, None),
+                (_, Some((_, value))) => (before + value, None),
+                (Some(token), None) => (before, Some(token)),
                 (None, None) => {
                     let known = Token::ALL.iter().map(name_of).chain(variables.names().map(str::to_owned));
                     return Err(Error::unknown("token", name, known));

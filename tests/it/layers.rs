@@ -6,9 +6,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 /// In the order of a frame's path.
-const FOLDERS: [&str; 15] = [
+const FOLDERS: [&str; 16] = [
     "base",
     "model",
+    "color",
     "character",
     "physics",
     "solve",

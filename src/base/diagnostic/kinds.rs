@@ -46,6 +46,7 @@ warning_kinds! {
     LooseAttachment,
     UnreachedTarget,
     UnpinnedFeet,
+    GuessedColor,
     // Physics
     NoMass,
     WeighedTogether,

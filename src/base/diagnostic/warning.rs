@@ -27,6 +27,10 @@ impl Warning {
         name_of(self.kind)
     }
 
+    pub(crate) fn is(&self, kind: WarningKind) -> bool {
+        self.kind == kind
+    }
+
     /// The text, with the name at the end of its first line.
     fn named_note(&self) -> Note {
         Note { message: format!("{} [{}]", self.note.message, self.name()), ..Note::clone(&self.note) }

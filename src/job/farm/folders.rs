@@ -13,7 +13,7 @@ impl MappedFolders {
     /// While there are more than `limit`, the two that are closest are replaced by the folder that holds both.
     pub fn new(paths: &[ScenePath], limit: usize) -> Result<Self> {
         let mut folders = Vec::new();
-        for path in paths.iter().filter(|path| path.builtin().is_none()) {
+        for path in paths.iter().filter(|path| !path.is_built_in()) {
             let pattern = path.absolute_pattern()?;
             let is_fixed = |folder: &&Path| !Pattern::has_tokens(&folder.to_string_lossy());
             folders.extend(Path::new(&pattern).ancestors().skip(1).find(is_fixed).map(Path::to_owned));

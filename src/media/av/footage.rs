@@ -8,7 +8,7 @@ use super::scaler::Scaler;
 use super::tags;
 use crate::base::diagnostic::{Error, Result, Warning, WarningKind, Warnings};
 use crate::base::limits;
-use crate::model::picture::{Picture, display_size, swaps_sides};
+use crate::model::picture::{Picture, Samples, display_size, swaps_sides};
 use ffmpeg::{ffi, format, frame, media};
 use ffmpeg_next as ffmpeg;
 use image::metadata::Orientation;
@@ -141,6 +141,22 @@ impl Footage {
 
     /// The current frame, upright and with square pixels, scaled to `width`.
     pub fn picture(&mut self, width: u32) -> Result<Picture> {
+        let rgba = self.scaled(width, format::Pixel::RGBA)?;
+        Ok(Picture { width: rgba.width(), height: rgba.height(), pixels: packed(&rgba) }.oriented(self.orientation))
+    }
+
+    /// As `picture`, but it keeps the 10 or 12 bits that log footage needs.
+    pub fn samples(&mut self, width: u32) -> Result<Samples> {
+        let rgba = self.scaled(width, format::Pixel::RGBA64LE)?;
+        let bytes = packed::<8>(&rgba);
+        let values = bytes.as_flattened().as_chunks().0.iter().map(|&value| u16::from_le_bytes(value)).collect();
+        let image = image::ImageBuffer::from_raw(rgba.width(), rgba.height(), values);
+        let image = image.ok_or_else(|| decode_error(&self.path, "a frame is not of its stated size"))?;
+        Ok(Samples::new(image::DynamicImage::ImageRgba16(image), self.orientation))
+    }
+
+    /// Gives the current frame with square pixels. It is `width` wide once it has been turned upright.
+    fn scaled(&self, width: u32, format: format::Pixel) -> Result<frame::Video> {
         let frame = &self.frame;
         let pixel_aspect = tags::pixel_aspect(&self.decoder.stream(), frame);
         let turned =
@@ -150,13 +166,17 @@ impl Footage {
         let [width, height] = turned(display_size(upright_size, pixel_aspect, self.orientation, width));
 
         let failed = |error| decode_error(&self.path, error);
-        let mut rgba = frame::Video::new(format::Pixel::RGBA, width, height);
+        let mut rgba = frame::Video::new(format, width, height);
         let mut scaler = Scaler::new(frame, &rgba, tags::ycbcr(frame)).map_err(failed)?;
         scaler.run(frame, &mut rgba).map_err(failed)?;
-        let rows: Vec<&[[u8; 4]]> =
-            rgba.data(0).chunks(rgba.stride(0)).map(|row| &row.as_chunks().0[..width as usize]).collect();
-        Ok(Picture { width, height, pixels: rows.concat() }.oriented(self.orientation))
+        Ok(rgba)
     }
+}
+
+/// Gives a frame's pixels without the padding of its rows.
+fn packed<const BYTES: usize>(frame: &frame::Video) -> Vec<[u8; BYTES]> {
+    let rows = frame.data(0).chunks(frame.stride(0)).map(|row| &row.as_chunks().0[..frame.width() as usize]);
+    rows.collect::<Vec<_>>().concat()
 }
 
 fn open_video(path: &Path) -> Result<StreamDecoder> {

@@ -1,4 +1,4 @@
-//! Writes a movie through FFmpeg. Its pixels are converted to BT.709 with limited range, and it is tagged as such.
+//! Writes a movie through FFmpeg. Its pixels get the matrix of BT.709 with limited range, and the display's tags.
 
 use super::convert;
 use super::encode::OutputStream;
@@ -6,6 +6,7 @@ use super::library;
 use super::scaler::Scaler;
 use super::soundtrack::Soundtrack;
 use crate::base::diagnostic::Result;
+use crate::base::display::{Curve, Primaries};
 use crate::base::files::{PendingFile, write_error};
 use crate::media::codec::Codec;
 use crate::media::container::Container;
@@ -106,12 +107,12 @@ fn add_video_stream(settings: &MovieSettings, muxer: &mut Output) -> Result<enco
 fn encoder_options(settings: &MovieSettings) -> Dictionary<'static> {
     let properties = settings.codec.properties();
     let threads = rayon::current_num_threads();
-    let mut options =
-        Dictionary::from_iter([("colorspace", "bt709"), ("color_primaries", "bt709"), ("color_range", "tv")]);
+    let mut options = Dictionary::from_iter([("colorspace", "bt709"), ("color_range", "tv")]);
     options.set("chroma_sample_location", "left");
     // The option does not know every transfer by the name that FFmpeg prints, so it gets the number.
     let transfer = ffmpeg::ffi::AVColorTransferCharacteristic::from(transfer_tag(settings));
     options.set("color_trc", &(transfer as i32).to_string());
+    options.set("color_primaries", &(settings.display.primaries as u8).to_string());
     options.set("threads", &threads.min(properties.max_threads).to_string());
     if let Some(profile) = properties.profile {
         options.set("profile", profile);
@@ -146,11 +147,23 @@ fn frame_duration(settings: &MovieSettings) -> Rational {
 }
 
 fn transfer_tag(settings: &MovieSettings) -> color::TransferCharacteristic {
-    match settings.encoding.transfer {
-        Transfer::Srgb => color::TransferCharacteristic::IEC61966_2_1,
-        Transfer::Bt709 => color::TransferCharacteristic::BT709,
-        Transfer::Gamma22 => color::TransferCharacteristic::GAMMA22,
-        Transfer::Unspecified => color::TransferCharacteristic::Unspecified,
+    use color::TransferCharacteristic as Tag;
+    match (settings.encoding.transfer, settings.display.curve) {
+        (Some(Transfer::Srgb), _) | (None, Curve::Srgb) => Tag::IEC61966_2_1,
+        (Some(Transfer::Bt709), _) | (None, Curve::Bt1886) => Tag::BT709,
+        (Some(Transfer::Gamma22), _) | (None, Curve::Gamma22) => Tag::GAMMA22,
+        (Some(Transfer::Unspecified), _) | (None, Curve::Gamma26) => Tag::Unspecified,
+        (None, Curve::Pq) => Tag::SMPTE2084,
+        (None, Curve::Hlg) => Tag::ARIB_STD_B67,
+    }
+}
+
+fn primaries_tag(settings: &MovieSettings) -> color::Primaries {
+    match settings.display.primaries {
+        Primaries::Bt709 => color::Primaries::BT709,
+        Primaries::Bt2020 => color::Primaries::BT2020,
+        Primaries::P3Dci => color::Primaries::SMPTE431,
+        Primaries::P3D65 => color::Primaries::SMPTE432,
     }
 }
 
@@ -167,7 +180,7 @@ impl FfmpegMovie {
         convert::fill(&mut frame, picture, &mut self.scaler)?;
         // The ProRes encoder reads the colour tags from each frame, not from its options.
         frame.set_color_space(color::Space::BT709);
-        frame.set_color_primaries(color::Primaries::BT709);
+        frame.set_color_primaries(primaries_tag(&self.settings));
         frame.set_color_transfer_characteristic(transfer_tag(&self.settings));
         frame.set_color_range(color::Range::MPEG);
         if self.settings.encoding.all_keyframes {

@@ -1,7 +1,9 @@
 //! Encodes pictures as PNG and JPEG.
 
+use super::tagging::{icc_profile, tag_png};
 use super::{FloatPixel, Picture, Raster, Stamp};
 use crate::base::diagnostic::Result;
+use crate::base::display::DisplayTag;
 use crate::base::files;
 use image::ImageEncoder;
 use image::codecs::jpeg::JpegEncoder;
@@ -20,7 +22,7 @@ impl Picture {
     }
 
     pub(crate) fn write_png(&self, out: &mut dyn Write, with_alpha: bool) -> io::Result<()> {
-        self.write_stamped_png(out, with_alpha, None)
+        self.write_stamped_png(out, with_alpha, None, DisplayTag::SRGB)
     }
 
     pub(crate) fn write_stamped_png(
@@ -28,8 +30,9 @@ impl Picture {
         out: &mut dyn Write,
         with_alpha: bool,
         stamp: Option<Stamp>,
+        display: DisplayTag,
     ) -> io::Result<()> {
-        let mut writer = png_encoder(out, self.size(), with_alpha, stamp)?.write_header()?;
+        let mut writer = tag_png(png_encoder(out, self.size(), with_alpha, stamp)?, display)?;
         for chunk in self.compressed_rows(with_alpha)?.chunks(MAX_CHUNK_BYTES) {
             writer.write_chunk(png::chunk::IDAT, chunk)?;
         }
@@ -59,7 +62,13 @@ impl Picture {
     }
 
     /// Alpha is ignored. `quality` is from 1 to 100.
-    pub(crate) fn write_jpeg(&self, out: &mut dyn Write, quality: u8, stamp: Option<Stamp>) -> io::Result<()> {
+    pub(crate) fn write_jpeg(
+        &self,
+        out: &mut dyn Write,
+        quality: u8,
+        stamp: Option<Stamp>,
+        display: DisplayTag,
+    ) -> io::Result<()> {
         let mut rgb = vec![0; self.pixels.len() * 3];
         drop_alpha(&self.pixels, &mut rgb);
         // The encoder writes one byte at a time, which is slow through `dyn Write`.
@@ -68,26 +77,36 @@ impl Picture {
         if let Some(stamp) = stamp {
             encoder.set_exif_metadata(exif_with_description(&stamp.to_string())).map_err(io::Error::other)?;
         }
+        // A JPEG without a profile is taken as sRGB.
+        if display != DisplayTag::SRGB {
+            encoder.set_icc_profile(icc_profile(display)?).map_err(io::Error::other)?;
+        }
         encoder.encode(&rgb, self.width, self.height, image::ExtendedColorType::Rgb8).map_err(io::Error::other)?;
         out.write_all(&file)
     }
 }
 
 impl Raster<FloatPixel> {
-    pub fn write_16_bit_png(&self, out: &mut dyn Write, with_alpha: bool, stamp: Stamp) -> io::Result<()> {
+    pub fn write_16_bit_png(
+        &self,
+        out: &mut dyn Write,
+        with_alpha: bool,
+        stamp: Stamp,
+        display: DisplayTag,
+    ) -> io::Result<()> {
         let channels = if with_alpha { 4 } else { 3 };
         let samples = self.pixels.iter().flat_map(|pixel| &pixel.color[..channels]);
         let bytes: Vec<u8> =
             samples.flat_map(|value| ((value * f32::from(u16::MAX) + 0.5) as u16).to_be_bytes()).collect();
         let mut encoder = png_encoder(out, self.size, with_alpha, Some(stamp))?;
         encoder.set_depth(png::BitDepth::Sixteen);
-        let mut writer = encoder.write_header()?;
+        let mut writer = tag_png(encoder, display)?;
         writer.write_image_data(&bytes)?;
         Ok(writer.finish()?)
     }
 }
 
-/// An encoder for 8-bit sRGB, set up for speed.
+/// An encoder for 8 bits a channel, set up for speed.
 fn png_encoder(
     out: &mut dyn Write,
     [width, height]: [u32; 2],
@@ -96,7 +115,6 @@ fn png_encoder(
 ) -> io::Result<png::Encoder<'static, &mut dyn Write>> {
     let mut encoder = png::Encoder::new(out, width, height);
     encoder.set_color(if with_alpha { png::ColorType::Rgba } else { png::ColorType::Rgb });
-    encoder.set_source_srgb(png::SrgbRenderingIntent::Perceptual);
     encoder.set_compression(png::Compression::Fast);
     encoder.set_filter(png::Filter::Up);
     if let Some(stamp) = stamp {

@@ -2,6 +2,7 @@
 
 use super::metadata::{Metadata, OTHER_PRIMARIES, are_srgb, is_square};
 use super::{dpx, openexr};
+use crate::base::display::{Curve, DisplayTag, Primaries};
 use image::metadata::Orientation;
 use image::{ImageDecoder, ImageReader};
 use moxcms::{ColorProfile, DataColorSpace};
@@ -9,10 +10,6 @@ use std::io::Cursor;
 
 /// The XYZ colorants of sRGB profiles differ by less than this. P3's red is 0.08 from sRGB's.
 const COLORANT_TOLERANCE: f64 = 0.035;
-/// The codes of ITU-T H.273 that a PNG's `cICP` chunk uses.
-const BT709_PRIMARIES_CODE: u8 = 1;
-const PQ_TRANSFER_CODE: u8 = 16;
-const HLG_TRANSFER_CODE: u8 = 18;
 
 impl Metadata {
     /// A file whose header cannot be read gets the defaults. Decoding its pixels reports the fault.
@@ -37,10 +34,12 @@ fn exif_and_icc(bytes: &[u8]) -> Option<Metadata> {
         Some(png) => png.pixel_dims.map(|density| [density.xppu, density.yppu].map(f64::from)),
         None => jfif_densities(bytes),
     };
+    let codes = png.and_then(|png| png.coding_independent_code_points);
     Some(Metadata {
         orientation: decoder.orientation().unwrap_or(Orientation::NoTransforms),
         has_unequal_densities: densities.is_some_and(|[x, y]| x * y > 0.0 && !is_square(x / y)),
         foreign_color: png.and_then(foreign_color_of_png).or_else(|| foreign_color_of_profile(&profile?)),
+        display: codes.and_then(|codes| DisplayTag::from_codes(codes.color_primaries, codes.transfer_function)),
         ..Metadata::default()
     })
 }
@@ -55,10 +54,10 @@ fn jfif_densities(bytes: &[u8]) -> Option<[f64; 2]> {
 
 fn foreign_color_of_png(png: &png::Info) -> Option<&'static str> {
     if let Some(codes) = png.coding_independent_code_points {
-        if [PQ_TRANSFER_CODE, HLG_TRANSFER_CODE].contains(&codes.transfer_function) {
+        if [Curve::Pq as u8, Curve::Hlg as u8].contains(&codes.transfer_function) {
             return Some("an HDR transfer");
         }
-        return (codes.color_primaries != BT709_PRIMARIES_CODE).then_some(OTHER_PRIMARIES);
+        return (codes.color_primaries != Primaries::Bt709 as u8).then_some(OTHER_PRIMARIES);
     }
     let png::SourceChromaticities { red, green, blue, white } = png.chromaticities()?;
     let chromaticities = [red, green, blue, white].map(|(x, y)| [x.into_value(), y.into_value()]);

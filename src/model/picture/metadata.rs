@@ -1,13 +1,12 @@
 //! What a picture's file says about how to show it.
 
 use crate::base::diagnostic::{Warning, WarningKind, Warnings};
+use crate::base::display::{DisplayTag, Primaries};
 use crate::base::limits;
 use glam::DVec2;
 use image::metadata::Orientation;
 use std::fmt::Display;
 
-/// The CIE xy coordinates of the red, green, blue and white of BT.709 and sRGB.
-const SRGB_CHROMATICITIES: [[f32; 2]; 4] = [[0.64, 0.33], [0.3, 0.6], [0.15, 0.06], [0.3127, 0.329]];
 /// This allows for rounding, and for primaries that were adapted to the D50 white of ICC profiles, which moves them by
 /// up to 0.022. The green of P3, the nearest wider gamut, is 0.09 away.
 const CHROMATICITY_TOLERANCE: f32 = 0.035;
@@ -26,6 +25,8 @@ pub struct Metadata {
     pub has_unequal_densities: bool,
     /// What keeps the colours from looking right as sRGB, such as "a log transfer".
     pub foreign_color: Option<&'static str>,
+    /// The display that a PNG's `cICP` chunk names.
+    pub display: Option<DisplayTag>,
 }
 
 impl Default for Metadata {
@@ -35,6 +36,7 @@ impl Default for Metadata {
             pixel_aspect: 1.0,
             has_unequal_densities: false,
             foreign_color: None,
+            display: None,
         }
     }
 }
@@ -83,11 +85,12 @@ pub fn foreign_color_warning(what: &str) -> Warning {
         WarningKind::ForeignColor,
         format!("the picture has {what}, which is not converted, so its colours look wrong"),
     )
-    .help("convert it to sRGB or BT.709")
+    .help("convert it to sRGB or BT.709. For a plate, `plate.colorspace` can name its space in a config")
 }
 
 /// `chromaticities` are those of red, green, blue and white.
 pub(super) fn are_srgb(chromaticities: [[f32; 2]; 4]) -> bool {
-    let mut pairs = chromaticities.as_flattened().iter().zip(SRGB_CHROMATICITIES.as_flattened());
+    let mut pairs =
+        chromaticities.as_flattened().iter().zip(const { &Primaries::Bt709.chromaticities() }.as_flattened());
     pairs.all(|(found, srgb)| (found - srgb).abs() <= CHROMATICITY_TOLERANCE)
 }

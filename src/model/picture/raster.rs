@@ -11,9 +11,9 @@ pub struct Raster<P> {
     pub pixels: Vec<P>,
 }
 
-impl<P: Pixel> Raster<P> {
-    pub fn filled(size: [u32; 2], color: Color) -> Self {
-        Self { size, pixels: vec![P::of(color); size[0] as usize * size[1] as usize] }
+impl<P: Copy> Raster<P> {
+    pub fn uniform(size: [u32; 2], pixel: P) -> Self {
+        Self { size, pixels: vec![pixel; size[0] as usize * size[1] as usize] }
     }
 
     /// Returns the rows of a rectangle, clipped to the picture. Each comes with its first pixel's index in the whole
@@ -28,6 +28,19 @@ impl<P: Pixel> Raster<P> {
         rows.map(move |(row, y)| {
             (&mut row[from.x as usize..to.x as usize], ((y - corner.y) * size.x + from.x - corner.x) as usize)
         })
+    }
+}
+
+impl<P: Pixel> Raster<P> {
+    pub fn filled(size: [u32; 2], color: Color) -> Self {
+        Self::uniform(size, P::of(color))
+    }
+
+    /// Composites a mostly empty layer of the same size over this picture.
+    pub fn composite_layer(&mut self, layer: &Raster<[u8; 4]>) {
+        for (pixel, &top) in self.pixels.iter_mut().zip(&layer.pixels).filter(|(_, top)| top[3] > 0) {
+            pixel.tint(Color(top), u8::MAX);
+        }
     }
 
     /// Composites a rectangle of `pixels` over this picture, with its top left at `corner`.

@@ -14,9 +14,9 @@ pub use bindings::{
     COLOR_TEXTURE, COMPARISON_SAMPLER, DEPTH_TEXTURE, FRAME_BINDINGS, SAMPLED_TEXTURE_BINDINGS, SAMPLER, UNIFORM,
     mesh_target_bindings,
 };
-pub use format::{DEPTH_FORMAT, TargetFormat};
+pub use format::{DEPTH_FORMAT, Layer, TargetFormat};
 pub use gpu::{Gpu, Submission};
 pub use pipeline::{PipelineCache, PipelineKey, PipelineSpec, depth_test, instance_buffer};
-pub use readback::{Readback, ReadbackPool, RenderPixel};
+pub use readback::{MappedTargets, Readback, ReadbackPool, RenderPixel};
 pub use shader::{Shader, wgsl};
 pub use targets::TargetCache;

@@ -1,7 +1,9 @@
 //! Copies a target's pixels back from the device.
 
 use super::gpu::Gpu;
+use crate::color::ViewTransform;
 use crate::model::picture::{FloatPixel, Pixel, Raster};
+use glam::Vec4;
 use half::f16;
 use wgpu::{BufferUsages, CommandEncoder, MapRangeError, TextureView};
 
@@ -12,6 +14,9 @@ pub trait RenderPixel: Pixel {
 
     /// Appends a row from the targets' bytes. `distances` is empty unless `IS_FLOAT`.
     fn append_row(pixels: &mut Vec<Self>, colors: &[u8], distances: &[u8]);
+
+    /// Fills a row with premultiplied light as `view` shows it. It may change `light`.
+    fn show_row(pixels: &mut [Self], view: &ViewTransform, light: &mut [Vec4], distances: &[u8]);
 }
 
 impl RenderPixel for [u8; 4] {
@@ -19,6 +24,10 @@ impl RenderPixel for [u8; 4] {
 
     fn append_row(pixels: &mut Vec<Self>, colors: &[u8], _: &[u8]) {
         pixels.extend_from_slice(colors.as_chunks().0);
+    }
+
+    fn show_row(pixels: &mut [Self], view: &ViewTransform, light: &mut [Vec4], _: &[u8]) {
+        view.show_in_8_bits(light, pixels);
     }
 }
 
@@ -31,6 +40,13 @@ impl RenderPixel for FloatPixel {
             color: bytemuck::pod_read_unaligned::<[f16; 4]>(color).map(f16::to_f32),
             depth: f32::from_ne_bytes(distance),
         }));
+    }
+
+    fn show_row(pixels: &mut [Self], view: &ViewTransform, light: &mut [Vec4], distances: &[u8]) {
+        view.show(light);
+        for ((pixel, color), &distance) in pixels.iter_mut().zip(light).zip(distances.as_chunks().0) {
+            *pixel = Self { color: color.to_array(), depth: f32::from_ne_bytes(distance) };
+        }
     }
 }
 
@@ -47,9 +63,43 @@ struct TargetCopy {
     row_bytes: usize,
 }
 
-impl TargetCopy {
-    fn row<'a>(&self, mapped: &'a [u8], y: usize) -> &'a [u8] {
-        &mapped[y * padded(self.row_bytes)..][..self.row_bytes]
+/// The bytes of a panel's targets, while their copies are mapped.
+pub struct MappedTargets<'a> {
+    pub size: [u32; 2],
+    colors: MappedRows<'a>,
+    distances: MappedRows<'a>,
+}
+
+#[derive(Default)]
+struct MappedRows<'a> {
+    bytes: &'a [u8],
+    row_bytes: usize,
+}
+
+impl MappedRows<'_> {
+    fn row(&self, y: usize) -> &[u8] {
+        &self.bytes[y * padded(self.row_bytes)..][..self.row_bytes]
+    }
+}
+
+impl MappedTargets<'_> {
+    pub fn color_row(&self, y: usize) -> &[u8] {
+        self.colors.row(y)
+    }
+
+    /// The row is empty if the panel has no distances.
+    pub fn distance_row(&self, y: usize) -> &[u8] {
+        self.distances.row(y)
+    }
+
+    /// Gives the pixels of an sRGB target, still premultiplied.
+    pub fn picture<P: RenderPixel>(&self) -> Raster<P> {
+        let [width, height] = self.size.map(|side| side as usize);
+        let mut pixels = Vec::with_capacity(width * height);
+        for y in 0..height {
+            P::append_row(&mut pixels, self.color_row(y), self.distance_row(y));
+        }
+        Raster { size: self.size, pixels }
     }
 }
 
@@ -74,8 +124,12 @@ impl ReadbackPool {
     }
 
     /// Reads the pixels, and keeps the buffers for another panel. The device must have finished the copies.
-    pub fn finish<P: RenderPixel>(&mut self, readback: Readback) -> Result<Raster<P>, MapRangeError> {
-        let picture = readback.read()?;
+    pub fn finish<T>(
+        &mut self,
+        readback: Readback,
+        read: impl FnOnce(&MappedTargets) -> T,
+    ) -> Result<T, MapRangeError> {
+        let picture = readback.read(read)?;
         for copy in [Some(readback.colors), readback.distances].into_iter().flatten() {
             copy.buffer.unmap();
             self.0.push(copy.buffer);
@@ -107,19 +161,14 @@ impl ReadbackPool {
 }
 
 impl Readback {
-    fn read<P: RenderPixel>(&self) -> Result<Raster<P>, MapRangeError> {
-        let [width, height] = self.size.map(|side| side as usize);
-        let colors = self.colors.buffer.get_mapped_range(..)?;
+    fn read<T>(&self, read: impl FnOnce(&MappedTargets) -> T) -> Result<T, MapRangeError> {
+        let color_bytes = self.colors.buffer.get_mapped_range(..)?;
+        let colors = MappedRows { bytes: &color_bytes, row_bytes: self.colors.row_bytes };
         let distances = match &self.distances {
-            Some(copy) => Some((copy, copy.buffer.get_mapped_range(..)?)),
-            None => None,
+            Some(copy) => MappedRows { bytes: &copy.buffer.get_mapped_range(..)?, row_bytes: copy.row_bytes },
+            None => MappedRows::default(),
         };
-        let mut pixels = Vec::with_capacity(width * height);
-        for y in 0..height {
-            let distance_row = distances.as_ref().map(|(copy, mapped)| copy.row(mapped, y));
-            P::append_row(&mut pixels, self.colors.row(&colors, y), distance_row.unwrap_or_default());
-        }
-        Ok(Raster { size: self.size, pixels })
+        Ok(read(&MappedTargets { size: self.size, colors, distances }))
     }
 }
 

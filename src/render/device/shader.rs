@@ -1,6 +1,6 @@
 //! Joins WGSL files into one shader, because WGSL has no imports.
 
-use super::format::TargetFormat;
+use super::format::{Layer, TargetFormat};
 use super::gpu::Gpu;
 
 /// The files in `wgsl/`, which a pass can put in front of its own.
@@ -8,6 +8,7 @@ pub mod wgsl {
     pub const AMBIENT_OCCLUSION: &str = include_str!("../wgsl/ambient_occlusion.wgsl");
     pub const BRDF: &str = include_str!("../wgsl/brdf.wgsl");
     pub const COLOR: &str = include_str!("../wgsl/color.wgsl");
+    pub const DISPLAY: &str = include_str!("../wgsl/display.wgsl");
     pub const FLOOR_PLANE: &str = include_str!("../wgsl/floor_plane.wgsl");
     pub const FRAME: &str = include_str!("../wgsl/frame.wgsl");
     pub const LIGHTS: &str = include_str!("../wgsl/lights.wgsl");
@@ -37,6 +38,11 @@ impl Shader {
         self.with(&format!("const SAMPLES = {};", format.samples()))
             .with(&format!("alias ColorTarget = texture_{kind}<f32>;"))
             .with(&format!("alias DepthTarget = texture_depth_{kind};"))
+    }
+
+    /// Declares `IS_LINEAR`, which `display.wgsl` needs.
+    pub fn with_layer(self, format: TargetFormat) -> Self {
+        self.with(&format!("const IS_LINEAR = {};", format.layer == Layer::Light))
     }
 
     /// Adds a declaration in WGSL.

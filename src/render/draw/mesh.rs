@@ -20,6 +20,8 @@ pub struct MeshDraw {
     /// If true, its parts under the floor are drawn faintly.
     pub sinks_into_floor: bool,
     pub casts_shadow: bool,
+    /// If true, its colours carry a meaning, as a heat map's do, and no view changes them.
+    pub is_overlay: bool,
 }
 
 impl MeshDraw {
@@ -36,6 +38,7 @@ impl MeshDraw {
             clockwise: false,
             sinks_into_floor: true,
             casts_shadow: true,
+            is_overlay: false,
         }
     }
 

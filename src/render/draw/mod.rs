@@ -21,4 +21,4 @@ pub use list::{DrawList, Floor, Quality};
 pub use mesh::{MeshDraw, Paint, ShadingModel};
 pub use scale::{picture_ratio, pixel_scale};
 pub use shape::{CanvasShape, Marker, Pen, ShapeKind};
-pub use sheet::{Decal, Panel, Sheet};
+pub use sheet::{Decal, Panel, PlateFrame, Sheet};

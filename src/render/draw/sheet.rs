@@ -3,7 +3,8 @@
 use super::label::{Label, Legend, Rect};
 use super::list::DrawList;
 use crate::base::color::Color;
-use crate::model::picture::Picture;
+use crate::color::ViewTransform;
+use crate::model::picture::{Light, Picture};
 use glam::IVec2;
 use std::sync::Arc;
 
@@ -12,8 +13,9 @@ pub struct Sheet {
     /// This shows between the panels.
     pub background: Color,
     pub panels: Vec<Panel>,
-    /// The background footage. It must have the size of the panels that show it.
-    pub plate: Option<Arc<Picture>>,
+    /// This turns the panels' light into what is shown. Without it, they are shown as sRGB.
+    pub view: Option<Arc<ViewTransform>>,
+    pub plate: Option<PlateFrame>,
     /// These are drawn over the panels, and under the labels.
     pub decals: Vec<Decal>,
     pub labels: Vec<Label>,
@@ -30,6 +32,7 @@ impl Sheet {
             size,
             background,
             panels: Vec::new(),
+            view: None,
             plate: None,
             decals: Vec::new(),
             labels: Vec::new(),
@@ -38,6 +41,21 @@ impl Sheet {
             fonts: Vec::new(),
         }
     }
+
+    pub fn plate_behind(&self, panel: &Panel) -> Option<&PlateFrame> {
+        if panel.shows_plate { self.plate.as_ref() } else { None }
+    }
+}
+
+/// One frame of the background footage, in the forms that the outputs need. Each has the size of the panels that show it.
+#[derive(Clone, Default)]
+pub struct PlateFrame {
+    /// This is shown as it is.
+    pub picture: Option<Arc<Picture>>,
+    /// This goes through the sheet's view. A frame has either this or `picture`.
+    pub viewed: Option<Arc<Light>>,
+    /// This goes into a linear picture.
+    pub linear: Option<Arc<Light>>,
 }
 
 /// A flat rectangle on a sheet, such as a mask or a logo. `corner` is its top left pixel.
@@ -64,10 +82,12 @@ pub struct Panel {
     pub shows_plate: bool,
     /// If true, the panel is blended over the earlier ones. Otherwise it replaces their pixels.
     pub is_inset: bool,
+    /// If true, the whole panel is an overlay, such as a graph, and no view changes it.
+    pub is_overlay: bool,
 }
 
 impl Panel {
     pub fn new(list: DrawList, corner: [u32; 2]) -> Self {
-        Self { list, corner, first_column: 0, shows_plate: false, is_inset: false }
+        Self { list, corner, first_column: 0, shows_plate: false, is_inset: false, is_overlay: false }
     }
 }

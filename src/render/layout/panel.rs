@@ -4,7 +4,7 @@ use super::bounds::{PixelRect, is_small, mesh_rect, occupied_tile_runs};
 use super::depth::DepthRange;
 use super::shadow::fit_shadow_map;
 use super::uniforms::FrameUniforms;
-use crate::render::device::TargetFormat;
+use crate::render::device::{Layer, TargetFormat};
 use crate::render::draw::{DrawList, Environment, Quality, ShadingModel, pixel_scale};
 use glam::{UVec2, Vec4};
 use std::sync::Arc;
@@ -15,9 +15,12 @@ const MAX_SUPERSAMPLED_SIDE: u32 = 4096;
 const LEVEL_TOLERANCE: f32 = 1e-4;
 
 /// All sizes here are in the pixels that are drawn, so they include supersampling.
+#[derive(Clone)]
 pub struct PanelLayout {
     pub uniforms: FrameUniforms,
     pub format: TargetFormat,
+    /// This is true for a picture of more than 8 bits, which also has the distance of each pixel.
+    pub has_distances: bool,
     pub size: [u32; 2],
     /// This many pixels are drawn along each side of one pixel of the finished picture.
     pub supersampling: u32,
@@ -37,7 +40,8 @@ pub struct PanelLayout {
 }
 
 impl PanelLayout {
-    pub fn new(list: &DrawList, is_float: bool) -> Self {
+    pub fn new(list: &DrawList, layer: Layer, has_distances: bool) -> Self {
+        let is_float = has_distances || layer == Layer::Light;
         let supersampling = supersampling(list);
         let size = UVec2::from(list.size) * supersampling;
         let (depth_range, is_all_ahead) = DepthRange::around_meshes(list);
@@ -58,7 +62,8 @@ impl PanelLayout {
         let shadow_side = fit_shadow_map(list, &mut uniforms);
         Self {
             uniforms,
-            format: TargetFormat { is_float, is_multisampled: list.quality != Quality::Draft },
+            format: TargetFormat { layer, is_float, is_multisampled: list.quality != Quality::Draft },
+            has_distances,
             size: size.into(),
             supersampling,
             environment,

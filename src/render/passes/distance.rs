@@ -27,7 +27,7 @@ impl DistancePass {
     ) -> Option<TextureView> {
         let PassContext { gpu, list, layout, .. } = *context;
         let format = layout.format;
-        if !format.is_float {
+        if !layout.has_distances {
             return None;
         }
         let target = self.targets.get(gpu, list.size, FORMAT, TextureUsages::COPY_SRC);

@@ -35,7 +35,10 @@ pub struct DownsampleKey(TargetFormat);
 
 impl PipelineKey for DownsampleKey {
     fn spec(self) -> PipelineSpec {
-        PipelineSpec { bind_groups: vec![BINDINGS], ..PipelineSpec::quad(Shader::new(FILES), self.0.color()) }
+        PipelineSpec {
+            bind_groups: vec![BINDINGS],
+            ..PipelineSpec::quad(Shader::new(FILES).with_layer(self.0), self.0.color())
+        }
     }
 
     #[cfg(test)]

@@ -16,6 +16,9 @@ fn unpremultiply(color: vec4f) -> vec3f {
 // Gives premultiplied linear light.
 fn load_linear(texel: vec2i) -> vec4f {
     let stored = textureLoad(source, texel, 0);
+    if IS_LINEAR {
+        return stored;
+    }
     return vec4f(linear_from_srgb(unpremultiply(stored)), 1.0) * stored.a;
 }
 
@@ -23,5 +26,8 @@ fn load_linear(texel: vec2i) -> vec4f {
 fn fragment_main(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
     let corner = vec2i(pixel.xy) * 2;
     let sum = load_linear(corner) + load_linear(corner + vec2i(1, 0)) + load_linear(corner + vec2i(0, 1)) + load_linear(corner + 1);
+    if IS_LINEAR {
+        return 0.25 * sum;
+    }
     return vec4f(srgb_from_linear(unpremultiply(sum)), 1.0) * 0.25 * sum.a;
 }

@@ -3,12 +3,12 @@
 //! The floor is a backdrop with no depth. Under a locked camera it is the same in every frame, so a floor that comes up
 //! a second time is kept, and copied from then on. The copy has the same bytes that drawing would give.
 
-use crate::render::device::{PipelineCache, PipelineKey, PipelineSpec, Shader, TargetFormat, wgsl};
+use crate::render::device::{Layer, PipelineCache, PipelineKey, PipelineSpec, Shader, TargetFormat, wgsl};
 use crate::render::pass_context::{PassContext, draw_quad};
-use glam::{Mat4, Vec2};
+use glam::{Mat4, Vec2, Vec4};
 use wgpu::{CommandEncoder, RenderPass, TextureUsages, TextureView};
 
-const FILES: &[&str] = &[wgsl::COLOR, wgsl::FLOOR_PLANE, include_str!("floor.wgsl")];
+const FILES: &[&str] = &[wgsl::COLOR, wgsl::DISPLAY, wgsl::FLOOR_PLANE, include_str!("floor.wgsl")];
 
 /// The major lines are faint, so that they give scale without drawing the eye.
 const GRID_OPACITY: f64 = 0.2;
@@ -71,7 +71,7 @@ impl FloorPass {
         target: &TextureView,
     ) -> RenderPass<'e> {
         if !context.layout.shows_floor {
-            return context.begin_color(encoder, target, Some(context.list.background.encoded()));
+            return context.begin_color(encoder, target, Some(stored_background(context)));
         }
         let inputs = FloorInputs::new(context);
         let Some(kept) = self.kept_pixels(context, encoder, inputs) else {
@@ -115,11 +115,16 @@ impl FloorPass {
         target: &TextureView,
         key: FloorKey,
     ) -> RenderPass<'e> {
-        let mut pass = context.begin_color(encoder, target, Some(context.list.background.encoded()));
+        let mut pass = context.begin_color(encoder, target, Some(stored_background(context)));
         pass.set_pipeline(self.pipelines.get(context.gpu, key));
         draw_quad(&mut pass);
         pass
     }
+}
+
+fn stored_background(context: &PassContext) -> Vec4 {
+    let background = context.list.background;
+    if context.layout.format.layer == Layer::Light { background.linear() } else { background.encoded() }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -142,16 +147,19 @@ impl PipelineKey for FloorKey {
             ("PIXEL_SCALE", f32::from_bits(self.pixel_scale_bits).into()),
             ("GRID_OPACITY", if self.has_grid { GRID_OPACITY } else { 0.0 }),
         ];
-        PipelineSpec { overrides, ..PipelineSpec::quad(Shader::new(FILES), self.format.color()) }
+        PipelineSpec {
+            overrides,
+            ..PipelineSpec::quad(Shader::new(FILES).with_layer(self.format), self.format.color())
+        }
     }
 
     /// The colour and the scale can be any number, so this takes the two ends of their ranges.
     #[cfg(test)]
     fn variants() -> Vec<Self> {
-        let [format, ..] = TargetFormat::ALL;
+        let [format, .., linear] = TargetFormat::ALL;
         vec![
             Self { format, background: [0; 4], pixel_scale_bits: 0.5_f32.to_bits(), has_grid: false },
-            Self { format, background: [255; 4], pixel_scale_bits: 16_f32.to_bits(), has_grid: true },
+            Self { format: linear, background: [255; 4], pixel_scale_bits: 16_f32.to_bits(), has_grid: true },
         ]
     }
 }

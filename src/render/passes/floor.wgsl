@@ -61,14 +61,28 @@ fn radial_fade(from_center: vec2f) -> f32 {
     return base * base * base;
 }
 
+// Only the four extreme colours are converted from sRGB. They are constants, so no pixel pays for the curve.
+fn linear_floor(edge: vec4f, center: vec4f, line: vec4f, fade: f32, coverage: f32) -> vec4f {
+    let lined_edge = mix(edge, line, GRID_OPACITY);
+    let lined_center = mix(center, line, GRID_OPACITY);
+    let plain = mix(stored_color(edge.rgb), stored_color(center.rgb), fade);
+    let lined = mix(stored_color(lined_edge.rgb), stored_color(lined_center.rgb), fade);
+    return mix(vec4f(plain, edge.a), vec4f(lined, lined_edge.a), coverage);
+}
+
 @fragment
 fn fragment_main(point: FloorPoint) -> @location(0) vec4f {
     let background = vec3f(BACKGROUND_RED, BACKGROUND_GREEN, BACKGROUND_BLUE);
     let luma = LUMA_WEIGHTS.r * BACKGROUND_RED + LUMA_WEIGHTS.g * BACKGROUND_GREEN + LUMA_WEIGHTS.b * BACKGROUND_BLUE;
     let is_light = luma > LIGHT_BACKGROUND_LUMA;
     let fade = radial_fade(point.from_center);
-    let lift = select(LIFT_OVER_DARK, LIFT_OVER_LIGHT, is_light) * BACKGROUND_ALPHA * fade;
-    let floor_color = vec4f(background + lift, BACKGROUND_ALPHA);
+    let full_lift = select(LIFT_OVER_DARK, LIFT_OVER_LIGHT, is_light) * BACKGROUND_ALPHA;
     let line_color = vec4f(vec3f(f32(!is_light)), 1.0);
-    return mix(floor_color, line_color, GRID_OPACITY * grid_coverage(point.uv) * fade);
+    let coverage = grid_coverage(point.uv);
+    if IS_LINEAR {
+        let edge = vec4f(background, BACKGROUND_ALPHA);
+        return linear_floor(edge, vec4f(background + full_lift, BACKGROUND_ALPHA), line_color, fade, coverage * fade);
+    }
+    let floor_color = vec4f(background + full_lift * fade, BACKGROUND_ALPHA);
+    return mix(floor_color, line_color, GRID_OPACITY * coverage * fade);
 }

@@ -6,7 +6,7 @@ use crate::render::device::{
 use crate::render::pass_context::{PassContext, draw_quad};
 use wgpu::{BindingResource, RenderPass, TextureView};
 
-const FILES: &[&str] = &[wgsl::FLOOR_PLANE, include_str!("floor_shadow.wgsl")];
+const FILES: &[&str] = &[wgsl::COLOR, wgsl::DISPLAY, wgsl::FLOOR_PLANE, include_str!("floor_shadow.wgsl")];
 
 #[derive(Default)]
 pub struct FloorShadowPass {
@@ -28,7 +28,7 @@ pub struct FloorShadowKey(TargetFormat);
 
 impl PipelineKey for FloorShadowKey {
     fn spec(self) -> PipelineSpec {
-        let quad = PipelineSpec::blended_quad(Shader::new(FILES), self.0.color());
+        let quad = PipelineSpec::blended_quad(Shader::new(FILES).with_layer(self.0), self.0.color());
         PipelineSpec { bind_groups: vec![SAMPLED_TEXTURE_BINDINGS], ..quad }
     }
 

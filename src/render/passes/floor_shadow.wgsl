@@ -18,5 +18,6 @@ fn vertex_main(@builtin(vertex_index) index: u32) -> FloorPoint {
 @fragment
 fn fragment_main(point: FloorPoint) -> @location(0) vec4f {
     let layers = textureSampleLevel(mask, mask_sampler, point.uv, 0.0);
-    return vec4f(0.0, 0.0, 0.0, SHARP_OPACITY * layers.r + SOFT_OPACITY * layers.g + CONTACT_OPACITY * layers.b);
+    let opacity = SHARP_OPACITY * layers.r + SOFT_OPACITY * layers.g + CONTACT_OPACITY * layers.b;
+    return vec4f(0.0, 0.0, 0.0, stored_dark_opacity(opacity));
 }

@@ -7,8 +7,8 @@
 //! simpler, but naga compiles it to SPIR-V that Vulkan forbids (VUID-SampleMask-SampleMask-04359).
 
 use crate::render::device::{
-    COLOR_TEXTURE, COMPARISON_SAMPLER, DEPTH_FORMAT, DEPTH_TEXTURE, Gpu, PipelineCache, PipelineKey, PipelineSpec,
-    SAMPLER, Shader, TargetCache, TargetFormat, mesh_target_bindings, wgsl,
+    COLOR_TEXTURE, COMPARISON_SAMPLER, DEPTH_FORMAT, DEPTH_TEXTURE, Gpu, Layer, PipelineCache, PipelineKey,
+    PipelineSpec, SAMPLER, Shader, TargetCache, TargetFormat, mesh_target_bindings, wgsl,
 };
 use crate::render::draw::ShadingModel;
 use crate::render::pass_context::{PassContext, color_attachment, depth_attachment};
@@ -17,9 +17,10 @@ use glam::Vec4;
 use wgpu::{BindGroup, BindingResource, BindingType, CommandEncoder, TextureUsages, TextureView};
 
 const SHADING: &str = include_str!("shading.wgsl");
-const STUDIO_FILES: &[&str] = &[wgsl::COLOR, wgsl::MESH, wgsl::LIGHTS, wgsl::AMBIENT_OCCLUSION, wgsl::STUDIO, SHADING];
+const STUDIO_FILES: &[&str] =
+    &[wgsl::COLOR, wgsl::DISPLAY, wgsl::MESH, wgsl::LIGHTS, wgsl::AMBIENT_OCCLUSION, wgsl::STUDIO, SHADING];
 const PBR_FILES: &[&str] =
-    &[wgsl::COLOR, wgsl::MESH, wgsl::LIGHTS, wgsl::AMBIENT_OCCLUSION, wgsl::BRDF, wgsl::PBR, SHADING];
+    &[wgsl::COLOR, wgsl::DISPLAY, wgsl::MESH, wgsl::LIGHTS, wgsl::AMBIENT_OCCLUSION, wgsl::BRDF, wgsl::PBR, SHADING];
 
 /// The layout of group 2, which holds the `ShadingInputs`.
 const INPUT_BINDINGS: &[BindingType] = &[DEPTH_TEXTURE, COMPARISON_SAMPLER, DEPTH_TEXTURE, COLOR_TEXTURE, SAMPLER];
@@ -83,7 +84,7 @@ impl ShadingPass {
             let colors = color_slots(color_attachment(&color, clears.then_some(Vec4::ZERO)), has_coverage_slot);
             let mut pass = context.begin(encoder, &colors, Some(depth_attachment(&depth, clears)));
             pass.set_bind_group(2, &inputs, &[]);
-            for draw in batch {
+            for draw in batch.iter().filter(|draw| draw.style.is_drawn_in(format.layer)) {
                 pass.set_pipeline(self.pipelines.get(gpu, ShadingKey { style: draw.style, format, has_coverage_slot }));
                 draw.record(&mut pass);
             }
@@ -105,7 +106,8 @@ impl PipelineKey for ShadingKey {
         let Self { style, format, has_coverage_slot } = self;
         let is_masked = style.alpha_mode == AlphaMode::Masked;
         let is_pbr = style.shading_model == ShadingModel::Physical;
-        let shader = Shader::new(if is_pbr { PBR_FILES } else { STUDIO_FILES }).with_mesh_targets(format);
+        let shader =
+            Shader::new(if is_pbr { PBR_FILES } else { STUDIO_FILES }).with_mesh_targets(format).with_layer(format);
         let mut spec = style.depth_only_spec(shader);
         spec.fragment_entry = Some(match (is_masked, has_coverage_slot) {
             (false, false) => "fragment_main",
@@ -120,7 +122,7 @@ impl PipelineKey for ShadingKey {
         }
         spec.primitive.front_face = if style.is_clockwise { wgpu::FrontFace::Cw } else { wgpu::FrontFace::Ccw };
         spec.primitive.cull_mode = (!style.is_double_sided).then_some(wgpu::Face::Back);
-        let blend = (style.alpha_mode == AlphaMode::Blended).then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
+        let blend = blend_state(style, format.layer);
         spec.color_targets = color_slots(wgpu::ColorTargetState { blend, ..format.color().into() }, has_coverage_slot);
         spec.multisample.count = format.samples();
         spec.multisample.alpha_to_coverage_enabled = is_masked && has_coverage_slot;
@@ -142,6 +144,17 @@ impl PipelineKey for ShadingKey {
         }
         keys
     }
+}
+
+/// In the overlay layer, a mesh that is no overlay is a holdout: it only hides what is behind it.
+fn blend_state(style: MeshStyle, layer: Layer) -> Option<wgpu::BlendState> {
+    let is_blended = style.alpha_mode == AlphaMode::Blended;
+    if layer != Layer::Overlay || style.is_overlay {
+        return is_blended.then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
+    }
+    let dst_factor = if is_blended { wgpu::BlendFactor::OneMinusSrcAlpha } else { wgpu::BlendFactor::Zero };
+    let holdout = wgpu::BlendComponent { src_factor: wgpu::BlendFactor::Zero, dst_factor, ..Default::default() };
+    Some(wgpu::BlendState { color: holdout, alpha: holdout })
 }
 
 fn color_slots<T>(target: T, has_coverage_slot: bool) -> Vec<Option<T>> {

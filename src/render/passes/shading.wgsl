@@ -86,11 +86,11 @@ fn shading_point(surface: Surface, albedo: vec3f, is_front: bool) -> ShadingPoin
     return ShadingPoint(surface.point, normal, to_camera, albedo, visibility, n_dot_fill_and_rim * to_unit_length);
 }
 
-// Gives premultiplied sRGB.
+// Gives the premultiplied colour that the target stores.
 fn output_color(surface: Surface, color: vec4f, is_front: bool) -> vec4f {
-    var shown = shade(surface, shading_point(surface, color.rgb, is_front));
+    var shown = display(shade(surface, shading_point(surface, color.rgb, is_front)));
     if HAS_WIREFRAME {
-        shown = mix(shown, WIRE_COLOR, wire_coverage(surface.barycentric));
+        shown = mix(shown, stored_color(WIRE_COLOR), stored_dark_opacity(wire_coverage(surface.barycentric)));
     }
     let opacity = floor_opacity(surface.to_camera_and_height.w) * select(1.0, saturate(color.a), IS_BLENDED);
     return vec4f(shown, 1.0) * opacity;

@@ -141,6 +141,7 @@ fn style(draw: &MeshDraw, lighting: &Lighting) -> MeshStyle {
         has_wireframe: draw.has_wireframe,
         has_occlusion: lighting.has_occlusion,
         is_unlit: material.unlit,
+        is_overlay: draw.is_overlay,
         is_double_sided: material.double_sided,
         is_clockwise: draw.clockwise,
         lamp_count: lighting.lamps.len().max(has_studio_key.into()) as u8,

@@ -1,7 +1,7 @@
 //! The properties of a mesh that select its pipeline, and the part of that pipeline which all mesh passes share.
 
 use super::materials::MATERIAL_BINDINGS;
-use crate::render::device::{PipelineSpec, Shader, depth_test, instance_buffer};
+use crate::render::device::{Layer, PipelineSpec, Shader, depth_test, instance_buffer};
 use crate::render::draw::ShadingModel;
 use glam::Vec4;
 use wgpu::{VertexBufferLayout, vertex_attr_array};
@@ -30,6 +30,7 @@ pub struct MeshStyle {
     pub has_wireframe: bool,
     pub has_occlusion: bool,
     pub is_unlit: bool,
+    pub is_overlay: bool,
     pub is_double_sided: bool,
     pub is_clockwise: bool,
     pub lamp_count: u8,
@@ -47,6 +48,11 @@ pub struct MeshInstance {
 }
 
 impl MeshStyle {
+    /// The light is drawn without the overlays that it would show through, such as onion skins.
+    pub fn is_drawn_in(self, layer: Layer) -> bool {
+        !(layer == Layer::Light && self.is_overlay && self.alpha_mode == AlphaMode::Blended)
+    }
+
     /// Keeps only what decides which pixels are covered, so that many styles share one pipeline for depth.
     pub fn for_depth_only(self) -> Self {
         let Self { alpha_mode, has_texture, has_colors, .. } = self;

@@ -2,7 +2,7 @@
 //
 // A "point" is a position in world axes, relative to the camera. That keeps its precision far from the origin.
 // Lengths are in metres, and directions have unit length. Depth is reversed: 1 is near and 0 is far.
-// Targets hold premultiplied sRGB, because an sRGB or float format costs a software rasteriser twice as much.
+// Targets hold premultiplied colours, in sRGB or in linear light: see `display.wgsl`.
 
 const MAX_LAMPS = 8;
 

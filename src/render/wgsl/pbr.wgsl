@@ -179,21 +179,7 @@ fn direct_lighting(inputs: PbrInputs, alpha: f32, to_camera: vec3f, light: Incid
     return light.color * n_dot_l * mix(inputs.diffuse_color, vec3f(specular), fresnel);
 }
 
-// The Khronos PBR Neutral tone map (2024), with its own constants. Colours under the knee only lose the dielectric's
-// reflection, and brighter ones roll off to white.
-fn pbr_neutral(linear: vec3f) -> vec3f {
-    const KNEE = 0.8 - DIELECTRIC_F0;
-    const DESATURATION = 0.15;
-    let darkest = min(linear.r, min(linear.g, linear.b));
-    let toe = darkest - darkest * darkest / (4.0 * DIELECTRIC_F0);
-    let color = linear - select(DIELECTRIC_F0, toe, darkest < 2.0 * DIELECTRIC_F0);
-    let peak = max(max(color.r, KNEE), max(color.g, color.b));
-    let new_peak = 1.0 - (1.0 - KNEE) * (1.0 - KNEE) / (peak + 1.0 - 2.0 * KNEE);
-    return mix(vec3f(new_peak), color * new_peak / peak, 1.0 / (DESATURATION * (peak - new_peak) + 1.0));
-}
-
-// Gives the colour that is shown, in sRGB.
-fn shade(surface: Surface, shaded: ShadingPoint) -> vec3f {
+fn shade(surface: Surface, shaded: ShadingPoint) -> Radiance {
     let inputs = sample_material(surface, shaded);
     let n_dot_key = dot(shaded.normal, frame.to_key);
     let key_shadow = key_visibility(surface, shaded.normal) * saturate(n_dot_key * TERMINATOR_SHARPNESS);
@@ -204,5 +190,5 @@ fn shade(surface: Surface, shaded: ShadingPoint) -> vec3f {
         let light = incident_light(index, shaded.point);
         sum += direct_lighting(inputs, alpha, shaded.to_camera, light) * lamp_visibility(index, key_shadow);
     }
-    return srgb_from_linear(saturate(pbr_neutral((sum + inputs.emissive) * frame.exposure)));
+    return Radiance(sum + inputs.emissive, frame.exposure, TONE_MAPPED);
 }

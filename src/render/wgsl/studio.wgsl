@@ -88,19 +88,18 @@ fn lighting(surface: Surface, shaded: ShadingPoint, albedo: vec3f) -> vec3f {
     return three_point_lighting(shaded, albedo, ambient, n_dot_key, key_shadow);
 }
 
-// Gives the colour that is shown, in sRGB.
-fn shade(surface: Surface, shaded: ShadingPoint) -> vec3f {
+fn shade(surface: Surface, shaded: ShadingPoint) -> Radiance {
     if MODEL == SILHOUETTE {
         let is_background_dark = frame.background.a > 0.0 && dot(frame.background.rgb, LUMA_WEIGHTS) < DARK_BACKGROUND_LUMA;
-        return vec3f(f32(is_background_dark));
+        return Radiance(vec3f(f32(is_background_dark)), 1.0, DATA);
     }
     if MODEL == NORMALS {
-        return in_camera_axes(shaded.normal) * 0.5 + 0.5;
+        return Radiance(in_camera_axes(shaded.normal) * 0.5 + 0.5, 1.0, DATA);
     }
     if MODEL == UNLIT {
-        return srgb_from_linear(saturate(shaded.albedo));
+        return Radiance(shaded.albedo, 1.0, UNEXPOSED);
     }
     let albedo = select(shaded.albedo, CLAY_COLOR, MODEL == CLAY);
     let exposure = surface.light_levels.w;
-    return fast_srgb_from_linear(saturate(lighting(surface, shaded, albedo) * exposure));
+    return Radiance(lighting(surface, shaded, albedo), exposure, CLIPPED);
 }

@@ -10,6 +10,11 @@ mod attach;
 mod burn_in;
 mod camera;
 mod clip;
+#[cfg(feature = "ocio")]
+mod color;
+#[cfg(not(feature = "ocio"))]
+#[path = "no_color.rs"]
+mod color;
 mod context;
 mod dailies;
 mod file_camera;

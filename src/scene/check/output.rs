@@ -5,7 +5,7 @@ use crate::base::choice::name_of;
 use crate::base::diagnostic::{Result, ensure};
 use crate::base::path_tokens::PathTokens;
 use crate::base::pattern::Pattern;
-use crate::media::{Encoding, Transfer};
+use crate::media::Encoding;
 use crate::scene::document::Place;
 use crate::scene::plan::{ContactSheet, Delivery, Output, OutputSettings};
 use crate::scene::spec::{ContactSheetSpec, OutputSpec, ScenePath, SceneSpec, items};
@@ -15,10 +15,11 @@ const DEFAULT_ENCODING: Encoding = Encoding {
     codec: None,
     crf: None,
     all_keyframes: false,
-    transfer: Transfer::Srgb,
+    transfer: None,
     is_16_bit: false,
     jpeg_quality: 92,
     has_depth: false,
+    is_linear: false,
     has_handles: true,
     has_slate: true,
 };
@@ -129,10 +130,11 @@ fn check_encoding(spec: &OutputSpec, place: &Place, default: Encoding) -> Result
         codec: spec.codec.or(default.codec),
         crf: spec.crf.or(default.crf),
         all_keyframes: spec.all_keyframes.unwrap_or(default.all_keyframes),
-        transfer: spec.transfer.unwrap_or(default.transfer),
+        transfer: spec.transfer.or(default.transfer),
         is_16_bit: spec.bit_depth.map_or(default.is_16_bit, |bits| bits == 16),
         jpeg_quality: spec.jpeg_quality.map_or(default.jpeg_quality, |quality| quality as u8),
         has_depth: spec.depth.unwrap_or(default.has_depth),
+        is_linear: spec.linear.unwrap_or(default.is_linear),
         has_handles: spec.handles.unwrap_or(default.has_handles),
         has_slate: spec.slate.unwrap_or(default.has_slate),
     })

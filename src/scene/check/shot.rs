@@ -3,7 +3,9 @@
 
 use super::context::Context;
 use super::tokens::ShotFacts;
-use super::{actor, arcs, attach, camera, dailies, frames, holds, layout, output, physics, stage, tokens, turntable};
+use super::{
+    actor, arcs, attach, camera, color, dailies, frames, holds, layout, output, physics, stage, tokens, turntable,
+};
 use crate::base::diagnostic::{Result, Warnings};
 use crate::base::time::Rate;
 use crate::scene::document::Place;
@@ -60,7 +62,9 @@ pub fn check(
     let size = spec.output.size.map_or(DEFAULT_SIZE, |size| size.0);
     let camera = &cameras[camera_at(&cuts, cut.first.into())].name;
     let look = turntable.as_ref().map_or(stage.look, |turntable| turntable.passes[0]);
-    let tokens = tokens::check(spec, root, &ShotFacts { name: &name, cut, rate, size, camera, look })?;
+    let mut tokens = tokens::check(spec, root, &ShotFacts { name: &name, cut, rate, size, camera, look })?;
+    let color = color::check(spec, root, &tokens, &mut context)?;
+    tokens::add_view(&mut tokens, color.as_ref());
     let dailies = dailies::check(spec, root, &tokens, cut, &mut context)?;
     Ok(Plan {
         place: root.clone(),
@@ -79,6 +83,7 @@ pub fn check(
         layout: layout::check(&spec.layout, &spec.view.names().collect::<Vec<_>>(), root)?,
         quality: spec.output.quality.unwrap_or_default(),
         stage,
+        color,
         cameras,
         cuts,
         turntable,

@@ -28,6 +28,11 @@ impl Delivery {
         output.map_or(&self.defaults, |output| &output.settings)
     }
 
+    /// Whether any EXR output would be scene-linear.
+    pub fn has_linear(&self) -> bool {
+        self.defaults.encoding.is_linear || self.outputs.iter().any(|output| output.settings.encoding.is_linear)
+    }
+
     /// The rendition of each output. One may come more than once.
     pub fn renditions(&self) -> impl Iterator<Item = &Rendition> {
         let settings = self.outputs.iter().map(|output| &output.settings);

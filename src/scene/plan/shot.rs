@@ -2,20 +2,24 @@
 
 use super::actor::Actor;
 use super::camera::Camera;
+use super::color::ShowColor;
 use super::dailies::{Dailies, Delivery, Rendition};
 use super::layout::Layout;
 use super::stage::{Stage, Turntable};
 use crate::base::choice::name_of;
 use crate::base::diagnostic::WarningLevels;
+use crate::base::display::DisplayTag;
 use crate::base::files::Asset;
 use crate::base::path_tokens::PathTokens;
 use crate::base::time::{FrameRange, Rate};
+use crate::color::ViewTransform;
 use crate::physics::{Graph, Thresholds};
 use crate::render::draw::Quality;
 use crate::scene::document::Place;
 use crate::scene::spec::{Look, Overlay};
 use glam::Vec3;
 use std::path::PathBuf;
+use std::sync::Arc;
 use xxhash_rust::xxh3::Xxh3;
 
 /// The picture is this many times as high as the strip of graphs under the panels.
@@ -44,6 +48,7 @@ pub struct Plan {
     pub delivery: Delivery,
     pub dailies: Dailies,
     pub stage: Stage,
+    pub color: Option<ShowColor>,
     pub cameras: Vec<Camera>,
     /// Each cut is a frame and an index into `cameras`, in rising order. The first also covers the frames before it.
     pub cuts: Vec<(i32, usize)>,
@@ -99,6 +104,9 @@ impl Plan {
         hasher.update(self.identity.as_bytes());
         let [width, height] = self.size;
         hasher.update(format!(" {width}x{height}").as_bytes());
+        if let Some(color) = &self.color {
+            hasher.update(color.identity.as_bytes());
+        }
         if let Some(overlays) = &self.overlays {
             hasher.update(format!(" only {}", overlays.iter().map(name_of).collect::<Vec<_>>().join(",")).as_bytes());
         }
@@ -141,6 +149,14 @@ impl Plan {
     /// The frame whose pose a turntable holds throughout.
     pub fn still_pose(&self) -> Option<i32> {
         self.turntable.as_ref()?.pose
+    }
+
+    pub fn view_transform(&self) -> Option<Arc<ViewTransform>> {
+        self.color.as_ref().map(|color| color.transform.clone())
+    }
+
+    pub fn display_tag(&self) -> DisplayTag {
+        self.color.as_ref().map_or(DisplayTag::SRGB, |color| color.tag)
     }
 
     pub fn has_alpha(&self) -> bool {

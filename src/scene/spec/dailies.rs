@@ -59,6 +59,8 @@ table! {
         pub path: Option<ScenePath>,
         /// The number of frames by which the plate plays later. At 0 a sequence has the shot's numbers, and a movie starts with `shot.frames`.
         pub offset: Option<i32>,
+        /// The plate's colour space in the config of `color`. Default: linear Rec.709 for a float file, else sRGB.
+        pub colorspace: Option<String>,
     }
 
     pub struct AudioSpec {

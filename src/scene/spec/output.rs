@@ -36,7 +36,7 @@ table! {
         pub crf: Option<u32>,
         /// Makes every frame a keyframe, for stepping backwards.
         pub all_keyframes: Option<bool>,
-        /// A movie's transfer tag; the pixels stay the same. Default: "srgb".
+        /// A movie's transfer tag; the pixels stay the same. Default: that of the display, else "srgb".
         pub transfer: Option<Transfer>,
         /// The bits per channel of a PNG: 8 (the default) or 16.
         pub bit_depth: Option<u32>,
@@ -44,6 +44,8 @@ table! {
         pub jpeg_quality: Option<u32>,
         /// Gives EXR a Z channel: metres ahead of the camera.
         pub depth: Option<bool>,
+        /// Makes EXR scene-linear Rec.709, before any tone map or view. Overlays and burn-ins go in a layer of their own.
+        pub linear: Option<bool>,
         /// False leaves the shot's handles out.
         pub handles: Option<bool>,
         /// False leaves the scene's slate out.

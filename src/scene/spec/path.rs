@@ -29,6 +29,11 @@ impl ScenePath {
         self.text.strip_prefix(crate::import::builtin::PREFIX)
     }
 
+    /// Whether the path names a built-in model or colour config, and so no file.
+    pub fn is_built_in(&self) -> bool {
+        self.builtin().is_some() || self.text.starts_with(crate::color::BUILT_IN_PREFIX)
+    }
+
     /// Writes a file's path for a scene, so that no part of it is read as a variable, a token or a Windows separator.
     pub fn literal(path: &str) -> String {
         Self::escape_pattern(&Pattern::escape(path))
@@ -48,7 +53,7 @@ impl ScenePath {
     pub fn absolute_pattern(&self) -> Result<String> {
         let unusable = || Error::input("the path must be valid Unicode").in_file(&self.resolve());
         let absolute = |path: &Path| std::path::absolute(path).ok()?.into_os_string().into_string().ok();
-        if self.builtin().is_some() || Path::new(&self.text).is_absolute() {
+        if self.is_built_in() || Path::new(&self.text).is_absolute() {
             return Ok(self.text.clone());
         }
         let folder = absolute(&self.folder.join(".")).ok_or_else(unusable)?;

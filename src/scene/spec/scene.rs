@@ -2,6 +2,7 @@
 
 use super::actor::ActorSpec;
 use super::camera::CameraSpec;
+use super::color::ColorSpec;
 use super::dailies::{AudioSpec, BurnInSpec, PlateSpec, SlateSpec};
 use super::declare::table;
 use super::output::{ContactSheetSpec, OutputSpec};
@@ -35,6 +36,8 @@ table! {
         pub stage: StageSpec,
         /// Lights that replace the default key, fill and rim lights. The first casts the shadows.
         pub light: Named<LightSpec>,
+        /// If it is left out, pictures are sRGB.
+        pub color: Option<ColorSpec>,
         pub plate: PlateSpec,
         pub audio: AudioSpec,
         pub burn_in: Option<Switch<BurnInSpec>>,
