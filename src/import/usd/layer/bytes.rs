@@ -96,8 +96,8 @@ impl Bytes {
     /// The name of a package's first member, which is its root layer.
     pub fn first_member(&self) -> Result<String> {
         let archive = ZipArchive::new(self.cursor(0)).map_err(bad_package)?;
-        let name = archive.file_names().find(|name| !name.ends_with('/'));
-        name.map(str::to_owned).ok_or_else(|| Error::input("the package is empty"))
+        let name = archive.file_names().flatten().find(|name| !name.ends_with('/'));
+        name.map(String::from).ok_or_else(|| Error::input("the package is empty"))
     }
 
     pub fn member(&self, name: &str) -> Result<Self> {
