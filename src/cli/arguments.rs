@@ -324,7 +324,7 @@ pub struct InputArgs {
     /// Overlays: physics, skeleton, center_of_mass, balance, ballistic, linear_momentum, angular_momentum, inertia, trails, onion, exposure, ik, puppet; or none
     #[arg(long, value_name = "A,B")]
     pub overlay: Vec<String>,
-    /// Frame and follow a joint
+    /// Frame and follow the part of the body that a joint moves
     #[arg(long, value_name = "JOINT")]
     pub focus: Option<String>,
     /// Bend and twist each main joint in turn, in place of the clip, with the camera following

@@ -112,7 +112,7 @@ pub struct TurntableFlags {
     /// What turns: model, lights, or both in turn
     #[arg(long = "turn", value_name = "WHAT")]
     what: Option<String>,
-    /// A look for each turn, as shaded,clay,wire
+    /// A look for each turn, as shaded,clay,wire; clay:head is a close-up of that joint
     #[arg(long, value_name = "A,B")]
     passes: Option<String>,
     /// The camera's angle above the horizon

@@ -14,11 +14,13 @@ pub mod picture;
 mod polygon_normals;
 mod polygons;
 mod publish;
+mod quads;
 mod shape;
 mod skeleton;
 mod skin;
 mod subtree;
 mod triangulation;
+mod wireframe;
 
 pub use cache::{Cache, CacheReader, Variation, locate_sample};
 pub use camera::{CameraView, FilmFit, Lens, LensAnimation, ModelCamera, Projection};

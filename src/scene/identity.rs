@@ -16,7 +16,8 @@ pub fn of(mut spec: SceneSpec, plan: &Plan) -> String {
     simplify(&mut keys);
     // The scene's size counts for every output, because the cameras are framed for it.
     let [width, height] = plan.size;
-    format!("{keys} {width}x{height} {} {}", name_of(plan.quality), plan.rate)
+    let framing = if plan.burn_ins_change_framing() { format!(" in {}", plan.framed_area()) } else { String::new() };
+    format!("{keys} {width}x{height} {} {}{framing}", name_of(plan.quality), plan.rate)
 }
 
 /// The keys of a burn-in, with the keys of the scene that only burn-ins show.

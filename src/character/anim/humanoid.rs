@@ -206,6 +206,12 @@ impl Humanoid {
     }
 }
 
+/// The head joint of a humanoid, or of any other creature whose joints have the usual names.
+pub fn find_head(skeleton: &Skeleton) -> Option<usize> {
+    let is_head = |&joint: &usize| classify(&skeleton.nodes()[joint].name) == Some((BoneKind::Head, None));
+    Humanoid::recognise(skeleton).and_then(|human| human.head()).or_else(|| skeleton.joints().find(is_head))
+}
+
 fn snap_to_axis(direction: Vec3) -> Vec3 {
     let axis = Vec3::AXES[direction.abs().max_position()];
     let cosine = direction.dot(axis);

@@ -17,7 +17,7 @@ mod retarget;
 mod root_motion;
 
 pub use holds::PoseFrames;
-pub use humanoid::{Humanoid, Limb, foot_alignment};
+pub use humanoid::{Humanoid, Limb, find_head, foot_alignment};
 pub use keyed::{Ease, Keyed, Keys};
 pub use keyed_pose::{JointKeys, KeyedPose};
 pub use left_out::left_out;

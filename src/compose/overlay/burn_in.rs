@@ -16,8 +16,7 @@ const SAFE_AREAS: [f32; 2] = [0.93, 0.9];
 /// The share of a row that one text may fill, where the row is split in three or in two. The rest keeps them apart.
 const THIRD_OF_ROW: f32 = 0.33;
 const HALF_OF_ROW: f32 = 0.495;
-/// A row of text covers this many text sizes, and this share of the inset.
-const LINE_HEIGHT: f32 = 1.5;
+/// A row of text also covers this share of the inset.
 const COVERED_INSET: f32 = 0.6;
 /// The bars that mark a handle frame are this share of the inset high, so that they stay clear of the text.
 const HANDLE_BAR: f32 = 0.4;
@@ -117,7 +116,7 @@ impl<'a> BurnIns<'a> {
 
     /// How many pixels the text covers at the top and at the bottom of the picture.
     pub fn margins(&self) -> [f32; 2] {
-        let height = (LINE_HEIGHT * self.text_size + COVERED_INSET * self.inset.y).round();
+        let height = (BurnIn::LINE_HEIGHT * self.text_size + COVERED_INSET * self.inset.y).round();
         self.spec.slots.each_ref().map(|row| if row.iter().all(Template::is_empty) { 0.0 } else { height })
     }
 

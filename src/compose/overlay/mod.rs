@@ -22,6 +22,7 @@ mod inertia;
 mod lines_and_points;
 mod momentum;
 mod puppet;
+mod ruler;
 mod section;
 mod skeleton;
 mod skin_legend;
@@ -64,7 +65,7 @@ const LAYERS: &[(Overlay, Painter)] = &[
 /// Draws all that lies over one panel. Burn-ins are drawn later, over the whole sheet.
 pub fn draw(shot: &Shot, frame: &Frame, subjects: &[Subject], is_thumbnail: bool, canvas: &mut Canvas) {
     ground_line::draw(shot, frame.number, canvas);
-    turntable::draw(shot, canvas);
+    turntable::draw(shot, frame.number, canvas);
     ballistic::draw_planned(&shot.plan.arcs, canvas);
 
     let mut exposure_row = 0;

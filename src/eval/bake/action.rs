@@ -3,10 +3,10 @@
 use super::sets::MIN_SET_RATIO;
 use crate::base::diagnostic::Result;
 use crate::base::limits;
-use crate::base::math::{Aabb, median, turn_about};
+use crate::base::math::{Aabb, median};
 use crate::eval::motion::Motion;
 use crate::scene::{Plan, Turntable};
-use glam::{Quat, Vec3};
+use glam::Vec3;
 use rayon::prelude::*;
 
 /// As many frames are sampled as this many points allow, within the two bounds. That limits a crowd's time and memory.
@@ -170,7 +170,7 @@ fn turntable_samples(turntable: &Turntable, poses: &[ActionSample], center: Vec3
     }
     let rotated = |step: usize| {
         let frame = f64::from(turntable.frames.first) + turntable.length() * step as f64 / TURNTABLE_ANGLES as f64;
-        let rotation = turn_about(center, Quat::from_rotation_y(turntable.moment(frame).model));
+        let rotation = turntable.rotation(center, frame);
         ActionSample { frame, points: points.iter().map(|&point| rotation.transform_point3(point)).collect() }
     };
     (0..TURNTABLE_ANGLES).map(rotated).collect()

@@ -4,12 +4,16 @@ use super::action::{Action, ActionSample};
 use super::camera_rig::CameraRig;
 use super::framing::FrustumFit;
 use super::masses::MassCache;
+use super::scenery::Scenery;
+use super::tracking::Tracker;
 use crate::base::diagnostic::Result;
 use crate::base::math::Aabb;
+use crate::base::time::FrameRange;
 use crate::eval::motion::Motion;
 use crate::model::{CameraView, Lens};
-use crate::scene::Plan;
+use crate::scene::{Actor, Plan};
 use glam::{Affine3A, BVec2, Quat, Vec3};
+use std::collections::BTreeSet;
 
 /// The witness camera frames the shot camera's position on this many frames.
 const WITNESS_SAMPLES: usize = 24;
@@ -32,9 +36,15 @@ pub struct Cameras {
 impl Cameras {
     pub fn bake(plan: &Plan, motions: &[Motion], mass_cache: &MassCache, action: &Action) -> Result<Self> {
         let mut cameras = Self { rigs: Vec::new(), witness: None, aspect: plan.aspect() };
-        for (index, camera) in plan.cameras.iter().enumerate() {
-            let samples = samples_of_camera(plan, action, index);
-            cameras.rigs.push(CameraRig::bake(camera, plan, motions, mass_cache, action, &samples)?);
+        let scenery = Scenery::new(motions, plan.frames.first, Actor::is_set_part);
+        let framed_area = plan.framed_area();
+        for (camera, mut needed) in plan.cameras.iter().zip(shown_frames(plan)) {
+            let samples = samples_on(plan, action, &needed);
+            let sampled = samples.iter().map(|sample| (sample.frame.round() as i32).min(plan.frames.last));
+            needed.extend(sampled.map(|frame| FrameRange { first: frame, last: frame }));
+            needed.sort_by_key(|frames| frames.first);
+            let tracker = Tracker { plan, motions, mass_cache, needed };
+            cameras.rigs.push(CameraRig::bake(camera, &tracker, action, &samples, framed_area, &scenery)?);
         }
         if plan.cameras.iter().any(|camera| camera.is_witnessed) {
             cameras.witness = Some(cameras.frame_witness(plan, action));
@@ -59,6 +69,11 @@ impl Cameras {
         view
     }
 
+    /// The point that a close-up follows, on the frames that show one.
+    pub fn focus_point(&self, plan: &Plan, frame: i32) -> Option<Vec3> {
+        self.rigs[plan.camera_at(frame.into())].focus_point(frame.into())
+    }
+
     /// The focal length in millimetres. It is `None` for an orthographic camera.
     pub fn focal_length(&self, plan: &Plan, frame: i32) -> Option<f32> {
         let lens = self.rigs[plan.camera_at(frame.into())].lens(frame.into());
@@ -80,15 +95,40 @@ impl Cameras {
         let points = action.bounds.corners().chain(camera_corners);
         let center = action.bounds.center();
         let projection = Lens::default().projection(plan.aspect());
-        let mut fit = FrustumFit::default();
+        let mut fit = FrustumFit::new(plan.framed_area());
         fit.add(points.map(|point| orientation.inverse() * (point - center)), projection);
         let position = center + orientation * fit.perspective(BVec2::TRUE, action.subject_size);
         CameraView { world_from_camera: Affine3A::from_rotation_translation(orientation, position), projection }
     }
 }
 
-/// The samples on the frames that a camera shows, or all of them if it shows none.
-fn samples_of_camera<'a>(plan: &Plan, action: &'a Action, camera: usize) -> Vec<&'a ActionSample> {
-    let own: Vec<_> = action.samples.iter().filter(|sample| plan.camera_at(sample.frame) == camera).collect();
-    if own.is_empty() { action.samples.iter().collect() } else { own }
+/// For each camera, the stretches of the shot that it shows, in rising order.
+fn shown_frames(plan: &Plan) -> Vec<Vec<FrameRange>> {
+    let mut shown = vec![Vec::new(); plan.cameras.len()];
+    for (index, &(start, camera)) in plan.cuts.iter().enumerate() {
+        let first = if index == 0 { plan.frames.first } else { start.max(plan.frames.first) };
+        let last = plan.cuts.get(index + 1).map_or(plan.frames.last, |next| (next.0 - 1).min(plan.frames.last));
+        if first <= last {
+            shown[camera].push(FrameRange { first, last });
+        }
+    }
+    shown
+}
+
+/// The samples on some stretches of the shot. A stretch that lies between two samples gets those two.
+fn samples_on<'a>(plan: &Plan, action: &'a Action, stretches: &[FrameRange]) -> Vec<&'a ActionSample> {
+    let all = &action.samples;
+    // A turntable's samples are of one turn, which stands for all.
+    if plan.turntable.is_some() {
+        return all.iter().collect();
+    }
+    let mut indices = BTreeSet::new();
+    for stretch in stretches {
+        let start = all.partition_point(|sample| sample.frame < stretch.first.into());
+        let end = all.partition_point(|sample| sample.frame <= stretch.last.into());
+        indices.extend(if start < end { start..end } else { start.saturating_sub(1)..all.len().min(end + 1) });
+    }
+    let own: Vec<&ActionSample> = indices.into_iter().map(|index| &all[index]).collect();
+    // The first sample also holds what belongs to no frame, such as the scene's arcs.
+    if own.iter().all(|sample| sample.points.is_empty()) { vec![&all[0]] } else { own }
 }

@@ -2,17 +2,17 @@
 
 use super::action::{Action, ActionSample, bounds_of};
 use super::attach;
+use super::focus::Focus;
 use super::framing::{FrustumFit, default_azimuth, default_elevation};
-use super::masses::MassCache;
 use super::scenery::Scenery;
-use super::tracking::{self, TrackedPath};
+use super::tracking::{Path, TrackedPath, Tracker};
 use crate::base::diagnostic::Result;
 use crate::base::math::{Aabb, rotation_of};
 use crate::base::time::FrameRange;
 use crate::character::anim::Keyed;
 use crate::eval::motion::Motion;
 use crate::model::{CameraView, FilmFit, Lens, Projection};
-use crate::scene::{Actor, Camera, Plan};
+use crate::scene::{Camera, Tracking, Turntable};
 use glam::{Affine3A, BVec2, Quat, Vec2, Vec3};
 
 /// An orthographic close-up stands where a lens with this half extent would, which is well outside the body.
@@ -32,12 +32,16 @@ pub struct CameraRig {
     camera: Camera,
     frames: FrameRange,
     aspect: f32,
+    /// The share of the picture's width and height that the action fills.
+    framed_area: Vec2,
     /// For a camera from a file, the animation of that file.
     file_motion: Option<Motion>,
     /// What the camera follows. It is empty for a camera that follows nothing.
     tracked: TrackedPath,
+    /// For a close-up, the turntable that carries the tracked point round, and the point that it turns about.
+    turntable: Option<(Turntable, Vec3)>,
     /// The point to aim at on each frame. It is empty for a camera without `aim`.
-    aim_points: Vec<Vec3>,
+    aim_points: Path,
     target: Keyed<Vec3>,
     azimuth: Keyed<f32>,
     elevation: Keyed<f32>,
@@ -48,20 +52,19 @@ pub struct CameraRig {
 }
 
 impl CameraRig {
-    /// `samples` are the part of `action` that this camera must frame.
+    /// `samples` are the part of `action` that this camera must frame, and `scenery` is the set.
     pub fn bake(
         camera: &Camera,
-        plan: &Plan,
-        motions: &[Motion],
-        mass_cache: &MassCache,
+        tracker: &Tracker,
         action: &Action,
         samples: &[&ActionSample],
+        framed_area: Vec2,
+        scenery: &Scenery,
     ) -> Result<Self> {
-        let smoothing = camera.smoothing;
-        let tracked = camera.tracking.map(|tracking| TrackedPath::new(plan, motions, mass_cache, tracking, smoothing));
-        let aim_points = camera.aim.map(|anchor| tracking::anchor_path(plan, motions, mass_cache, anchor, smoothing));
+        let &Tracker { plan, motions, .. } = tracker;
         // A tracking camera's target is relative to the tracked point.
-        let default_target = if tracked.is_some() { Vec3::ZERO } else { bounds_of(samples.iter().copied()).center() };
+        let default_target =
+            if camera.tracking.is_some() { Vec3::ZERO } else { bounds_of(samples.iter().copied()).center() };
         let file_motion = camera.source.as_ref().map(|source| {
             let mut motion = Motion::new(source.carrier.clone(), plan.rate, motions);
             motion.rides = attach::rides(&motion, motions);
@@ -71,9 +74,11 @@ impl CameraRig {
             camera: camera.clone(),
             frames: plan.frames,
             aspect: plan.aspect(),
+            framed_area,
             file_motion,
-            tracked: tracked.unwrap_or_default(),
-            aim_points: aim_points.unwrap_or_default(),
+            tracked: TrackedPath::default(),
+            turntable: None,
+            aim_points: camera.aim.map(|anchor| tracker.anchor(anchor, camera.smoothing)).unwrap_or_default(),
             target: camera.target.clone().unwrap_or(Keyed::Constant(default_target)),
             azimuth: camera.azimuth.clone().unwrap_or(Keyed::Constant(default_azimuth(action))),
             elevation: camera.elevation.clone().unwrap_or(Keyed::Constant(default_elevation(action))),
@@ -81,18 +86,58 @@ impl CameraRig {
             framed_width: 1.0,
         };
         rig.require_direction()?;
-        rig.fit(samples, action.subject_size);
-        if camera.position.is_none() && camera.source.is_none() {
-            let scenery = Scenery::new(motions, plan.frames.first, Actor::is_set_part);
-            rig.find_clear_view(&scenery, samples, action.subject_size);
+        match camera.tracking {
+            None => {}
+            Some(Tracking::Follow(anchor)) => rig.tracked.points = tracker.anchor(anchor, camera.smoothing),
+            Some(Tracking::RangeOfMotion(actor)) => rig.tracked = tracker.range_of_motion(&motions[actor]),
+            Some(Tracking::Focus(actor, node)) => {
+                rig.turntable = plan.turntable.clone().map(|turntable| (turntable, action.turn_center));
+                rig.frame_close_up(tracker, actor, node, samples, scenery);
+                return Ok(rig);
+            }
         }
+        rig.frame(samples, action.subject_size, scenery);
         Ok(rig)
+    }
+
+    /// Follows and frames the mesh that a joint moves, on the frames of `samples`.
+    fn frame_close_up(
+        &mut self,
+        tracker: &Tracker,
+        actor: usize,
+        node: usize,
+        samples: &[&ActionSample],
+        scenery: &Scenery,
+    ) {
+        let motion = &tracker.motions[actor];
+        let focus = Focus::new(motion, node, self.frames.first);
+        let Camera { position, target, distance, smoothing, .. } = &self.camera;
+        // The scene's own lengths are measured from the joint.
+        self.tracked.points = if position.is_some() || target.is_some() || distance.is_some() {
+            tracker.point(motion, *smoothing, |posed| posed.node_position(node))
+        } else {
+            tracker.point(motion, *smoothing, |posed| focus.center(posed))
+        };
+        let close_up = |sample: &&ActionSample| {
+            let posed = motion.posed(tracker.plan.still_pose().map_or(sample.frame.round(), f64::from));
+            let points = focus.points(&posed).into_iter().map(|point| self.turned(point, sample.frame));
+            ActionSample { frame: sample.frame, points: points.collect() }
+        };
+        let close_ups: Vec<ActionSample> = samples.iter().map(close_up).collect();
+        self.frame(&Vec::from_iter(&close_ups), focus.actor_size, scenery);
+    }
+
+    fn frame(&mut self, samples: &[&ActionSample], subject_size: f32, scenery: &Scenery) {
+        self.fit(samples, subject_size);
+        if self.camera.position.is_none() && self.camera.source.is_none() {
+            self.find_clear_view(scenery, samples, subject_size);
+        }
     }
 
     /// Fails if the camera is at its target on any keyed frame.
     fn require_direction(&self) -> Result<()> {
         let Some(position) = &self.camera.position else { return Ok(()) };
-        if !self.aim_points.is_empty() {
+        if self.camera.aim.is_some() {
             return Ok(());
         }
         let mut frames = position.frames().chain(self.target.frames()).chain([self.frames.first]);
@@ -103,7 +148,7 @@ impl CameraRig {
 
     /// Finds the offset, and the orthographic width, at which the samples fill the picture.
     fn fit(&mut self, samples: &[&ActionSample], subject_size: f32) {
-        let mut fit = FrustumFit::default();
+        let mut fit = FrustumFit::new(self.framed_area);
         for sample in samples {
             let camera_from_world = (self.orientation(sample.frame) * self.roll(sample.frame)).inverse();
             let target = self.target(sample.frame);
@@ -172,7 +217,7 @@ impl CameraRig {
         let projection = self.projection(frame);
         let (mut orientation, position) =
             self.placement_from_file(frame).unwrap_or_else(|| self.placement_from_scene(frame, projection));
-        if let Some(point) = self.value_on(&self.aim_points, frame) {
+        if let Some(point) = self.aim_points.at(frame) {
             orientation = CameraView::facing(point - position);
         }
         let rotation = (orientation * self.roll(frame)).normalize();
@@ -201,20 +246,25 @@ impl CameraRig {
         if let Some(distance) = &self.camera.distance {
             return Vec3::Z * distance.at(frame);
         }
-        let Some(radius) = self.value_on(&self.tracked.radii, frame) else { return self.framed_offset };
+        let Some(radius) = self.tracked.radii.at(frame) else { return self.framed_offset };
         let half_extent =
             if projection.orthographic { ORTHOGRAPHIC_CLOSE_UP_EXTENT } else { projection.half_extent.min_element() };
-        Vec3::Z * (radius / half_extent)
+        Vec3::Z * (radius.x / half_extent)
     }
 
-    /// Looks a frame up in a list that has one value for each frame of the shot, or is empty.
-    fn value_on<T: Copy>(&self, values: &[T], frame: f64) -> Option<T> {
-        values.get(self.frames.index(frame.round() as i32)).copied()
+    /// The point that a close-up follows. It is `None` for any other camera.
+    pub fn focus_point(&self, frame: f64) -> Option<Vec3> {
+        matches!(self.camera.tracking, Some(Tracking::Focus(..))).then(|| self.origin(frame))
     }
 
     /// The point that the scene's `position` and `target` are measured from.
     fn origin(&self, frame: f64) -> Vec3 {
-        self.value_on(&self.tracked.points, frame).unwrap_or_default()
+        self.tracked.points.at(frame).map_or(Vec3::ZERO, |point| self.turned(point, frame))
+    }
+
+    fn turned(&self, point: Vec3, frame: f64) -> Vec3 {
+        let Some((turntable, center)) = &self.turntable else { return point };
+        turntable.rotation(*center, frame).transform_point3(point)
     }
 
     fn target(&self, frame: f64) -> Vec3 {
@@ -227,7 +277,7 @@ impl CameraRig {
             return CameraView::facing(self.target.at(frame) - position.at(frame));
         }
         let has_angles = self.camera.azimuth.is_some() || self.camera.elevation.is_some();
-        if !has_angles && let Some(to_camera) = self.value_on(&self.tracked.to_camera, frame) {
+        if !has_angles && let Some(to_camera) = self.tracked.to_camera.at(frame) {
             return CameraView::facing(-to_camera);
         }
         Quat::from_rotation_y(self.azimuth.at(frame).to_radians())
@@ -275,8 +325,7 @@ impl CameraRig {
         if let Some(width) = &self.camera.width {
             return width.at(frame);
         }
-        self.value_on(&self.tracked.radii, frame)
-            .map_or(self.framed_width, |radius| 2.0 * radius * self.aspect.max(1.0))
+        self.tracked.radii.at(frame).map_or(self.framed_width, |radius| 2.0 * radius.x * self.aspect.max(1.0))
     }
 }
 

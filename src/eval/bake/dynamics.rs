@@ -1,15 +1,13 @@
 //! Runs the physics analysis on an actor's motion, and warns of results that point to a wrong unit or frame rate.
 
 use super::masses::MassCache;
+use super::units;
 use crate::base::diagnostic::{Result, WarningKind, Warnings, listed};
 use crate::base::time::{FrameRange, FrameSet};
 use crate::eval::motion::Motion;
 use crate::physics::{Dynamics, TrackedBody};
 use crate::scene::{Actor, Plan};
-use std::ops::Range;
 
-/// A character whose size is outside these metres was probably saved in another unit.
-const LIKELY_SIZES: Range<f32> = 0.025..50.0;
 /// A parabola needs this many poses.
 const MIN_FLIGHT_POSES: usize = 3;
 /// A flight shows its gravity reliably if it has this many poses, and rises by this share of the body's size.
@@ -74,18 +72,9 @@ pub fn warn_if_implausible(plan: &Plan, motion: &Motion, dynamics: &Dynamics, wa
 }
 
 fn warn_of_wrong_unit(actor: &Actor, dynamics: &Dynamics, warnings: &mut Warnings) {
-    let Actor { place, name, model, .. } = actor;
-    let size = dynamics.track.size;
-    if LIKELY_SIZES.contains(&size) || !actor.moves() {
-        return;
+    if actor.moves() {
+        units::warn_if_doubtful(actor, dynamics.track.size, Some(dynamics.track.mass), warnings);
     }
-    // The usual mistake is between metres and centimetres.
-    let likely_unit = model.basis.unit * if size > 1.0 { 0.01 } else { 100.0 };
-    let mass = dynamics.track.mass;
-    let message =
-        format!("`{name}` is {size:.3} m across and weighs {mass:.3e} kg, so its file may be in another unit");
-    let help = format!("if so, set `{}`, perhaps to {likely_unit}", place.key("unit").name());
-    warnings.push(place.warning(WarningKind::ImplausibleSize, message).help(help));
 }
 
 /// A published shot may hold several characters, whose common centre of mass means little.

@@ -5,8 +5,6 @@ use crate::base::math::{Aabb, smoothstep};
 use crate::model::Projection;
 use glam::{BVec2, Vec2, Vec3, Vec3Swizzles};
 
-/// The share of the picture's width or height that the action fills. The rest is room for overlays and burn-ins.
-const FILL: f32 = 0.86;
 /// The camera keeps at least this many subject sizes from the nearest point, so that it is never inside an actor.
 const MIN_CLEARANCE: f32 = 0.2;
 /// An orthographic camera stands this many subject sizes from the action, and sees at least this share of one.
@@ -74,15 +72,20 @@ fn side_azimuth(heading: f32) -> f32 {
 
 /// Finds the offset from a camera's target at which it sees a set of points. Points and offsets are in the camera's
 /// axes, relative to the target. `may_pan` says whether the camera may move along its X and its Y to centre them.
-#[derive(Default)]
 pub struct FrustumFit {
+    /// The share of the picture's width and height to fill.
+    area: Vec2,
     /// Each point, with the half extent of the part of the picture that it must be in.
     points: Vec<(Vec3, Vec2)>,
 }
 
 impl FrustumFit {
+    pub fn new(area: Vec2) -> Self {
+        Self { area, points: Vec::new() }
+    }
+
     pub fn add(&mut self, points: impl Iterator<Item = Vec3>, projection: Projection) {
-        self.points.extend(points.map(|point| (point, projection.half_extent * FILL)));
+        self.points.extend(points.map(|point| (point, projection.half_extent * self.area)));
     }
 
     /// Returns an orthographic camera's offset, and the factor by which its width must grow.

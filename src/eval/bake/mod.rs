@@ -17,6 +17,7 @@ mod correct;
 mod display;
 mod dynamics;
 mod enclosure;
+mod focus;
 mod framing;
 mod holds;
 mod masses;
@@ -32,6 +33,7 @@ mod steps;
 mod sticking;
 mod strobe;
 mod tracking;
+mod units;
 
 pub use shot::{BakedActor, Shot};
 pub use skin::SkinAnalysis;

@@ -6,7 +6,7 @@ use super::masses::MassCache;
 use super::posing::Solved;
 use super::shot::{BakedActor, Shot};
 use super::stage::Staging;
-use super::{attach, correct, holds, posing, references, sets};
+use super::{attach, correct, holds, posing, references, sets, units};
 use crate::base::diagnostic::{Result, Warnings};
 use crate::eval::motion::Motion;
 use crate::scene::{Actor, Plan, Scene, Stick, View};
@@ -75,6 +75,7 @@ impl AnimatedPlan {
         let action = solved.framed_action.as_ref().unwrap_or(action);
         let cameras = Cameras::bake(&plan, &motions, mass_cache, action)?;
         let staging = Staging::bake(&plan, &motions, action, &cameras, warnings);
+        units::check_ruler(&plan, &motions, warnings);
         let poses = holds::pose_frames(&plan, &cameras, &motions);
         let actors = motions.into_iter().zip(poses).map(|(motion, poses)| BakedActor::new(motion, poses));
         let mut shot = Shot {

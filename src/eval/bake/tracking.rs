@@ -2,104 +2,120 @@
 
 use super::masses::MassCache;
 use crate::base::math::Aabb;
-use crate::character::rigging::Bones;
-use crate::eval::motion::Motion;
-use crate::scene::{Anchor, Plan, Tracking};
+use crate::base::time::FrameRange;
+use crate::character::rigging::{Bones, JointTest};
+use crate::eval::motion::{Motion, Posed};
+use crate::scene::{Anchor, Plan};
 use glam::{DVec3, Vec3};
 use rayon::prelude::*;
 
 /// In a range of motion, the camera's move from one joint to the next is smoothed over this many seconds.
 const RANGE_OF_MOTION_SMOOTHING: f32 = 0.14;
-/// A close-up shows at least this share of the actor's size around its joint, so that the joint can be recognised.
-const MIN_CLOSE_UP_RADIUS: f32 = 0.1;
 /// The smoothing window ends at this many standard deviations, and at this many frames, which bounds the work.
 const WINDOW_SIGMAS: f64 = 3.0;
 const MAX_WINDOW_FRAMES: f64 = 2000.0;
 /// Under this determinant the window holds only one frame, and no line can be fitted.
 const MIN_DETERMINANT: f64 = 1e-9;
 
-/// What a camera follows. Each list has one value for each frame of the shot, or is empty.
+/// A smoothed value for each frame of some stretches of the shot. The default has none.
 #[derive(Clone, Debug, Default)]
-pub struct TrackedPath {
-    pub points: Vec<Vec3>,
-    /// For a close-up, how many metres around the point must be in the picture.
-    pub radii: Vec<f32>,
-    /// For a range of motion, the direction from the point to the camera.
-    pub to_camera: Vec<Vec3>,
+pub struct Path(Vec<(FrameRange, Vec<Vec3>)>);
+
+impl Path {
+    /// A frame that was not tracked gets the value of an earlier one, or else the first.
+    pub fn at(&self, frame: f64) -> Option<Vec3> {
+        let frame = frame.round() as i32;
+        let (frames, values) = self.0.get(self.0.partition_point(|(frames, _)| frames.first <= frame).saturating_sub(1))?;
+        Some(values[frames.index(frame)])
+    }
 }
 
-impl TrackedPath {
+/// What a camera follows. A path that does not apply is empty.
+#[derive(Clone, Debug, Default)]
+pub struct TrackedPath {
+    pub points: Path,
+    /// For a range of motion, how many metres around the point must be in the picture, in each component.
+    pub radii: Path,
+    /// For a range of motion, the direction from the point to the camera.
+    pub to_camera: Path,
+}
+
+/// Tracks points for one camera, over only the frames that it needs. So many cuts cost no more than one long take.
+pub struct Tracker<'a> {
+    pub plan: &'a Plan,
+    pub motions: &'a [Motion],
+    pub mass_cache: &'a MassCache,
+    /// These lie in the shot, and are sorted by their first frames.
+    pub needed: Vec<FrameRange>,
+}
+
+impl Tracker<'_> {
+    /// The path of a joint. For a whole actor it is that of the centre of mass, or else of the bounds.
     /// `smoothing` is in seconds.
-    pub fn new(plan: &Plan, motions: &[Motion], mass_cache: &MassCache, tracking: Tracking, smoothing: f32) -> Self {
-        let path = |anchor: Anchor| anchor_path(plan, motions, mass_cache, anchor, smoothing);
-        match tracking {
-            Tracking::Follow(anchor) => Self { points: path(anchor), ..Self::default() },
-            Tracking::Focus(actor, node) => {
-                let motion = &motions[actor];
-                let radius = joint_radius(plan, motion, &Bones::new(&motion.actor.model), node);
-                let radius = radius.max(MIN_CLOSE_UP_RADIUS * motion.size(plan.frames.first));
-                let points = path(Anchor { actor, node: Some(node) });
-                Self { points, radii: vec![radius; plan.frames.count()], ..Self::default() }
-            }
-            Tracking::RangeOfMotion(actor) => Self::of_range_of_motion(plan, &motions[actor]),
-        }
+    pub fn anchor(&self, anchor: Anchor, smoothing: f32) -> Path {
+        let motion = &self.motions[anchor.actor];
+        let masses = if anchor.node.is_none() { self.mass_cache.masses(self.plan, &motion.actor).ok() } else { None };
+        self.point(motion, smoothing, |posed| match (anchor.node, &masses) {
+            (Some(node), _) => posed.node_position(node),
+            (None, Some(masses)) => posed.world_from_model.transform_point3(masses.center(&posed.model_from_nodes)),
+            (None, None) => Aabb::of(motion.outline(posed)).center(),
+        })
+    }
+
+    pub fn point(&self, motion: &Motion, smoothing: f32, point_of: impl Fn(&Posed) -> Vec3 + Sync) -> Path {
+        self.path(smoothing, |frame| point_of(&motion.posed(self.plan.still_pose().unwrap_or(frame).into())))
     }
 
     /// A close-up of whichever joint is being tested.
-    fn of_range_of_motion(plan: &Plan, motion: &Motion) -> Self {
-        let bones = Bones::new(&motion.actor.model);
-        let mut points = Vec::new();
-        let mut radii = Vec::new();
-        let mut to_camera = Vec::new();
-        for frame in plan.frames.iter() {
-            let Some((test, _)) = motion.tested_joint(frame) else { continue };
-            let posed = motion.posed(frame.into());
-            points.push(posed.node_position(test.joint));
-            radii.push(Vec3::splat(joint_radius(plan, motion, &bones, test.joint)));
-            to_camera.push(posed.world_from_model.transform_vector3(test.to_camera).normalize_or(Vec3::Z));
+    pub fn range_of_motion(&self, motion: &Motion) -> TrackedPath {
+        let model = &motion.actor.model;
+        let bones = Bones::new(model);
+        let scale = motion.actor.scale.at(self.plan.frames.first).abs().max_element();
+        let path = |value_of: &(dyn Fn(&JointTest, f64) -> Vec3 + Sync)| {
+            self.path(RANGE_OF_MOTION_SMOOTHING, |frame| {
+                motion.tested_joint(frame).map_or(Vec3::ZERO, |(test, _)| value_of(test, frame.into()))
+            })
+        };
+        TrackedPath {
+            points: path(&|test, frame| motion.posed(frame).node_position(test.joint)),
+            radii: path(&|test, _| Vec3::splat(bones.surroundings(&model.skeleton, test.joint) * scale)),
+            to_camera: path(&|test, frame| {
+                motion.posed(frame).world_from_model.transform_vector3(test.to_camera).normalize_or(Vec3::Z)
+            }),
         }
-        let smooth = |values: &[Vec3]| smoothed(plan, values, RANGE_OF_MOTION_SMOOTHING);
-        Self {
-            points: smooth(&points),
-            radii: smooth(&radii).into_iter().map(|radius| radius.x).collect(),
-            to_camera: smooth(&to_camera),
+    }
+
+    /// Each stretch is widened by the smoothing window, so its values are those of a path over the whole shot.
+    fn path(&self, smoothing: f32, value_on: impl Fn(i32) -> Vec3 + Sync) -> Path {
+        let shot = self.plan.frames;
+        let radius = window_radius(self.plan, smoothing) as i32;
+        let mut stretches: Vec<FrameRange> = Vec::new();
+        for needed in &self.needed {
+            let first = (needed.first - radius).max(shot.first);
+            let last = (needed.last + radius).min(shot.last);
+            match stretches.last_mut() {
+                Some(earlier) if first <= earlier.last => earlier.last = earlier.last.max(last),
+                _ => stretches.push(FrameRange { first, last }),
+            }
         }
+        let tracked = |frames: FrameRange| {
+            let values: Vec<Vec3> = frames.iter().into_par_iter().map(&value_on).collect();
+            (frames, smoothed(self.plan, &values, smoothing))
+        };
+        Path(stretches.into_iter().map(tracked).collect())
     }
 }
 
-/// The radius of the part of the body around a joint, in metres of the world.
-fn joint_radius(plan: &Plan, motion: &Motion, bones: &Bones, joint: usize) -> f32 {
-    let scale = motion.actor.scale.at(plan.frames.first).abs().max_element();
-    bones.surroundings(&motion.actor.model.skeleton, joint) * scale
-}
-
-/// The smoothed position of a joint on each frame. For a whole actor it is the centre of mass, or else of the bounds.
-pub fn anchor_path(
-    plan: &Plan,
-    motions: &[Motion],
-    mass_cache: &MassCache,
-    anchor: Anchor,
-    smoothing: f32,
-) -> Vec<Vec3> {
-    let motion = &motions[anchor.actor];
-    let masses = if anchor.node.is_none() { mass_cache.masses(plan, &motion.actor).ok() } else { None };
-    let point = |frame: i32| {
-        let posed = motion.posed(plan.still_pose().unwrap_or(frame).into());
-        match (anchor.node, &masses) {
-            (Some(node), _) => posed.node_position(node),
-            (None, Some(masses)) => posed.world_from_model.transform_point3(masses.center(&posed.model_from_nodes)),
-            (None, None) => Aabb::of(motion.outline(&posed)).center(),
-        }
-    };
-    let points: Vec<Vec3> = plan.frames.iter().into_par_iter().map(point).collect();
-    smoothed(plan, &points, smoothing)
+/// How many frames to each side the smoothing reads.
+fn window_radius(plan: &Plan, seconds: f32) -> usize {
+    (WINDOW_SIGMAS * (f64::from(seconds) * plan.rate.fps())).min(MAX_WINDOW_FRAMES) as usize
 }
 
 /// Smooths one value a frame by local linear regression, with Gaussian weights whose standard deviation is `seconds`.
 /// Unlike a moving average, this does not lag at the ends of the shot.
 pub fn smoothed(plan: &Plan, values: &[Vec3], seconds: f32) -> Vec<Vec3> {
     let sigma = f64::from(seconds) * plan.rate.fps();
-    let radius = (WINDOW_SIGMAS * sigma).min(MAX_WINDOW_FRAMES) as usize;
+    let radius = window_radius(plan, seconds);
     let fitted = |at: usize| {
         // These are the weighted sums of 1, x, x², y and xy, where x is the offset in frames and y is the value.
         let [mut sum, mut sum_x, mut sum_xx] = [0.0; 3];

@@ -2,11 +2,10 @@
 
 use super::evaluated::{ActorFrame, Frame};
 use crate::base::diagnostic::Result;
-use crate::base::math::turn_about;
 use crate::eval::bake::{BakedActor, Shot};
 use crate::eval::deformed::DeformedPose;
 use crate::eval::motion::Posed;
-use glam::{Affine3A, Quat};
+use glam::Affine3A;
 use rayon::prelude::*;
 use std::sync::Arc;
 
@@ -83,5 +82,5 @@ impl BakedActor {
 /// Adds a turntable's rotation to a transform.
 fn turned(shot: &Shot, frame: i32, transform: Affine3A) -> Affine3A {
     let Some(turntable) = &shot.plan.turntable else { return transform };
-    turn_about(shot.staging.turn_center, Quat::from_rotation_y(turntable.moment(frame.into()).model)) * transform
+    turntable.rotation(shot.staging.turn_center, frame.into()) * transform
 }

@@ -2,7 +2,6 @@
 
 use crate::model::Mesh;
 use crate::render::device::Gpu;
-use glam::Vec3;
 use wgpu::{Buffer, BufferUsages};
 
 /// The buffers of a mesh that do not change with its pose.
@@ -55,16 +54,10 @@ impl MeshUploader<'_> {
         self.gpu.buffer(BufferUsages::INDEX, &corners)
     }
 
-    /// A coordinate has 1 added if its edge is a diagonal of a polygon. It then never reaches 0, so no wire is drawn there.
     fn barycentric(&self) -> Buffer {
         if !self.is_unwelded || self.mesh.indices.is_empty() {
             return self.placeholder.clone();
         }
-        let coordinates = |corner: usize| {
-            let diagonals = self.mesh.diagonals.get(corner / 3).unwrap_or(&0);
-            Vec3::AXES[corner % 3] + Vec3::from([0, 1, 2].map(|edge| f32::from(diagonals >> edge & 1)))
-        };
-        let corners: Vec<Vec3> = (0..self.mesh.indices.len()).map(coordinates).collect();
-        self.gpu.buffer(BufferUsages::VERTEX, &corners)
+        self.gpu.buffer(BufferUsages::VERTEX, &self.mesh.wire_coordinates())
     }
 }

@@ -29,7 +29,7 @@ struct Vertex {
     // The floor covers the parts of the instance that are below this height.
     @location(7) covered_below: f32,
     @location(8) second_uv: vec2f,
-    // For a wireframe. A coordinate has 1 added if its edge is a diagonal of a polygon, which hides that edge.
+    // For a wireframe. `Mesh::wire_coordinates` gives them.
     @location(9) barycentric: vec3f,
 }
 

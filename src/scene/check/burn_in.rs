@@ -13,8 +13,6 @@ use crate::scene::template::Template;
 use cosmic_text::fontdb;
 use std::sync::Arc;
 
-/// Pixels at 1080p. Text of this size can still be read in a half-size player.
-const DEFAULT_TEXT_SIZE: f32 = 26.0;
 /// The picture outside the mask stays faintly visible.
 const DEFAULT_MASK_OPACITY: f32 = 0.7;
 
@@ -37,7 +35,7 @@ pub fn check(spec: &BurnInSpec, place: &Place, scene: &SceneSpec, tokens: &PathT
             slot("bottom_right", &spec.bottom_right, "{frame}  [{range}]")?,
         ],
     ];
-    let text_size = spec.text_size.unwrap_or(DEFAULT_TEXT_SIZE);
+    let text_size = spec.text_size.unwrap_or(BurnIn::DEFAULT_TEXT_SIZE);
     let opacity = spec.mask_opacity.unwrap_or(DEFAULT_MASK_OPACITY);
     place.key("text_size").require_within(text_size, 4.0..=200.0, "the size in pixels")?;
     place.key("mask").require_all_within(spec.mask, 0.1..=10.0, "the aspect ratio")?;

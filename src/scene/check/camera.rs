@@ -6,12 +6,13 @@ use super::names::find_anchor;
 use super::vectors::keyed_vector;
 use crate::base::diagnostic::{Error, Result};
 use crate::base::time::FrameRange;
-use crate::character::anim::Keyed;
+use crate::character::anim::{Keyed, find_head};
 use crate::model::Lens;
 use crate::scene::document::Place;
-use crate::scene::plan::{Actor, Camera, Tracking};
+use crate::scene::plan::{Actor, Anchor, Camera, Tracking};
 use crate::scene::spec::{CameraSpec, Orthographic, SceneSpec};
 use glam::Vec2;
+use std::collections::{BTreeMap, HashMap};
 
 /// Seconds over which a followed point is smoothed. This removes the bounce of each step.
 const FOLLOW_SMOOTHING: f32 = 0.25;
@@ -23,7 +24,7 @@ const MIN_WIDTH: f32 = 1e-6;
 const MIN_FILM_BACK: f32 = 0.01;
 
 /// Pairs of a frame and the index of the camera that is used from it on, in rising order.
-type Cuts = Vec<(i32, usize)>;
+pub type Cuts = Vec<(i32, usize)>;
 
 pub fn check_all(
     spec: &SceneSpec,
@@ -43,45 +44,80 @@ pub fn check_all(
     for (name, camera) in spec.cameras.iter() {
         cameras.push(check(name, camera, root.key("cameras").key(name), actors, context)?);
     }
-    if let Some(elevation) = spec.turntable.as_ref().and_then(|turntable| turntable.elevation) {
+    if let Some(elevation) = turntable_elevation(spec) {
         for camera in cameras.iter_mut().filter(|camera| camera.position.is_none()) {
-            camera.elevation.get_or_insert(Keyed::Constant(elevation));
+            camera.elevation.get_or_insert(elevation.clone());
         }
     }
-    let mut cuts = Cuts::new();
+    let mut by_name: HashMap<String, usize> = cameras.iter().map(|camera| camera.name.clone()).zip(0..).collect();
+    let mut cuts = BTreeMap::new();
     for (frame, name) in spec.shot.cuts.iter() {
         let place = root.key("shot").key("cuts").key(frame);
         let range = frame.parse::<FrameRange>().ok().filter(|range| range.count() == 1);
         let frame = range.ok_or_else(|| place.error(format!("`{frame}` is not a frame number")))?.first;
-        place.require(cuts.iter().all(|&(other, _)| other != frame), format!("frame {frame} has two cuts"))?;
-        cuts.push((frame, camera_for_cut(name, place, &mut cameras, actors, context)?));
+        place.require(!cuts.contains_key(&frame), format!("frame {frame} has two cuts"))?;
+        if !by_name.contains_key(name) {
+            cameras.push(camera_in_model(name, place, &cameras, actors, context)?);
+            by_name.insert(name.clone(), cameras.len() - 1);
+        }
+        cuts.insert(frame, by_name[name]);
     }
     if has_main || cuts.is_empty() {
-        cuts.push((i32::MIN, 0));
+        cuts.insert(i32::MIN, 0);
     }
-    cuts.sort_unstable();
-    Ok((cameras, cuts))
+    Ok((cameras, cuts.into_iter().collect()))
 }
 
-/// The index of the camera that a cut names. `[camera]` is named `camera`. A camera in an actor's model has its own
-/// name, and is added to `cameras` when it is first used.
-fn camera_for_cut(
+fn turntable_elevation(spec: &SceneSpec) -> Option<Keyed<f32>> {
+    spec.turntable.as_ref()?.elevation.map(Keyed::Constant)
+}
+
+/// The camera in an actor's model that a cut names, since none of the scene's own `cameras` has that name.
+fn camera_in_model(
     name: &str,
     place: Place,
-    cameras: &mut Vec<Camera>,
+    cameras: &[Camera],
     actors: &[Actor],
     context: &mut Context,
-) -> Result<usize> {
-    if let Some(index) = cameras.iter().rposition(|camera| camera.name == name) {
-        return Ok(index);
-    }
+) -> Result<Camera> {
     if !file_camera::exists(name, actors) {
         let known = cameras.iter().map(|camera| &camera.name).chain(file_camera::names(actors));
         return Err(place.locate(Error::unknown("camera", name, known)));
     }
     let spec = CameraSpec { from: Some(name.to_owned()), ..CameraSpec::default() };
-    cameras.push(check(name, &spec, place, actors, context)?);
-    Ok(cameras.len() - 1)
+    check(name, &spec, place, actors, context)
+}
+
+/// The camera of a turntable's pass that has a focus. It has the angles and the lens of `[camera]`.
+pub fn close_up(
+    focus: &str,
+    scene: &SceneSpec,
+    place: Place,
+    actors: &[Actor],
+    context: &mut Context,
+) -> Result<Camera> {
+    let CameraSpec { azimuth, elevation, focal_length, film_back, fit, orthographic, .. } =
+        scene.camera.clone().unwrap_or_default();
+    let spec = CameraSpec { azimuth, elevation, focal_length, film_back, fit, orthographic, ..CameraSpec::default() };
+    let tracking = Some(find_focus(focus, actors, &place)?);
+    let camera = check(focus, &spec, place, actors, context)?;
+    let elevation = camera.elevation.clone().or(turntable_elevation(scene));
+    Ok(Camera { tracking, smoothing: FOCUS_SMOOTHING, elevation, ..camera })
+}
+
+/// `head` also finds a head that the rig names in another way, such as `b_Head_05`.
+fn find_focus(text: &str, actors: &[Actor], place: &Place) -> Result<Tracking> {
+    let head_of = |(index, actor): (usize, &Actor)| {
+        let joint = text.strip_prefix(&actor.name).and_then(|rest| rest.strip_prefix('.')).unwrap_or(text);
+        if !joint.eq_ignore_ascii_case("head") {
+            return None;
+        }
+        Some(Anchor { actor: index, node: Some(find_head(&actor.model.skeleton)?) })
+    };
+    let anchor =
+        find_anchor(text, actors, place).or_else(|error| actors.iter().enumerate().find_map(head_of).ok_or(error))?;
+    let joint = anchor.node.ok_or_else(|| place.error(format!("`{text}` names an actor, not one of its joints")))?;
+    Ok(Tracking::Focus(anchor.actor, joint))
 }
 
 fn is_from_file(spec: &CameraSpec) -> bool {
@@ -145,10 +181,7 @@ fn check_tracking(spec: &CameraSpec, place: &Place, actors: &[Actor]) -> Result<
         return Ok(Some(Tracking::Follow(find_anchor(text, actors, &place.key("follow"))?)));
     }
     if let Some(text) = &spec.focus {
-        let place = place.key("focus");
-        let anchor = find_anchor(text, actors, &place)?;
-        let joint = anchor.node.ok_or_else(|| place.error("this names an actor, not one of its joints"))?;
-        return Ok(Some(Tracking::Focus(anchor.actor, joint)));
+        return find_focus(text, actors, &place.key("focus")).map(Some);
     }
     if is_from_file(spec) || spec.position.is_some() || spec.target.is_some() {
         return Ok(None);

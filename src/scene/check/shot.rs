@@ -33,7 +33,7 @@ pub fn check(
     context.rate = rate;
     let mut actors = actor::check_all(spec, root, &mut context)?;
     let order = attach::check_all(spec, &mut actors)?;
-    let (cameras, cuts) = camera::check_all(spec, root, &actors, &mut context)?;
+    let (mut cameras, mut cuts) = camera::check_all(spec, root, &actors, &mut context)?;
     let stage = stage::check(spec, root, &mut context)?;
     let turntable = turntable::check(spec, root, &actors, &cameras, stage.look, &mut context)?;
 
@@ -44,7 +44,10 @@ pub fn check(
     };
     let handles = spec.shot.handles.unwrap_or(0);
     let frames = cut.widened(handles).map_err(|error| root.key("shot").key("handles").locate(error))?;
-    if turntable.is_none() {
+    if let Some(turntable) = &turntable {
+        let close_ups = turntable::add_close_ups(spec, root, &actors, &mut cameras, &mut context)?;
+        cuts = turntable::cut_to_close_ups(turntable, &close_ups, frames, cuts);
+    } else {
         for actor in &actors {
             holds::require_within_shot(actor, frames)?;
             frames::warn_of_clip_outside_shot(actor, cut, rate, context.warnings);

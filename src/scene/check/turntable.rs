@@ -1,12 +1,15 @@
 //! Checks `[turntable]`: the length of a turn, and how the clips loop with it.
 
+use super::camera::{self, Cuts};
 use super::context::Context;
 use super::frames::{KEY_TOLERANCE, default_frames};
 use crate::base::diagnostic::{Result, WarningKind, Warnings};
 use crate::base::time::{FrameRange, Rate};
 use crate::scene::document::Place;
-use crate::scene::plan::{Actor, Camera, Loop, Turntable};
+use crate::scene::plan::{Actor, Camera, Loop, Turntable, camera_at};
 use crate::scene::spec::{Look, SceneSpec, Turn, items};
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 
 /// Frames in one turn: five seconds at 24 fps.
 const DEFAULT_LENGTH: f64 = 120.0;
@@ -34,7 +37,7 @@ pub fn check(
     let mut turntable = Turntable {
         frames: FrameRange { first: 1, last: 1 },
         turn: spec.turn.unwrap_or(Turn::Model),
-        passes: if passes.is_empty() { vec![look] } else { passes.to_vec() },
+        passes: if passes.is_empty() { vec![look] } else { passes.iter().map(|pass| pass.look).collect() },
         pose: if is_animated { None } else { Some(spec.pose.unwrap_or(first_pose)) },
         animation: None,
         has_balls: spec.balls == Some(true),
@@ -56,6 +59,36 @@ pub fn check(
         turntable.animation = Some(Loop { span, start: turntable.frames.first.into(), period });
     }
     Ok(Some(turntable))
+}
+
+/// Adds a camera for each joint that a pass focuses on, and returns the index of each pass's own camera.
+pub fn add_close_ups(
+    scene: &SceneSpec,
+    root: &Place,
+    actors: &[Actor],
+    cameras: &mut Vec<Camera>,
+    context: &mut Context,
+) -> Result<Vec<Option<usize>>> {
+    let mut by_focus = HashMap::new();
+    let passes = scene.turntable.as_ref().map_or(&[][..], |turntable| items(&turntable.passes));
+    for focus in passes.iter().filter_map(|pass| pass.focus.as_deref()) {
+        if let Entry::Vacant(entry) = by_focus.entry(focus) {
+            entry.insert(cameras.len());
+            cameras.push(camera::close_up(focus, scene, root.key("turntable").key("passes"), actors, context)?);
+        }
+    }
+    Ok(passes.iter().map(|pass| Some(by_focus[pass.focus.as_deref()?])).collect())
+}
+
+/// The scene's cuts, with more to and from the passes that have their own camera. `frames` include the handles.
+pub fn cut_to_close_ups(turntable: &Turntable, close_ups: &[Option<usize>], frames: FrameRange, cuts: Cuts) -> Cuts {
+    if close_ups.iter().all(Option::is_none) {
+        return cuts;
+    }
+    let camera_on = |frame: f64| close_ups[turntable.moment(frame).pass].unwrap_or_else(|| camera_at(&cuts, frame));
+    let mut cuts: Cuts = frames.iter().map(|frame| (frame, camera_on(frame.into()))).collect();
+    cuts.dedup_by_key(|(_, camera)| *camera);
+    cuts
 }
 
 /// The frames on which the clips start and end, or else the scene's keys. They are not rounded, because a loop must

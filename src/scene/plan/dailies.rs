@@ -109,6 +109,13 @@ pub struct BurnIn {
     pub identity: String,
 }
 
+impl BurnIn {
+    /// Pixels at 1080p. Text of this size can still be read in a half-size player.
+    pub const DEFAULT_TEXT_SIZE: f32 = 26.0;
+    /// A row of text is this many text sizes high.
+    pub const LINE_HEIGHT: f32 = 1.5;
+}
+
 impl PartialEq for BurnIn {
     fn eq(&self, other: &Self) -> bool {
         self.identity == other.identity && self.files.iter().map(Asset::path).eq(other.files.iter().map(Asset::path))

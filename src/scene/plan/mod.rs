@@ -8,6 +8,7 @@ mod attachment;
 mod camera;
 mod color;
 mod dailies;
+mod framed_area;
 mod layout;
 mod posing;
 mod shot;

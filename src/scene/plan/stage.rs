@@ -1,11 +1,12 @@
 //! The checked stage, lights and turntable.
 
 use crate::base::color::Color;
+use crate::base::math::turn_about;
 use crate::base::time::FrameRange;
 use crate::character::anim::Keyed;
 use crate::render::draw::Environment;
 use crate::scene::spec::{LightKind, Look, Turn};
-use glam::Vec3;
+use glam::{Affine3A, Quat, Vec3};
 use std::sync::Arc;
 
 #[derive(Clone, Debug)]
@@ -16,7 +17,7 @@ pub struct Stage {
     /// If `None`, the floor is at 0, or under the actors if they are all below 0.
     pub floor_height: Option<f32>,
     /// The rotation from a level floor to the sloped one.
-    pub floor_tilt: glam::Quat,
+    pub floor_tilt: Quat,
     pub has_grid: bool,
     pub background: Color,
     /// The background of the "silhouette" look.
@@ -66,6 +67,8 @@ pub struct Turntable {
 
 /// A turntable's look at one time, and the angles of the model and the lights in radians.
 pub struct TurnMoment {
+    /// The index of the pass.
+    pub pass: usize,
     pub look: Look,
     pub model: f32,
     pub lights: f32,
@@ -88,7 +91,13 @@ impl Turntable {
         let angle = (turned.fract() * std::f64::consts::TAU) as f32;
         let lights_turn = self.turn == Turn::Lights || self.turn == Turn::Both && index % 2 == 1;
         let (model, lights) = if lights_turn { (0.0, angle) } else { (angle, 0.0) };
-        TurnMoment { look: self.passes[index * self.passes.len() / self.turns()], model, lights }
+        let pass = index * self.passes.len() / self.turns();
+        TurnMoment { pass, look: self.passes[pass], model, lights }
+    }
+
+    /// The model's rotation about the vertical line through `center`.
+    pub fn rotation(&self, center: Vec3, frame: f64) -> Affine3A {
+        turn_about(center, Quat::from_rotation_y(self.moment(frame).model))
     }
 }
 

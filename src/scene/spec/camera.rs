@@ -33,7 +33,7 @@ table! {
         pub follow: Option<String>,
         /// "actor" or "actor.joint": the camera turns to look at that point.
         pub aim: Option<String>,
-        /// "actor.joint": the camera follows this joint in a close-up.
+        /// "actor.joint": the camera follows a close-up of the mesh that this joint and its children move.
         #[schemars(extend("x-rivals" = ["follow", "from", "file"]))]
         pub focus: Option<String>,
         /// Seconds over which a followed point is smoothed. Default: 0.25, or 0.05 for `focus`.

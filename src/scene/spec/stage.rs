@@ -1,8 +1,8 @@
-//! The floor, the background, lights and turntables.
+//! The floor, the background and lights.
 
 use super::declare::table;
 use super::path::ScenePath;
-use super::values::{List, Written};
+use super::values::Written;
 use crate::base::choice::choice;
 use crate::base::color::Color;
 use crate::character::anim::Keyed;
@@ -59,29 +59,6 @@ table! {
         /// Whether it is the one light that casts shadows. Default: the first light is.
         pub shadow: Option<bool>,
     }
-
-    /// Turns all actors, or the lights, with no frame repeated.
-    pub struct TurntableSpec {
-        /// Frames in one turn. Default: an even share of `shot.frames`, else about 120.
-        pub length: Option<u32>,
-        /// Default: "model".
-        pub turn: Option<Turn>,
-        /// A look for each turn, one after another. Default: `stage.look`.
-        pub passes: Option<List<Look>>,
-        /// The camera's degrees above the horizon, unless it has its own.
-        pub elevation: Option<f32>,
-        /// The frame whose pose is held. Default: the first of a chosen clip, else the rest pose.
-        pub pose: Option<i32>,
-        /// Loops the clips in place, a whole number of times in each turn.
-        #[schemars(extend("x-rivals" = ["pose"]))]
-        pub animate: Option<bool>,
-        /// A grey and a chrome ball under the same light.
-        pub balls: Option<bool>,
-        /// A height ruler.
-        pub ruler: Option<bool>,
-        /// The numbers of triangles and joints.
-        pub counts: Option<bool>,
-    }
 }
 
 choice! {
@@ -105,12 +82,5 @@ choice! {
         Sun,
         Point,
         Spot,
-    }
-
-    pub enum Turn {
-        Model,
-        Lights,
-        /// A turn of the model, then one of the lights.
-        Both,
     }
 }

@@ -21,6 +21,9 @@ pub struct Refinement {
     /// These are all quads.
     pub polygons: Arc<Polygons>,
     pub stencils: Stencils,
+    levels: u32,
+    /// For each refined point, whether it lies on an edge of the cage.
+    is_on_cage_edge: Vec<bool>,
 }
 
 /// The number of quads that a cage has after one or more levels.
@@ -72,7 +75,8 @@ impl Refinement {
             ..Polygons::default()
         };
         polygons.compute_normals_around(&hard_edges(&refiner));
-        Ok(Self { cage: source.clone(), polygons: Arc::new(polygons), stencils })
+        let is_on_cage_edge = points_on_cage_edges(&refiner);
+        Ok(Self { cage: source.clone(), polygons: Arc::new(polygons), stencils, levels, is_on_cage_edge })
     }
 
     /// Whether this also refines `other`, which may differ from the cage only in where its points are.
@@ -93,6 +97,11 @@ impl Refinement {
     pub fn mesh(&self, cage_mesh: &Mesh, source: &MeshSource) -> Mesh {
         let face_set = FaceSet { name: source.face_set_name.clone(), material: cage_mesh.material.clone() };
         let mut mesh = triangulate_set(&self.polygons, source.face_set, &face_set);
+        mesh.subdivision_levels = self.levels;
+        for (bits, triangle) in mesh.diagonals.iter_mut().zip(mesh.indices.as_chunks::<3>().0) {
+            let [a, b, c] = triangle.map(|vertex| self.is_on_cage_edge[mesh.points[vertex as usize] as usize]);
+            *bits |= u8::from(!(b && c)) | u8::from(!(c && a)) << 1 | u8::from(!(a && b)) << 2;
+        }
         // A face set's material may have no use for these.
         if cage_mesh.colors.is_empty() {
             mesh.colors = Vec::new();
@@ -108,6 +117,25 @@ impl Refinement {
 fn base_face(refiner: &TopologyRefiner, face: usize) -> usize {
     let levels = (1..=refiner.max_level()).rev();
     levels.fold(face, |face, level| refiner.refinement(level).child_face_parent_face(face) as usize)
+}
+
+/// For each point of the last level, whether it lies on an edge of the base level. An edge between two of them does too.
+fn points_on_cage_edges(refiner: &TopologyRefiner) -> Vec<bool> {
+    let mut coarse = vec![true; refiner.level(0).num_vertices()];
+    for level in 1..=refiner.max_level() {
+        let parent = refiner.level(level - 1);
+        let refinement = refiner.refinement(level);
+        let mut fine = vec![false; refiner.level(level).num_vertices()];
+        for (vertex, &is_on_edge) in coarse.iter().enumerate() {
+            fine[refinement.vertex_child_vertex(vertex) as usize] = is_on_edge;
+        }
+        for edge in 0..parent.num_edges() {
+            fine[refinement.edge_child_vertex(edge) as usize] =
+                parent.edge_vertices(edge).iter().all(|&end| coarse[end as usize]);
+        }
+        coarse = fine;
+    }
+    coarse
 }
 
 fn hard_edges(refiner: &TopologyRefiner) -> HashSet<[u32; 2]> {
