@@ -3,7 +3,7 @@
 use crate::base::math::Aabb;
 use crate::eval::Shot;
 use crate::render::draw::{Legend, Rect};
-use glam::{IVec2, UVec2, Vec2};
+use glam::{IVec2, UVec2, Vec2, Vec3};
 
 /// The actors are looked for on this many frames of the shot.
 const SAMPLED_FRAMES: usize = 12;
@@ -40,9 +40,13 @@ impl<'a> ActorBoxes<'a> {
 
 fn boxes(shot: &Shot, frame: i32, size: Vec2) -> impl Iterator<Item = Rect> {
     let view = shot.cameras.displayed_view(&shot.plan, frame);
+    // In a close-up, the box round the whole body would cover the picture.
+    let is_close_up = shot.cameras.focus_point(&shot.plan, frame).is_some();
+    let counts =
+        move |point: Vec3| view.is_ahead(point) && !(is_close_up && view.project(point).abs().max_element() > 1.0);
     shot.performers().take(MAX_ACTORS).filter_map(move |baked| {
         let outline = baked.motion.outline(&baked.displayed(shot, frame));
-        let ahead = outline.into_iter().filter(|&point| view.is_ahead(point));
+        let ahead = outline.into_iter().filter(|&point| counts(point));
         let bounds = Aabb::of(ahead.map(|point| view.pixel(point, size).clamp(Vec2::ZERO, size).extend(0.0)));
         (!bounds.is_empty()).then(|| Rect::between(bounds.min.truncate(), bounds.max.truncate()))
     })

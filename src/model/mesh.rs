@@ -19,11 +19,12 @@ pub struct Mesh {
     pub uvs: Vec<Vec2>,
     /// The UV set of maps that do not share the base colour's. The list is empty, or has one for each vertex.
     pub second_uvs: Vec<Vec2>,
-    /// For each triangle, bit n is set if the edge opposite corner n was added by triangulating or subdividing a polygon.
-    /// The list is empty if the file has only triangles.
+    /// For each triangle, bit n is set if the edge opposite corner n was added by triangulating a polygon. The list is
+    /// empty if the file has only triangles.
     pub diagonals: Vec<u8>,
-    /// How many times the file's polygons were subdivided to make this mesh.
-    pub subdivision_levels: u32,
+    /// For each vertex of a subdivided mesh, how far it is from the cage's nearest edge: 0 on an edge, and 0.5 in the
+    /// middle of a face. The list is empty for any other mesh.
+    pub cage_distances: Vec<f32>,
     /// For each vertex, its control point's number in the file. The list is empty in formats that store split vertices.
     pub points: Vec<u32>,
     /// Linear vertex colours with alpha. The list is empty, or has one for each vertex.

@@ -167,7 +167,8 @@ impl Pairs<'_> {
     fn join_by_shape(&mut self, max_cost: f32) -> Vec<usize> {
         // The bits of a number that is not negative are in the order of its value.
         let seed = |corner: usize| Some((self.cost(corner, MAX_SEED_COST)?.to_bits(), corner));
-        let mut seeds: Vec<_> = self.corners().filter(|&corner| Some(corner) < self.twins[corner]).filter_map(seed).collect();
+        let mut seeds: Vec<_> =
+            self.corners().filter(|&corner| Some(corner) < self.twins[corner]).filter_map(seed).collect();
         seeds.sort_unstable();
         let mut joined = Vec::new();
         for seed in seeds {

@@ -64,7 +64,7 @@ const GOLDENS: &[Golden] = &[
     ("look_clay", "turntable", 110, &[]),
     ("look_wire", "turntable", 197, &["actor.hero.model=builtin:car", "actor.ball.position=1.4,0.22,0"]),
     ("head_turntable", "turntable", 101, &["turntable.passes=clay,wire:head"]),
-    ("wire_cage", "published", 1020, &["stage.look=wire"]),
+    ("cage", "cage", 1, &[]),
     ("look_shaded", "turntable", 110, &["turntable.passes=shaded", "turntable.turn=both"]),
     ("look_silhouette", "turntable", 1, &["turntable.passes=silhouette"]),
     ("look_normals", "turntable", 1, &["turntable.passes=normals"]),

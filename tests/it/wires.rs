@@ -52,7 +52,8 @@ fn quads_are_found_in_the_exporters_order_and_in_any_other() {
     assert!(differing(&of_gltf(&points, &ordered), &wanted) < 20);
 
     let mut random = seeded(1);
-    let halves = |[a, b, c, d]: [usize; 4]| if random() > 0.0 { [[a, b, c], [d, a, c]] } else { [[b, c, d], [a, b, d]] };
+    let halves =
+        |[a, b, c, d]: [usize; 4]| if random() > 0.0 { [[a, b, c], [d, a, c]] } else { [[b, c, d], [a, b, d]] };
     let mut shuffled = Vec::from_iter(quads().flat_map(halves));
     shuffled.sort_by_cached_key(|_| random().to_bits());
     assert!(differing(&of_gltf(&points, &shuffled), &wanted) < 20);
@@ -71,7 +72,7 @@ fn a_subdivided_mesh_shows_its_cage_as_strongly_as_before() {
     let points = grid(0.0, 0.0, 1.0);
     let quads = Vec::from_iter(quads());
     let cage = of_obj(&points, &quads, &[]);
-    for levels in ["actor.main.subdivide=1", "actor.main.subdivide=3"] {
+    for levels in ["actor.main.subdivide=1", "actor.main.subdivide=3", "actor.main.subdivide=4"] {
         assert!(differing(&of_obj(&points, &quads, &[levels]), &cage) < 20, "{levels}");
     }
 }

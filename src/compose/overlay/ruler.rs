@@ -91,11 +91,12 @@ impl Ruler {
         if shows_top {
             lines.extend(tick(high, TOP_TICK));
         }
-        canvas.segments(Pen::new(TEXT, 2.0), lines);
+        canvas.segments(Pen::new(TEXT, 2.0).when_hidden(1.0), lines);
 
         let (unit, per_metre) = ruler_unit(step);
         let top = self.pixel(canvas, high, LABEL_OFFSET).filter(|_| shows_top).map(Vec3::truncate);
-        let mut labels = Vec::from_iter(top.map(|at| (format!("{} {unit}", figure(high * per_metre)), at, TOP_TEXT_SIZE)));
+        let mut labels =
+            Vec::from_iter(top.map(|at| (format!("{} {unit}", figure(high * per_metre)), at, TOP_TEXT_SIZE)));
         for level in ticks.rev().filter(|index| index % TICKS_PER_STEP == 0).map(|index| index as f32 * minor_step) {
             let Some(at) = self.pixel(canvas, level, LABEL_OFFSET).map(Vec3::truncate) else { continue };
             if top.is_some_and(|top| top.distance(at) < MIN_LABEL_GAP * canvas.scale) {

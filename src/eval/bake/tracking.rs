@@ -25,7 +25,8 @@ impl Path {
     /// A frame that was not tracked gets the value of an earlier one, or else the first.
     pub fn at(&self, frame: f64) -> Option<Vec3> {
         let frame = frame.round() as i32;
-        let (frames, values) = self.0.get(self.0.partition_point(|(frames, _)| frames.first <= frame).saturating_sub(1))?;
+        let (frames, values) =
+            self.0.get(self.0.partition_point(|(frames, _)| frames.first <= frame).saturating_sub(1))?;
         Some(values[frames.index(frame)])
     }
 }

@@ -128,7 +128,7 @@ fn read_primitive(
         uvs: attributes.uvs(first_set)?,
         second_uvs: second_set.map_or(Ok(Vec::new()), |set| attributes.uvs(set))?,
         diagonals: Vec::new(),
-        subdivision_levels: 0,
+        cage_distances: Vec::new(),
         source: None,
         points: Vec::new(),
         colors,

@@ -21,9 +21,8 @@ pub struct Refinement {
     /// These are all quads.
     pub polygons: Arc<Polygons>,
     pub stencils: Stencils,
-    levels: u32,
-    /// For each refined point, whether it lies on an edge of the cage.
-    is_on_cage_edge: Vec<bool>,
+    /// For each refined point, its value in `Mesh::cage_distances`.
+    cage_distances: Vec<f32>,
 }
 
 /// The number of quads that a cage has after one or more levels.
@@ -75,8 +74,12 @@ impl Refinement {
             ..Polygons::default()
         };
         polygons.compute_normals_around(&hard_edges(&refiner));
-        let is_on_cage_edge = points_on_cage_edges(&refiner);
-        Ok(Self { cage: source.clone(), polygons: Arc::new(polygons), stencils, levels, is_on_cage_edge })
+        Ok(Self {
+            cage: source.clone(),
+            polygons: Arc::new(polygons),
+            stencils,
+            cage_distances: cage_distances(&refiner),
+        })
     }
 
     /// Whether this also refines `other`, which may differ from the cage only in where its points are.
@@ -97,11 +100,7 @@ impl Refinement {
     pub fn mesh(&self, cage_mesh: &Mesh, source: &MeshSource) -> Mesh {
         let face_set = FaceSet { name: source.face_set_name.clone(), material: cage_mesh.material.clone() };
         let mut mesh = triangulate_set(&self.polygons, source.face_set, &face_set);
-        mesh.subdivision_levels = self.levels;
-        for (bits, triangle) in mesh.diagonals.iter_mut().zip(mesh.indices.as_chunks::<3>().0) {
-            let [a, b, c] = triangle.map(|vertex| self.is_on_cage_edge[mesh.points[vertex as usize] as usize]);
-            *bits |= u8::from(!(b && c)) | u8::from(!(c && a)) << 1 | u8::from(!(a && b)) << 2;
-        }
+        mesh.cage_distances = mesh.points.iter().map(|&point| self.cage_distances[point as usize]).collect();
         // A face set's material may have no use for these.
         if cage_mesh.colors.is_empty() {
             mesh.colors = Vec::new();
@@ -119,19 +118,25 @@ fn base_face(refiner: &TopologyRefiner, face: usize) -> usize {
     levels.fold(face, |face, level| refiner.refinement(level).child_face_parent_face(face) as usize)
 }
 
-/// For each point of the last level, whether it lies on an edge of the base level. An edge between two of them does too.
-fn points_on_cage_edges(refiner: &TopologyRefiner) -> Vec<bool> {
-    let mut coarse = vec![true; refiner.level(0).num_vertices()];
+/// For each point of the last level, how far it is from the nearest edge of the base level, in that level's faces.
+fn cage_distances(refiner: &TopologyRefiner) -> Vec<f32> {
+    let mut coarse = vec![0.0; refiner.level(0).num_vertices()];
+    let mut step = 1.0;
     for level in 1..=refiner.max_level() {
         let parent = refiner.level(level - 1);
         let refinement = refiner.refinement(level);
-        let mut fine = vec![false; refiner.level(level).num_vertices()];
-        for (vertex, &is_on_edge) in coarse.iter().enumerate() {
-            fine[refinement.vertex_child_vertex(vertex) as usize] = is_on_edge;
+        step /= 2.0;
+        let mut fine = vec![0.0; refiner.level(level).num_vertices()];
+        for (vertex, &distance) in coarse.iter().enumerate() {
+            fine[refinement.vertex_child_vertex(vertex) as usize] = distance;
         }
         for edge in 0..parent.num_edges() {
-            fine[refinement.edge_child_vertex(edge) as usize] =
-                parent.edge_vertices(edge).iter().all(|&end| coarse[end as usize]);
+            let [from, to] = parent.edge_vertices(edge).map(|end| coarse[end as usize]);
+            fine[refinement.edge_child_vertex(edge) as usize] = f32::midpoint(from, to);
+        }
+        for face in 0..parent.num_faces() {
+            let nearest = parent.face_vertices(face).iter().map(|&corner| coarse[corner as usize]).fold(1.0, f32::min);
+            fine[refinement.face_child_vertex(face) as usize] = nearest + step;
         }
         coarse = fine;
     }
