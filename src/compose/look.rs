@@ -19,7 +19,7 @@ const CELLS_PER_TINT: u32 = 4;
 static UV_GRID: LazyLock<Arc<Material>> = LazyLock::new(|| {
     let pixels = (0..GRID_TEXELS * GRID_TEXELS).map(|at| uv_grid_color([at % GRID_TEXELS, at / GRID_TEXELS]).0);
     let picture = Picture { width: GRID_TEXELS, height: GRID_TEXELS, pixels: pixels.collect() };
-    let base_texture = Some(Texture::repeating(Arc::new(picture)));
+    let base_texture = Some(Texture::repeating(picture));
     Arc::new(Material { base_texture, double_sided: true, ..Material::plain(Vec4::ONE) })
 });
 

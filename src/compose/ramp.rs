@@ -44,7 +44,7 @@ impl ColorRamp {
 
     fn build_material(self) -> Arc<Material> {
         let pixels = (0..TEXELS).map(|texel| self.color(texel as f32 / (TEXELS - 1) as f32).0).collect();
-        let picture = Arc::new(Picture { width: TEXELS, height: 1, pixels });
+        let picture = Picture { width: TEXELS, height: 1, pixels };
         let texture = Texture { wrap: [Wrap::Clamp; 2], nearest: true, ..Texture::repeating(picture) };
         Arc::new(Material { base_texture: Some(texture), double_sided: true, ..Material::plain(Vec4::ONE) })
     }

@@ -49,7 +49,7 @@ pub fn reference_balls(shot: &Shot, main: &DrawList) -> DrawList {
         },
         background: Color::TRANSPARENT,
         floor: None,
-        lighting: Lighting { casts_shadows: false, has_occlusion: false, ..main.lighting.clone() },
+        lighting: Lighting { casts_shadows: false, occlusion: None, ..main.lighting.clone() },
         quality: main.quality,
         meshes: BALLS.iter().zip([-HALF_CELL, HALF_CELL]).map(ball).collect(),
         shapes: Vec::new(),

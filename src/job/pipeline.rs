@@ -18,8 +18,6 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 
-/// With two frames on the device, it draws one while the other is read back.
-const FRAMES_IN_FLIGHT: usize = 2;
 /// More threads than this that compress stills would only wait for the disk.
 const MAX_STILL_THREADS: usize = 8;
 /// One waiting frame is enough to keep the next thread busy.
@@ -115,7 +113,7 @@ impl FramePipeline<'_> {
     ) -> Result<()> {
         let mut in_flight = VecDeque::new();
         for still_queue in still_queues.iter().cycle() {
-            for composed in composed_frames.iter().take(FRAMES_IN_FLIGHT - in_flight.len()) {
+            for composed in composed_frames.iter().take(renderer.frames_in_flight() - in_flight.len()) {
                 in_flight.push_back(self.submit(renderer, composed?, !sink_queues.is_empty())?);
             }
             let Some(oldest) = in_flight.pop_front() else { break };

@@ -1,15 +1,13 @@
 //! Materials and textures, after glTF's metallic-roughness model.
 
-use crate::base::diagnostic::Warning;
-use crate::model::picture::Picture;
+use super::deferred::Deferred;
 use glam::{Affine2, Vec3, Vec4};
-use std::hash::{Hash, Hasher};
-use std::sync::{Arc, LazyLock};
 
 #[derive(Clone, Debug)]
 pub struct Material {
     /// A linear colour with alpha, which multiplies the texture and the vertex colours.
     pub base_color: Vec4,
+    /// Its picture has passed `Deferred::size`.
     pub base_texture: Option<Texture>,
     pub alpha: Alpha,
     pub double_sided: bool,
@@ -27,7 +25,7 @@ pub struct Physical {
     pub normal_scale: f32,
     pub occlusion_strength: f32,
     /// The maps in this order: metallic-roughness (metallic in blue, roughness in green), normal, occlusion, emissive.
-    pub maps: [Option<Texture<Deferred>>; 4],
+    pub maps: [Option<Texture>; 4],
 }
 
 impl Physical {
@@ -45,37 +43,6 @@ impl Default for Physical {
             occlusion_strength: 1.0,
             maps: Default::default(),
         }
-    }
-}
-
-type Decode = Box<dyn FnOnce() -> Result<Arc<Picture>, Warning> + Send>;
-
-/// A picture that is decoded on first use, since most looks never read it.
-#[derive(Clone, Debug)]
-pub struct Deferred(Arc<LazyLock<Result<Arc<Picture>, Warning>, Decode>>);
-
-impl Deferred {
-    pub fn new(decode: impl FnOnce() -> Result<Picture, Warning> + Send + 'static) -> Self {
-        Self(Arc::new(LazyLock::new(Box::new(|| decode().map(Arc::new)))))
-    }
-
-    pub fn get(&self) -> Result<&Arc<Picture>, &Warning> {
-        self.0.as_ref().as_ref()
-    }
-}
-
-/// Clones of one picture are equal. Nothing is decoded to compare them.
-impl PartialEq for Deferred {
-    fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0)
-    }
-}
-
-impl Eq for Deferred {}
-
-impl Hash for Deferred {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        Arc::as_ptr(&self.0).hash(state);
     }
 }
 
@@ -109,8 +76,8 @@ pub enum Alpha {
 
 /// A picture, and how it is mapped onto a mesh.
 #[derive(Clone, Debug)]
-pub struct Texture<P = Arc<Picture>> {
-    pub picture: P,
+pub struct Texture {
+    pub picture: Deferred,
     pub wrap: [Wrap; 2],
     /// Whether to magnify without smoothing, as pixel art and palettes need.
     pub nearest: bool,
@@ -119,10 +86,10 @@ pub struct Texture<P = Arc<Picture>> {
     pub is_on_second_uvs: bool,
 }
 
-impl<P> Texture<P> {
-    pub fn repeating(picture: P) -> Self {
+impl Texture {
+    pub fn repeating(picture: impl Into<Deferred>) -> Self {
         Self {
-            picture,
+            picture: picture.into(),
             wrap: [Wrap::Repeat; 2],
             nearest: false,
             texture_from_uv: Affine2::IDENTITY,
@@ -131,18 +98,9 @@ impl<P> Texture<P> {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Wrap {
     Repeat,
     Clamp,
     Mirror,
-}
-
-impl Texture<Deferred> {
-    /// Decodes the picture, or returns the warning that says why it is left out.
-    pub fn decoded(&self) -> Result<Texture, Warning> {
-        let Self { wrap, nearest, texture_from_uv, is_on_second_uvs, .. } = *self;
-        let picture = self.picture.get().map_err(Warning::clone)?.clone();
-        Ok(Texture { picture, wrap, nearest, texture_from_uv, is_on_second_uvs })
-    }
 }

@@ -7,6 +7,7 @@ mod cache;
 mod cache_tracking;
 mod camera;
 mod clip;
+mod deferred;
 mod material;
 mod mesh;
 mod patches;
@@ -25,7 +26,8 @@ mod wireframe;
 pub use cache::{Cache, CacheReader, Variation, locate_sample};
 pub use camera::{CameraView, FilmFit, Lens, LensAnimation, ModelCamera, Projection};
 pub use clip::{Channel, Clip, Curve, Interpolation, Track};
-pub use material::{Alpha, Deferred, Material, Physical, Texture, Wrap};
+pub use deferred::{Deferred, WeakDeferred};
+pub use material::{Alpha, Material, Physical, Texture, Wrap};
 pub use mesh::{Mesh, MeshFaces, MeshSource, MorphDelta, MorphTarget, Ramp, Topology, Vertices};
 pub use polygons::{
     BoundaryRule, FaceCorner, FaceKind, Polygons, Primvar, Scope, Smoothing, SubdivisionTags, UvRule, crease_edges,

@@ -5,6 +5,7 @@
 //!
 //! - [`draw`] is the input: plain data that describes a picture.
 //! - `layout` works out on the CPU where the meshes and their shadows fall.
+//! - `cull` finds the triangles that can show, which are all that a software rasteriser gets.
 //! - `resources` keeps meshes, materials and textures on the device.
 //! - `passes` has one Rust file and one WGSL file for each pass. `wgsl/` holds the shader code that several files share.
 //! - `panel` records the passes in order, and `renderer` puts the panels together. [`text`] then draws the labels,
@@ -13,6 +14,7 @@
 //!   overlays apart.
 //! - `device` wraps wgpu's adapters, pipelines, render targets and readback.
 
+mod cull;
 mod device;
 mod display;
 pub mod draw;

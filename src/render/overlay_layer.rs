@@ -39,7 +39,7 @@ impl OverlayLayer {
         }
         let format = TargetFormat { layer: Layer::Overlay, is_float: false, ..light.layout.format };
         let layout = PanelLayout { format, ..light.layout.clone() };
-        let context = &PassContext::new(gpu, list, &layout);
+        let context = &PassContext::new(gpu, list, &layout, light.tile_runs);
         let overlay_meshes = has_overlay_meshes.then(|| self.shading.record(context, encoder, draws, inputs));
 
         let usage = TextureUsages::COPY_SRC | TextureUsages::TEXTURE_BINDING;

@@ -1,21 +1,24 @@
 //! Draws one draw list: records its passes in order, submits them and reads the pixels back.
 
+use super::cull::{Culler, PanelSelection};
 use super::device::{Gpu, Layer, MappedTargets, Readback, ReadbackPool, RenderPixel, Submission, TargetCache};
 use super::draw::DrawList;
 use super::layout::PanelLayout;
 use super::overlay_layer::OverlayLayer;
 use super::pass_context::PassContext;
 use super::passes::{
-    DepthPrepass, DistancePass, DownsamplePass, FloorPass, FloorShadowPass, OverlayPass, ResolvePass, ShadingInputs,
-    ShadingPass, ShadowMapPass, ShadowMaskPass,
+    DistancePass, DownsamplePass, FloorPass, FloorShadowPass, OcclusionPass, OverlayPass, Prepass, ResolvePass,
+    ShadingInputs, ShadingPass, ShadowMapPass, ShadowMaskPass,
 };
-use super::resources::{DrawCall, MeshCache};
+use super::resources::{MeshCache, PanelDraws};
 use crate::base::diagnostic::{Error, Result};
 use crate::model::picture::Raster;
 use wgpu::TextureUsages;
 
 /// Everything that is kept on the device from one panel to the next.
 pub struct PanelRenderer {
+    /// This is `None` on a GPU, which draws a hidden triangle faster than the CPU finds it.
+    culler: Option<Culler>,
     meshes: MeshCache,
     passes: Passes,
     pictures: TargetCache,
@@ -28,7 +31,8 @@ pub struct PanelRenderer {
 struct Passes {
     shadow_map: ShadowMapPass,
     shadow_mask: ShadowMaskPass,
-    depth_prepass: DepthPrepass,
+    prepass: Prepass,
+    occlusion: OcclusionPass,
     shading: ShadingPass,
     floor: FloorPass,
     floor_shadow: FloorShadowPass,
@@ -50,7 +54,9 @@ pub struct PanelInFlight {
 
 impl PanelRenderer {
     pub fn new(gpu: &Gpu) -> Self {
+        let is_culling_off = std::env::var_os("SWEATBOX_CULL").is_some_and(|value| value == "0");
         Self {
+            culler: (gpu.is_lavapipe && !is_culling_off).then(Culler::default),
             meshes: MeshCache::new(gpu),
             passes: Passes::default(),
             pictures: TargetCache::default(),
@@ -61,13 +67,18 @@ impl PanelRenderer {
 
     /// Starts drawing, and returns without waiting for the device.
     pub fn submit(&mut self, gpu: &Gpu, list: &DrawList, layout: &PanelLayout) -> Result<PanelInFlight> {
-        let max_side = gpu.device.limits().max_texture_dimension_2d;
+        let max_side = gpu.max_texture_side;
         if layout.size.iter().any(|&side| side > max_side) {
             return Err(Error::machine(format!("{} draws pictures of at most {max_side} pixels a side", gpu.name)));
         }
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
-        let draws = self.meshes.draw_calls(gpu, list, layout);
-        let (readback, overlay) = self.record(&PassContext::new(gpu, list, layout), &mut encoder, &draws);
+        let selection = match &mut self.culler {
+            Some(culler) => PanelSelection::culled(culler, list, layout),
+            None => PanelSelection::everything(layout),
+        };
+        let draws = self.meshes.draw_calls(gpu, list, layout, &selection)?;
+        let context = PassContext::new(gpu, list, layout, &selection.tile_runs);
+        let (readback, overlay) = self.record(&context, &mut encoder, &draws);
         let submission = gpu.submit(encoder)?;
         Ok(PanelInFlight { readback, overlay, submission, has_alpha: !list.background.is_opaque() })
     }
@@ -106,7 +117,7 @@ impl PanelRenderer {
         &mut self,
         context: &PassContext,
         encoder: &mut wgpu::CommandEncoder,
-        draws: &[DrawCall],
+        draws: &PanelDraws,
     ) -> (Readback, Option<Readback>) {
         let PassContext { gpu, list, layout, .. } = *context;
         let picture_usage = TextureUsages::COPY_SRC | TextureUsages::COPY_DST;
@@ -120,16 +131,17 @@ impl PanelRenderer {
         };
 
         let passes = &mut self.passes;
-        let shadow_map = passes.shadow_map.record(context, encoder, draws);
-        let shadow_mask = passes.shadow_mask.record(context, encoder, &shadow_map);
-        let prepass_depth = passes.depth_prepass.record(context, encoder, draws);
+        let shadow_map = passes.shadow_map.record(context, encoder, &draws.shadows);
+        let shadow_masks = passes.shadow_mask.record(context, encoder, &shadow_map);
+        let prepass = passes.prepass.record(context, encoder, &draws.prepass);
+        let occlusion = passes.occlusion.record(context, encoder, prepass.as_ref());
         let environment = self.meshes.materials.textures.environment(gpu, layout.environment.as_ref());
-        let inputs = ShadingInputs { shadow_map, prepass_depth, environment };
-        let mesh_targets = passes.shading.record(context, encoder, draws, &inputs);
+        let inputs = ShadingInputs { shadow_map, occlusion, environment };
+        let mesh_targets = passes.shading.record(context, encoder, &draws.camera, &inputs);
 
         // These four draw over one another, so they share one of wgpu's render passes.
         let mut pass = passes.floor.begin(context, encoder, &target);
-        if let Some(shadow_mask) = &shadow_mask {
+        for shadow_mask in &shadow_masks {
             passes.floor_shadow.record(context, &mut pass, shadow_mask);
         }
         passes.resolve.record(context, &mut pass, &mesh_targets);
@@ -142,7 +154,7 @@ impl PanelRenderer {
             passes.downsample.record(context, encoder, &target, &picture);
         }
         let distances = passes.distance.record(context, encoder, &mesh_targets);
-        let overlay = passes.overlay_layer.record(context, encoder, draws, &inputs, &mesh_targets);
+        let overlay = passes.overlay_layer.record(context, encoder, &draws.camera, &inputs, &mesh_targets);
         let overlay = overlay.map(|overlay| self.readbacks.start(gpu, encoder, &overlay, None));
         (self.readbacks.start(gpu, encoder, &picture, distances.as_ref()), overlay)
     }

@@ -1,9 +1,8 @@
 //! What every pass is given, and the steps of recording that several passes share.
 
-use super::device::{FRAME_BINDINGS, Gpu, PipelineCache, PipelineKey};
+use super::device::Gpu;
 use super::draw::DrawList;
 use super::layout::PanelLayout;
-use super::resources::{AlphaMode, DrawCall, MeshStyle, split_into_batches};
 use glam::Vec4;
 use wgpu::{CommandEncoder, LoadOp, RenderPass, TextureView};
 
@@ -17,14 +16,15 @@ pub struct PassContext<'a> {
     pub gpu: &'a Gpu,
     pub list: &'a DrawList,
     pub layout: &'a PanelLayout,
+    /// The left, top, width and height of rectangles in the picture that together hold all the meshes' pixels.
+    pub tile_runs: &'a [Vec4],
     /// This binds the frame's uniforms, as group 0 of every pass.
     frame: wgpu::BindGroup,
 }
 
 impl<'a> PassContext<'a> {
-    pub fn new(gpu: &'a Gpu, list: &'a DrawList, layout: &'a PanelLayout) -> Self {
-        let uniforms = gpu.buffer(wgpu::BufferUsages::UNIFORM, &[layout.uniforms]);
-        Self { gpu, list, layout, frame: gpu.bind(FRAME_BINDINGS, &[uniforms.as_entire_binding()]) }
+    pub fn new(gpu: &'a Gpu, list: &'a DrawList, layout: &'a PanelLayout, tile_runs: &'a [Vec4]) -> Self {
+        Self { gpu, list, layout, tile_runs, frame: gpu.bind_uniforms(&layout.uniforms) }
     }
 
     /// Begins a render pass, with the frame's uniforms bound.
@@ -49,24 +49,6 @@ impl<'a> PassContext<'a> {
         clear: Option<Vec4>,
     ) -> RenderPass<'e> {
         self.begin(encoder, &[Some(color_attachment(target, clear))], None)
-    }
-
-    /// Clears `target` and draws the meshes' depth into it. Blended draws are left out.
-    pub fn draw_depth<K: PipelineKey>(
-        &self,
-        encoder: &mut CommandEncoder,
-        target: &TextureView,
-        draws: &[DrawCall],
-        pipelines: &mut PipelineCache<K>,
-        key_of: fn(MeshStyle) -> K,
-    ) {
-        for (index, batch) in split_into_batches(draws).into_iter().enumerate() {
-            let mut pass = self.begin(encoder, &[], Some(depth_attachment(target, index == 0)));
-            for draw in batch.iter().filter(|draw| draw.style.alpha_mode != AlphaMode::Blended) {
-                pass.set_pipeline(pipelines.get(self.gpu, key_of(draw.style.for_depth_only())));
-                draw.record(&mut pass);
-            }
-        }
     }
 
     /// Draws one quad for each instance. There must be at least one.

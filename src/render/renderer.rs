@@ -15,6 +15,11 @@ use glam::UVec2;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
+/// With two frames, lavapipe draws one while the other is read back. More would only take memory.
+const FRAMES_ON_LAVAPIPE: usize = 2;
+/// A GPU can also upload and copy back while it draws.
+const FRAMES_ON_A_GPU: usize = 4;
+
 /// A graphics device, with the pipelines and buffers that it keeps between frames.
 pub struct Renderer {
     gpu: Gpu,
@@ -42,6 +47,11 @@ impl Renderer {
     /// The adapter's name.
     pub fn adapter(&self) -> &str {
         &self.gpu.name
+    }
+
+    /// How many frames should be on the device at once.
+    pub(crate) fn frames_in_flight(&self) -> usize {
+        if self.gpu.is_lavapipe { FRAMES_ON_LAVAPIPE } else { FRAMES_ON_A_GPU }
     }
 
     /// Starts drawing a sheet, and returns without waiting for the device.
@@ -209,6 +219,7 @@ fn is_same_caster(a: &MeshDraw, b: &MeshDraw) -> bool {
     a.material.alpha == Alpha::Opaque
         && b.material.alpha == Alpha::Opaque
         && a.casts_shadow == b.casts_shadow
+        && a.material.double_sided == b.material.double_sided
         && a.world_from_vertices == b.world_from_vertices
         && (Arc::ptr_eq(&a.mesh, &b.mesh) || a.mesh.indices == b.mesh.indices)
         && (Arc::ptr_eq(&a.vertices, &b.vertices) || a.vertices.positions == b.vertices.positions)

@@ -137,8 +137,8 @@ fn part_row(part: &Part) -> Vec<String> {
         None if part.mesh.cache().is_some() => "cache".into(),
         None => "rigid".into(),
     };
-    let texture = match &part.mesh.material.base_texture {
-        Some(texture) => format!("{}x{} texture", texture.picture.width, texture.picture.height),
+    let texture = match part.mesh.material.base_texture.as_ref().and_then(|texture| texture.picture.size().ok()) {
+        Some([width, height]) => format!("{width}x{height} texture"),
         None => String::new(),
     };
     let name = face_set(part).map_or(part.name.clone(), |set| format!("{} ({set})", part.name));

@@ -1,7 +1,7 @@
 //! A file that goes into the pictures, with a fingerprint of the version that was loaded.
 
 use super::read::read_bytes;
-use crate::base::diagnostic::Result;
+use crate::base::diagnostic::{Result, ensure};
 use std::fs::{File, Metadata};
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
@@ -68,6 +68,11 @@ impl Asset {
         &self.path
     }
 
+    /// Whether both have the same size and time of change.
+    pub fn has_version_of(&self, other: &Self) -> bool {
+        self.version == other.version
+    }
+
     pub fn exists(&self) -> bool {
         self.version.is_some()
     }
@@ -75,6 +80,14 @@ impl Asset {
     /// Reads the file whole, and takes the fingerprint from those very bytes.
     pub fn read(&self) -> Result<Vec<u8>> {
         read_bytes(&self.path).inspect(|bytes| self.set_contents(bytes))
+    }
+
+    /// As `read`, but it is an error if the bytes differ from those that gave the fingerprint.
+    pub fn read_again(&self) -> Result<Vec<u8>> {
+        let bytes = read_bytes(&self.path)?;
+        let hash = xxh3_128(&bytes);
+        ensure!(*self.fingerprint.get_or_init(|| hash) == hash, "the file has changed since the scene was loaded");
+        Ok(bytes)
     }
 
     /// Takes the fingerprint from the whole file's bytes, which the caller has read.

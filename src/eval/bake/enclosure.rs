@@ -1,6 +1,6 @@
 //! Finds the walls and ceilings that would keep the key light from the action.
 //!
-//! Shadows are cast along parallel rays from far away, so a room would be in its own shadow. Its shell therefore casts
+//! Most lights cast shadows along parallel rays from far away, so a room would be in its own shadow. Its shell therefore casts
 //! none, as if the light hung inside it. Furniture and pillars still cast theirs.
 
 use super::action::Action;
@@ -31,7 +31,7 @@ pub fn find(
 ) -> HashSet<[usize; 2]> {
     let lamp = lighting.lamps.first().map(|lamp| lamp.position);
     // A sun that the scene asks for is outside, and shines only through the windows.
-    if lamp == Some(None) || !lighting.casts_shadows {
+    if lamp == Some(None) {
         return HashSet::new();
     }
     let lamp = lamp.flatten();

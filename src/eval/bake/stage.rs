@@ -6,7 +6,7 @@ use super::enclosure;
 use crate::base::diagnostic::{WarningKind, Warnings};
 use crate::base::math::{Aabb, median, turn_about};
 use crate::eval::motion::Motion;
-use crate::render::draw::{Floor, Lamp, Lighting, Quality};
+use crate::render::draw::{AmbientOcclusion, Floor, Lamp, Lighting, Quality};
 use crate::scene::{Light, LightKind, Look, Plan};
 use glam::{Affine3A, Quat, Vec3, Vec3Swizzles};
 use std::collections::HashSet;
@@ -14,8 +14,10 @@ use std::collections::HashSet;
 /// The default key light is this many degrees to the left of the first frame's camera, and above the horizon.
 const KEY_AZIMUTH: f32 = -38.0;
 const KEY_ELEVATION: f32 = 52.0;
-/// A light under this many degrees of elevation casts no shadow, since the shadow would run off the floor.
-const MIN_SHADOW_ELEVATION: f32 = 8.0;
+/// A point light under this many degrees from the action casts no shadow, since its rays are far from parallel.
+const MIN_POINT_SHADOW_ELEVATION: f32 = 8.0;
+/// By default, ambient occlusion reaches this fraction of the subject's size. That is a hand's width on a person.
+const OCCLUSION_RADIUS: f32 = 0.05;
 /// The direction to an environment's brightest spot is raised to at least this Y, to keep its shadow short.
 const MIN_ENVIRONMENT_KEY_Y: f32 = 0.45;
 /// A lamp whose squared distance from its target is under this is at its target, and is not scaled for falloff.
@@ -88,7 +90,7 @@ impl Staging {
         let look = plan.look_at(frame);
         let turn = plan.turntable.as_ref().map_or(0.0, |turntable| turntable.moment(frame.into()).lights);
         let world_from_lights = turn_about(self.turn_center, Quat::from_rotation_y(turn));
-        let lamps: Vec<Lamp> = stage.lights.iter().map(|light| lamp(light, frame, world_from_lights)).collect();
+        let lamps: Vec<Lamp> = self.lamps(plan, frame, world_from_lights);
         let environment = if look == Look::Pbr { stage.environment.clone() } else { None };
         // The built-in environment is placed relative to the camera. One from a file is placed in the world.
         let environment_turn =
@@ -104,21 +106,39 @@ impl Staging {
             let azimuth = self.camera_azimuth + KEY_AZIMUTH.to_radians() + turn + with_environment;
             direction(azimuth, KEY_ELEVATION.to_radians())
         };
-        let is_high_enough = to_key.y >= MIN_SHADOW_ELEVATION.to_radians().sin();
-        let casts_shadows = is_high_enough && stage.lights.first().is_none_or(|light| light.casts_shadow);
         let default_occlusion = matches!(look, Look::Clay | Look::Wire | Look::Pbr) && plan.quality != Quality::Draft;
         Lighting {
-            to_key: if is_high_enough { to_key } else { Vec3::Y },
+            to_key,
             subject_size: self.subject_size,
             turn,
             lamps,
-            casts_shadows,
+            casts_shadows: true,
             environment,
             environment_turn,
             ambient: stage.ambient,
             exposure: stage.exposure,
-            has_occlusion: stage.has_occlusion.unwrap_or(default_occlusion),
+            occlusion: stage.has_occlusion.unwrap_or(default_occlusion).then(|| AmbientOcclusion {
+                strength: stage.occlusion_strength,
+                radius: stage.occlusion_radius.unwrap_or(OCCLUSION_RADIUS * self.subject_size),
+            }),
         }
+    }
+
+    fn lamps(&self, plan: &Plan, frame: i32, world_from_lights: Affine3A) -> Vec<Lamp> {
+        let placed = |(index, light): (usize, &Light)| {
+            let mut lamp = lamp(light, frame, world_from_lights);
+            if let (LightKind::Point, Some(position)) = (light.kind, lamp.position) {
+                lamp.back = (position - self.bounds.center()).normalize_or(Vec3::Y);
+            }
+            let is_high_enough = match light.kind {
+                LightKind::Sun => lamp.back.y >= 0.0,
+                LightKind::Point => lamp.back.y >= MIN_POINT_SHADOW_ELEVATION.to_radians().sin(),
+                LightKind::Spot => true,
+            };
+            let casts_by_default = index == 0 || plan.quality == Quality::High;
+            Lamp { casts_shadow: is_high_enough && light.casts_shadow.unwrap_or(casts_by_default), ..lamp }
+        };
+        plan.stage.lights.iter().enumerate().map(placed).collect()
     }
 }
 
@@ -127,7 +147,7 @@ fn direction(azimuth: f32, elevation: f32) -> Vec3 {
     Quat::from_rotation_y(azimuth) * Quat::from_rotation_x(-elevation) * Vec3::Z
 }
 
-/// One of the scene's lights on a frame.
+/// One of the scene's lights on a frame, without its shadow.
 fn lamp(light: &Light, frame: i32, world_from_lights: Affine3A) -> Lamp {
     let keyed_position = light.position.as_ref().map(|position| position.at(frame));
     let from_target = match keyed_position {
@@ -143,6 +163,7 @@ fn lamp(light: &Light, frame: i32, world_from_lights: Affine3A) -> Lamp {
         back: world_from_lights.transform_vector3(from_target).normalize_or(Vec3::Y),
         color: light.color * light.intensity.at(frame) * gain,
         cone: (light.kind == LightKind::Spot).then(|| light.cone.to_radians()),
+        casts_shadow: false,
     }
 }
 

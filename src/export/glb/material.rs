@@ -1,8 +1,7 @@
 //! Writes materials and their base colour textures, each only once.
 
 use super::file::GlbFile;
-use crate::model::picture::Picture;
-use crate::model::{Alpha, Material, Physical, Texture, Wrap};
+use crate::model::{Alpha, Deferred, Material, Physical, Texture, Wrap};
 use serde_json::json;
 use std::collections::HashMap;
 use std::io;
@@ -19,7 +18,7 @@ const MIRRORED_REPEAT: u32 = 33_648;
 #[derive(Default)]
 pub struct MaterialWriter {
     materials: HashMap<*const Material, usize>,
-    images: HashMap<*const Picture, usize>,
+    images: HashMap<Deferred, usize>,
 }
 
 impl MaterialWriter {
@@ -71,15 +70,16 @@ impl MaterialWriter {
         Ok(file.push("textures", json!({ "source": image, "sampler": sampler })))
     }
 
-    fn add_image(&mut self, file: &mut GlbFile, picture: &Arc<Picture>) -> io::Result<usize> {
-        if let Some(&index) = self.images.get(&Arc::as_ptr(picture)) {
+    fn add_image(&mut self, file: &mut GlbFile, picture: &Deferred) -> io::Result<usize> {
+        if let Some(&index) = self.images.get(picture) {
             return Ok(index);
         }
         let mut png = Vec::new();
-        picture.write_png(&mut png, picture.has_alpha())?;
+        let decoded = picture.decode().map_err(|warning| io::Error::other(warning.to_string()))?;
+        decoded.write_png(&mut png, decoded.has_alpha())?;
         let view = file.buffer_view(&png, None);
         let index = file.push("images", json!({ "bufferView": view, "mimeType": "image/png" }));
-        self.images.insert(Arc::as_ptr(picture), index);
+        self.images.insert(picture.clone(), index);
         Ok(index)
     }
 }

@@ -81,7 +81,7 @@ pub fn chequered(cells: [u32; 2], colors: [Color; 2]) -> Arc<Material> {
     let pixels = (0..width * height)
         .map(|at| colors[((at % width / CELL_PIXELS + at / width / CELL_PIXELS) % 2) as usize].0)
         .collect();
-    let mut texture = Texture::repeating(Arc::new(Picture { width, height, pixels }));
+    let mut texture = Texture::repeating(Picture { width, height, pixels });
     texture.wrap[1] = Wrap::Clamp;
     Arc::new(Material { base_texture: Some(texture), ..Material::plain(Vec4::ONE) })
 }

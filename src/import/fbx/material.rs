@@ -7,7 +7,7 @@ use crate::base::files::Asset;
 use crate::import::texture::{
     self, ALPHA, FoundPicture, ImageSource, PictureChannel, PictureFinder, Reference, Tile, with_v_down,
 };
-use crate::model::{Alpha, Deferred, Material, Physical, Texture, Wrap};
+use crate::model::{Alpha, Material, Physical, Texture, Wrap};
 use glam::{Affine2, Vec2, Vec3};
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
@@ -113,7 +113,7 @@ impl<'a> MaterialReader<'a> {
         let has_holes = holes.is_some();
         let placed_by = [color_map.as_ref(), opacity_map.as_ref().filter(|_| has_holes)];
         let base_texture = self.pack(index, placed_by, [red, green, blue, holes], true);
-        let base_texture = base_texture.and_then(|texture| texture.decoded().ok());
+        let base_texture = base_texture.filter(|texture| texture.picture.size().is_ok());
         let opacity = self.opacity(surface);
         let is_blended =
             opacity < 1.0 || (has_holes && base_texture.as_ref().is_some_and(|texture| texture.picture.has_alpha()));
@@ -173,7 +173,7 @@ impl<'a> MaterialReader<'a> {
         maps: [Option<&FoundMap>; 2],
         channels: [Option<PictureChannel>; 4],
         is_color: bool,
-    ) -> Option<Texture<Deferred>> {
+    ) -> Option<Texture> {
         let first = maps.into_iter().flatten().next()?;
         let shared_set = uv_set_name(&self.surfaces[index]);
         for other in maps.into_iter().flatten().filter(|map| map.found.exists) {
@@ -192,10 +192,10 @@ impl<'a> MaterialReader<'a> {
         Some(Texture { wrap, texture_from_uv: with_v_down(first.placement()), ..Texture::repeating(picture) })
     }
 
-    /// Finds and decodes a map. One that cannot be read is left out with a warning.
+    /// Finds and checks a map. One that cannot be read is left out with a warning.
     fn find_readable(&mut self, index: usize, map: &'a Option<Map>) -> Option<FoundMap<'a>> {
         let map = self.find(index, map)?;
-        if let Err(warning) = map.found.picture.get() {
+        if let Err(warning) = map.found.picture.size() {
             self.warnings.push(warning.clone());
             return None;
         }
@@ -261,7 +261,7 @@ impl FoundMap<'_> {
     fn opacity(&self, color_map: Option<&Self>) -> Option<PictureChannel> {
         let component = match self.map.component {
             Some(chosen) => chosen,
-            None if self.found.picture.get().ok()?.has_alpha() => ALPHA,
+            None if self.found.picture.has_alpha() => ALPHA,
             None if color_map.is_some_and(|color| color.found.picture == self.found.picture) => return None,
             None => GREEN,
         };

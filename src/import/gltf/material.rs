@@ -64,15 +64,16 @@ pub fn read_all(
         materials.push((material, (first_set, second_set)));
     }
     files_read.extend(textures.finder.finish(warnings));
-    // Nearly every look needs the base textures, so they are decoded now and in parallel.
-    let base_textures: Vec<_> = base_textures.par_iter().map(|base| base.as_ref().map(Texture::decoded)).collect();
-    let finished = materials.into_iter().zip(base_textures).map(|((mut material, uv_sets), base)| {
-        match base.transpose() {
-            Ok(texture) => material.base_texture = texture,
-            Err(warning) => warnings.push(warning),
-        }
-        SourceMaterial { material: Arc::new(material), uv_sets }
-    });
+    // Nearly every look needs the base textures, so they are checked now and in parallel.
+    let faults: Vec<_> = base_textures.par_iter().map(|base| base.as_ref()?.picture.size().err().cloned()).collect();
+    let finished =
+        materials.into_iter().zip(base_textures).zip(faults).map(|(((mut material, uv_sets), base), fault)| {
+            match fault {
+                None => material.base_texture = base,
+                Some(warning) => warnings.push(warning),
+            }
+            SourceMaterial { material: Arc::new(material), uv_sets }
+        });
     Ok(finished.collect())
 }
 
@@ -86,7 +87,7 @@ struct TextureReader<'a> {
 
 impl TextureReader<'_> {
     /// Reads what a `textureInfo` object refers to. Returns `None` if the object is absent or has no image.
-    fn read(&mut self, info: &Value) -> Result<Option<Texture<Deferred>>> {
+    fn read(&mut self, info: &Value) -> Result<Option<Texture>> {
         let Some(index) = image_of(self.document, info)? else { return Ok(None) };
         if !self.pictures.contains_key(&index) {
             let picture = self.find(index);
@@ -202,7 +203,7 @@ fn image_data(document: &Document, accessors: &Accessors, index: usize) -> Resul
     }
 }
 
-fn read_texture(document: &Document, info: &Value, picture: Deferred) -> Result<Texture<Deferred>> {
+fn read_texture(document: &Document, info: &Value, picture: Deferred) -> Result<Texture> {
     let transform = &info["extensions"]["KHR_texture_transform"];
     let source = index_in::<()>(&info["index"]).and_then(|index| document.root.textures[index.value()].sampler);
     let sampler =

@@ -5,6 +5,7 @@ use crate::base::diagnostic::Warning;
 use crate::model::Deferred;
 use crate::model::picture::Picture;
 use glam::UVec2;
+use std::collections::HashSet;
 use std::sync::Arc;
 
 /// The component of a pixel that holds alpha.
@@ -56,19 +57,24 @@ impl Packing {
             Some(route) => route.picture == first && route.component == slot && route.table.into_iter().eq(0..=255),
             None => slot == ALPHA,
         });
-        Some(if is_as_stored { first } else { Deferred::new(move || self.pack()) })
+        if is_as_stored {
+            return Some(first);
+        }
+        let to_measure = self.clone();
+        Some(Deferred::new(move || to_measure.size().map(Into::into), move || self.pack().map(Arc::new)))
+    }
+
+    fn size(&self) -> Result<UVec2, Warning> {
+        let mut routes = self.0.iter().flatten();
+        routes.try_fold(UVec2::ONE, |size, route| Ok(size.max(route.picture.size().map_err(Warning::clone)?.into())))
     }
 
     fn pack(&self) -> Result<Picture, Warning> {
-        let mut sources: Vec<(&Deferred, &Arc<Picture>)> = Vec::new();
-        for route in self.0.iter().flatten() {
-            if sources.iter().all(|(known, _)| **known != route.picture) {
-                sources.push((&route.picture, route.picture.get().map_err(Warning::clone)?));
-            }
-        }
-        let size = sources.iter().fold(UVec2::ONE, |size, (_, picture)| size.max(picture.size().into()));
+        let sources: HashSet<&Deferred> = self.0.iter().flatten().map(|route| &route.picture).collect();
+        let size = self.size()?;
         let mut pixels = vec![[255; 4]; size.element_product() as usize];
-        for (source, picture) in sources {
+        for source in sources {
+            let picture = source.decode()?;
             let resized = picture.resized(size.into());
             for (slot, route) in self.0.iter().enumerate() {
                 let Some(route) = route.as_ref().filter(|route| route.picture == *source) else { continue };

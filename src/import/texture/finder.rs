@@ -1,4 +1,4 @@
-//! Turns the texture paths in a model into pictures, each of which is decoded once and only if it is used.
+//! Turns the texture paths in a model into pictures, each of which is decoded only if it is used.
 
 use super::channels::{Packing, PictureChannel};
 use super::search::FileSearch;
@@ -42,7 +42,8 @@ pub struct FoundPicture {
 #[derive(Default)]
 pub struct PictureFinder {
     search: FileSearch,
-    by_file: HashMap<PathBuf, Deferred>,
+    /// All uses of a file share one fingerprint.
+    by_file: HashMap<PathBuf, Asset>,
     packed: HashMap<Packing, Option<Deferred>>,
     files_read: Vec<Asset>,
     /// The names of the pictures that were read in place of a file of another type.
@@ -64,20 +65,19 @@ impl PictureFinder {
 
     /// Makes a picture that is decoded on first use. `name` is for its warning.
     pub fn deferred(&mut self, name: &str, source: Result<ImageSource>) -> Deferred {
-        let file = match &source {
-            Ok(ImageSource::File(file)) => Some(file.clone()),
-            Ok(ImageSource::Embedded(_)) => None,
-            Err(_) => {
-                self.files_read.push(Asset::missing(Path::new(name)));
-                None
+        match source {
+            // A file is listed for each use, so that the list says which use has which file.
+            Ok(ImageSource::File(file)) => {
+                let file = self.by_file.entry(file.path().to_owned()).or_insert(file).clone();
+                self.files_read.push(file.clone());
+                ImageSource::File(file).deferred(name)
             }
-        };
-        let name = name.to_owned();
-        let picture =
-            Deferred::new(move || source.and_then(|source| source.decode()).map_err(|error| left_out(&name, error)));
-        let Some(file) = file else { return picture };
-        self.note_file(&file);
-        self.by_file.entry(file.path().to_owned()).or_insert(picture).clone()
+            Ok(embedded) => embedded.deferred(name),
+            Err(error) => {
+                self.files_read.push(Asset::missing(Path::new(name)));
+                Deferred::unreadable(left_out(name, error))
+            }
+        }
     }
 
     /// Makes one picture of up to four channels, or `None` of none. With `is_color`, it is stored as sRGB.
@@ -99,12 +99,6 @@ impl PictureFinder {
             ));
         }
         self.files_read
-    }
-
-    /// A file is listed for each use, so that the list says which use has which file. All its uses share one fingerprint.
-    fn note_file(&mut self, file: &Asset) {
-        let known = self.files_read.iter().find(|&known| known == file);
-        self.files_read.push(known.unwrap_or(file).clone());
     }
 
     /// Returns `None` if the texture is not a set of UDIM tiles, or none of them exists.
@@ -140,13 +134,9 @@ impl PictureFinder {
             let message = format!("the texture `{stored}` is black where it has no UDIM tile: {}", listed(&missing));
             self.warnings.push(Warning::new(WarningKind::MissingTexture, message));
         }
-        for (_, source) in &found {
-            if let ImageSource::File(file) = source {
-                self.note_file(file);
-            }
-        }
+        let tiles = found.into_iter().map(|(tile, source)| (tile, self.deferred(&tile.path(&stored), Ok(source))));
         let atlas = Atlas::around(&covered);
-        let picture = Deferred::new(move || atlas.join(&stored, found));
+        let picture = atlas.joined(tiles.collect());
         Some(FoundPicture { picture, exists: true, atlas_from_st: Some(atlas.placement()) })
     }
 

@@ -17,16 +17,16 @@ use crate::base::files::Asset;
 use crate::model::{Texture, Wrap};
 use glam::{Affine2, Vec2};
 use std::path::Path;
-use std::sync::Arc;
 
 /// Reads a picture that a scene names as a texture, or its UDIM tiles. Adds their files to `files_read`.
 pub fn load_texture(path: &Path, files_read: &mut Vec<Asset>, warnings: &mut Warnings) -> Result<Texture> {
     let stored = path.to_string_lossy().into_owned();
     if !udim::has_token(&stored) {
         let file = Asset::new(path);
-        let picture = ImageSource::File(file.clone()).decode().map_err(|error| error.in_file(path))?;
+        let source = ImageSource::File(file.clone());
+        source.measure().map_err(|error| error.in_file(path))?;
         files_read.push(file);
-        return Ok(Texture::repeating(Arc::new(picture)));
+        return Ok(Texture::repeating(source.deferred(&stored)));
     }
     let mut finder = PictureFinder::default();
     // A scene's paths are exact, so no other folder is searched.
@@ -40,7 +40,8 @@ pub fn load_texture(path: &Path, files_read: &mut Vec<Asset>, warnings: &mut War
         texture_from_uv: with_v_down(atlas_from_st),
         ..Texture::repeating(found.picture)
     };
-    atlas.decoded().map_err(Error::input)
+    atlas.picture.size().map_err(Error::input)?;
+    Ok(atlas)
 }
 
 /// Converts a texture's placement from a file in which V runs up, to our meshes in which it runs down.

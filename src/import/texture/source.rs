@@ -4,9 +4,16 @@ use crate::base::diagnostic::{Error, Result, Warning, WarningKind, ensure};
 use crate::base::files::Asset;
 use crate::base::limits;
 use crate::model::picture::Picture;
-use std::path::Path;
+use crate::model::{Deferred, WeakDeferred};
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
 
 const KTX2_SIGNATURE: &[u8] = b"\xABKTX 20\xBB";
+
+/// The picture of each file that some model uses, by its real path. All models then share one copy on the device.
+static BY_FILE: Mutex<BTreeMap<PathBuf, (Asset, WeakDeferred)>> = Mutex::new(BTreeMap::new());
 
 /// Decodes by content, since names and media types are often wrong.
 fn decode(bytes: &[u8]) -> Result<Picture> {
@@ -36,10 +43,50 @@ impl ImageSource {
         Self::File(Asset::new(path.as_ref()))
     }
 
-    pub(super) fn decode(&self) -> Result<Picture> {
+    pub(super) fn measure(&self) -> Result<[u32; 2]> {
+        let bytes = self.bytes()?;
+        if bytes.starts_with(KTX2_SIGNATURE) {
+            decode(&bytes).map(|picture| picture.size())
+        } else {
+            Picture::measure(&bytes)
+        }
+    }
+
+    /// `name` is for its warning.
+    pub(super) fn deferred(self, name: &str) -> Deferred {
+        let Self::File(file) = &self else { return self.unshared(name) };
+        let real_path = file.path().canonicalize().unwrap_or_else(|_| file.path().to_owned());
+        let file = file.clone();
+        let mut by_file = BY_FILE.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((known, picture)) = by_file.get(&real_path)
+            && known.has_version_of(&file)
+            && let Some(picture) = picture.upgrade()
+        {
+            return picture;
+        }
+        let picture = self.unshared(name);
+        by_file.insert(real_path, (file, picture.downgrade()));
+        picture
+    }
+
+    fn unshared(self, name: &str) -> Deferred {
+        let to_measure = Arc::new((self, name.to_owned()));
+        let to_decode = to_measure.clone();
+        Deferred::new(
+            move || to_measure.0.measure().map_err(|error| left_out(&to_measure.1, error)),
+            move || {
+                let (source, name) = &*to_decode;
+                let fault = |error: Error| error.without_place().context(format!("the texture `{name}`"));
+                let decoded = source.bytes().and_then(|bytes| decode(&bytes));
+                decoded.map(Arc::new).map_err(|error| Warning::of_error(WarningKind::MissingTexture, fault(error)))
+            },
+        )
+    }
+
+    fn bytes(&self) -> Result<Cow<'_, [u8]>> {
         match self {
-            Self::Embedded(bytes) => decode(bytes),
-            Self::File(file) => decode(&file.read()?),
+            Self::Embedded(bytes) => Ok(bytes.into()),
+            Self::File(file) => file.read_again().map(Cow::from),
         }
     }
 }

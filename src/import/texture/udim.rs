@@ -1,11 +1,12 @@
 //! UDIM textures, which have one picture for each unit square of UV space. The pictures are joined into one atlas.
 
-use super::source::{ImageSource, left_out};
 use crate::base::diagnostic::Warning;
 use crate::base::limits;
+use crate::model::Deferred;
 use crate::model::picture::Picture;
 use glam::{Affine2, UVec2, Vec2};
 use std::ops::{Range, RangeInclusive};
+use std::sync::Arc;
 
 /// Tile 1001 is at the origin, and ten tiles make a row.
 const NUMBERS: RangeInclusive<u32> = 1001..=1999;
@@ -130,20 +131,31 @@ impl Atlas {
         Affine2::from_scale(self.grid().as_vec2().recip()) * Affine2::from_translation(-self.first.as_vec2())
     }
 
-    /// Decodes and joins the tiles of the texture `stored`. Only one is held at its full size at a time.
-    pub fn join(self, stored: &str, tiles: Vec<(Tile, ImageSource)>) -> Result<Picture, Warning> {
+    pub fn joined(self, tiles: Vec<(Tile, Deferred)>) -> Deferred {
+        let to_measure = tiles.clone();
+        let measure = move || Ok((self.cell_size(&to_measure)? * self.grid()).into());
+        Deferred::new(measure, move || self.join(&tiles).map(Arc::new))
+    }
+
+    /// Each tile is scaled to this many pixels.
+    fn cell_size(self, tiles: &[(Tile, Deferred)]) -> Result<UVec2, Warning> {
         let grid = self.grid();
         let side_by_area = (MAX_ATLAS_PIXELS / grid.element_product() as f32).sqrt() as u32;
         let max_side = side_by_area.min(limits::TEXTURE_SIDE.max as u32 / grid.max_element());
-        let mut pictures = Vec::new();
-        for (tile, source) in tiles {
-            let picture = source.decode().map_err(|error| left_out(&tile.path(stored), error))?;
-            pictures.push((tile, picture.resized(picture.size().map(|side| side.min(max_side)))));
+        let mut cell = UVec2::ONE;
+        for (_, picture) in tiles {
+            cell = cell.max(picture.size().map_err(Warning::clone)?.into());
         }
-        let cell = pictures.iter().fold(UVec2::ONE, |cell, (_, picture)| cell.max(picture.size().into()));
-        let size = cell * grid;
+        Ok(cell.min(UVec2::splat(max_side)))
+    }
+
+    /// Only one tile is held at its full size at a time.
+    fn join(self, tiles: &[(Tile, Deferred)]) -> Result<Picture, Warning> {
+        let cell = self.cell_size(tiles)?;
+        let size = cell * self.grid();
         let mut pixels = vec![EMPTY; size.element_product() as usize];
-        for (tile, picture) in pictures {
+        for (tile, picture) in tiles {
+            let picture = picture.decode()?;
             let corner = UVec2::new(tile.cell().x - self.first.x, self.last.y - tile.cell().y) * cell;
             for (y, row) in (corner.y..).zip(picture.resized(cell.into()).pixels().chunks_exact(cell.x as usize)) {
                 pixels[(y * size.x + corner.x) as usize..][..row.len()].copy_from_slice(row);

@@ -214,7 +214,7 @@ impl SurfaceReader<'_, '_> {
 
     /// An input whose texture cannot be read takes its fallback.
     fn drop_if_unreadable(&mut self, input: &mut SurfaceInput) {
-        if let Some(Err(warning)) = input.map.as_ref().map(|map| map.channels[0].picture.get()) {
+        if let Some(Err(warning)) = input.map.as_ref().map(|map| map.channels[0].picture.size()) {
             self.warnings.push(warning.clone());
             input.map = None;
         }
@@ -301,7 +301,7 @@ fn component(output: &str) -> Option<usize> {
     ["r", "g", "b", "a"].iter().position(|name| *name == output)
 }
 
-fn placed(map: &TextureMap, picture: Deferred) -> Texture<Deferred> {
+fn placed(map: &TextureMap, picture: Deferred) -> Texture {
     let wrap = map.wrap.each_ref().map(|mode| match mode.as_str() {
         "clamp" | "black" => Wrap::Clamp,
         "mirror" => Wrap::Mirror,
@@ -311,11 +311,12 @@ fn placed(map: &TextureMap, picture: Deferred) -> Texture<Deferred> {
 }
 
 fn base_texture(map: &TextureMap, picture: Deferred) -> Option<Texture> {
-    let mut texture = placed(map, picture).decoded().ok()?;
+    let size = picture.size().ok()?;
+    let mut texture = placed(map, picture);
     let black = map.wrap.each_ref().map(|mode| mode == "black");
     if black.contains(&true) {
-        let (bordered, shrink) = pictures::with_black_border(&texture.picture, black);
-        texture.picture = Arc::new(bordered);
+        let (bordered, shrink) = pictures::with_black_border(texture.picture, size, black);
+        texture.picture = bordered;
         texture.texture_from_uv = shrink * texture.texture_from_uv;
     }
     Some(texture)

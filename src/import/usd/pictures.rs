@@ -3,9 +3,11 @@
 use super::layer::Location;
 use crate::base::diagnostic::Result;
 use crate::import::texture::{FoundPicture, ImageSource, PictureFinder, Reference};
+use crate::model::Deferred;
 use crate::model::picture::Picture;
 use glam::{Affine2, UVec2};
 use std::collections::HashMap;
+use std::sync::Arc;
 
 #[derive(Default)]
 pub struct AssetPictures {
@@ -39,15 +41,18 @@ fn source(layer: &Location, asset: &str) -> Result<Option<ImageSource>> {
 
 /// Adds a border of clear black pixels, so that clamping gives USD's `black` wrap mode on the chosen axes.
 /// Also gives the transform from the old texture coordinates to the new.
-pub fn with_black_border(picture: &Picture, axes: [bool; 2]) -> (Picture, Affine2) {
+pub fn with_black_border(picture: Deferred, size: [u32; 2], axes: [bool; 2]) -> (Deferred, Affine2) {
     let border = UVec2::from(axes.map(u32::from));
-    let inner = UVec2::from(picture.size());
+    let inner = UVec2::from(size);
     let size = inner + border * 2;
-    let mut pixels = vec![[0; 4]; size.element_product() as usize];
-    for (y, row) in (border.y..).zip(picture.pixels().chunks_exact(inner.x as usize)) {
-        pixels[(y * size.x + border.x) as usize..][..row.len()].copy_from_slice(row);
-    }
+    let decode = move || {
+        let mut pixels = vec![[0; 4]; size.element_product() as usize];
+        for (y, row) in (border.y..).zip(picture.decode()?.pixels().chunks_exact(inner.x as usize)) {
+            pixels[(y * size.x + border.x) as usize..][..row.len()].copy_from_slice(row);
+        }
+        Ok(Arc::new(Picture { width: size.x, height: size.y, pixels }))
+    };
     let shrink =
         Affine2::from_scale_angle_translation(inner.as_vec2() / size.as_vec2(), 0.0, border.as_vec2() / size.as_vec2());
-    (Picture::from_rgba(size.x, size.y, pixels.as_flattened()), shrink)
+    (Deferred::new(move || Ok(size.into()), decode), shrink)
 }

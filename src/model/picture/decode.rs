@@ -55,6 +55,19 @@ impl Picture {
         Ok(Self { width, height, pixels: image.into_rgba32f().as_chunks().0.iter().map(straight).collect() })
     }
 
+    /// Gives the size of a file that can be decoded. A whole PNG or JPEG is not decoded to find that out.
+    pub(crate) fn measure(bytes: &[u8]) -> Result<[u32; 2]> {
+        const JPEG_END: [u8; 2] = [0xFF, 0xD9];
+        match image::guess_format(bytes) {
+            Ok(ImageFormat::Png) => {
+                check_png_chunks(bytes)?;
+                size_as(bytes, ImageFormat::Png, undecodable)
+            }
+            Ok(ImageFormat::Jpeg) if bytes.ends_with(&JPEG_END) => open_jpeg(bytes).map(|(_, size)| size),
+            _ => Self::decode_image(bytes).map(|image| [image.width(), image.height()]),
+        }
+    }
+
     /// Whether an image holds premultiplied linear light, as floating-point files do.
     pub(crate) fn is_linear(image: &DynamicImage) -> bool {
         matches!(image.color(), image::ColorType::Rgb32F | image::ColorType::Rgba32F)
@@ -81,9 +94,14 @@ impl Picture {
     }
 }
 
-fn decode_as(bytes: &[u8], format: ImageFormat, explain: fn(image::ImageError) -> Error) -> Result<DynamicImage> {
+fn size_as(bytes: &[u8], format: ImageFormat, explain: fn(image::ImageError) -> Error) -> Result<[u32; 2]> {
     let (width, height) = ImageReader::with_format(Cursor::new(bytes), format).into_dimensions().map_err(explain)?;
     check_size(width, height)?;
+    Ok([width, height])
+}
+
+fn decode_as(bytes: &[u8], format: ImageFormat, explain: fn(image::ImageError) -> Error) -> Result<DynamicImage> {
+    size_as(bytes, format, explain)?;
     let mut memory = image::Limits::default();
     memory.max_alloc = Some(limits::FILE_BYTES.max as u64);
     let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
@@ -93,22 +111,31 @@ fn decode_as(bytes: &[u8], format: ImageFormat, explain: fn(image::ImageError) -
 
 /// Calls the decoder directly, because `image` has it fill the rest of a truncated JPEG with grey.
 fn decode_jpeg(bytes: &[u8]) -> Result<DynamicImage> {
-    let explain = |error: zune_jpeg::errors::DecodeErrors| {
-        if error.is_recoverable_eof() { truncated() } else { undecodable(error) }
-    };
+    let (mut decoder, [width, height]) = open_jpeg(bytes)?;
+    let rgb = decoder.decode().map_err(jpeg_fault)?;
+    image::RgbImage::from_raw(width, height, rgb).map(DynamicImage::from).ok_or_else(truncated)
+}
+
+fn jpeg_fault(error: zune_jpeg::errors::DecodeErrors) -> Error {
+    if error.is_recoverable_eof() { truncated() } else { undecodable(error) }
+}
+
+type JpegDecoder<'a> = zune_jpeg::JpegDecoder<Cursor<&'a [u8]>>;
+
+/// Reads the headers, and gives the size.
+fn open_jpeg(bytes: &[u8]) -> Result<(JpegDecoder<'_>, [u32; 2])> {
     let options = DecoderOptions::default()
         .set_strict_mode(false)
         .set_max_width(usize::MAX)
         .set_max_height(usize::MAX)
         .jpeg_set_out_colorspace(ColorSpace::RGB);
-    let mut decoder = zune_jpeg::JpegDecoder::new_with_options(Cursor::new(bytes), options);
+    let mut decoder = JpegDecoder::new_with_options(Cursor::new(bytes), options);
     // This makes missing data an error. Strict mode would too, but it also refuses harmless padding between headers.
     decoder.set_incremental_mode(true);
-    decoder.decode_headers().map_err(explain)?;
+    decoder.decode_headers().map_err(jpeg_fault)?;
     let [width, height] = decoder.info().map_or([0; 2], |info| [info.width, info.height].map(u32::from));
     check_size(width, height)?;
-    let rgb = decoder.decode().map_err(explain)?;
-    image::RgbImage::from_raw(width, height, rgb).map(DynamicImage::from).ok_or_else(truncated)
+    Ok((decoder, [width, height]))
 }
 
 /// Has the decoder read all of a PNG's chunks, because `image` stops at the last pixel. No pixels are decompressed.

@@ -35,6 +35,10 @@ pub fn adapter_name(adapter: &Adapter) -> String {
     format!("{} [{kind}, {:?}, {}]", info.name, info.backend, info.driver_info)
 }
 
+pub fn is_lavapipe(adapter: &Adapter) -> bool {
+    is_cpu(adapter) && adapter.get_info().name.starts_with("llvmpipe")
+}
+
 fn is_cpu(adapter: &Adapter) -> bool {
     adapter.get_info().device_type == DeviceType::Cpu
 }

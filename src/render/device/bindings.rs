@@ -6,12 +6,17 @@ use wgpu::{BindingType, SamplerBindingType, TextureSampleType};
 pub const UNIFORM: BindingType =
     BindingType::Buffer { ty: wgpu::BufferBindingType::Uniform, has_dynamic_offset: false, min_binding_size: None };
 pub const COLOR_TEXTURE: BindingType = texture(TextureSampleType::Float { filterable: true }, false);
-pub const DEPTH_TEXTURE: BindingType = texture(TextureSampleType::Depth, false);
+pub const UNFILTERED_TEXTURE: BindingType = texture(TextureSampleType::Float { filterable: false }, false);
+pub const UINT_TEXTURE: BindingType = texture(TextureSampleType::Uint, false);
+pub const DEPTH_ARRAY: BindingType = BindingType::Texture {
+    sample_type: TextureSampleType::Depth,
+    view_dimension: wgpu::TextureViewDimension::D2Array,
+    multisampled: false,
+};
 pub const SAMPLER: BindingType = BindingType::Sampler(SamplerBindingType::Filtering);
-pub const COMPARISON_SAMPLER: BindingType = BindingType::Sampler(SamplerBindingType::Comparison);
 
-/// The layout of group 0 in `frame.wgsl`.
-pub const FRAME_BINDINGS: &[BindingType] = &[UNIFORM];
+/// The layout of a group that holds only uniforms, such as group 0 in `frame.wgsl`.
+pub const UNIFORM_BINDINGS: &[BindingType] = &[UNIFORM];
 pub const SAMPLED_TEXTURE_BINDINGS: &[BindingType] = &[COLOR_TEXTURE, SAMPLER];
 
 /// Gives the layout of the group in `mesh_targets.wgsl`.

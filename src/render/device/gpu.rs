@@ -1,9 +1,10 @@
 //! The open device. It creates buffers, textures and bind groups, and turns the device's faults into errors.
 
-use super::adapter::{adapter_name, choose_adapter};
+use super::adapter::{adapter_name, choose_adapter, is_lavapipe};
+use super::bindings::UNIFORM_BINDINGS;
+use super::format::DEPTH_FORMAT;
 use crate::base::diagnostic::{Error, Result};
 use std::sync::{Arc, OnceLock};
-use wgpu::util::DeviceExt;
 use wgpu::{BindingType, TextureFormat, TextureUsages, TextureView};
 
 const NATIVE_BACKEND: &str = "every native backend of wgpu runs on wgpu-core";
@@ -18,8 +19,10 @@ pub struct Gpu {
     pub name: String,
     /// This filters linearly, and clamps at the edges.
     pub linear_sampler: wgpu::Sampler,
-    /// The same, for comparing with a reversed depth.
-    pub comparison_sampler: wgpu::Sampler,
+    /// No texture may be wider or higher than this.
+    pub max_texture_side: u32,
+    /// This is true for Mesa's software rasteriser.
+    pub is_lavapipe: bool,
     /// The first fault that wgpu has reported. Without a handler that keeps it, wgpu would panic.
     fault: Arc<OnceLock<String>>,
 }
@@ -43,9 +46,15 @@ impl Gpu {
             ..Default::default()
         };
         let linear_sampler = device.create_sampler(&linear);
-        let compare = Some(wgpu::CompareFunction::GreaterEqual);
-        let comparison_sampler = device.create_sampler(&wgpu::SamplerDescriptor { compare, ..linear });
-        Ok(Self { device, queue, name, linear_sampler, comparison_sampler, fault })
+        Ok(Self {
+            device,
+            queue,
+            name,
+            linear_sampler,
+            max_texture_side: adapter.limits().max_texture_dimension_2d,
+            is_lavapipe: is_lavapipe(&adapter),
+            fault,
+        })
     }
 
     /// Fails if the device has reported a fault at any time.
@@ -111,11 +120,39 @@ impl Gpu {
         self.device.create_texture(&descriptor).create_view(&Default::default())
     }
 
-    /// Creates a texture to sample. `levels` holds its mip levels one after another, the largest first.
-    pub fn texture(&self, size: [u32; 2], format: TextureFormat, mip_level_count: u32, levels: &[u8]) -> TextureView {
-        let descriptor = wgpu::TextureDescriptor { mip_level_count, ..texture_descriptor(size, format) };
-        let texture = self.device.create_texture_with_data(&self.queue, &descriptor, Default::default(), levels);
-        texture.create_view(&Default::default())
+    /// Creates a depth texture with several layers, to draw into and to read.
+    pub fn depth_array(&self, size: [u32; 2], layers: u32) -> wgpu::Texture {
+        let mut descriptor = texture_descriptor(size, DEPTH_FORMAT);
+        descriptor.size.depth_or_array_layers = layers;
+        descriptor.usage |= TextureUsages::RENDER_ATTACHMENT;
+        self.device.create_texture(&descriptor)
+    }
+
+    /// Creates a texture to sample, from the bytes of its mip levels. The largest comes first.
+    pub fn texture(&self, size: [u32; 2], format: TextureFormat, levels: &[&[u8]]) -> wgpu::Texture {
+        let mut descriptor = texture_descriptor(size, format);
+        descriptor.mip_level_count = levels.len() as u32;
+        descriptor.usage |= TextureUsages::COPY_DST;
+        let texture = self.device.create_texture(&descriptor);
+        for (mip_level, bytes) in (0..).zip(levels) {
+            let extent = descriptor.size.mip_level_size(mip_level, descriptor.dimension);
+            let bytes_per_row = Some((bytes.len() / extent.height as usize) as u32);
+            let layout = wgpu::TexelCopyBufferLayout { bytes_per_row, ..Default::default() };
+            let destination = wgpu::TexelCopyTextureInfo { mip_level, ..texture.as_image_copy() };
+            self.queue.write_texture(destination, bytes, layout, extent);
+        }
+        texture
+    }
+
+    /// Waits for all uploads, which frees the copies that wgpu has made for them.
+    pub fn finish_uploads(&self) -> Result<()> {
+        self.wait(self.submit(self.device.create_command_encoder(&Default::default()))?)
+    }
+
+    /// Binds a group that holds only these uniforms.
+    pub fn bind_uniforms<T: bytemuck::Pod>(&self, uniforms: &T) -> wgpu::BindGroup {
+        let buffer = self.buffer(wgpu::BufferUsages::UNIFORM, std::slice::from_ref(uniforms));
+        self.bind(UNIFORM_BINDINGS, &[buffer.as_entire_binding()])
     }
 
     /// wgpu pools equal layouts, so this is only a look-up while a pipeline uses the same one.

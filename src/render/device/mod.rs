@@ -4,6 +4,7 @@ mod adapter;
 mod bindings;
 mod format;
 mod gpu;
+mod packer;
 mod pipeline;
 mod readback;
 mod shader;
@@ -11,11 +12,12 @@ mod targets;
 
 pub use adapter::adapter_names;
 pub use bindings::{
-    COLOR_TEXTURE, COMPARISON_SAMPLER, DEPTH_TEXTURE, FRAME_BINDINGS, SAMPLED_TEXTURE_BINDINGS, SAMPLER, UNIFORM,
-    mesh_target_bindings,
+    COLOR_TEXTURE, DEPTH_ARRAY, SAMPLED_TEXTURE_BINDINGS, SAMPLER, UINT_TEXTURE, UNFILTERED_TEXTURE, UNIFORM,
+    UNIFORM_BINDINGS, mesh_target_bindings,
 };
 pub use format::{DEPTH_FORMAT, Layer, TargetFormat};
 pub use gpu::{Gpu, Submission};
+pub use packer::{BufferRange, Packer};
 pub use pipeline::{PipelineCache, PipelineKey, PipelineSpec, depth_test, instance_buffer};
 pub use readback::{MappedTargets, Readback, ReadbackPool, RenderPixel};
 pub use shader::{Shader, wgsl};

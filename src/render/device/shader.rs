@@ -14,7 +14,10 @@ pub mod wgsl {
     pub const LIGHTS: &str = include_str!("../wgsl/lights.wgsl");
     pub const MESH: &str = include_str!("../wgsl/mesh.wgsl");
     pub const MESH_TARGETS: &str = include_str!("../wgsl/mesh_targets.wgsl");
+    pub const OCCLUSION_TEXEL: &str = include_str!("../wgsl/occlusion_texel.wgsl");
     pub const PBR: &str = include_str!("../wgsl/pbr.wgsl");
+    pub const SHADOWS: &str = include_str!("../wgsl/shadows.wgsl");
+    pub const SHADOW_MASK_LAYOUT: &str = include_str!("../wgsl/shadow_mask_layout.wgsl");
     pub const STUDIO: &str = include_str!("../wgsl/studio.wgsl");
 }
 

@@ -22,6 +22,12 @@ pub struct DrawList {
 }
 
 impl DrawList {
+    /// Places a mesh relative to the camera, in world axes. That keeps its precision far from the origin.
+    pub fn point_from_vertices(&self, mesh: &MeshDraw) -> Affine3A {
+        let Affine3A { matrix3, translation } = mesh.world_from_vertices;
+        Affine3A { matrix3, translation: translation - self.view.world_from_camera.translation }
+    }
+
     /// Moves the camera, the meshes and the lamps rigidly, but not the floor. The renderer's floor is always level,
     /// so this is how a slope is drawn.
     pub fn move_world(&mut self, change: Affine3A) {
@@ -73,6 +79,6 @@ pub enum Quality {
     /// Meshes are anti-aliased with four samples a pixel.
     #[default]
     Normal,
-    /// The picture is drawn at twice the size and scaled down. H.264 and H.265 use their slow preset.
+    /// The picture is drawn at twice the size and scaled down, and every light casts shadows. H.264 and H.265 use their slow preset.
     High,
 }

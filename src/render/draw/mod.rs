@@ -16,7 +16,7 @@ mod studio;
 pub use canvas::Canvas;
 pub use environment::Environment;
 pub use label::{Label, LabelStyle, Legend, Rect};
-pub use lighting::{Lamp, Lighting, MAX_LAMPS};
+pub use lighting::{AmbientOcclusion, Lamp, Lighting, MAX_LAMPS};
 pub use list::{DrawList, Floor, Quality};
 pub use mesh::{MeshDraw, Paint, ShadingModel};
 pub use scale::{picture_ratio, pixel_scale};

@@ -62,6 +62,12 @@ impl DepthRange {
         if self.is_orthographic { linear } else { linear * (self.near / distance) }
     }
 
+    /// The inverse of `depth_buffer_value`.
+    pub fn distance(self, depth: f32) -> f32 {
+        let Self { near, far, is_orthographic } = self;
+        if is_orthographic { far - depth * (far - near) } else { near * far / (depth * (far - near) + near) }
+    }
+
     pub fn clip_from_camera(self, window: Projection) -> Mat4 {
         let Self { near, far, is_orthographic } = self;
         let scale = window.half_extent.recip();

@@ -1,16 +1,19 @@
 //! The layout of one panel.
 
-use super::bounds::{PixelRect, is_small, mesh_rect, occupied_tile_runs};
+use super::bounds::{PixelRect, mesh_rect};
 use super::depth::DepthRange;
-use super::shadow::fit_shadow_map;
+use super::raster_view::RasterView;
+use super::shadow::{ShadowLayer, ShadowLayout};
 use super::uniforms::FrameUniforms;
 use crate::render::device::{Layer, TargetFormat};
 use crate::render::draw::{DrawList, Environment, Quality, ShadingModel, pixel_scale};
-use glam::{UVec2, Vec4};
+use glam::UVec2;
 use std::sync::Arc;
 
 /// A picture with a longer side is not supersampled, because its targets would need too much of a farm node's memory.
 const MAX_SUPERSAMPLED_SIDE: u32 = 4096;
+/// Ambient occlusion is smooth, so one of its texels is this many pixels wide.
+const OCCLUSION_REDUCTION: u32 = 2;
 /// An orthographic camera that looks up by less than this sine counts as level, and still sees the floor.
 const LEVEL_TOLERANCE: f32 = 1e-4;
 
@@ -26,13 +29,13 @@ pub struct PanelLayout {
     pub supersampling: u32,
     /// This is `None` unless a mesh uses the PBR shading model.
     pub environment: Option<Arc<Environment>>,
-    /// The size of the mesh rectangle, which is the part of the picture that the meshes cover.
-    pub mesh_size: [u32; 2],
-    /// The left, top, width and height of rectangles that together hold all the meshes' pixels.
-    pub tile_runs: Vec<Vec4>,
+    /// The part of the picture that the meshes cover.
+    pub mesh_rect: PixelRect,
+    pub mesh_view: RasterView,
+    /// This shows the same at a lower resolution. It is `None` without ambient occlusion.
+    pub prepass_view: Option<RasterView>,
     pub depth_range: DepthRange,
-    /// The shadow map's width and height in texels.
-    pub shadow_side: u32,
+    pub shadows: Arc<ShadowLayout>,
     /// This is true if there is a floor and the camera is above it.
     pub shows_floor: bool,
     /// If true, the panel before this one has left the same shadows in their targets.
@@ -47,8 +50,8 @@ impl PanelLayout {
         let (depth_range, is_all_ahead) = DepthRange::around_meshes(list);
         // A point behind the camera has no pixel, so bounds can be found only if all meshes are ahead of it.
         let rect = if is_all_ahead { mesh_rect(list, size) } else { PixelRect { corner: UVec2::ZERO, size } };
-        let tile_runs =
-            if is_all_ahead && is_small(list) { occupied_tile_runs(list, size, rect) } else { vec![rect.to_vec4()] };
+        let shows_floor = shows_floor(list);
+        let shadows = ShadowLayout::new(list, size, shows_floor);
         let environment = environment(list);
 
         let mut uniforms = FrameUniforms {
@@ -59,7 +62,10 @@ impl PanelLayout {
         uniforms.set_camera(&list.view, size, rect, depth_range);
         uniforms.set_floor(list);
         uniforms.set_lights(list, environment.as_deref());
-        let shadow_side = fit_shadow_map(list, &mut uniforms);
+        uniforms.set_shadows(list, &shadows);
+        let prepass_size = rect.size.map(|side| side.div_ceil(OCCLUSION_REDUCTION));
+        uniforms.set_occlusion(list, prepass_size);
+        let view = |size| RasterView::new(uniforms.mesh_clip_from_point, size);
         Self {
             uniforms,
             format: TargetFormat { layer, is_float, is_multisampled: list.quality != Quality::Draft },
@@ -67,13 +73,19 @@ impl PanelLayout {
             size: size.into(),
             supersampling,
             environment,
-            mesh_size: rect.size.into(),
-            tile_runs,
+            mesh_rect: rect,
+            mesh_view: view(rect.size),
+            prepass_view: list.lighting.occlusion.map(|_| view(prepass_size)),
             depth_range,
-            shadow_side,
-            shows_floor: shows_floor(list),
+            shadows: Arc::new(shadows),
+            shows_floor,
             reuses_shadows: false,
         }
+    }
+
+    /// Gives the layers of the shadow map that this panel must draw.
+    pub fn layers_to_draw(&self) -> &[ShadowLayer] {
+        if self.reuses_shadows { &[] } else { &self.shadows.layers }
     }
 }
 

@@ -1,7 +1,8 @@
-//! The uniforms that every pass shares, and how the camera, the floor and the lights fill them.
+//! The uniforms that every pass shares, and how the camera, the floor, the lights and the shadows fill them.
 
 use super::bounds::PixelRect;
 use super::depth::DepthRange;
+use super::shadow::{MAX_CASCADES, ShadowLayout, TERMINATOR_LIFT};
 use crate::model::{CameraView, Projection};
 use crate::render::draw::{DrawList, Environment, Lamp, MAX_LAMPS};
 use glam::{Mat4, Quat, UVec2, Vec2, Vec3, Vec3Swizzles, Vec4, vec2};
@@ -11,16 +12,8 @@ const TO_FILL: Vec3 = Vec3::new(0.62, 0.05, 0.78);
 const TO_RIM: Vec3 = Vec3::new(0.72, 0.42, -0.55);
 /// The linear colour of the key light that comes with the studio environment. It gives PBR shading a shadow.
 const STUDIO_KEY_COLOR: Vec3 = Vec3::new(0.5, 0.485, 0.455);
-/// Ambient occlusion reaches this fraction of the subject's size, which is about a hand's width on a person.
-const OCCLUSION_RADIUS: f32 = 0.05;
 /// Even under a bare sun, a shadow takes away no more than this fraction of an environment's light.
 const MAX_ENVIRONMENT_SHADOW: f32 = 0.85;
-/// A spot light starts to fade at this fraction of its whole cone angle from its axis, and is dark at one half.
-const SPOT_INNER_FRACTION: f32 = 0.4;
-/// The cosines of a very narrow cone are kept this far apart, because `smoothstep` needs two different edges.
-const MIN_SPOT_FADE: f32 = 1e-6;
-/// These cosines are below that of any direction, so a lamp without a cone shines everywhere.
-const NO_CONE: [f32; 2] = [-2.0, -3.0];
 
 /// This mirrors `Frame` in `wgsl/frame.wgsl`, which documents the fields.
 #[repr(C)]
@@ -28,7 +21,7 @@ const NO_CONE: [f32; 2] = [-2.0, -3.0];
 pub struct FrameUniforms {
     pub mesh_clip_from_point: Mat4,
     pub picture_clip_from_point: Mat4,
-    pub shadow_from_point: Mat4,
+    pub key_shadow_from_point: Mat4,
     pub to_key: Vec3,
     pub shadow_texel: f32,
     pub to_fill: Vec3,
@@ -44,9 +37,7 @@ pub struct FrameUniforms {
     pub grid_phase: Vec2,
     pub picture_size: Vec2,
     pub mesh_rect: Vec4,
-    pub shadow_square: Vec3,
-    pub shadow_blur_step: f32,
-    pub height_from_shadow_depth: Vec2,
+    pub shadow_map_size: Vec2,
     pub near_and_far: Vec2,
     pub camera_right: Vec3,
     pub ambient: f32,
@@ -57,11 +48,28 @@ pub struct FrameUniforms {
     pub occlusion_radius: f32,
     pub environment_shadow: f32,
     pub irradiance: [Vec4; 9],
-    pub shadow_bounds_corner: Vec2,
-    pub padding: f32,
-    pub first_lamp_casts_shadow: f32,
-    pub shadow_bounds_sides: Vec4,
-    pub lamps: [[Vec4; 3]; MAX_LAMPS],
+    pub prepass_size: Vec2,
+    pub occlusion_strength: f32,
+    pub terminator_lift: f32,
+    pub cascades: [Vec4; MAX_CASCADES],
+    pub lamps: [LampUniforms; MAX_LAMPS],
+}
+
+/// This mirrors `Lamp` in `wgsl/frame.wgsl`.
+#[repr(C)]
+#[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
+pub struct LampUniforms {
+    position: Vec3,
+    has_position: f32,
+    back: Vec3,
+    cos_inner: f32,
+    color: Vec3,
+    cos_outer: f32,
+    shadow_from_point: Mat4,
+    shadow_layer: u32,
+    shadow_texel: f32,
+    casts_shadow: f32,
+    padding: f32,
 }
 
 impl FrameUniforms {
@@ -102,14 +110,12 @@ impl FrameUniforms {
         let lighting = &list.lighting;
         let camera_axes = list.view.world_from_camera.matrix3;
         let rotation = Quat::from_rotation_y(lighting.turn);
-        self.to_key = lighting.to_key;
+        self.to_key = lighting.lamps.first().map_or(lighting.to_key, |lamp| lamp.back);
         self.to_fill = rotation * (camera_axes * TO_FILL.normalize());
         self.to_rim = rotation * (camera_axes * TO_RIM.normalize());
         self.ambient = lighting.ambient;
         self.exposure = lighting.exposure;
-        self.occlusion_radius = OCCLUSION_RADIUS * lighting.subject_size;
         self.environment_rotation = Vec2::from_angle(lighting.environment_turn);
-        self.first_lamp_casts_shadow = f32::from(lighting.casts_shadows);
         if let Some(environment) = environment {
             self.irradiance = environment.diffuse.map(|term| term.extend(0.0));
             // The shadow map belongs to the environment only if there is no other light.
@@ -118,10 +124,53 @@ impl FrameUniforms {
             }
         }
         // The studio's key light follows the scene's lamps, so it shines only if there are none.
-        let studio_key = Lamp { position: None, back: lighting.to_key, color: STUDIO_KEY_COLOR, cone: None };
+        let studio_key =
+            Lamp { position: None, back: lighting.to_key, color: STUDIO_KEY_COLOR, cone: None, casts_shadow: true };
         for (packed, lamp) in self.lamps.iter_mut().zip(lighting.lamps.iter().chain([&studio_key])) {
-            *packed = pack_lamp(lamp, list.view.position());
+            let [cos_inner, cos_outer] = lamp.cone_cosines();
+            *packed = LampUniforms {
+                position: lamp.position.map_or(Vec3::ZERO, |position| position - list.view.position()),
+                has_position: lamp.position.is_some().into(),
+                back: lamp.back,
+                cos_inner,
+                color: lamp.color,
+                cos_outer,
+                casts_shadow: (lighting.casts_shadows && lamp.casts_shadow).into(),
+                ..LampUniforms::default()
+            };
         }
+    }
+
+    /// This must follow `set_lights`.
+    pub(super) fn set_shadows(&mut self, list: &DrawList, shadows: &ShadowLayout) {
+        self.shadow_map_size = shadows.size.as_vec2();
+        self.terminator_lift = TERMINATOR_LIFT * list.lighting.subject_size;
+        self.cascades = [Vec4::MAX; MAX_CASCADES];
+        let cascades = shadows.cascades();
+        let mut rows = Mat4::ZERO;
+        if let Some(first) = cascades.first() {
+            rows = first.texel_from_point().transpose();
+            self.shadow_texel = first.grid.texel;
+            for (packed, layer) in self.cascades.iter_mut().zip(cascades) {
+                let offset = (first.grid.corner - layer.grid.corner) / layer.grid.texel;
+                *packed = Vec4::from((offset, first.grid.texel / layer.grid.texel, layer.handover));
+            }
+        }
+        rows.w_axis = shadows.view.ahead().extend(0.0);
+        self.key_shadow_from_point = rows.transpose();
+        for (index, layer) in (0..).zip(&shadows.layers).skip(cascades.len()) {
+            let lamp = &mut self.lamps[layer.lamp];
+            lamp.shadow_from_point = layer.texel_from_point();
+            lamp.shadow_layer = index;
+            lamp.shadow_texel = layer.grid.texel;
+        }
+    }
+
+    pub(super) fn set_occlusion(&mut self, list: &DrawList, prepass_size: UVec2) {
+        let Some(occlusion) = list.lighting.occlusion else { return };
+        self.occlusion_radius = occlusion.radius;
+        self.occlusion_strength = occlusion.strength;
+        self.prepass_size = prepass_size.as_vec2();
     }
 }
 
@@ -138,12 +187,4 @@ fn crop(projection: Projection, picture_size: UVec2, rect: PixelRect) -> Project
         center: projection.center + projection.half_extent * center_in_picture * vec2(1.0, -1.0),
         ..projection
     }
-}
-
-/// Gives `Lamp` of `wgsl/frame.wgsl`.
-fn pack_lamp(lamp: &Lamp, camera: Vec3) -> [Vec4; 3] {
-    let cosines = |cone: f32| [(SPOT_INNER_FRACTION * cone).cos() + MIN_SPOT_FADE, (0.5 * cone).cos()];
-    let [cos_inner, cos_outer] = lamp.cone.map_or(NO_CONE, cosines);
-    let position = lamp.position.map_or(Vec4::ZERO, |position| (position - camera).extend(1.0));
-    [position, lamp.back.extend(cos_inner), lamp.color.extend(cos_outer)]
 }

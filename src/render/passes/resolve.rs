@@ -17,12 +17,12 @@ pub struct ResolvePass {
 impl ResolvePass {
     pub fn record(&mut self, context: &PassContext, pass: &mut RenderPass, mesh_targets: &BindGroup) {
         let layout = context.layout;
-        if layout.tile_runs.is_empty() {
+        if context.tile_runs.is_empty() {
             return;
         }
         pass.set_pipeline(self.pipelines.get(context.gpu, ResolveKey(layout.format)));
         pass.set_bind_group(1, mesh_targets, &[]);
-        context.draw_quads(pass, &layout.tile_runs);
+        context.draw_quads(pass, context.tile_runs);
     }
 }
 

@@ -6,40 +6,60 @@
 //! its own, so a panel with a masked mesh leaves that slot empty and draws into slot 1. The `sample_mask` builtin would be
 //! simpler, but naga compiles it to SPIR-V that Vulkan forbids (VUID-SampleMask-SampleMask-04359).
 
+use crate::model::Alpha;
 use crate::render::device::{
-    COLOR_TEXTURE, COMPARISON_SAMPLER, DEPTH_FORMAT, DEPTH_TEXTURE, Gpu, Layer, PipelineCache, PipelineKey,
-    PipelineSpec, SAMPLER, Shader, TargetCache, TargetFormat, mesh_target_bindings, wgsl,
+    COLOR_TEXTURE, DEPTH_ARRAY, DEPTH_FORMAT, Gpu, Layer, PipelineCache, PipelineKey, PipelineSpec, SAMPLER, Shader,
+    TargetCache, TargetFormat, UINT_TEXTURE, mesh_target_bindings, wgsl,
 };
 use crate::render::draw::ShadingModel;
+use crate::render::layout::ShadowLookups;
 use crate::render::pass_context::{PassContext, color_attachment, depth_attachment};
-use crate::render::resources::{AlphaMode, DrawCall, MeshStyle, PBR_BINDINGS, SampledTexture, split_into_batches};
+use crate::render::resources::{
+    AlphaMode, DrawCall, MeshStyle, PBR_BINDINGS, SampledTexture, record_draws, split_into_batches,
+};
 use glam::Vec4;
 use wgpu::{BindGroup, BindingResource, BindingType, CommandEncoder, TextureUsages, TextureView};
 
 const SHADING: &str = include_str!("shading.wgsl");
-const STUDIO_FILES: &[&str] =
-    &[wgsl::COLOR, wgsl::DISPLAY, wgsl::MESH, wgsl::LIGHTS, wgsl::AMBIENT_OCCLUSION, wgsl::STUDIO, SHADING];
-const PBR_FILES: &[&str] =
-    &[wgsl::COLOR, wgsl::DISPLAY, wgsl::MESH, wgsl::LIGHTS, wgsl::AMBIENT_OCCLUSION, wgsl::BRDF, wgsl::PBR, SHADING];
+const STUDIO_FILES: &[&str] = &[
+    wgsl::COLOR,
+    wgsl::DISPLAY,
+    wgsl::MESH,
+    wgsl::LIGHTS,
+    wgsl::SHADOWS,
+    wgsl::OCCLUSION_TEXEL,
+    wgsl::AMBIENT_OCCLUSION,
+    wgsl::STUDIO,
+    SHADING,
+];
+const PBR_FILES: &[&str] = &[
+    wgsl::COLOR,
+    wgsl::DISPLAY,
+    wgsl::MESH,
+    wgsl::LIGHTS,
+    wgsl::SHADOWS,
+    wgsl::OCCLUSION_TEXEL,
+    wgsl::AMBIENT_OCCLUSION,
+    wgsl::BRDF,
+    wgsl::PBR,
+    SHADING,
+];
 
 /// The layout of group 2, which holds the `ShadingInputs`.
-const INPUT_BINDINGS: &[BindingType] = &[DEPTH_TEXTURE, COMPARISON_SAMPLER, DEPTH_TEXTURE, COLOR_TEXTURE, SAMPLER];
+const INPUT_BINDINGS: &[BindingType] = &[DEPTH_ARRAY, UINT_TEXTURE, COLOR_TEXTURE, SAMPLER];
 
 /// The textures that light the meshes.
 pub struct ShadingInputs {
     pub shadow_map: TextureView,
-    pub prepass_depth: Option<TextureView>,
+    pub occlusion: TextureView,
     pub environment: SampledTexture,
 }
 
 impl ShadingInputs {
     fn bind(&self, gpu: &Gpu) -> BindGroup {
-        // Without ambient occlusion the prepass is not read, so any depth texture can take its place.
-        let prepass_depth = self.prepass_depth.as_ref().unwrap_or(&self.shadow_map);
         let resources = [
             BindingResource::TextureView(&self.shadow_map),
-            BindingResource::Sampler(&gpu.comparison_sampler),
-            BindingResource::TextureView(prepass_depth),
+            BindingResource::TextureView(&self.occlusion),
             BindingResource::TextureView(&self.environment.view),
             BindingResource::Sampler(&self.environment.sampler),
         ];
@@ -63,12 +83,12 @@ impl ShadingPass {
         draws: &[DrawCall],
         inputs: &ShadingInputs,
     ) -> BindGroup {
-        let PassContext { gpu, layout, .. } = *context;
+        let PassContext { gpu, list, layout, .. } = *context;
         let format = layout.format;
         let target = |cache: &mut TargetCache, texture_format| {
             cache.get_multisampled(
                 gpu,
-                layout.mesh_size,
+                layout.mesh_rect.size.into(),
                 texture_format,
                 format.samples(),
                 TextureUsages::TEXTURE_BINDING,
@@ -77,17 +97,17 @@ impl ShadingPass {
         let color = target(&mut self.color_targets, format.color());
         let depth = target(&mut self.depth_targets, DEPTH_FORMAT);
         let inputs = inputs.bind(gpu);
-        let has_masks = draws.iter().any(|draw| draw.style.alpha_mode == AlphaMode::Masked);
+        let has_masks = list.meshes.iter().any(|mesh| mesh.material.alpha != Alpha::Opaque);
+        let shadows = layout.shadows.lookups();
         let has_coverage_slot = has_masks && format.is_multisampled;
         for (index, batch) in split_into_batches(draws).into_iter().enumerate() {
             let clears = index == 0;
             let colors = color_slots(color_attachment(&color, clears.then_some(Vec4::ZERO)), has_coverage_slot);
             let mut pass = context.begin(encoder, &colors, Some(depth_attachment(&depth, clears)));
             pass.set_bind_group(2, &inputs, &[]);
-            for draw in batch.iter().filter(|draw| draw.style.is_drawn_in(format.layer)) {
-                pass.set_pipeline(self.pipelines.get(gpu, ShadingKey { style: draw.style, format, has_coverage_slot }));
-                draw.record(&mut pass);
-            }
+            let drawn = batch.iter().filter(|draw| draw.style.is_drawn_in(format.layer));
+            let key = |style| ShadingKey { style, format, shadows, has_coverage_slot };
+            record_draws(gpu, &mut pass, drawn, &mut self.pipelines, key);
         }
         gpu.bind(mesh_target_bindings(format), &[&color, &depth].map(BindingResource::TextureView))
     }
@@ -97,13 +117,14 @@ impl ShadingPass {
 pub struct ShadingKey {
     style: MeshStyle,
     format: TargetFormat,
+    shadows: ShadowLookups,
     /// If true, colour slot 0 is left empty for alpha to coverage, and the target is in slot 1.
     has_coverage_slot: bool,
 }
 
 impl PipelineKey for ShadingKey {
     fn spec(self) -> PipelineSpec {
-        let Self { style, format, has_coverage_slot } = self;
+        let Self { style, format, shadows, has_coverage_slot } = self;
         let is_masked = style.alpha_mode == AlphaMode::Masked;
         let is_pbr = style.shading_model == ShadingModel::Physical;
         let shader =
@@ -116,12 +137,12 @@ impl PipelineKey for ShadingKey {
             (false, true) => "second_target_fragment",
         });
         spec.overrides.extend(overrides(style));
+        spec.overrides.extend([("KEY_SHADOW", (shadows.key as u8).into()), ("SHADOWED_LAMPS", shadows.lamps.into())]);
         spec.bind_groups.push(INPUT_BINDINGS);
         if is_pbr {
             spec.bind_groups.push(PBR_BINDINGS);
         }
-        spec.primitive.front_face = if style.is_clockwise { wgpu::FrontFace::Cw } else { wgpu::FrontFace::Ccw };
-        spec.primitive.cull_mode = (!style.is_double_sided).then_some(wgpu::Face::Back);
+        spec.primitive = style.primitive();
         let blend = blend_state(style, format.layer);
         spec.color_targets = color_slots(wgpu::ColorTargetState { blend, ..format.color().into() }, has_coverage_slot);
         spec.multisample.count = format.samples();
@@ -131,14 +152,23 @@ impl PipelineKey for ShadingKey {
 
     #[cfg(test)]
     fn variants() -> Vec<Self> {
+        use crate::render::layout::KeyShadow;
         let mut keys = Vec::new();
+        for shading_model in [ShadingModel::Studio, ShadingModel::Physical] {
+            let style = MeshStyle { shading_model, lamp_count: 2, ..MeshStyle::default() };
+            for (key, lamps) in [(KeyShadow::None, 0b11), (KeyShadow::Cascades, 0b10)] {
+                let shadows = ShadowLookups { key, lamps };
+                keys.push(Self { style, format: TargetFormat::ALL[0], shadows, has_coverage_slot: false });
+            }
+        }
+        let shadows = ShadowLookups { key: KeyShadow::OneLayer, lamps: 0 };
         for style in style_variants() {
             for alpha_mode in [AlphaMode::Opaque, AlphaMode::Masked, AlphaMode::Blended] {
                 let style = MeshStyle { alpha_mode, ..style };
                 for format in TargetFormat::ALL {
                     let needs_slot = format.is_multisampled && alpha_mode == AlphaMode::Masked;
-                    keys.push(Self { style, format, has_coverage_slot: needs_slot });
-                    keys.push(Self { style, format, has_coverage_slot: format.is_multisampled });
+                    keys.push(Self { style, format, shadows, has_coverage_slot: needs_slot });
+                    keys.push(Self { style, format, shadows, has_coverage_slot: format.is_multisampled });
                 }
             }
         }

@@ -73,17 +73,21 @@ fn shading_point(surface: Surface, albedo: vec3f, is_front: bool) -> ShadingPoin
     var normal = surface.normal * side;
     var n_dot_fill_and_rim = surface.light_levels.xy * side;
     if IS_FLAT_SHADED {
-        normal = cross(normalize(dpdy(surface.point)), normalize(dpdx(surface.point)));
+        normal = flat_normal(surface);
         n_dot_fill_and_rim = vec2f(dot(normal, frame.to_fill), dot(normal, frame.to_rim));
     }
     normal += to_camera * FALLBACK_WEIGHT;
     let to_unit_length = inverseSqrt(dot(normal, normal));
     normal *= to_unit_length;
+    var steps = vec4f(surface.shadow_steps.xyz * (side * to_unit_length), surface.shadow_steps.w);
+    if IS_FLAT_SHADED {
+        steps = shadow_steps(normal);
+    }
     var visibility = 1.0;
     if HAS_OCCLUSION {
-        visibility = ambient_visibility(surface.clip.xy, surface.point, normal);
+        visibility = ambient_visibility(surface.clip.xy, surface.shadow.w);
     }
-    return ShadingPoint(surface.point, normal, to_camera, albedo, visibility, n_dot_fill_and_rim * to_unit_length);
+    return ShadingPoint(surface.point, normal, to_camera, albedo, visibility, n_dot_fill_and_rim * to_unit_length, steps);
 }
 
 // Gives the premultiplied colour that the target stores.
@@ -102,16 +106,16 @@ fn fragment_main(surface: Surface, @builtin(front_facing) is_front: bool) -> @lo
 }
 
 // Gives the fraction of the pixel that passes the alpha test, from the slope of alpha (Golus 2017).
-fn alpha_test_coverage(alpha: f32) -> f32 {
+fn alpha_test_coverage(alpha: f32, cutoff: f32) -> f32 {
     // glTF keeps a surface whose alpha equals the cutoff.
     const KEEP_EQUAL = 1e-4;
-    return saturate((alpha - material.alpha_cutoff + KEEP_EQUAL) / max(fwidth(alpha), MIN_ALPHA_FOOTPRINT) + 0.5);
+    return saturate((alpha - cutoff + KEEP_EQUAL) / max(fwidth(alpha), MIN_ALPHA_FOOTPRINT) + 0.5);
 }
 
 // Gives the fraction of the pixel's samples that pass the alpha test.
-fn sample_coverage(alpha: f32) -> f32 {
+fn sample_coverage(surface: Surface, alpha: f32) -> f32 {
     // With a whole number of samples, a device has nothing left to dither.
-    return round(alpha_test_coverage(alpha) * f32(SAMPLES)) / f32(SAMPLES);
+    return round(alpha_test_coverage(alpha, surface.uv_and_cutoff.z) * f32(SAMPLES)) / f32(SAMPLES);
 }
 
 // Without multisampling, a mask is a plain alpha test.
@@ -120,7 +124,7 @@ fn masked_fragment(surface: Surface, @builtin(front_facing) is_front: bool) -> @
     let color = surface_color(surface);
     // Shading takes derivatives, so it must come before `discard`.
     let shown = output_color(surface, color, is_front);
-    if sample_coverage(color.a) == 0.0 {
+    if sample_coverage(surface, color.a) == 0.0 {
         discard;
     }
     return shown;
@@ -136,7 +140,7 @@ struct CoverageOutput {
 @fragment
 fn alpha_to_coverage_fragment(surface: Surface, @builtin(front_facing) is_front: bool) -> CoverageOutput {
     let color = surface_color(surface);
-    return CoverageOutput(vec4f(sample_coverage(color.a)), output_color(surface, color, is_front));
+    return CoverageOutput(vec4f(sample_coverage(surface, color.a)), output_color(surface, color, is_front));
 }
 
 // This is `fragment_main` for a mesh that shares its render pass with a masked one.

@@ -2,12 +2,9 @@
 // higher ones under a wide blur. Blue holds the lowest casters under the wide blur, which darkens the floor round a contact.
 
 // `split_fragment` reads the shadow map, and the blurs read the mask from the step before.
-@group(1) @binding(0) var shadow_map: texture_depth_2d;
+@group(1) @binding(0) var shadow_map: texture_depth_2d_array;
 @group(1) @binding(0) var mask: texture_2d<f32>;
 @group(1) @binding(1) var mask_sampler: sampler;
-
-// This equals `MASK_REDUCTION` in `layout/shadow.rs`.
-const MASK_REDUCTION = 4;
 
 // These heights are in subject sizes. A surface that lies in the floor casts no shadow on it.
 const MIN_CASTER_HEIGHT = 0.001;
@@ -23,25 +20,30 @@ const WIDE_WEIGHTS = vec4f(0.175, 0.15, 0.11, 0.065);
 
 @vertex
 fn vertex_main(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
-    return clip_from_uv(shadow_bounds_uv(index), QUAD_DEPTH);
+    return clip_from_uv(square_corner(index), QUAD_DEPTH);
 }
 
-// Shares the caster in one texel of the shadow map among the three layers, by its height.
-fn layers_at(texel: vec2i) -> vec4f {
-    let depth = textureLoad(shadow_map, texel, 0);
-    let height = depth * frame.height_from_shadow_depth.x + frame.height_from_shadow_depth.y;
+// Shares the caster over a position in the mask among the three bands, by its height.
+fn bands_at(pixel: vec2f) -> vec4f {
+    let position = shadow_mask.texel_from_pixel.xy + pixel * shadow_mask.texel_from_pixel.z;
+    let texel = floor(clamp(position, vec2f(0.0), frame.shadow_map_size - 1.0));
+    let depth = textureLoad(shadow_map, vec2i(texel), shadow_mask.layer, 0);
+    let stored = vec4f(texel + 0.5, depth, 1.0);
+    let height = dot(shadow_mask.height_row, stored) / dot(shadow_mask.divisor_row, stored);
     let is_caster = depth > 0.0 && height > MIN_CASTER_HEIGHT;
     let softness = smoothstep(0.0, SOFT_SHADOW_HEIGHT, height);
     let contact = 1.0 - smoothstep(0.0, CONTACT_HEIGHT, height);
-    return f32(is_caster) * vec4f(1.0 - softness, softness, contact, 0.0);
+    return select(vec4f(0.0), vec4f(1.0 - softness, softness, contact, 0.0), is_caster);
 }
 
 // Averages a rotated grid of four texels, from the block of the shadow map that this pixel stands for.
 @fragment
 fn split_fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
-    let block = vec2i(pixel.xy) * MASK_REDUCTION;
-    return 0.25 * (layers_at(block + vec2i(1, 0)) + layers_at(block + vec2i(3, 1))
-        + layers_at(block + vec2i(2, 3)) + layers_at(block + vec2i(0, 2)));
+    const TAP = vec2f(0.125, 0.375);
+    const TURNED = vec2f(-TAP.y, TAP.x);
+    let sum = bands_at(pixel.xy + TAP) + bands_at(pixel.xy - TAP) + bands_at(pixel.xy + TURNED) + bands_at(pixel.xy - TURNED);
+    let tangent = shadow_mask.tangent_from_pixel.xy + pixel.xy * shadow_mask.tangent_from_pixel.z;
+    return 0.25 * sum * smoothstep(shadow_mask.cone.y, shadow_mask.cone.x, inverseSqrt(1.0 + dot(tangent, tangent)));
 }
 
 // Gives the weighted sum of one tap on each side.
@@ -52,8 +54,9 @@ fn tap_pair(uv: vec2f, blur_step: vec2f, tap: u32) -> vec4f {
 }
 
 fn gaussian_blur(pixel: vec2f, axis: vec2f) -> vec4f {
-    let uv = pixel / vec2f(textureDimensions(mask));
-    let blur_step = axis * frame.shadow_blur_step;
+    let size = vec2f(textureDimensions(mask));
+    let uv = pixel / size;
+    let blur_step = axis * shadow_mask.blur_step / size;
     return tap_pair(uv, blur_step, 0u) + tap_pair(uv, blur_step, 1u) + tap_pair(uv, blur_step, 2u) + tap_pair(uv, blur_step, 3u);
 }
 

@@ -1,6 +1,7 @@
 //! One draw call of a mesh, with everything that it binds except its pipeline.
 
 use super::style::MeshStyle;
+use crate::render::device::{BufferRange, Gpu, PipelineCache, PipelineKey};
 use std::ops::Range;
 
 /// Lavapipe queues all the triangles of a render pass, at about 500 bytes each. So a pass holds at most this many,
@@ -10,35 +11,24 @@ const MAX_BATCH_TRIANGLES: usize = 200_000;
 #[derive(Clone)]
 pub struct DrawCall {
     pub style: MeshStyle,
-    pub casts_shadow: bool,
     pub(super) material: wgpu::BindGroup,
     pub(super) pbr_material: Option<wgpu::BindGroup>,
-    /// These are positions, normals, UVs, colours, instances, second UVs and barycentric coordinates.
-    pub(super) vertex_buffers: [wgpu::Buffer; 7],
-    pub(super) indices: wgpu::Buffer,
+    /// These are positions, normals, UVs, colours, second UVs, wire coordinates and instances.
+    pub(super) vertex_buffers: [BufferRange; 7],
+    pub(super) indices: BufferRange,
     pub(super) instances: Range<u32>,
 }
 
 impl DrawCall {
     /// Tells whether two calls differ only in their instances, and fit into one render pass if they are merged.
     pub(super) fn can_instance(&self, other: &Self) -> bool {
-        self.triangle_count() + other.triangle_count() <= MAX_BATCH_TRIANGLES
+        self.instances.end == other.instances.start
+            && self.triangle_count() + other.triangle_count() <= MAX_BATCH_TRIANGLES
             && self.style == other.style
-            && self.casts_shadow == other.casts_shadow
             && self.material == other.material
             && self.pbr_material == other.pbr_material
             && self.vertex_buffers == other.vertex_buffers
             && self.indices == other.indices
-    }
-
-    pub fn record(&self, pass: &mut wgpu::RenderPass) {
-        pass.set_bind_group(1, &self.material, &[]);
-        pass.set_bind_group(3, self.pbr_material.as_ref(), &[]);
-        for (slot, buffer) in (0..).zip(&self.vertex_buffers) {
-            pass.set_vertex_buffer(slot, buffer.slice(..));
-        }
-        pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint32);
-        pass.draw_indexed(0..self.index_count() as u32, 0, self.instances.clone());
     }
 
     fn triangle_count(&self) -> usize {
@@ -46,7 +36,34 @@ impl DrawCall {
     }
 
     fn index_count(&self) -> usize {
-        self.indices.size() as usize / size_of::<u32>()
+        self.indices.byte_count() / size_of::<u32>()
+    }
+}
+
+/// Records draw calls. Each sets only what differs from the one before, which matters with thousands of small meshes.
+pub fn record_draws<'a, K: PipelineKey>(
+    gpu: &Gpu,
+    pass: &mut wgpu::RenderPass,
+    draws: impl IntoIterator<Item = &'a DrawCall>,
+    pipelines: &mut PipelineCache<K>,
+    key_of: impl Fn(MeshStyle) -> K,
+) {
+    let mut last: Option<&DrawCall> = None;
+    for draw in draws {
+        if last.is_none_or(|last| last.style != draw.style) {
+            pass.set_pipeline(pipelines.get(gpu, key_of(draw.style)));
+        }
+        // wgpu itself skips a bind group that is already set.
+        pass.set_bind_group(1, &draw.material, &[]);
+        pass.set_bind_group(3, draw.pbr_material.as_ref(), &[]);
+        for (slot, buffer) in draw.vertex_buffers.iter().enumerate() {
+            if last.is_none_or(|last| last.vertex_buffers[slot] != *buffer) {
+                pass.set_vertex_buffer(slot as u32, buffer.slice());
+            }
+        }
+        pass.set_index_buffer(draw.indices.slice(), wgpu::IndexFormat::Uint32);
+        pass.draw_indexed(0..draw.index_count() as u32, 0, draw.instances.clone());
+        last = Some(draw);
     }
 }
 

@@ -14,7 +14,7 @@ const ENCODE_STEPS: usize = 4095;
 const MIN_WEIGHT: f32 = 0.25;
 
 /// What a texture's bytes mean.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum ColorSpace {
     Srgb,
     /// The bytes are data, such as normals or roughness, and have no transfer function.

@@ -5,15 +5,16 @@
 
 mod arc_cache;
 mod draw_call;
+mod geometry;
 mod materials;
 mod meshes;
 mod mipmaps;
 mod style;
+mod texture_detail;
 mod textures;
-mod upload;
 
-pub use draw_call::{DrawCall, split_into_batches};
+pub use draw_call::{DrawCall, record_draws, split_into_batches};
 pub use materials::PBR_BINDINGS;
-pub use meshes::MeshCache;
+pub use meshes::{MeshCache, PanelDraws};
 pub use style::{AlphaMode, MeshStyle};
 pub use textures::SampledTexture;

@@ -5,6 +5,7 @@
 // Targets hold premultiplied colours, in sRGB or in linear light: see `display.wgsl`.
 
 const MAX_LAMPS = 8;
+const MAX_CASCADES = 4;
 
 struct Lamp {
     position: vec3f,
@@ -16,6 +17,14 @@ struct Lamp {
     cos_inner: f32,
     color: vec3f,
     cos_outer: f32,
+    // Projects a point into the lamp's own layer of the shadow map, in texels. A key light with parallel rays has none.
+    shadow_from_point: mat4x4f,
+    shadow_layer: u32,
+    // The width of one of that layer's texels. For a spot light it is measured 1 m ahead.
+    shadow_texel: f32,
+    // This is 1 or 0.
+    casts_shadow: f32,
+    padding: f32,
 }
 
 // `FrameUniforms` in `layout/uniforms.rs` has the same fields in the same order.
@@ -24,10 +33,10 @@ struct Frame {
     mesh_clip_from_point: mat4x4f,
     // Projects a point of the floor into the whole picture.
     picture_clip_from_point: mat4x4f,
-    // Projects a point into the shadow map. U and V say where the key light's ray meets the floor, and depth grows with height.
-    shadow_from_point: mat4x4f,
+    // Gives a point's texel and depth in the key light's first cascade. W is the point's distance ahead of the camera.
+    key_shadow_from_point: mat4x4f,
     to_key: vec3f,
-    // The width of one texel of the shadow map.
+    // The width of one texel of that cascade.
     shadow_texel: f32,
     to_fill: vec3f,
     floor_height: f32,
@@ -45,12 +54,7 @@ struct Frame {
     picture_size: vec2f,
     // The left, top, width and height of the mesh rectangle, in pixels.
     mesh_rect: vec4f,
-    // The lowest X, the lowest Z and the width of the square of floor that the shadow map covers.
-    shadow_square: vec3f,
-    // The step of the floor shadow's blur, as a fraction of that width.
-    shadow_blur_step: f32,
-    // The scale and offset that turn a shadow depth into a height over the floor, in subject sizes.
-    height_from_shadow_depth: vec2f,
+    shadow_map_size: vec2f,
     // The distances to the near and the far plane.
     near_and_far: vec2f,
     camera_right: vec3f,
@@ -67,12 +71,13 @@ struct Frame {
     environment_shadow: f32,
     // The spherical harmonics of `Environment::diffuse`.
     irradiance: array<vec4f, 9>,
-    // A corner of the rotated rectangle that holds all shadows, in the shadow map's UV.
-    shadow_bounds_corner: vec2f,
-    padding: f32,
-    first_lamp_casts_shadow: f32,
-    // The two sides of that rectangle.
-    shadow_bounds_sides: vec4f,
+    // The size of the ambient occlusion's targets, which cover the mesh rectangle.
+    prepass_size: vec2f,
+    occlusion_strength: f32,
+    // Near the terminator, a shadow is looked up this far above the surface.
+    terminator_lift: f32,
+    // XY and Z are the offset and the scale from the first cascade's texels to this one's. W is the distance at which it ends.
+    cascades: array<vec4f, MAX_CASCADES>,
     lamps: array<Lamp, MAX_LAMPS>,
 }
 
@@ -84,12 +89,6 @@ const QUAD_DEPTH = 0.5;
 // Gives the corners of the unit square, for a triangle strip of four vertices.
 fn square_corner(index: u32) -> vec2f {
     return vec2f(f32(index & 1u), f32(index >> 1u));
-}
-
-// Gives the corners of the rectangle that holds all shadows, in the shadow map's UV.
-fn shadow_bounds_uv(index: u32) -> vec2f {
-    let sides = mat2x2f(frame.shadow_bounds_sides.xy, frame.shadow_bounds_sides.zw);
-    return frame.shadow_bounds_corner + sides * square_corner(index);
 }
 
 // UV runs from (0, 0) at the target's top left corner to (1, 1).
@@ -117,4 +116,9 @@ fn distance_from_depth(depth: f32, range: DepthRange) -> f32 {
     let orthographic = range.far - depth * (range.far - range.near);
     let perspective = range.near * range.far / (depth * (range.far - range.near) + range.near);
     return select(orthographic, perspective, range.is_perspective > 0.5);
+}
+
+// Gives a direction's components along the camera's right, up and back axes.
+fn in_camera_axes(direction: vec3f) -> vec3f {
+    return direction * mat3x3f(frame.camera_right, frame.camera_up, frame.camera_back);
 }

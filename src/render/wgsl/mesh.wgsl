@@ -2,19 +2,8 @@
 
 override HAS_TEXTURE: bool;
 
-// `MaterialCache::base` in `resources/materials.rs` fills this.
-struct Material {
-    base_color: vec4f,
-    // The first row of the texture's 2x3 UV transform.
-    uv_row_u: vec3f,
-    alpha_cutoff: f32,
-    uv_row_v: vec3f,
-    padding: f32,
-}
-
-@group(1) @binding(0) var<uniform> material: Material;
-@group(1) @binding(1) var base_texture: texture_2d<f32>;
-@group(1) @binding(2) var base_sampler: sampler;
+@group(1) @binding(0) var base_texture: texture_2d<f32>;
+@group(1) @binding(1) var base_sampler: sampler;
 
 // `MeshStyle::vertex_buffers` in `resources/style.rs` lays these out.
 struct Vertex {
@@ -26,11 +15,14 @@ struct Vertex {
     @location(4) row_x: vec4f,
     @location(5) row_y: vec4f,
     @location(6) row_z: vec4f,
-    // The floor covers the parts of the instance that are below this height.
-    @location(7) covered_below: f32,
+    @location(7) base_color: vec4f,
     @location(8) second_uv: vec2f,
     // For a wireframe. `Mesh::wire_coordinates` gives them.
     @location(9) barycentric: vec3f,
+    // XYZ is the first row of the base texture's 2x3 UV transform, and W is the alpha cutoff.
+    @location(10) row_u_and_cutoff: vec4f,
+    // XYZ is its second row. The floor covers the parts of the instance that are below the height W.
+    @location(11) row_v_and_floor: vec4f,
 }
 
 // This also carries values that come from the frame's uniforms, because lavapipe would fetch those again for every pixel.
@@ -38,22 +30,22 @@ struct Surface {
     @builtin(position) clip: vec4f,
     @location(0) point: vec3f,
     @location(1) normal: vec3f,
-    // The base texture's UV, after its transform.
-    @location(2) uv: vec2f,
+    // XY is the base texture's UV, after its transform. Z is the alpha cutoff.
+    @location(2) uv_and_cutoff: vec3f,
     @location(3) color: vec4f,
     // The mesh's first and second UV set, before any transform.
     @location(4) uv_sets: vec4f,
     @location(5) barycentric: vec3f,
-    // XYZ leads to the camera, at any length. W is the height above `covered_below`.
+    // XYZ leads to the camera, at any length. W is the height above the floor that covers the instance.
     @location(6) to_camera_and_height: vec4f,
-    // XYZ is the biased position in the shadow map. W is the depth that one texel of height adds there.
-    @location(7) shadow: vec4f,
+    // This comes from `key_shadow_from_point`. The centre of a pixel on an edge may be off the surface, and in its shadow.
+    @location(7) @interpolate(perspective, centroid) shadow: vec4f,
     // The cosines from the normal to the fill and to the rim light, then the ambient level and the exposure.
     @location(8) light_levels: vec4f,
+    // This comes from `shadow_steps`.
+    @location(9) shadow_steps: vec4f,
 }
 
-// The shadow map is looked up this many texels nearer to the light, which prevents shadow acne.
-const SHADOW_DEPTH_BIAS = 2.0;
 // A surface casts a shadow where it is at least this opaque, even if its own cutoff is higher, as a blended one's is.
 const MAX_DEPTH_ALPHA_CUTOFF = 0.5;
 
@@ -75,33 +67,44 @@ fn transform_normal(vertex: Vertex) -> vec3f {
     return normal * inverseSqrt(max(dot(normal, normal), MIN_LENGTH_SQUARED));
 }
 
+// XYZ is the step in the key light's first cascade for one texel along a normal. W is the depth of one texel towards the light.
+fn shadow_steps(normal: vec3f) -> vec4f {
+    let along_normal = frame.key_shadow_from_point * vec4f(normal, 0.0);
+    let along_ray = frame.key_shadow_from_point * vec4f(frame.to_key, 0.0);
+    return vec4f(along_normal.xyz, along_ray.z) * frame.shadow_texel;
+}
+
 fn surface_of(vertex: Vertex) -> Surface {
     let point = transform_position(vertex);
     let normal = transform_normal(vertex);
     let uv = vec3f(vertex.uv, 1.0);
-    let shadow = frame.shadow_from_point * vec4f(point + frame.to_key * SHADOW_DEPTH_BIAS * frame.shadow_texel, 1.0);
     return Surface(
         frame.mesh_clip_from_point * vec4f(point, 1.0),
         point,
         normal,
-        vec2f(dot(material.uv_row_u, uv), dot(material.uv_row_v, uv)),
-        vertex.color * material.base_color,
+        vec3f(dot(vertex.row_u_and_cutoff.xyz, uv), dot(vertex.row_v_and_floor.xyz, uv), vertex.row_u_and_cutoff.w),
+        vertex.color * vertex.base_color,
         vec4f(vertex.uv, vertex.second_uv),
         vertex.barycentric,
-        vec4f(mix(frame.camera_back, -point, frame.is_perspective), point.y - vertex.covered_below),
-        vec4f(shadow.xyz, frame.shadow_from_point[1].z * frame.shadow_texel),
+        vec4f(mix(frame.camera_back, -point, frame.is_perspective), point.y - vertex.row_v_and_floor.w),
+        frame.key_shadow_from_point * vec4f(point, 1.0),
         vec4f(dot(normal, frame.to_fill), dot(normal, frame.to_rim), frame.ambient, frame.exposure),
+        shadow_steps(normal),
     );
+}
+
+fn flat_normal(surface: Surface) -> vec3f {
+    return cross(normalize(dpdy(surface.point)), normalize(dpdx(surface.point)));
 }
 
 fn base_color(surface: Surface) -> vec4f {
     if HAS_TEXTURE {
-        return surface.color * textureSample(base_texture, base_sampler, surface.uv);
+        return surface.color * textureSample(base_texture, base_sampler, surface.uv_and_cutoff.xy);
     }
     return surface.color;
 }
 
-// The alpha test of the passes that draw depth alone.
+// The alpha test of the passes that do not shade.
 fn is_cut_out(surface: Surface) -> bool {
-    return base_color(surface).a < min(material.alpha_cutoff, MAX_DEPTH_ALPHA_CUTOFF);
+    return base_color(surface).a < min(surface.uv_and_cutoff.z, MAX_DEPTH_ALPHA_CUTOFF);
 }

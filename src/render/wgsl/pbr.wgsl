@@ -24,8 +24,8 @@ struct PbrMaterial {
     uv_transforms: array<UvTransform, 4>,
 }
 
-@group(2) @binding(3) var environment_map: texture_2d<f32>;
-@group(2) @binding(4) var environment_sampler: sampler;
+@group(2) @binding(2) var environment_map: texture_2d<f32>;
+@group(2) @binding(3) var environment_sampler: sampler;
 @group(3) @binding(0) var<uniform> pbr: PbrMaterial;
 @group(3) @binding(1) var metallic_roughness_map: texture_2d<f32>;
 @group(3) @binding(2) var metallic_roughness_sampler: sampler;
@@ -43,8 +43,6 @@ const MIN_N_DOT_V = 1e-3;
 const MIN_LAMP_ROUGHNESS = 0.14;
 // The roughness is at least this times the change of the normal across a pixel.
 const ROUGHNESS_PER_CURVATURE = 0.5;
-// The shadow fades in over this inverse cosine before the terminator, which hides the facets of a coarse mesh.
-const TERMINATOR_SHARPNESS = 5.0;
 // The environment's shadow fades out just past the terminator, because the far side gets none of that light anyway.
 const ENVIRONMENT_SHADOW_SLOPE = 3.0;
 const ENVIRONMENT_SHADOW_AT_TERMINATOR = 0.6;
@@ -166,7 +164,7 @@ fn image_based_lighting(inputs: PbrInputs, to_camera: vec3f) -> vec3f {
 // Gives the fraction of the environment's light that is left in the key light's shadow.
 fn environment_visibility(n_dot_key: f32, key_shadow: f32) -> f32 {
     let facing = saturate(n_dot_key * ENVIRONMENT_SHADOW_SLOPE + ENVIRONMENT_SHADOW_AT_TERMINATOR);
-    return 1.0 - frame.environment_shadow * (1.0 - key_shadow) * facing;
+    return 1.0 - frame.environment_shadow * (1.0 - key_shadow * terminator_fade(n_dot_key)) * facing;
 }
 
 // Lambert's diffuse term with the specular term of Cook and Torrance 1982. A lamp's colour already holds the factor 1 / pi.
@@ -182,13 +180,13 @@ fn direct_lighting(inputs: PbrInputs, alpha: f32, to_camera: vec3f, light: Incid
 fn shade(surface: Surface, shaded: ShadingPoint) -> Radiance {
     let inputs = sample_material(surface, shaded);
     let n_dot_key = dot(shaded.normal, frame.to_key);
-    let key_shadow = key_visibility(surface, shaded.normal) * saturate(n_dot_key * TERMINATOR_SHARPNESS);
+    let key_shadow = key_visibility(surface, shaded, n_dot_key);
     var sum = image_based_lighting(inputs, shaded.to_camera)
         * inputs.ambient_visibility * environment_visibility(n_dot_key, key_shadow) * frame.ambient;
     let alpha = pow(max(inputs.roughness, MIN_LAMP_ROUGHNESS), 2.0);
     for (var index = 0u; index < LAMP_COUNT; index++) {
         let light = incident_light(index, shaded.point);
-        sum += direct_lighting(inputs, alpha, shaded.to_camera, light) * lamp_visibility(index, key_shadow);
+        sum += direct_lighting(inputs, alpha, shaded.to_camera, light) * lamp_visibility(index, shaded, light.to_light, key_shadow);
     }
     return Radiance(sum + inputs.emissive, frame.exposure, TONE_MAPPED);
 }

@@ -22,8 +22,6 @@ const RIM_WRAP = 0.25;
 const KEY_IN_SHADOW = 0.28;
 // A fully occluded crease keeps this fraction of the key light, so that creases also show on the lit side.
 const KEY_IN_CREASE = 0.6;
-// The shadow fades in over this inverse cosine before the terminator, which hides the facets of a coarse mesh.
-const TERMINATOR_SHARPNESS = 4.0;
 // Even a black surface reflects this much rim light, so that it stands out from a dark background.
 const RIM_SHEEN = 0.3;
 // The highlight is broad and faint. It only has to show the form of dark materials.
@@ -72,7 +70,8 @@ fn lamp_lighting(shaded: ShadingPoint, albedo: vec3f, ambient: vec3f, key_shadow
     var sum = albedo * ambient * shaded.ambient_visibility;
     for (var index = 0u; index < LAMP_COUNT; index++) {
         let light = incident_light(index, shaded.point);
-        let irradiance = light.color * saturate(dot(shaded.normal, light.to_light)) * lamp_visibility(index, key_shadow);
+        let visibility = lamp_visibility(index, shaded, light.to_light, key_shadow) * mix(KEY_IN_CREASE, 1.0, shaded.ambient_visibility);
+        let irradiance = light.color * saturate(dot(shaded.normal, light.to_light)) * visibility;
         sum += irradiance * (albedo + blinn_phong(shaded, light.to_light));
     }
     return sum;
@@ -80,12 +79,12 @@ fn lamp_lighting(shaded: ShadingPoint, albedo: vec3f, ambient: vec3f, key_shadow
 
 fn lighting(surface: Surface, shaded: ShadingPoint, albedo: vec3f) -> vec3f {
     let n_dot_key = dot(shaded.normal, frame.to_key);
-    let key_shadow = key_visibility(surface, shaded.normal) * saturate(n_dot_key * TERMINATOR_SHARPNESS);
+    let key_shadow = key_visibility(surface, shaded, n_dot_key);
     let ambient = hemisphere_light(shaded.normal) * surface.light_levels.z;
     if LAMP_COUNT > 0u {
         return lamp_lighting(shaded, albedo, ambient, key_shadow);
     }
-    return three_point_lighting(shaded, albedo, ambient, n_dot_key, key_shadow);
+    return three_point_lighting(shaded, albedo, ambient, n_dot_key, key_shadow * terminator_fade(n_dot_key));
 }
 
 fn shade(surface: Surface, shaded: ShadingPoint) -> Radiance {

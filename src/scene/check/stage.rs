@@ -34,6 +34,11 @@ pub fn check(scene: &SceneSpec, root: &Place, context: &mut Context) -> Result<S
     let ambient = spec.ambient.unwrap_or(1.0);
     place.key("exposure").require_within(exposure, -24.0..=24.0, "the exposure in stops")?;
     place.key("ambient").require_within(ambient, 0.0..=1000.0, "the ambient light")?;
+    let occlusion_strength = spec.occlusion_strength.unwrap_or(1.0);
+    place.key("occlusion_strength").require_within(occlusion_strength, 0.0..=10.0, "the strength")?;
+    let has_radius = spec.occlusion_radius.is_none_or(|radius| radius > 0.0);
+    place.key("occlusion_radius").require(has_radius, "the radius must be above 0")?;
+    let is_occlusion_given = spec.occlusion_strength.is_some() || spec.occlusion_radius.is_some();
     let background = spec.background.as_ref().map(|color| color.0);
     // A floor that the scene asks for stays at 0, and does not move under the actors.
     let is_floor_given = spec.floor.is_some() || spec.floor_slope.is_some();
@@ -49,7 +54,9 @@ pub fn check(scene: &SceneSpec, root: &Place, context: &mut Context) -> Result<S
         environment_turn: spec.environment_rotation.unwrap_or(0.0).to_radians(),
         exposure: exposure.exp2(),
         ambient,
-        has_occlusion: spec.ambient_occlusion,
+        has_occlusion: spec.ambient_occlusion.or(is_occlusion_given.then_some(true)),
+        occlusion_strength,
+        occlusion_radius: spec.occlusion_radius,
         lights: check_lights(scene, &root.key("light"))?,
     })
 }
@@ -72,10 +79,6 @@ fn check_lights(scene: &SceneSpec, place: &Place) -> Result<Vec<Light>> {
     place.require(scene.light.0.len() <= MAX_LAMPS, format!("there can be at most {MAX_LAMPS} lights"))?;
     let mut specs: Vec<_> = scene.light.iter().collect();
     specs.sort_by_key(|(_, light)| light.shadow != Some(true));
-    if let Some((name, second)) = specs.get(1) {
-        let message = format!("only one light can cast shadows, and `{}` does", specs[0].0);
-        place.key(name).key("shadow").require(second.shadow != Some(true), message)?;
-    }
     specs.into_iter().map(|(name, light)| check_light(light, &place.key(name))).collect()
 }
 
@@ -109,7 +112,7 @@ fn check_light(spec: &LightSpec, place: &Place) -> Result<Light> {
         color: spec.color.as_ref().map_or(Vec3::ONE, |color| color.0.linear().truncate()),
         intensity,
         cone,
-        casts_shadow: spec.shadow != Some(false),
+        casts_shadow: spec.shadow,
     })
 }
 
@@ -125,7 +128,7 @@ pub fn check_pbr_inputs(
     let looks = turntable.map_or(std::slice::from_ref(&stage.look), |turntable| &turntable.passes);
     if looks.contains(&Look::Pbr) {
         for actor in actors {
-            decode_pbr_maps(actor, warnings);
+            check_pbr_maps(actor, warnings);
         }
     } else if stage.environment.is_some() && scene.view.is_empty() {
         let warning = root
@@ -136,11 +139,11 @@ pub fn check_pbr_inputs(
     }
 }
 
-/// Decodes the maps that only `pbr` reads, so that a broken one is reported before the first frame.
-fn decode_pbr_maps(actor: &Actor, warnings: &mut Warnings) {
+/// Checks the maps that only `pbr` reads, so that a broken one is reported before the first frame.
+fn check_pbr_maps(actor: &Actor, warnings: &mut Warnings) {
     let maps: Vec<_> =
         actor.model.parts.iter().flat_map(|part| part.mesh.material.physical.maps.iter().flatten()).collect();
-    let faults: Vec<_> = maps.par_iter().filter_map(|map| map.picture.get().err()).collect();
+    let faults: Vec<_> = maps.par_iter().filter_map(|map| map.picture.size().err()).collect();
     let file = actor.model.files.first().map_or(actor.name.clone(), |file| file.path().display().to_string());
     for fault in faults {
         warnings.push(fault.clone().at(&file));

@@ -31,6 +31,10 @@ pub struct Stage {
     pub ambient: f32,
     /// Whether ambient occlusion is on. If `None`, the look decides.
     pub has_occlusion: Option<bool>,
+    pub occlusion_strength: f32,
+    /// In metres. If `None`, it follows the subject's size.
+    pub occlusion_radius: Option<f32>,
+    /// Those that the scene asks to cast shadows come first.
     pub lights: Vec<Light>,
 }
 
@@ -46,8 +50,8 @@ pub struct Light {
     pub color: Vec3,
     pub intensity: Keyed<f32>,
     pub cone: f32,
-    /// Only the first of the stage's lights can cast shadows.
-    pub casts_shadow: bool,
+    /// If `None`, the quality and the light's place in the list decide.
+    pub casts_shadow: Option<bool>,
 }
 
 #[derive(Clone, Debug)]

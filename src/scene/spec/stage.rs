@@ -31,6 +31,10 @@ table! {
         pub ambient: Option<f32>,
         /// Darkens creases. Default: on for "clay", "wire" and "pbr", except at draft quality.
         pub ambient_occlusion: Option<bool>,
+        /// How dark ambient occlusion makes creases, from 0 to 10. Setting it turns that on. Default: 1.
+        pub occlusion_strength: Option<f32>,
+        /// How far ambient occlusion reaches, in metres. Setting it turns that on. Default: 5% of the subject's size.
+        pub occlusion_radius: Option<f32>,
     }
 
     pub struct LightSpec {
@@ -56,7 +60,7 @@ table! {
         /// A spot's whole angle in degrees. Default: 45.
         #[schemars(extend("x-needs" = ["position"]))]
         pub cone: Option<f32>,
-        /// Whether it is the one light that casts shadows. Default: the first light is.
+        /// Whether it casts shadows. Default: the first light does, and at high quality all do.
         pub shadow: Option<bool>,
     }
 }

@@ -1,0 +1,221 @@
+//! Projects a mesh, and drops the triangles that are out of view, face away, or lie between the samples.
+//!
+//! The device rounds differently from the CPU. So each triangle carries a bound on how far its corners can be from
+//! where the device puts them, and every test gives it the benefit of that doubt.
+
+use super::samples::{SampleBlock, TILE, Tiles};
+use crate::model::Alpha;
+use crate::render::draw::{DrawList, MeshDraw};
+use crate::render::layout::{RasterView, clip, fan};
+use glam::{Mat4, Vec2, Vec3, Vec4, Vec4Swizzles};
+use rayon::prelude::*;
+use std::ops::Range;
+
+/// Lavapipe snaps a corner to 1/256 of a pixel, which moves it by at most half of that.
+const SNAP: f32 = 1.0 / 512.0;
+/// The relative error of a few floating-point operations, against the sum of their terms' sizes.
+const ROUNDING: f32 = 2.0 * f32::EPSILON;
+/// Depth is interpolated in several more steps, and a wide margin on it costs nothing.
+const DEPTH_SAFETY: f32 = 16.0;
+/// A triangle whose height is under this many margins has no certain facing or depth.
+const SLIVER_MARGINS: f32 = 4.0;
+/// A point whose depth is above this may be cut by the near plane, which is at 1.
+const NEAR_DEPTH: f32 = 0.9999;
+/// Triangles that reach this many pixels outside the target are clipped, which keeps their edges precise.
+const GUARD_BAND: f32 = 512.0;
+/// A mesh is hidden only if what hides it is nearer than its box by this fraction of its depth.
+const BOX_DEPTH_MARGIN: f32 = 1e-3;
+/// A thread projects at least this many vertices at a time.
+const MIN_PARALLEL_VERTICES: usize = 16_384;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    /// It hides what is behind it.
+    Solid,
+    /// It may have holes, so it hides nothing.
+    SeeThrough,
+    /// Its depth is not known, so it hides nothing and nothing hides it.
+    Sliver,
+}
+
+/// A triangle that may cover a sample.
+#[derive(Clone, Copy)]
+pub struct Candidate {
+    /// The corners in pixels, clockwise in the picture, with the depth buffer's value as Z.
+    pub corners: [Vec3; 3],
+    /// The device may put a corner this many pixels away, along each axis.
+    pub margin: f32,
+    pub depth_margin: f32,
+    /// The mesh's index in the draw list.
+    pub mesh: u32,
+    pub triangle: u32,
+    pub kind: Kind,
+}
+
+/// The candidates of each band.
+pub type Bins = Vec<Vec<Candidate>>;
+
+/// One mesh in one view.
+pub struct ViewedMesh<'a> {
+    pub index: usize,
+    pub draw: &'a MeshDraw,
+    view: &'a RasterView,
+    pixel_from_vertices: Mat4,
+    /// These bound the error of a projected vertex across the picture and in depth, before the division by W.
+    error: f32,
+    depth_error: f32,
+    /// The box in pixels, with the depth as Z. It is `None` if the box reaches behind the near plane.
+    bounds: Option<[Vec3; 2]>,
+}
+
+impl<'a> ViewedMesh<'a> {
+    /// Gives `None` if the mesh is out of view.
+    pub fn new(list: &'a DrawList, index: usize, view: &'a RasterView) -> Option<Self> {
+        let draw = &list.meshes[index];
+        let point_from_vertices = Mat4::from(list.point_from_vertices(draw));
+        let pixel_from_vertices = view.pixel_from_point * point_from_vertices;
+        let own = draw.vertices.bounds;
+        let corners = own.corners().map(|corner| pixel_from_vertices * corner.extend(1.0));
+        let is_outside = |plane: &Vec4| corners.clone().all(|corner| plane.dot(corner) < 0.0);
+        if view.side_planes(1.0).iter().any(is_outside) {
+            return None;
+        }
+        let largest = own.min.abs().max(own.max.abs()).extend(1.0);
+        let errors = view.pixel_from_point.abs() * (point_from_vertices.abs() * largest) * ROUNDING;
+        let widen =
+            |[min, max]: [Vec3; 2], corner: Vec4| [min.min(corner.xyz() / corner.w), max.max(corner.xyz() / corner.w)];
+        Some(Self {
+            index,
+            draw,
+            view,
+            pixel_from_vertices,
+            error: errors.x.max(errors.y),
+            depth_error: DEPTH_SAFETY * (errors.z + errors.w * corners.clone().map(depth_of).fold(0.0, f32::max)),
+            bounds: corners.clone().all(is_ahead).then(|| corners.fold([Vec3::INFINITY, Vec3::NEG_INFINITY], widen)),
+        })
+    }
+
+    /// The greatest depth buffer value that the mesh can have.
+    pub fn nearest(&self) -> f32 {
+        self.bounds.map_or(1.0, |[_, max]| max.z)
+    }
+
+    /// `farthest` holds the depth behind which nothing shows in each tile.
+    pub fn is_hidden(&self, farthest: &Tiles<f32>) -> bool {
+        let Some([min, max]) = self.bounds else { return false };
+        let nearest = max.z * (1.0 + BOX_DEPTH_MARGIN) + DEPTH_SAFETY * ROUNDING;
+        let mut rows = farthest.touched(min.truncate() - 1.0, max.truncate() + 1.0);
+        rows.all(|row| farthest.values[row].iter().all(|&depth| depth > nearest))
+    }
+
+    /// Gives each vertex's pixel and depth, and 1 / W. That is negative if the vertex is not ahead of the near plane.
+    pub fn project(&self) -> Vec<Vec4> {
+        let project = |position: &Vec3| {
+            let projected = self.pixel_from_vertices * position.extend(1.0);
+            if is_ahead(projected) { divided(projected) } else { Vec4::NEG_W }
+        };
+        self.draw.vertices.positions.par_iter().with_min_len(MIN_PARALLEL_VERTICES).map(project).collect()
+    }
+
+    /// Adds those of a range of triangles that may cover a sample to the bands that they touch.
+    pub fn bin(&self, projected: &[Vec4], range: Range<usize>, rules: &Rules, bins: &mut Bins) {
+        let size = self.view.size.as_vec2();
+        let triangles = &self.draw.mesh.triangles()[range.clone()];
+        let mut polygon = Vec::new();
+        for (triangle, vertices) in (range.start as u32..).zip(triangles) {
+            let [a, b, c] = vertices.map(|vertex| projected[vertex as usize]);
+            let min = a.min(b).min(c);
+            let max = a.max(b).max(c);
+            let is_ahead = min.w > 0.0;
+            if is_ahead && (max.xy().cmplt(Vec2::NEG_ONE) | min.xy().cmpgt(size + 1.0)).any() {
+                continue;
+            }
+            if is_ahead && min.xy().min_element() > -GUARD_BAND && max.xy().cmplt(size + GUARD_BAND).all() {
+                self.bin_triangle(triangle, [a, b, c], rules, bins);
+            } else if max.w > 0.0 {
+                self.bin_clipped(triangle, vertices, rules, &mut polygon, bins);
+            }
+        }
+    }
+
+    #[cold]
+    fn bin_clipped(&self, triangle: u32, vertices: &[u32; 3], rules: &Rules, polygon: &mut Vec<Vec4>, bins: &mut Bins) {
+        let positions = &self.draw.vertices.positions;
+        polygon.clear();
+        polygon.extend(vertices.map(|vertex| self.pixel_from_vertices * positions[vertex as usize].extend(1.0)));
+        for plane in self.view.side_planes(GUARD_BAND) {
+            clip(polygon, |corner| plane.dot(corner));
+        }
+        if polygon.iter().copied().all(is_ahead) {
+            for corners in fan(polygon) {
+                self.bin_triangle(triangle, corners.map(divided), rules, bins);
+            }
+            return;
+        }
+        // The near plane cuts it within the picture, so it may be anywhere.
+        let margin = self.view.size.max_element() as f32;
+        let mesh = self.index as u32;
+        for bin in bins {
+            bin.push(Candidate {
+                corners: [Vec3::ZERO; 3],
+                margin,
+                depth_margin: 0.0,
+                mesh,
+                triangle,
+                kind: Kind::Sliver,
+            });
+        }
+    }
+
+    #[inline(always)]
+    fn bin_triangle(&self, triangle: u32, [a, b, c]: [Vec4; 3], rules: &Rules, bins: &mut Bins) {
+        let min = a.min(b).min(c);
+        let max = a.max(b).max(c);
+        let margin = SNAP + ROUNDING * (self.view.size.max_element() as f32 + GUARD_BAND) + self.error * max.w;
+        let doubled_area = (b - a).xy().perp_dot((c - a).xy());
+        let is_sliver = doubled_area.abs() <= SLIVER_MARGINS * margin * (max - min).xy().element_sum();
+        let is_front = (doubled_area < 0.0) != self.draw.clockwise;
+        let may_be_drawn = is_sliver | is_front | self.draw.material.double_sided | rules.draws_back_faces;
+        let min = min - margin;
+        let max = max + margin;
+        let [x, y] = rules.samples.in_pixel;
+        // A sample lies between two values if a whole number does, after its offset is taken from both.
+        let holds_sample = (max.x - x).floor().cmpge(min.x - x) & (max.y - y).floor().cmpge(min.y - y);
+        if !(may_be_drawn & holds_sample.any()) {
+            return;
+        }
+        let kind = match self.draw.material.alpha {
+            _ if is_sliver => Kind::Sliver,
+            Alpha::Opaque => Kind::Solid,
+            Alpha::Mask(_) | Alpha::Blend => Kind::SeeThrough,
+        };
+        let corners = if doubled_area < 0.0 { [a, c, b] } else { [a, b, c] }.map(Vec4::truncate);
+        let depth_margin = self.depth_error * (max.w - margin);
+        let candidate = Candidate { corners, margin, depth_margin, mesh: self.index as u32, triangle, kind };
+        let first = (min.y as u32 / TILE) as usize;
+        let last = (max.y as u32 / TILE) as usize;
+        for bin in bins.iter_mut().take(last + 1).skip(first) {
+            bin.push(candidate);
+        }
+    }
+}
+
+/// How the device draws into a target.
+#[derive(Clone, Copy)]
+pub struct Rules {
+    pub samples: &'static SampleBlock,
+    pub draws_back_faces: bool,
+}
+
+fn is_ahead(projected: Vec4) -> bool {
+    projected.w > 0.0 && projected.z < NEAR_DEPTH * projected.w
+}
+
+/// A point that is not ahead counts as on the near plane.
+fn depth_of(projected: Vec4) -> f32 {
+    if is_ahead(projected) { projected.z / projected.w } else { 1.0 }
+}
+
+fn divided(projected: Vec4) -> Vec4 {
+    projected.with_w(1.0) / projected.w
+}
