@@ -10,12 +10,15 @@ mod builder;
 mod column;
 mod dailies;
 mod farm;
+mod growth;
+mod interior;
 mod loading;
 mod measure;
 mod peers;
 mod physics;
 mod playblast;
 mod posing;
+mod production;
 mod published;
 mod scale;
 mod shapes;
@@ -29,8 +32,10 @@ type Benchmark = fn(&Path);
 fn main() {
     let wanted: Vec<String> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
     let benchmarks: [(&str, Benchmark); _] = [
+        ("production", production::run),
         ("playblast", playblast::run),
         ("scale", scale::run),
+        ("growth", growth::run),
         ("loading", loading::run),
         ("physics", physics::run),
         ("skinning", skinning::run),

@@ -21,6 +21,7 @@ pub const F3D: Peer = Peer { name: "F3D", program: PYTHON, script: "benches/peer
 pub const BLENDER: Peer = Peer { name: "Blender", program: PYTHON, script: "benches/peers/with_blender.py" };
 
 /// A 1080p shot that every renderer can draw.
+#[derive(Clone)]
 pub struct PeerShot {
     pub model: PathBuf,
     /// The camera's first position, its last position, and its target.
@@ -31,6 +32,13 @@ pub struct PeerShot {
     pub hold: usize,
     /// A copy of the model stands at each of these positions.
     pub places: Vec<[f32; 3]>,
+    /// For each copy, the frames by which its clip is ahead. The list may be empty.
+    pub leads: Vec<i64>,
+    pub focal_length: f64,
+    /// A model that stands still round the copies.
+    pub set: Option<PathBuf>,
+    /// A scene that sweatbox renders in place of the one that these fields describe. It must show the same.
+    pub own_scene: Option<PathBuf>,
     /// Flags for what only sweatbox draws.
     pub extra_flags: &'static str,
     pub is_movie: bool,
@@ -58,14 +66,15 @@ impl fmt::Display for FrameCost {
 
 impl PeerShot {
     pub fn new(model: PathBuf, camera: [[f32; 3]; 3], frames: usize) -> Self {
-        Self { model, camera, frames, clip: "0", hold: 1, places: vec![[0.0; 3]], extra_flags: "", is_movie: false }
+        Self { model, camera, frames, clip: "0", hold: 1, places: vec![[0.0; 3]], leads: Vec::new(), focal_length: 50.0, set: None, own_scene: None, extra_flags: "", is_movie: false }
     }
 
     fn scene(&self) -> String {
-        let Self { model, camera: [from, to, target], clip, hold, frames: last, .. } = self;
+        let Self { model, camera: [from, to, target], clip, hold, focal_length, frames: last, .. } = self;
         let mut scene = format!(
             "[shot]\nframes = '1-{last}'\nfps = 24\n\
-             [camera]\nposition = {{ 1 = {from:?}, {last} = {to:?}, ease = 'linear' }}\ntarget = {target:?}\n"
+             [camera]\nposition = {{ 1 = {from:?}, {last} = {to:?}, ease = 'linear' }}\ntarget = {target:?}\n\
+             focal_length = {focal_length}\n"
         );
         for (index, place) in self.places.iter().enumerate() {
             scene += &format!(
@@ -73,17 +82,20 @@ impl PeerShot {
                  holds = {{ on = {hold}, stick = 'camera' }}\n"
             );
         }
+        if let Some(set) = &self.set {
+            scene += &format!("[actor.set]\nmodel = {set:?}\n");
+        }
         scene
     }
 
     /// The command that renders the first `frames` with sweatbox.
-    fn ours(&self, folder: &Path, frames: usize) -> Command {
+    pub fn ours(&self, folder: &Path, frames: usize) -> Command {
         let scene = self.scene();
         let name = format!("{:x}.toml", xxhash_rust::xxh3::xxh3_64(scene.as_bytes()));
         std::fs::write(folder.join(&name), scene).expect("room for the scene");
         let output = if self.is_movie { "ours.mp4" } else { "ours.####.png" };
         let flags = format!("{} --adapter cpu --frames 1-{frames} -o {output}", self.extra_flags);
-        sweatbox(folder, "render", name.as_ref(), &flags)
+        sweatbox(folder, "render", self.own_scene.as_deref().unwrap_or(name.as_ref()), &flags)
     }
 
     /// The command that renders the first `frames` with a peer.
@@ -93,11 +105,13 @@ impl PeerShot {
             "size": [1920, 1080],
             "position": [from, to],
             "target": target,
-            "focalLength": 50,
+            "focalLength": self.focal_length,
             "frames": self.frames,
             "clip": self.clip,
             "hold": self.hold,
             "places": self.places,
+            "leads": self.leads,
+            "set": self.set,
         });
         let mut command = Command::new(peer.program);
         command.arg(Path::new(env!("CARGO_MANIFEST_DIR")).join(peer.script));
@@ -118,11 +132,16 @@ impl PeerShot {
 
     /// Prints the costs of sweatbox and of three.js, and gives that of sweatbox.
     pub fn compare_with_three(&self, folder: &Path, name: &str, rounds: usize) -> FrameCost {
+        self.compare_with_frames_of_three(folder, name, rounds, self.frames)
+    }
+
+    /// The same, but three.js renders only the first `their_frames`.
+    pub fn compare_with_frames_of_three(&self, folder: &Path, name: &str, rounds: usize, their_frames: usize) -> FrameCost {
         let three = |frames| self.theirs(THREE, folder, frames);
-        let commands = [self.ours(folder, 1), self.ours(folder, self.frames), three(1), three(self.frames)];
+        let commands = [self.ours(folder, 1), self.ours(folder, self.frames), three(1), three(their_frames)];
         let [our_one, our_all, their_one, their_all] = medians_over(rounds, commands);
         let ours = FrameCost::new([our_one, our_all], self.frames);
-        let theirs = FrameCost::new([their_one, their_all], self.frames);
+        let theirs = FrameCost::new([their_one, their_all], their_frames);
         println!("  {name}: {ours}; three.js {theirs}; {:.1} times as fast", theirs.milliseconds / ours.milliseconds);
         ours
     }

@@ -32,7 +32,8 @@ try {
     if (pathname === "/") {
       return route.fulfill({ contentType: "text/html", body: `<script type="importmap">${JSON.stringify({ imports })}</script>` });
     }
-    return route.fulfill({ path: pathname === "/model.glb" ? model : path.join(project, pathname) });
+    const models = new Map([["/model.glb", model], ["/set.glb", JSON.parse(shot).set]]);
+    return route.fulfill({ path: models.get(pathname) ?? path.join(project, pathname) });
   });
   await page.goto("http://localhost/");
   const draw = await page.evaluateHandle(async ([file, text]) => (await import(file)).prepare(JSON.parse(text)), ["/benches/three/page.js", shot]);

@@ -91,8 +91,12 @@ impl Pattern {
 
     /// Whether both patterns name the same files, even if one is relative and the other absolute.
     pub fn is_same(&self, other: &Self) -> bool {
-        let absolute = |pattern: &Self| std::path::absolute(pattern.path(0)).ok();
-        self.digits == other.digits && absolute(self) == absolute(other)
+        self.identity() == other.identity()
+    }
+
+    /// A key that is equal for the patterns that are the same.
+    pub fn identity(&self) -> impl Eq + std::hash::Hash + use<> {
+        (self.digits, std::path::absolute(self.path(0)).ok())
     }
 
     /// Returns the frame number in a file's name, if the file belongs to this sequence.

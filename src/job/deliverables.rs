@@ -226,18 +226,14 @@ fn uses_scene_outputs(job: &Job) -> bool {
 /// The stills and movies to write. A path that is given twice is written once.
 fn requested_outputs<'a>(job: &Job<'a>) -> Result<Vec<OutputRequest<'a>>> {
     let plan = &job.shot.plan;
-    let requests: Vec<OutputRequest> = if uses_scene_outputs(job) {
+    let mut requests: Vec<OutputRequest> = if uses_scene_outputs(job) {
         plan.delivery.outputs.iter().map(OutputRequest::from_scene).collect()
     } else {
         job.outputs.iter().map(|path| OutputRequest::from_path(path, plan)).collect::<Result<_>>()?
     };
-    let mut unique: Vec<OutputRequest> = Vec::new();
-    for request in requests {
-        if !unique.iter().any(|earlier| earlier.pattern.is_same(&request.pattern)) {
-            unique.push(request);
-        }
-    }
-    Ok(unique)
+    let mut seen = HashSet::new();
+    requests.retain(|request| seen.insert(request.pattern.identity()));
+    Ok(requests)
 }
 
 fn requested_contact_sheet<'a>(job: &Job<'a>) -> Result<Option<OutputRequest<'a>>> {

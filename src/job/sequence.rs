@@ -35,6 +35,10 @@ struct DecodedFile {
 
 impl DecodedFile {
     fn read(path: &Path, frame: i32) -> Option<Self> {
+        // The error for a missing file would list its folder, to suggest a name.
+        if !path.exists() {
+            return None;
+        }
         let bytes = files::read_bytes(path).ok()?;
         let picture = Picture::decode_upright(&bytes).ok()?;
         Some(Self { frame, size: picture.size(), has_alpha: picture.has_alpha(), stamp: Stamp::find(&bytes) })

@@ -64,6 +64,12 @@ const GOLDENS: &[Golden] = &[
     ("look_clay", "turntable", 110, &[]),
     ("look_wire", "turntable", 197, &["actor.hero.model=builtin:car", "actor.ball.position=1.4,0.22,0"]),
     ("head_turntable", "turntable", 101, &["turntable.passes=clay,wire:head"]),
+    ("close_up", "close_up", 1, &[]),
+    ("crowd", "crowd", 12, &[]),
+    ("interior", "interior", 1, &[]),
+    ("cards", "cards", 3, &[]),
+    #[cfg(feature = "ocio")]
+    ("aces_view", "floaty_jump", 46, &["color.config=ocio://studio-config-v4.0.0_aces-v2.0_ocio-v2.5"]),
     ("cage", "cage", 1, &[]),
     ("look_shaded", "turntable", 110, &["turntable.passes=shaded", "turntable.turn=both"]),
     ("look_silhouette", "turntable", 1, &["turntable.passes=silhouette"]),

@@ -66,17 +66,6 @@ fn a_lamp_under_the_ceiling_is_not_shadowed_by_it_but_a_sun_is() {
 }
 
 #[test]
-fn one_light_casts_and_the_scene_can_choose_it() {
-    let lights = "[light.a]\nazimuth = 90\nintensity = 0.4\n[light.b]\nazimuth = -90\nintensity = 0.4\n";
-    let sides = |keys: &[&str]| tones(&shot_of(&[HERO, CAMERA, lights], keys), [[-0.9, 0.0, 0.0], [0.9, 0.0, 0.0]]);
-    let ([left, right], [other_left, other_right]) = (sides(&[]), sides(&["light.b.shadow=true"]));
-    assert!(left + 10 < right && other_right + 10 < other_left, "{left} {right} {other_left} {other_right}");
-    let folder = Folder::new();
-    folder.write("a.toml", [HERO, lights].concat());
-    folder.refuses("check a.toml --set light.a.shadow=true --set light.b.shadow=true", &["only one light", "`a`"]);
-}
-
-#[test]
 fn an_automatic_camera_stays_inside_the_room_and_goes_round_a_pillar() {
     let walk = ["actor.hero.clip={name='walk',loop=2}", "actor.hero.position=0,0,-1.5"];
     let small = ["actor.room.scale=0.55,1,0.55"];

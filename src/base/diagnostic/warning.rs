@@ -3,6 +3,7 @@
 use super::error::{Error, Note, Result};
 use super::kinds::WarningKind;
 use crate::base::choice::{choice, name_of};
+use std::collections::HashSet;
 use std::fmt;
 
 /// Something that was guessed, ignored or repaired. The format `{:#}` also prints its [name](Self::name).
@@ -77,27 +78,31 @@ impl WarningLevels {
 
 /// Warnings in the order in which they came up, without repeats.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Warnings(Vec<Warning>);
+pub(crate) struct Warnings {
+    list: Vec<Warning>,
+    /// The text of each, since a set may give thousands.
+    seen: HashSet<String>,
+}
 
 impl Warnings {
     pub fn push(&mut self, warning: Warning) {
-        if !self.0.contains(&warning) {
-            self.0.push(warning);
+        if self.seen.insert(format!("{warning:#}")) {
+            self.list.push(warning);
         }
     }
 
     /// Appends `others`. Those that have no place get `place`.
     pub fn absorb(&mut self, others: Warnings, place: impl fmt::Display) {
-        for warning in others.0 {
+        for warning in others.list {
             self.push(warning.at(&place));
         }
     }
 
     /// Leaves out the warnings that are off. If any counts as an error, this fails with an error that gives them all.
     pub fn at_levels(&self, levels: &WarningLevels) -> Result<Self> {
-        let at = |level: Level| self.0.iter().filter(move |warning| levels.of(warning.kind) == level);
+        let at = |level: Level| self.list.iter().filter(move |warning| levels.of(warning.kind) == level);
         let mut errors = at(Level::Error).map(Warning::named_note);
-        let Some(mut note) = errors.next() else { return Ok(Self(at(Level::Warn).cloned().collect())) };
+        let Some(mut note) = errors.next() else { return Ok(Self { list: at(Level::Warn).cloned().collect(), seen: self.seen.clone() }) };
         note.related.extend(errors.map(|other| Note { related: Vec::new(), help: None, ..other }.to_string()));
         note.related
             .push("--strict or `[warnings]` makes this warning an error; `warnings.NAME = \"off\"` silences it".into());
@@ -105,6 +110,6 @@ impl Warnings {
     }
 
     pub fn as_slice(&self) -> &[Warning] {
-        &self.0
+        &self.list
     }
 }

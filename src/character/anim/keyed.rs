@@ -2,6 +2,7 @@
 
 use crate::base::math::hermite;
 use glam::{Vec2, Vec3};
+use std::iter::successors;
 use std::ops::{Index, IndexMut};
 
 /// How a value travels between its keys.
@@ -128,17 +129,28 @@ impl<T: Interpolable> Keyed<T> {
     }
 }
 
-/// The Bézier curve that has the keys as its control points, by De Casteljau's algorithm.
+/// The Bézier curve that has the keys as its control points: their mean, weighted by the Bernstein polynomials.
+/// The weights fall off fast from the largest, so with many keys only a few are read.
 fn bezier<T: Interpolable>(keys: &[(i32, T)], frame: f64) -> T {
-    let t = ((frame - f64::from(keys[0].0)) / f64::from(keys[keys.len() - 1].0 - keys[0].0)) as f32;
-    let mut points: Vec<T> = keys.iter().map(|key| key.1).collect();
-    for count in (1..keys.len()).rev() {
-        for index in 0..count {
-            let [from, to] = [points[index], points[index + 1]];
-            points[index] = T::combine([from, to, from, to], |[from, to, ..]| from + (to - from) * t);
-        }
+    /// A weight under this share of the largest changes no `f32`.
+    const MIN_WEIGHT: f64 = 1e-10;
+    let degree = keys.len() - 1;
+    let t = (frame - f64::from(keys[0].0)) / f64::from(keys[degree].0 - keys[0].0);
+    let odds = t / (1.0 - t);
+    // The weight of the key after `index`, over that of `index` itself.
+    let ratio = |index: usize| odds * (degree - index) as f64 / (index + 1) as f64;
+    let heaviest = degree.min((t * keys.len() as f64) as usize);
+    let before = successors(Some((heaviest, 1.0)), |&(index, weight)| (index > 0).then(|| (index - 1, weight / ratio(index - 1))));
+    let after = successors(Some((heaviest, 1.0)), |&(index, weight)| (index < degree).then(|| (index + 1, weight * ratio(index))));
+    let matters = |&(_, weight): &(usize, f64)| weight > MIN_WEIGHT;
+    let mut mean = keys[heaviest].1;
+    let mut total = 1.0;
+    for (index, weight) in before.skip(1).take_while(matters).chain(after.skip(1).take_while(matters)) {
+        total += weight;
+        let share = (weight / total) as f32;
+        mean = T::combine([mean, keys[index].1, mean, mean], |[from, to, ..]| from + (to - from) * share);
     }
-    points[0]
+    mean
 }
 
 /// The slope at a key, from the change of value and the number of frames to either side of it.
@@ -167,6 +179,17 @@ mod tests {
             assert_eq!([-5, 0, 4, 8, 12, 99].map(|frame| keyed(ease).at(frame)), [0.0, 0.0, 1.0, 9.0, 9.0, 9.0]);
         }
         assert_eq!([Ease::Step, Ease::Linear, Ease::Bezier].map(|ease| keyed(ease).at(6)), [1.0, 5.0, 39.0 / 8.0]);
+    }
+
+    /// Control points on `i (i - 1)` give the parabola `n (n - 1) t²`.
+    #[test]
+    fn a_bezier_of_many_keys_has_its_closed_form() {
+        let keys = (0..=5000).map(|index| (index, (index * (index - 1)) as f32)).collect();
+        let curve = Keyed::Keys(Keys { keys, ease: Ease::Bezier });
+        for frame in [0.0, 0.5, 40.0, 2500.0, 4999.5] {
+            let wanted = (frame * frame * 4999.0 / 5000.0) as f32;
+            assert!((curve.at(frame) - wanted).abs() <= 1e-5 * wanted, "{frame}");
+        }
     }
 
     #[test]

@@ -6,6 +6,7 @@ use crate::base::diagnostic::{Result, ensure};
 use crate::base::path_tokens::PathTokens;
 use crate::base::pattern::Pattern;
 use crate::media::Encoding;
+use std::collections::HashMap;
 use crate::scene::document::Place;
 use crate::scene::plan::{ContactSheet, Delivery, Output, OutputSettings};
 use crate::scene::spec::{ContactSheetSpec, OutputSpec, ScenePath, SceneSpec, items};
@@ -52,10 +53,12 @@ pub fn check(scene: &SceneSpec, root: &Place, tokens: &PathTokens, size: [u32; 2
             .require(spec.quality.is_none(), "all outputs share one quality, so set `output.quality`")?;
         let settings = settings_of(spec, &place, defaults.encoding)?;
         for path in items(&spec.path) {
-            let output = Output { name: Some(name.to_owned()), ..check_path(path, place.clone(), &settings, tokens)? };
-            refuse_two_pictures_in_one_file(&output, &outputs)?;
-            outputs.push(output);
+            outputs.push(Output { name: Some(name.to_owned()), ..check_path(path, place.clone(), &settings, tokens)? });
         }
+    }
+    let mut first_by_file = HashMap::new();
+    for output in &outputs {
+        refuse_two_pictures_in_one_file(output, first_by_file.entry(output.pattern.identity()).or_insert(output))?;
     }
     let contact_sheet = check_contact_sheet(&scene.contact_sheet, &root.key("contact_sheet"), &defaults, tokens)?;
     Ok(Delivery { defaults, outputs, contact_sheet })
@@ -82,11 +85,11 @@ fn against_tokens(place: &Place, path: &str) -> Place {
     })
 }
 
-fn refuse_two_pictures_in_one_file(output: &Output, earlier: &[Output]) -> Result<()> {
-    let clashes = |other: &&Output| {
-        other.pattern.is_same(&output.pattern) && other.settings.rendition != output.settings.rendition
-    };
-    let Some(other) = earlier.iter().find(clashes) else { return Ok(()) };
+/// `other` is the first output that writes the same files.
+fn refuse_two_pictures_in_one_file(output: &Output, other: &Output) -> Result<()> {
+    if other.settings.rendition == output.settings.rendition {
+        return Ok(());
+    }
     let place = match &other.name {
         Some(name) => output.place.against(&["outputs", name, "path"]),
         None => output.place.against(&["output", "path"]),

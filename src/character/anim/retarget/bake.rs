@@ -122,13 +122,18 @@ fn morph_channels(source: &Model, clip: &Clip, target: &Model) -> Vec<Channel> {
 /// animators hide joints and meshes while they work.
 fn visibility_channels(source: &Model, clip: &Clip, target: &Model) -> Vec<Channel> {
     let matches = match_nodes(&source.skeleton, &target.skeleton);
+    let mut namesakes = vec![Vec::new(); source.skeleton.nodes().len()];
+    for (target, source_node) in matches.into_iter().enumerate() {
+        if let Some(source_node) = source_node {
+            namesakes[source_node].push(target);
+        }
+    }
     let mut channels = Vec::new();
     for channel in &clip.channels {
         if let Track::Visibility(curve) = &channel.track
             && curve.values().any(|value| value != curve.sample(clip.start))
         {
-            let namesakes = (0..matches.len()).filter(|&node| matches[node] == Some(channel.target));
-            channels.extend(namesakes.map(|target| Channel { target, track: channel.track.clone() }));
+            channels.extend(namesakes[channel.target].iter().map(|&target| Channel { target, track: channel.track.clone() }));
         }
     }
     channels

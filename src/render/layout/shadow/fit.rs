@@ -18,9 +18,9 @@ const CASCADE_RATIO: f32 = 2.83;
 /// Shadows get no finer for being nearer to the camera than this many subject sizes.
 const MIN_DISTANCE: f32 = 0.15;
 /// A texel is this many pixels wide, in the middle of its slab. Pixels here include supersampling.
-const PIXELS_PER_TEXEL: f32 = 1.25;
-/// A layer has at most this many texels for each pixel of the picture.
-const MAX_TEXELS_PER_PIXEL: f32 = 1.0;
+const PIXELS_PER_TEXEL: f32 = 1.0;
+/// A light's layers together have at most this many texels for each pixel of the picture.
+const MAX_TEXELS_PER_PIXEL: f32 = 3.0;
 /// These limit a layer whatever the picture's size. Every device has textures of this width.
 const MIN_TEXEL_BUDGET: f32 = 250_000.0;
 const MAX_TEXEL_BUDGET: f32 = 8_000_000.0;
@@ -35,7 +35,7 @@ pub const TERMINATOR_LIFT: f32 = 0.002;
 /// Slabs overlap by this fraction, because the device rounds a pixel's distance differently.
 const SLAB_OVERLAP: f32 = 0.01;
 
-/// One mesh, as the fit sees it.
+/// One mesh or a part of one, as the fit sees it.
 pub struct MeshBox {
     pub corners: [Vec3; 8],
     /// These are in the camera's axes.
@@ -103,7 +103,7 @@ impl<'a> Fit<'a> {
                 near: slab.near - SLAB_OVERLAP * slab.near.abs(),
                 far: slab.far + SLAB_OVERLAP * slab.far.abs(),
             };
-            layers.push(self.layer(layers.len() as u32, overlapped, served, sharpest_at));
+            layers.push(self.layer(layers.len() as u32, overlapped, served, sharpest_at, cascades.len()));
         }
     }
 
@@ -150,7 +150,7 @@ impl<'a> Fit<'a> {
         cascades
     }
 
-    fn layer(&self, index: u32, slab: Slab, served: Slab, sharpest_at: f32) -> ShadowLayer {
+    fn layer(&self, index: u32, slab: Slab, served: Slab, sharpest_at: f32, layer_count: usize) -> ShadowLayer {
         let space = self.light.space;
         let focus = self.view.ahead() * sharpest_at;
         let pixels_per_texel =
@@ -158,7 +158,7 @@ impl<'a> Fit<'a> {
         let wanted_texel = pixels_per_texel * self.view.pixel_width(sharpest_at) * space.units_per_metre(focus);
         let on_meshes = self.receivers(slab);
         let bare_floor = space.window(self.shadowed_floor(self.all_casters, slab));
-        let texel = self.affordable_texel(wanted_texel, self.casters_over(on_meshes.union(bare_floor)));
+        let texel = self.affordable_texel(wanted_texel, self.casters_over(on_meshes.union(bare_floor)), layer_count);
 
         let blur = self.blur(focus, texel);
         let blurred_casters = self.all_casters.grown(blur.radius());
@@ -233,9 +233,9 @@ impl<'a> Fit<'a> {
     }
 
     /// Gives the texel's width: as wanted, or larger if the window would need too many.
-    fn affordable_texel(&self, wanted: f32, window: Window) -> f32 {
+    fn affordable_texel(&self, wanted: f32, window: Window, layer_count: usize) -> f32 {
         let size = if window.is_empty() { Vec2::ZERO } else { window.size() };
-        let mut budget = MAX_TEXELS_PER_PIXEL * self.view.whole_picture().size().element_product();
+        let mut budget = MAX_TEXELS_PER_PIXEL * self.view.whole_picture().size().element_product() / layer_count as f32;
         if self.list.quality == Quality::Draft {
             budget /= 4.0;
         }

@@ -7,8 +7,8 @@ use super::space::{ANY_DISTANCE, LightSpace, Slab, TexelGrid, ViewSpace, Window}
 use crate::render::draw::{DrawList, Quality};
 use glam::{Mat4, UVec2, Vec2, Vec3, Vec4, vec2};
 
-/// The step of the blur, in subject sizes. That is about a centimetre for a person.
-const BLUR_STEP: f32 = 0.0065;
+/// The step of the blur, in subject sizes. That is about 5 mm for a person.
+const BLUR_STEP: f32 = 0.003;
 /// The step covers this many mask texels. More would show its taps.
 const TEXELS_PER_STEP: f32 = 1.3;
 /// Far away, a mask texel is this many texels of the shadow map wide.

@@ -9,13 +9,19 @@ pub use floor::FloorShadow;
 pub use space::{ViewSpace, Window};
 
 use super::raster_view::RasterView;
+use crate::base::math::Aabb;
 use crate::render::draw::{DrawList, Lamp, MeshDraw, ShadingModel};
 use fit::{Fit, MeshBox, ShadowLight};
 use glam::{Mat4, UVec2, Vec2, Vec3, Vec3Swizzles, vec2};
+use rayon::prelude::*;
 use space::LightSpace;
 
 /// The map's sides are multiples of this many texels, so that the next frame can often use the same target.
 const SIDE_STEP: u32 = 64;
+/// The fit sees a mesh as one box for each run of this many triangles. A close-up then gets a map of the head alone.
+const CLUSTER_TRIANGLES: usize = 128;
+/// With more triangles in the list, each mesh is one box. Finding the runs' boxes would cost more than they save.
+const MAX_CLUSTERED_TRIANGLES: usize = 400_000;
 /// Parallel rays that are lower than this sine, 8 degrees, cast no shadow on the floor. It would run off it.
 const MIN_FLOOR_SHADOW_SINE: f32 = 0.139;
 
@@ -49,7 +55,9 @@ impl ShadowLayout {
     /// `size` is the picture's, with supersampling.
     pub fn new(list: &DrawList, size: UVec2, shows_floor: bool) -> Self {
         let view = ViewSpace::new(&list.view, size);
-        let meshes: Vec<MeshBox> = list.meshes.iter().map(|mesh| mesh_box(list, &view, mesh)).collect();
+        let has_clusters = list.meshes.iter().map(|mesh| mesh.mesh.triangles().len()).sum::<usize>() <= MAX_CLUSTERED_TRIANGLES;
+        let boxes_of = |mesh| own_boxes(mesh, has_clusters).into_iter().map(|own| mesh_box(list, &view, mesh, own));
+        let meshes: Vec<MeshBox> = list.meshes.par_iter().flat_map_iter(boxes_of).collect();
         let mut layers = Vec::new();
         if meshes.iter().any(|mesh| mesh.casts) {
             for light in lights(list, &meshes, shows_floor) {
@@ -97,10 +105,19 @@ impl ShadowLayer {
     }
 }
 
-fn mesh_box(list: &DrawList, view: &ViewSpace, mesh: &MeshDraw) -> MeshBox {
+/// Gives boxes in a mesh's own space that together hold it.
+fn own_boxes(mesh: &MeshDraw, has_clusters: bool) -> Vec<Aabb> {
+    if !has_clusters {
+        return vec![mesh.vertices.bounds];
+    }
+    let bounds = |indices: &[u32]| Aabb::of(indices.iter().map(|&vertex| mesh.vertices.positions[vertex as usize]));
+    mesh.mesh.indices.chunks(3 * CLUSTER_TRIANGLES).map(bounds).collect()
+}
+
+fn mesh_box(list: &DrawList, view: &ViewSpace, mesh: &MeshDraw, own_box: Aabb) -> MeshBox {
     let point_from_vertices = list.point_from_vertices(mesh);
     let mut corners = [Vec3::ZERO; 8];
-    for (corner, own) in corners.iter_mut().zip(mesh.vertices.bounds.corners()) {
+    for (corner, own) in corners.iter_mut().zip(own_box.corners()) {
         *corner = point_from_vertices.transform_point3(own);
     }
     let is_finite = corners.iter().all(|corner| corner.is_finite());
