@@ -108,15 +108,21 @@ fn missing_textures(folder: &Path, count: usize) -> (&'static str, &'static str,
 
 fn cuts(folder: &Path, count: usize) -> (&'static str, &'static str, String) {
     let cuts: Vec<String> = (0..count).map(|index| format!("{} = 'c{index}'", 24 * index + 1)).collect();
-    let cameras: String = (0..count).map(|index| format!("[cameras.c{index}]\nfollow = 'a'\nazimuth = {index}\n")).collect();
+    let cameras: String =
+        (0..count).map(|index| format!("[cameras.c{index}]\nfollow = 'a'\nazimuth = {index}\n")).collect();
     let shot = format!("[shot]\nframes = '1-{}'\ncuts = {{ {} }}\n", 24 * count, cuts.join(", "));
-    write(folder, "a.toml", shot + &cameras + "[actor.a]\nmodel = 'builtin:mannequin'\nclip = { name = 'walk', loop = true }\n");
+    write(
+        folder,
+        "a.toml",
+        shot + &cameras + "[actor.a]\nmodel = 'builtin:mannequin'\nclip = { name = 'walk', loop = true }\n",
+    );
     ("render", "a.toml", format!("--frames 1 {SMALL_FRAME}"))
 }
 
 /// Each joint hangs from one root, and moves a part that has a morph.
 fn rig(count: usize, scale: f32) -> Gltf {
-    let joint = |index: usize| json!({ "name": format!("joint{index}"), "translation": place(index).map(|at| at * scale) });
+    let joint =
+        |index: usize| json!({ "name": format!("joint{index}"), "translation": place(index).map(|at| at * scale) });
     let root = json!({ "name": "root", "children": (1..=count).collect::<Value>() });
     let parts = (0..count).map(|index| json!({ "name": format!("part{index}"), "mesh": index, "skin": 0 }));
     let mut gltf = Gltf::new([root].into_iter().chain((0..count).map(joint)).chain(parts).collect());

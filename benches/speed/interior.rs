@@ -57,8 +57,9 @@ fn add_shell(gltf: &mut Gltf, center: Vec3) {
         (0, [-door, lintel, -half], [door, HEIGHT, WALL - half]),
     ];
     for (material, min, max) in boxes {
-        let corners: Vec<[f32; 3]> =
-            (0..8).map(|corner| [0, 1, 2].map(|axis| if corner >> axis & 1 == 0 { min[axis] } else { max[axis] })).collect();
+        let corners: Vec<[f32; 3]> = (0..8)
+            .map(|corner| [0, 1, 2].map(|axis| if corner >> axis & 1 == 0 { min[axis] } else { max[axis] }))
+            .collect();
         let quads = [[0, 4, 6, 2], [1, 3, 7, 5], [0, 1, 5, 4], [2, 6, 7, 3], [0, 2, 3, 1], [4, 5, 7, 6]];
         add_mesh(gltf, "shell", center, material, &corners, quads.into_iter());
     }
@@ -72,7 +73,8 @@ fn add_vase(gltf: &mut Gltf, place: Vec3, number: i32) {
         vec3(radius * (TAU * turn).sin(), height * up, radius * (TAU * turn).cos())
     };
     let step = 1.0 / VASE_STEPS as f32;
-    let grid = (0..=VASE_STEPS).flat_map(|row| (0..VASE_STEPS).map(move |column| (column as f32 * step, row as f32 * step)));
+    let grid =
+        (0..=VASE_STEPS).flat_map(|row| (0..VASE_STEPS).map(move |column| (column as f32 * step, row as f32 * step)));
     let positions: Vec<[f32; 3]> = grid.clone().map(|(turn, up)| point(turn, up).into()).collect();
     let normal = |(turn, up): (f32, f32)| {
         let up = up.clamp(step, 1.0 - step);
@@ -89,10 +91,18 @@ fn add_vase(gltf: &mut Gltf, place: Vec3, number: i32) {
     gltf.attribute("NORMAL", normals);
 }
 
-fn add_mesh(gltf: &mut Gltf, name: &str, place: Vec3, material: i32, positions: &[[f32; 3]], quads: impl Iterator<Item = [u32; 4]>) {
+fn add_mesh(
+    gltf: &mut Gltf,
+    name: &str,
+    place: Vec3,
+    material: i32,
+    positions: &[[f32; 3]],
+    quads: impl Iterator<Item = [u32; 4]>,
+) {
     let indices: Vec<[u32; 1]> = quads.flat_map(|[a, b, c, d]| [a, b, c, a, c, d].map(|index| [index])).collect();
     let indices = gltf.accessor(UNSIGNED_INT, &indices);
-    let bounds = [f32::min, f32::max].map(|pick| [0, 1, 2].map(|axis| positions.iter().map(|at| at[axis]).reduce(pick)));
+    let bounds =
+        [f32::min, f32::max].map(|pick| [0, 1, 2].map(|axis| positions.iter().map(|at| at[axis]).reduce(pick)));
     let primitive = gltf.mesh(positions);
     primitive["indices"] = indices.into();
     primitive["material"] = material.into();

@@ -66,7 +66,20 @@ impl fmt::Display for FrameCost {
 
 impl PeerShot {
     pub fn new(model: PathBuf, camera: [[f32; 3]; 3], frames: usize) -> Self {
-        Self { model, camera, frames, clip: "0", hold: 1, places: vec![[0.0; 3]], leads: Vec::new(), focal_length: 50.0, set: None, own_scene: None, extra_flags: "", is_movie: false }
+        Self {
+            model,
+            camera,
+            frames,
+            clip: "0",
+            hold: 1,
+            places: vec![[0.0; 3]],
+            leads: Vec::new(),
+            focal_length: 50.0,
+            set: None,
+            own_scene: None,
+            extra_flags: "",
+            is_movie: false,
+        }
     }
 
     fn scene(&self) -> String {
@@ -136,7 +149,13 @@ impl PeerShot {
     }
 
     /// The same, but three.js renders only the first `their_frames`.
-    pub fn compare_with_frames_of_three(&self, folder: &Path, name: &str, rounds: usize, their_frames: usize) -> FrameCost {
+    pub fn compare_with_frames_of_three(
+        &self,
+        folder: &Path,
+        name: &str,
+        rounds: usize,
+        their_frames: usize,
+    ) -> FrameCost {
         let three = |frames| self.theirs(THREE, folder, frames);
         let commands = [self.ours(folder, 1), self.ours(folder, self.frames), three(1), three(their_frames)];
         let [our_one, our_all, their_one, their_all] = medians_over(rounds, commands);

@@ -33,11 +33,11 @@ fn shot_like(name: &str, dancer: &Path) -> PeerShot {
     let scene: toml::Table = std::fs::read_to_string(&path).expect("the scene").parse().expect("TOML");
     let point = |value: &Value| -> [f32; 3] { value.clone().try_into().expect("a point") };
     let camera = &scene["camera"];
-    let actors = scene["actor"].as_table().expect("actors").values();
+    let actors = scene["actor"].as_table().expect("actors");
     let path_and_target = [&camera["position"]["1"], &camera["position"]["24"], &camera["target"]].map(point);
     PeerShot {
-        places: actors.clone().map(|actor| actor.get("position").map_or([0.0; 3], point)).collect(),
-        leads: actors.map(|actor| 1 - actor.get("start").and_then(Value::as_integer).unwrap_or(1)).collect(),
+        places: actors.values().map(|actor| actor.get("position").map_or([0.0; 3], point)).collect(),
+        leads: actors.values().map(|actor| 1 - actor.get("start").and_then(Value::as_integer).unwrap_or(1)).collect(),
         focal_length: camera["focal_length"].clone().try_into().expect("a focal length"),
         own_scene: Some(path),
         ..PeerShot::new(dancer.to_owned(), path_and_target, FRAMES)

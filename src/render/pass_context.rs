@@ -24,7 +24,7 @@ pub struct PassContext<'a> {
 
 impl<'a> PassContext<'a> {
     pub fn new(gpu: &'a Gpu, list: &'a DrawList, layout: &'a PanelLayout, tile_runs: &'a [Vec4]) -> Self {
-        Self { gpu, list, layout, tile_runs, frame: gpu.bind_uniforms(&layout.uniforms) }
+        Self { gpu, list, layout, tile_runs, frame: gpu.bind_frame(&layout.uniforms) }
     }
 
     /// Begins a render pass, with the frame's uniforms bound.

@@ -1,5 +1,6 @@
 //! Draws a sheet: each panel on the device, and then the panels together under the labels.
 
+use super::cull::{Culler, sight};
 use super::device::{Gpu, Layer, MappedTargets, RenderPixel};
 use super::display::DrawnLight;
 use super::draw::{DrawList, MeshDraw, Panel, Sheet};
@@ -24,6 +25,7 @@ const FRAMES_ON_A_GPU: usize = 4;
 pub struct Renderer {
     gpu: Gpu,
     panels: PanelRenderer,
+    wall_culler: Culler,
     typesetter: Typesetter,
 }
 
@@ -41,7 +43,7 @@ impl Renderer {
         let gpu = Gpu::open(adapter)?;
         let panels = PanelRenderer::new(&gpu);
         gpu.check()?;
-        Ok(Self { gpu, panels, typesetter: Typesetter::default() })
+        Ok(Self { gpu, panels, wall_culler: Culler::default(), typesetter: Typesetter::default() })
     }
 
     /// The adapter's name.
@@ -58,18 +60,20 @@ impl Renderer {
     pub(crate) fn submit<P: RenderPixel>(&mut self, sheet: &Sheet) -> Result<SheetInFlight<P>> {
         let layout = |panel: &Panel| {
             let layer = if sheet.view.is_some() && !panel.is_overlay { Layer::Light } else { Layer::Display };
-            PanelLayout::new(&panel.list, layer, P::IS_FLOAT)
+            PanelLayout::new(&panel.list, sight(&mut self.wall_culler, &panel.list), layer, P::IS_FLOAT)
         };
-        self.submit_panels(sheet, sheet.panels.iter().map(layout).collect())
+        let layouts = sheet.panels.iter().map(layout).collect();
+        self.submit_panels(sheet, layouts)
     }
 
     /// Starts drawing a sheet as linear light, with its overlays apart.
     pub(crate) fn submit_linear(&mut self, sheet: &Sheet) -> Result<SheetInFlight<LinearPicture>> {
         let layout = |panel: &Panel| {
             let layer = if panel.is_overlay { Layer::Display } else { Layer::Light };
-            PanelLayout::new(&panel.list, layer, layer == Layer::Light)
+            PanelLayout::new(&panel.list, sight(&mut self.wall_culler, &panel.list), layer, layer == Layer::Light)
         };
-        self.submit_panels(sheet, sheet.panels.iter().map(layout).collect())
+        let layouts = sheet.panels.iter().map(layout).collect();
+        self.submit_panels(sheet, layouts)
     }
 
     fn submit_panels<P>(&mut self, sheet: &Sheet, mut layouts: Vec<PanelLayout>) -> Result<SheetInFlight<P>> {

@@ -67,11 +67,17 @@ fn plates_match_opencolorio_through_every_view_and_lut() {
     let color = |text: &str| std::array::from_fn(|index| text.split(' ').nth(index).unwrap().parse().unwrap());
     let folder = show();
     for row in table.lines().skip(1) {
-        let [file, source, display, view, light, wanted] = row.split('\t').collect::<Vec<_>>()[..] else { panic!("{row}") };
+        let [file, source, display, view, light, wanted] = row.split('\t').collect::<Vec<_>>()[..] else {
+            panic!("{row}")
+        };
         let file = corpus(&format!("../studio/corpus/{file}")).display().to_string();
         let mut keys = vec![format!("color.lut={file}")];
         if source != "-" {
-            let names = [format!("color.display={display}"), format!("color.view={view}"), format!("plate.colorspace={source}")];
+            let names = [
+                format!("color.display={display}"),
+                format!("color.view={view}"),
+                format!("plate.colorspace={source}"),
+            ];
             keys = [format!("color.config={file}")].into_iter().chain(names).collect();
         }
         write_plate(&folder, color(light));
@@ -156,14 +162,19 @@ fn a_changed_lut_makes_frames_stale() {
 #[test]
 fn overlays_heat_maps_and_burn_ins_keep_their_colours() {
     let count = |picture: &Picture, color: [u8; 4]| picture.pixels().iter().filter(|&&pixel| pixel == color).count();
-    let keys = ["output.size=480x270", "actor.main.clip=walk", "burn_in={top_left='{view}',text_size=90,color='#ff8000'}"];
+    let keys =
+        ["output.size=480x270", "actor.main.clip=walk", "burn_in={top_left='{view}',text_size=90,color='#ff8000'}"];
     let picture = |more: &[&str]| render(&shot("builtin:mannequin", &[&keys[..], more].concat()), 3);
     let [plain, viewed] = [picture(&[]), picture(&[ACES])];
-    assert!(count(&viewed, [255, 128, 0, 255]) > count(&plain, [255, 128, 0, 255]), "the view's name is longer than `sRGB`");
+    assert!(
+        count(&viewed, [255, 128, 0, 255]) > count(&plain, [255, 128, 0, 255]),
+        "the view's name is longer than `sRGB`"
+    );
     assert_ne!(pixel(&plain, [240.0, 120.0]), pixel(&viewed, [240.0, 120.0]));
     for overlay in ["actor.main.shading=stretch", "actor.main.overlay=center_of_mass"] {
         let [with, with_view] = [picture(&[overlay]), picture(&[overlay, ACES])];
-        let pixels = (0..plain.pixels().len()).map(|index| [&plain, &with, &with_view].map(|picture| picture.pixels()[index]));
+        let pixels =
+            (0..plain.pixels().len()).map(|index| [&plain, &with, &with_view].map(|picture| picture.pixels()[index]));
         let kept = pixels.filter(|[plain, with, with_view]| plain != with && with == with_view).count();
         assert!(kept > 10, "{overlay}: {kept}");
     }
@@ -173,8 +184,11 @@ fn overlays_heat_maps_and_burn_ins_keep_their_colours() {
 #[test]
 fn the_fast_view_agrees_with_the_exact_one() {
     let folder = Folder::new();
-    folder.write("a.toml", "[output]\nsize = [320, 180]\npath = 'fast.png'\n[outputs.deep]\npath = 'exact.png'\nbit_depth = 16\n\
-        [actor.car]\nmodel = 'builtin:car'\n[stage]\nlook = 'pbr'\nexposure = 2\n");
+    folder.write(
+        "a.toml",
+        "[output]\nsize = [320, 180]\npath = 'fast.png'\n[outputs.deep]\npath = 'exact.png'\nbit_depth = 16\n\
+        [actor.car]\nmodel = 'builtin:car'\n[stage]\nlook = 'pbr'\nexposure = 2\n",
+    );
     folder.run(&format!("render a.toml --frames 1 --set {ACES}"));
     folder.run("diff fast.png exact.png --tolerance 2 --max-bad-pixels 0");
 }

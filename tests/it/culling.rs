@@ -15,7 +15,8 @@ fn rings(random: &mut impl FnMut() -> f32) -> Gltf {
         let (points, corners) = torus(0.5, 0.2, [[40, 24], [7, 5], [16, 8]][mesh % 3]);
         // Leaving out some quads shows the back faces.
         let quads = corners.as_chunks::<4>().0.iter().enumerate().filter(|(index, _)| index % 23 != 0);
-        let indices: Vec<_> = quads.flat_map(|(_, &[a, b, c, d])| [a, c, b, a, d, c].map(|index| [index as u32])).collect();
+        let indices: Vec<_> =
+            quads.flat_map(|(_, &[a, b, c, d])| [a, c, b, a, d, c].map(|index| [index as u32])).collect();
         let indices = gltf.accessor(5125, &indices);
         let primitive = gltf.mesh(&points.iter().map(|point| point.to_array()).collect::<Vec<_>>());
         primitive["indices"] = indices.into();
@@ -29,7 +30,10 @@ fn rings(random: &mut impl FnMut() -> f32) -> Gltf {
         let rotation = glam::Quat::from_array([(); 4].map(|()| random())).normalize().to_array();
         let scale = [size * random().signum(), size, size];
         let translation = [3.0 * random(), 1.0 + random(), 3.0 * random()];
-        gltf.push("nodes", json!({ "mesh": node % 6, "translation": translation, "rotation": rotation, "scale": scale }));
+        gltf.push(
+            "nodes",
+            json!({ "mesh": node % 6, "translation": translation, "rotation": rotation, "scale": scale }),
+        );
     }
     gltf
 }
@@ -80,7 +84,8 @@ fn pictures_are_the_same_with_and_without_culling() {
             folder.command(&format!("render a.toml -o {name}.#.png")).env("SWEATBOX_CULL", value).assert().success();
         }
         for frame in 1..=6 {
-            let [culled, whole] = ["culled", "whole"].map(|name| sweatbox::Picture::open(folder.path(&format!("{name}.{frame}.png"))).unwrap());
+            let [culled, whole] = ["culled", "whole"]
+                .map(|name| sweatbox::Picture::open(folder.path(&format!("{name}.{frame}.png"))).unwrap());
             assert_eq!(culled.compare(&whole, 0).unwrap().bad_pixels, 0, "seed {seed}, frame {frame}");
         }
     }

@@ -15,14 +15,19 @@ fn channels(flags: &str) -> BTreeMap<String, Vec<f32>> {
 #[test]
 fn two_more_stops_give_four_times_the_light_without_a_clamp() {
     for look in ["shaded", "pbr", "clay"] {
-        let red = |stops: i32| channels(&format!("--look {look} --set output.linear=true --set stage.exposure={stops}"))["R"].clone();
+        let red = |stops: i32| {
+            channels(&format!("--look {look} --set output.linear=true --set stage.exposure={stops}"))["R"].clone()
+        };
         let [dim, bright] = [1, 3].map(red);
         assert!(bright.iter().any(|&value| value > 2.0), "{look}");
         for (dim, bright) in dim.into_iter().zip(bright) {
             assert_within(bright, 4.0 * dim, 2e-3);
         }
     }
-    assert!(channels("--set stage.exposure=3")["R"].iter().all(|&value| value <= 1.0), "without the key, EXR is the picture");
+    assert!(
+        channels("--set stage.exposure=3")["R"].iter().all(|&value| value <= 1.0),
+        "without the key, EXR is the picture"
+    );
 }
 
 #[test]

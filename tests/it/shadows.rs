@@ -69,7 +69,8 @@ fn a_spot_light_casts_in_perspective() {
 
 #[test]
 fn a_deep_shot_has_sharp_shadows_near_and_far() {
-    let post = |z: i32| format!("actor.post{z}={{model='builtin:box',scale=[0.06,1,0.06],position=[0,0,-{z}],set=false}}");
+    let post =
+        |z: i32| format!("actor.post{z}={{model='builtin:box',scale=[0.06,1,0.06],position=[0,0,-{z}],set=false}}");
     let camera = "camera={position=[1,1.2,0],target=[0.3,0,-4],focal_length=28}";
     let keys = [camera, "output.size=960x540", "light.sun={azimuth=-90,elevation=45}", &post(2), &post(6), &post(30)];
     let still = Still::of(&keys);
@@ -95,7 +96,11 @@ fn the_first_light_casts_unless_the_scene_or_the_quality_says_otherwise() {
 
 #[test]
 fn ambient_occlusion_darkens_a_crease_by_its_strength_and_radius() {
-    let scene = ["stage.ambient=3", "light.sun.intensity=0", "actor.wall={model='builtin:box',position=[0,0,-2.5],scale=[4,1,1]}"];
+    let scene = [
+        "stage.ambient=3",
+        "light.sun.intensity=0",
+        "actor.wall={model='builtin:box',position=[0,0,-2.5],scale=[4,1,1]}",
+    ];
     let tones = |keys: &[&str]| {
         let still = Still::of(&[&scene[..], &["camera={position=[-1,0.8,-0.8],target=[-1,0,-2]}"], keys].concat());
         [0.02, 0.3].map(|gap| i32::from(still.tone([-1.0, 0.0, gap - 2.0])))

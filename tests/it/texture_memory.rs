@@ -6,7 +6,10 @@ use sweatbox::{Renderer, Shot};
 /// A camera flies at a square that has stripes one texel wide.
 fn approach(folder: &Folder) -> Shot {
     image::GrayImage::from_fn(4096, 64, |x, _| [255 * (x % 2) as u8].into()).save(folder.path("stripes.png")).unwrap();
-    folder.write("a.obj", "o square\nv -1 0 0\nv 1 0 0\nv 1 0.03 0\nv -1 0.03 0\nvt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\nf 1/1 2/2 3/3 4/4\n");
+    folder.write(
+        "a.obj",
+        "o square\nv -1 0 0\nv 1 0 0\nv 1 0.03 0\nv -1 0.03 0\nvt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\nf 1/1 2/2 3/3 4/4\n",
+    );
     let scene = "[shot]\nframes = '1-2'\n[output]\nsize = [64, 64]\n[stage]\nfloor = false\n\
         [camera]\nposition = { 1 = [0, 0.015, 0.005], 2 = [0, 0.015, 200] }\ntarget = [0, 0.015, 0]\n\
         [actor.a]\nmodel = 'a.obj'\nscale = [1, 1, 1]\nmaterials.square = 'stripes.png'\n";

@@ -49,7 +49,8 @@ fn traced(cards: &[Card; 3], from: Vec3, direction: Vec3) -> Option<Vec3> {
 
 #[test]
 fn stacked_and_crossing_cards_are_right_from_every_side() {
-    let stacked = [(0.1, -0.2), (0.0, 0.0), (-0.1, 0.2)].map(|(z, y)| [Vec3::new(y - 0.5, y - 0.5, z), Vec3::X, Vec3::Y]);
+    let stacked =
+        [(0.1, -0.2), (0.0, 0.0), (-0.1, 0.2)].map(|(z, y)| [Vec3::new(y - 0.5, y - 0.5, z), Vec3::X, Vec3::Y]);
     let crossing = [0.0_f32, 1.0, 2.1].map(|angle| {
         let across = Vec3::new(angle.cos(), 0.0, angle.sin());
         [Vec3::new(0.0, -0.5, 0.1 * angle) - 0.5 * across, across, Vec3::Y]

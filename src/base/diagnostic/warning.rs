@@ -102,7 +102,9 @@ impl Warnings {
     pub fn at_levels(&self, levels: &WarningLevels) -> Result<Self> {
         let at = |level: Level| self.list.iter().filter(move |warning| levels.of(warning.kind) == level);
         let mut errors = at(Level::Error).map(Warning::named_note);
-        let Some(mut note) = errors.next() else { return Ok(Self { list: at(Level::Warn).cloned().collect(), seen: self.seen.clone() }) };
+        let Some(mut note) = errors.next() else {
+            return Ok(Self { list: at(Level::Warn).cloned().collect(), seen: self.seen.clone() });
+        };
         note.related.extend(errors.map(|other| Note { related: Vec::new(), help: None, ..other }.to_string()));
         note.related
             .push("--strict or `[warnings]` makes this warning an error; `warnings.NAME = \"off\"` silences it".into());

@@ -140,8 +140,12 @@ fn bezier<T: Interpolable>(keys: &[(i32, T)], frame: f64) -> T {
     // The weight of the key after `index`, over that of `index` itself.
     let ratio = |index: usize| odds * (degree - index) as f64 / (index + 1) as f64;
     let heaviest = degree.min((t * keys.len() as f64) as usize);
-    let before = successors(Some((heaviest, 1.0)), |&(index, weight)| (index > 0).then(|| (index - 1, weight / ratio(index - 1))));
-    let after = successors(Some((heaviest, 1.0)), |&(index, weight)| (index < degree).then(|| (index + 1, weight * ratio(index))));
+    let before = successors(Some((heaviest, 1.0)), |&(index, weight)| {
+        (index > 0).then(|| (index - 1, weight / ratio(index - 1)))
+    });
+    let after = successors(Some((heaviest, 1.0)), |&(index, weight)| {
+        (index < degree).then(|| (index + 1, weight * ratio(index)))
+    });
     let matters = |&(_, weight): &(usize, f64)| weight > MIN_WEIGHT;
     let mut mean = keys[heaviest].1;
     let mut total = 1.0;

@@ -4,13 +4,13 @@
 
 use super::lanes::{LANES, Lanes, Portable};
 use super::samples::{SampleBlock, TILE};
-use super::setup::{Candidate, Kind};
+use super::setup::{Candidate, Kind, SLIVER_DEPTH};
 use glam::{UVec2, Vec3, Vec3Swizzles, Vec4, Vec4Swizzles};
 
 /// Nothing shows at a sample that has this depth.
 const CLOSED: f32 = f32::MAX;
-/// A sliver has this depth, which is in front of the near plane.
-const SLIVER_DEPTH: f32 = 2.0;
+/// A cell is this many pixels wide and high.
+const CELL: u32 = 4;
 /// A triangle that is wider than this many blocks is scanned only between its edges.
 const MAX_SCANNED_BLOCKS: u32 = 4;
 /// This many samples on edges can wait for the triangle on the other side.
@@ -34,17 +34,21 @@ struct EdgeSample {
 pub struct Band {
     blocks: Vec<Block>,
     blocks_per_row: u32,
+    closes_seams: bool,
     /// The band's first and last pixel.
     first: UVec2,
     last: UVec2,
     edge_samples: Vec<EdgeSample>,
+    /// Row by row, the depth behind which nothing shows in each cell (Greene, Kass and Miller 1993).
+    cells: Vec<f32>,
     /// The candidates that were not hidden at the time when they were drawn.
     survivors: Vec<Candidate>,
 }
 
 impl Band {
     /// Empties the band. Nothing shows in a tile that is not open, nor beyond the target's edges.
-    pub fn reset(&mut self, samples: &SampleBlock, size: UVec2, index: u32, open_tiles: &[bool]) {
+    pub fn reset(&mut self, samples: &SampleBlock, size: UVec2, index: u32, open_tiles: &[bool], closes_seams: bool) {
+        self.closes_seams = closes_seams;
         let per_tile = samples.blocks_per_tile();
         self.blocks_per_row = open_tiles.len() as u32 * per_tile.x;
         self.first = UVec2::new(0, index * TILE);
@@ -93,7 +97,7 @@ impl Band {
                 least =
                     row[tile * width..][..width].iter().fold(least, |least, block| least.min(Portable::load(&block.0)));
             }
-            *farthest = least.to_array().into_iter().fold(CLOSED, f32::min);
+            *farthest = least.least();
         }
     }
 
@@ -121,26 +125,65 @@ impl Band {
 
     #[inline(always)]
     fn for_each_visible_with<L: Lanes>(&mut self, samples: &SampleBlock, visit: &mut dyn FnMut(&Candidate)) {
+        if self.survivors.is_empty() {
+            return;
+        }
+        self.measure_cells::<L>(samples);
         let survivors = std::mem::take(&mut self.survivors);
         for candidate in &survivors {
-            if self.scan::<L, false>(samples, candidate) {
+            if !self.cells_hide(candidate) && self.scan::<L, false>(samples, candidate) {
                 visit(candidate);
             }
         }
         self.survivors = survivors;
     }
 
+    #[inline(always)]
+    fn measure_cells<L: Lanes>(&mut self, samples: &SampleBlock) {
+        let UVec2 { x: width, y: height } = UVec2::splat(CELL) >> samples.shift;
+        self.cells.clear();
+        for rows in self.blocks.chunks((height * self.blocks_per_row) as usize) {
+            for left in (0..self.blocks_per_row).step_by(width as usize) {
+                let mut least = L::splat(CLOSED);
+                for row in 0..height {
+                    for block in &rows[(row * self.blocks_per_row + left) as usize..][..width as usize] {
+                        least = least.min(L::load(&block.0));
+                    }
+                }
+                self.cells.push(least.least());
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn cells_hide(&self, candidate: &Candidate) -> bool {
+        let [first, last] = self.pixels_of(candidate).map(|pixel| pixel / CELL);
+        let width = self.cells.len() / (TILE / CELL) as usize;
+        let nearest = candidate.nearest();
+        (first.y..last.y + 1).all(|row| {
+            let start = (row - self.first.y / CELL) as usize * width;
+            (first.x..last.x + 1).all(|column| self.cells[start + column as usize] > nearest)
+        })
+    }
+
+    /// Gives the first and the last pixel of the band that a triangle may touch.
+    #[inline(always)]
+    fn pixels_of(&self, candidate: &Candidate) -> [UVec2; 2] {
+        let [a, b, c] = candidate.corners.map(Vec3::truncate);
+        let first = (a.min(b).min(c) - candidate.margin).as_uvec2().max(self.first);
+        [first, (a.max(b).max(c) + candidate.margin).as_uvec2().min(self.last)]
+    }
+
     /// Tells whether a triangle may show at any sample. If it `WRITES`, it raises the depth where it is sure to cover one.
     #[inline(always)]
     fn scan<L: Lanes, const WRITES: bool>(&mut self, samples: &SampleBlock, candidate: &Candidate) -> bool {
-        let [a, b, c] = candidate.corners.map(Vec3::truncate);
+        let a = candidate.corners[0];
         let margin = candidate.margin;
-        let first = (a.min(b).min(c) - margin).as_uvec2().max(self.first) >> samples.shift;
-        let last = (a.max(b).max(c) + margin).as_uvec2().min(self.last) >> samples.shift;
+        let [first, last] = self.pixels_of(candidate).map(|pixel| pixel >> samples.shift);
         let planes = Planes::new(candidate);
         let block_size = (UVec2::ONE << samples.shift).as_vec2();
         let across = planes.across.to_array().map(L::splat);
-        let [outer, inner] = [L::splat(-margin), L::splat(margin)];
+        let [outer, inner] = [L::splat(-margin), L::splat(if self.closes_seams { -margin } else { margin })];
         let [nearer, farther] = [L::splat(planes.depth_margin), L::splat(-planes.depth_margin)];
         let mut may_show = false;
         for row in first.y..last.y + 1 {

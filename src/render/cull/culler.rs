@@ -2,7 +2,7 @@
 
 use super::band::Band;
 use super::samples::{SampleBlock, Tiles};
-use super::setup::{Bins, Candidate, Rules, ViewedMesh};
+use super::setup::{Bins, Candidate, Faces, Rules, ViewedMesh};
 use crate::render::draw::{DrawList, MeshDraw};
 use crate::render::layout::RasterView;
 use glam::Vec2;
@@ -13,7 +13,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 /// whole, and memory does not grow with what is hidden.
 const WAVE_TRIANGLES: usize = 200_000;
 /// A thread sets up at most this many triangles at a time.
-const CHUNK_TRIANGLES: usize = 8192;
+const CHUNK_TRIANGLES: usize = 32_768;
 
 /// Some of a mesh's triangles, as one bit for each.
 #[derive(Default)]
@@ -50,8 +50,11 @@ impl TriangleSet {
 pub struct Target<'a> {
     pub view: &'a RasterView,
     pub is_multisampled: bool,
-    /// If true, only meshes that cast shadows are drawn, from both sides.
-    pub is_shadow_map: bool,
+    pub faces: Faces,
+    /// If true, a sample that a triangle may cover counts as covered. That closes the seams between meshes, but is not conservative.
+    pub closes_seams: bool,
+    /// Tells whether a mesh is drawn into it.
+    pub draws: &'a (dyn Fn(&MeshDraw) -> bool + Sync),
     /// Only the pixels in these tiles are ever read.
     pub open_tiles: Tiles<bool>,
 }
@@ -71,15 +74,17 @@ pub struct Culler {
 
 impl Culler {
     pub fn cull(&mut self, list: &DrawList, target: &Target) -> Visible {
-        let rules = Rules { samples: samples_of(target), draws_back_faces: target.is_shadow_map };
+        let samples = samples_of(target);
         let open = &target.open_tiles;
         let width = open.count.x as usize;
         self.bands.resize_with(self.bands.len().max(open.count.y as usize), Band::default);
         let bands = &mut self.bands[..open.count.y as usize];
         let rows = bands.par_iter_mut().zip(open.values.par_chunks(width)).enumerate();
-        rows.for_each(|(index, (band, open))| band.reset(rules.samples, target.view.size, index as u32, open));
+        rows.for_each(|(index, (band, open))| {
+            band.reset(samples, target.view.size, index as u32, open, target.closes_seams)
+        });
 
-        let is_drawn = |&index: &usize| !target.is_shadow_map || list.meshes[index].casts_shadow;
+        let is_drawn = |&index: &usize| (target.draws)(&list.meshes[index]);
         let drawn = (0..list.meshes.len()).into_par_iter().filter(is_drawn);
         let mut meshes: Vec<_> = drawn.filter_map(|index| ViewedMesh::new(list, index, target.view)).collect();
         meshes.sort_by(|a, b| b.nearest().total_cmp(&a.nearest()));
@@ -93,22 +98,22 @@ impl Culler {
             for mesh in &wave {
                 triangles[mesh.index] = TriangleSet::with_room(triangle_count(mesh.draw));
             }
-            let all_bins = bin(&wave, &rules, bands.len());
+            let all_bins = bin(&wave, &Rules { samples, faces: target.faces, farthest: &farthest }, bands.len());
             let is_last = waiting.peek().is_none();
             let rows = bands.par_iter_mut().zip(farthest.values.par_chunks_mut(width)).enumerate();
             rows.for_each(|(index, (band, farthest))| {
                 for bins in &all_bins {
-                    band.draw(rules.samples, &bins[index]);
+                    band.draw(samples, &bins[index]);
                 }
                 if !is_last && all_bins.iter().any(|bins| !bins[index].is_empty()) {
-                    band.measure_tiles(rules.samples, farthest);
+                    band.measure_tiles(samples, farthest);
                 }
             });
         }
 
         let mut occupied = Tiles::filled(target.view.size, false);
         bands.par_iter_mut().zip(occupied.values.par_chunks_mut(width)).for_each(|(band, occupied)| {
-            band.for_each_visible(rules.samples, &mut |candidate| {
+            band.for_each_visible(samples, &mut |candidate| {
                 triangles[candidate.mesh as usize].insert(candidate.triangle);
                 occupied[columns(candidate, width)].fill(true);
             });
@@ -148,16 +153,21 @@ fn next_wave<'a, 'b>(meshes: impl Iterator<Item = &'a ViewedMesh<'b>>) -> Vec<&'
 
 /// Sets up a wave's triangles. Each thread fills bins of its own, and they are given in the order of the triangles.
 fn bin(wave: &[&ViewedMesh], rules: &Rules, band_count: usize) -> Vec<Bins> {
-    let projected: Vec<_> = wave.par_iter().map(|mesh| mesh.project()).collect();
+    // A mesh of one chunk is projected by the thread that sets it up, which finds its vertices in its own cache.
+    let is_shared = |mesh: &ViewedMesh| triangle_count(mesh.draw) > CHUNK_TRIANGLES;
+    let shared: Vec<_> = wave.par_iter().map(|mesh| is_shared(mesh).then(|| mesh.project())).collect();
     let mut chunks = Vec::new();
-    for (mesh, projected) in wave.iter().zip(&projected) {
+    for (mesh, projected) in wave.iter().zip(&shared) {
         let count = triangle_count(mesh.draw);
         let starts = (0..count).step_by(CHUNK_TRIANGLES);
         chunks.extend(starts.map(|start| (mesh, projected, start..count.min(start + CHUNK_TRIANGLES))));
     }
     let no_bins = || vec![Vec::new(); band_count];
     let all_bins = chunks.into_par_iter().fold(no_bins, |mut bins, (mesh, projected, range)| {
-        mesh.bin(projected, range, rules, &mut bins);
+        match projected {
+            Some(projected) => mesh.bin(projected, range, rules, &mut bins),
+            None => mesh.bin(&mesh.project(), range, rules, &mut bins),
+        }
         bins
     });
     all_bins.collect()

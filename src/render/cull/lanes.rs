@@ -16,6 +16,12 @@ pub trait Lanes: Copy {
     fn at_least(self, other: Self) -> u32;
     /// Raises `self` to `value`, in the lanes in which `a` is at least `b`.
     fn raise_where(self, a: Self, b: Self, value: Self) -> Self;
+
+    #[inline(always)]
+    fn least(self) -> f32 {
+        let [low, high]: [Vec4; 2] = bytemuck::cast(self.to_array());
+        low.min(high).min_element()
+    }
 }
 
 /// This uses SSE2 or NEON, which every CPU of its kind has.

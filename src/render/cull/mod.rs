@@ -7,6 +7,7 @@
 //! - `setup` projects the triangles and sorts them into bands.
 //! - `band` rasterises them, eight samples at a time with `lanes`.
 //! - `culler` runs those two over one target, and `panel` over all of a panel's targets.
+//! - `walls` runs it over the largest triangles alone, before the shadows are fitted.
 
 mod band;
 mod culler;
@@ -14,6 +15,8 @@ mod lanes;
 mod panel;
 mod samples;
 mod setup;
+mod walls;
 
 pub use culler::Culler;
 pub use panel::{PanelSelection, Selection};
+pub use walls::sight;

@@ -2,6 +2,7 @@
 
 use super::culler::{Culler, Target, TriangleSet};
 use super::samples::{TILE, Tiles};
+use super::setup::Faces;
 use crate::render::draw::DrawList;
 use crate::render::layout::{PanelLayout, PixelRect, RasterView, ShadowLayer, Window};
 use glam::{UVec2, Vec2, Vec4};
@@ -63,7 +64,7 @@ impl PanelSelection {
         let mut shadows = Vec::new();
         for layer in layout.layers_to_draw() {
             let view = layout.shadows.raster_view(layer);
-            let mut target = Target { is_shadow_map: true, ..whole(&view) };
+            let mut target = Target { faces: Faces::ForLight, draws: &|mesh| mesh.casts_shadow, ..whole(&view) };
             // Only a cascade's look-ups have a reach that is the same everywhere.
             if let Some(farthest) = &farthest
                 && layer.is_cascade()
@@ -82,7 +83,14 @@ impl PanelSelection {
 }
 
 fn whole(view: &RasterView) -> Target<'_> {
-    Target { view, is_multisampled: false, is_shadow_map: false, open_tiles: Tiles::filled(view.size, true) }
+    Target {
+        view,
+        is_multisampled: false,
+        faces: Faces::ForCamera,
+        closes_seams: false,
+        draws: &|_| true,
+        open_tiles: Tiles::filled(view.size, true),
+    }
 }
 
 /// Finds the tiles of a layer that lie over the space which the camera sees. A room behind a wall then casts no shadows.

@@ -1,7 +1,7 @@
 //! Where a target's samples lie, and how the culler groups them.
 
 use super::lanes::LANES;
-use glam::{UVec2, Vec4, vec4};
+use glam::{UVec2, Vec2, Vec4, vec4};
 
 /// A tile is this many pixels wide and high. One row of tiles is a band, which one thread works on.
 pub const TILE: u32 = 16;
@@ -56,10 +56,19 @@ impl<T: Clone> Tiles<T> {
     }
 
     /// Gives the index ranges in `values` of the tiles that a rectangle of pixels touches, one for each row.
-    pub fn touched(&self, min: glam::Vec2, max: glam::Vec2) -> impl Iterator<Item = std::ops::Range<usize>> + use<T> {
+    #[inline(always)]
+    pub fn touched(&self, min: Vec2, max: Vec2) -> impl Iterator<Item = std::ops::Range<usize>> + use<T> {
         let first = (min / TILE as f32).as_uvec2().min(self.count);
         let end = (max / TILE as f32 + 1.0).as_uvec2().min(self.count).max(first);
         let width = self.count.x;
         (first.y..end.y).map(move |row| (row * width + first.x) as usize..(row * width + end.x) as usize)
+    }
+}
+
+impl Tiles<f32> {
+    /// With the depth behind which nothing shows in each tile, tells whether a rectangle of pixels is hidden at `depth`.
+    #[inline(always)]
+    pub fn hides(&self, min: Vec2, max: Vec2, depth: f32) -> bool {
+        self.touched(min, max).all(|row| self.values[row].iter().all(|&farthest| farthest > depth))
     }
 }

@@ -7,7 +7,7 @@ use super::samples::{SampleBlock, TILE, Tiles};
 use crate::model::Alpha;
 use crate::render::draw::{DrawList, MeshDraw};
 use crate::render::layout::{RasterView, clip, fan};
-use glam::{Mat4, Vec2, Vec3, Vec4, Vec4Swizzles};
+use glam::{BVec4A, Mat4, Vec2, Vec3, Vec4, Vec4Swizzles};
 use rayon::prelude::*;
 use std::ops::Range;
 
@@ -19,20 +19,24 @@ const ROUNDING: f32 = 2.0 * f32::EPSILON;
 const DEPTH_SAFETY: f32 = 16.0;
 /// A triangle whose height is under this many margins has no certain facing or depth.
 const SLIVER_MARGINS: f32 = 4.0;
+/// A sliver has this depth, which is in front of the near plane.
+pub const SLIVER_DEPTH: f32 = 2.0;
 /// A point whose depth is above this may be cut by the near plane, which is at 1.
 const NEAR_DEPTH: f32 = 0.9999;
 /// Triangles that reach this many pixels outside the target are clipped, which keeps their edges precise.
 const GUARD_BAND: f32 = 512.0;
 /// A mesh is hidden only if what hides it is nearer than its box by this fraction of its depth.
 const BOX_DEPTH_MARGIN: f32 = 1e-3;
+/// A back face of fewer pixels than this is nearly always behind a front face, so it is only tested.
+const MIN_SOLID_BACK_FACE: f32 = 2048.0;
 /// A thread projects at least this many vertices at a time.
-const MIN_PARALLEL_VERTICES: usize = 16_384;
+const MIN_PARALLEL_VERTICES: usize = 65_536;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
     /// It hides what is behind it.
     Solid,
-    /// It may have holes, so it hides nothing.
+    /// It hides nothing, because it may have holes or is not worth drawing.
     SeeThrough,
     /// Its depth is not known, so it hides nothing and nothing hides it.
     Sliver,
@@ -52,6 +56,17 @@ pub struct Candidate {
     pub kind: Kind,
 }
 
+impl Candidate {
+    /// No sample of the triangle has a greater depth than this.
+    #[inline(always)]
+    pub fn nearest(&self) -> f32 {
+        let [a, b, c] = self.corners.map(|corner| corner.z);
+        let max = a.max(b).max(c);
+        // A sample within the margin of an edge gets a depth beyond the corners', by less than their own range.
+        if self.kind == Kind::Sliver { SLIVER_DEPTH } else { max + (max - a.min(b).min(c)) + self.depth_margin }
+    }
+}
+
 /// The candidates of each band.
 pub type Bins = Vec<Vec<Candidate>>;
 
@@ -61,9 +76,12 @@ pub struct ViewedMesh<'a> {
     pub draw: &'a MeshDraw,
     view: &'a RasterView,
     pixel_from_vertices: Mat4,
-    /// These bound the error of a projected vertex across the picture and in depth, before the division by W.
+    /// These bound the errors of a projected vertex before the division by W: in X and Y, in Z, and in W.
     error: f32,
-    depth_error: f32,
+    z_error: f32,
+    w_error: f32,
+    /// The greatest 1 / W of the box's corners.
+    inverse_w: f32,
     /// The box in pixels, with the depth as Z. It is `None` if the box reaches behind the near plane.
     bounds: Option<[Vec3; 2]>,
 }
@@ -90,7 +108,9 @@ impl<'a> ViewedMesh<'a> {
             view,
             pixel_from_vertices,
             error: errors.x.max(errors.y),
-            depth_error: DEPTH_SAFETY * (errors.z + errors.w * corners.clone().map(depth_of).fold(0.0, f32::max)),
+            z_error: errors.z,
+            w_error: errors.w,
+            inverse_w: corners.clone().map(|corner| corner.w.recip()).fold(0.0, f32::max),
             bounds: corners.clone().all(is_ahead).then(|| corners.fold([Vec3::INFINITY, Vec3::NEG_INFINITY], widen)),
         })
     }
@@ -103,9 +123,8 @@ impl<'a> ViewedMesh<'a> {
     /// `farthest` holds the depth behind which nothing shows in each tile.
     pub fn is_hidden(&self, farthest: &Tiles<f32>) -> bool {
         let Some([min, max]) = self.bounds else { return false };
-        let nearest = max.z * (1.0 + BOX_DEPTH_MARGIN) + DEPTH_SAFETY * ROUNDING;
-        let mut rows = farthest.touched(min.truncate() - 1.0, max.truncate() + 1.0);
-        rows.all(|row| farthest.values[row].iter().all(|&depth| depth > nearest))
+        let nearest = max.z * (1.0 + BOX_DEPTH_MARGIN) + DEPTH_SAFETY * self.z_error * self.inverse_w;
+        farthest.hides(min.truncate() - 1.0, max.truncate() + 1.0, nearest)
     }
 
     /// Gives each vertex's pixel and depth, and 1 / W. That is negative if the vertex is not ahead of the near plane.
@@ -174,24 +193,27 @@ impl<'a> ViewedMesh<'a> {
         let margin = SNAP + ROUNDING * (self.view.size.max_element() as f32 + GUARD_BAND) + self.error * max.w;
         let doubled_area = (b - a).xy().perp_dot((c - a).xy());
         let is_sliver = doubled_area.abs() <= SLIVER_MARGINS * margin * (max - min).xy().element_sum();
-        let is_front = (doubled_area < 0.0) != self.draw.clockwise;
-        let may_be_drawn = is_sliver | is_front | self.draw.material.double_sided | rules.draws_back_faces;
+        let is_for_light = rules.faces == Faces::ForLight;
+        let is_front = (doubled_area < 0.0) ^ self.draw.clockwise ^ is_for_light;
+        let may_be_drawn = is_sliver | is_front | self.draw.material.double_sided | is_for_light;
+        let depth_margin = DEPTH_SAFETY * (self.z_error + self.w_error * max.z) * max.w;
         let min = min - margin;
         let max = max + margin;
         let [x, y] = rules.samples.in_pixel;
-        // A sample lies between two values if a whole number does, after its offset is taken from both.
-        let holds_sample = (max.x - x).floor().cmpge(min.x - x) & (max.y - y).floor().cmpge(min.y - y);
+        let holds_sample = holds_whole_number(min.x - x, max.x - x) & holds_whole_number(min.y - y, max.y - y);
         if !(may_be_drawn & holds_sample.any()) {
             return;
         }
         let kind = match self.draw.material.alpha {
             _ if is_sliver => Kind::Sliver,
-            Alpha::Opaque => Kind::Solid,
-            Alpha::Mask(_) | Alpha::Blend => Kind::SeeThrough,
+            Alpha::Opaque if is_front || doubled_area.abs() >= 2.0 * MIN_SOLID_BACK_FACE => Kind::Solid,
+            _ => Kind::SeeThrough,
         };
         let corners = if doubled_area < 0.0 { [a, c, b] } else { [a, b, c] }.map(Vec4::truncate);
-        let depth_margin = self.depth_error * (max.w - margin);
         let candidate = Candidate { corners, margin, depth_margin, mesh: self.index as u32, triangle, kind };
+        if rules.farthest.hides(min.xy(), max.xy(), candidate.nearest()) {
+            return;
+        }
         let first = (min.y as u32 / TILE) as usize;
         let last = (max.y as u32 / TILE) as usize;
         for bin in bins.iter_mut().take(last + 1).skip(first) {
@@ -200,20 +222,33 @@ impl<'a> ViewedMesh<'a> {
     }
 }
 
-/// How the device draws into a target.
-#[derive(Clone, Copy)]
-pub struct Rules {
+/// How the device draws into a target, and what is known to be there.
+pub struct Rules<'a> {
     pub samples: &'static SampleBlock,
-    pub draws_back_faces: bool,
+    pub faces: Faces,
+    /// The depth behind which nothing shows in each tile.
+    pub farthest: &'a Tiles<f32>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Faces {
+    /// Back faces are drawn only if their material has two sides.
+    ForCamera,
+    /// Both sides are drawn. The rows run upwards, so front faces wind the other way.
+    ForLight,
+}
+
+/// Tells, for each lane, whether a whole number lies between two values. SSE2 has no instruction for `floor`.
+#[inline(always)]
+fn holds_whole_number(min: Vec4, max: Vec4) -> BVec4A {
+    /// A sum with this has no fraction, so it rounds to the nearest whole number.
+    const ROUNDER: f32 = (3 << 22) as f32;
+    let nearest = (min + max) * 0.5 + ROUNDER - ROUNDER;
+    nearest.cmpge(min) & nearest.cmple(max)
 }
 
 fn is_ahead(projected: Vec4) -> bool {
     projected.w > 0.0 && projected.z < NEAR_DEPTH * projected.w
-}
-
-/// A point that is not ahead counts as on the near plane.
-fn depth_of(projected: Vec4) -> f32 {
-    if is_ahead(projected) { projected.z / projected.w } else { 1.0 }
 }
 
 fn divided(projected: Vec4) -> Vec4 {

@@ -15,7 +15,8 @@ pub const DEPTH_ARRAY: BindingType = BindingType::Texture {
 };
 pub const SAMPLER: BindingType = BindingType::Sampler(SamplerBindingType::Filtering);
 
-/// The layout of a group that holds only uniforms, such as group 0 in `frame.wgsl`.
+/// The layout of group 0 in `frame.wgsl`.
+pub const FRAME_BINDINGS: &[BindingType] = &[UNIFORM, BindingType::Sampler(SamplerBindingType::NonFiltering)];
 pub const UNIFORM_BINDINGS: &[BindingType] = &[UNIFORM];
 pub const SAMPLED_TEXTURE_BINDINGS: &[BindingType] = &[COLOR_TEXTURE, SAMPLER];
 

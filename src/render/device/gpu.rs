@@ -1,7 +1,7 @@
 //! The open device. It creates buffers, textures and bind groups, and turns the device's faults into errors.
 
 use super::adapter::{adapter_name, choose_adapter, is_lavapipe};
-use super::bindings::UNIFORM_BINDINGS;
+use super::bindings::{FRAME_BINDINGS, UNIFORM_BINDINGS};
 use super::format::DEPTH_FORMAT;
 use crate::base::diagnostic::{Error, Result};
 use std::sync::{Arc, OnceLock};
@@ -19,6 +19,7 @@ pub struct Gpu {
     pub name: String,
     /// This filters linearly, and clamps at the edges.
     pub linear_sampler: wgpu::Sampler,
+    nearest_sampler: wgpu::Sampler,
     /// No texture may be wider or higher than this.
     pub max_texture_side: u32,
     /// This is true for Mesa's software rasteriser.
@@ -46,7 +47,9 @@ impl Gpu {
             ..Default::default()
         };
         let linear_sampler = device.create_sampler(&linear);
+        let nearest_sampler = device.create_sampler(&Default::default());
         Ok(Self {
+            nearest_sampler,
             device,
             queue,
             name,
@@ -147,6 +150,12 @@ impl Gpu {
     /// Waits for all uploads, which frees the copies that wgpu has made for them.
     pub fn finish_uploads(&self) -> Result<()> {
         self.wait(self.submit(self.device.create_command_encoder(&Default::default()))?)
+    }
+
+    /// Binds group 0 of `frame.wgsl`.
+    pub fn bind_frame<T: bytemuck::Pod>(&self, uniforms: &T) -> wgpu::BindGroup {
+        let buffer = self.buffer(wgpu::BufferUsages::UNIFORM, std::slice::from_ref(uniforms));
+        self.bind(FRAME_BINDINGS, &[buffer.as_entire_binding(), wgpu::BindingResource::Sampler(&self.nearest_sampler)])
     }
 
     /// Binds a group that holds only these uniforms.

@@ -1,6 +1,6 @@
 //! Describes render pipelines, and builds each one when it is first used. Without a GPU, that compiles it to machine code.
 
-use super::bindings::UNIFORM_BINDINGS;
+use super::bindings::FRAME_BINDINGS;
 use super::format::DEPTH_FORMAT;
 use super::gpu::Gpu;
 use super::shader::Shader;
@@ -56,7 +56,7 @@ impl PipelineSpec {
     }
 
     fn build(&self, gpu: &Gpu, module: &wgpu::ShaderModule) -> wgpu::RenderPipeline {
-        let groups = [UNIFORM_BINDINGS].into_iter().chain(self.bind_groups.iter().copied());
+        let groups = [FRAME_BINDINGS].into_iter().chain(self.bind_groups.iter().copied());
         let groups: Vec<_> = groups.map(|types| gpu.bind_group_layout(types)).collect();
         let layout = gpu.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
             bind_group_layouts: &groups.iter().map(Some).collect::<Vec<_>>(),

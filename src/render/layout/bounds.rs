@@ -5,12 +5,14 @@ use glam::{UVec2, Vec2, Vec3, Vec4};
 
 /// Up to this many vertices are projected one by one. With more, that would cost more than tight bounds save.
 const MAX_PROJECTED_VERTICES: usize = 150_000;
-/// The mesh rectangle's sides are multiples of this many pixels, so that the next frame can often use the same targets.
-const RECT_STEP: u32 = 32;
+/// The mesh rectangle's sides grow in steps, so that the next frame can often use the same targets. A side has at most
+/// this many steps, of at least this many pixels.
+const MAX_RECT_STEPS: u32 = 12;
+const MIN_RECT_STEP: u32 = 32;
 /// The mesh rectangle has this many pixels to spare on each side, because the device rounds differently.
 const RECT_MARGIN: f32 = 1.0;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct PixelRect {
     /// This is the top left corner.
     pub corner: UVec2,
@@ -50,6 +52,8 @@ pub fn mesh_rect(list: &DrawList, picture_size: UVec2) -> PixelRect {
     let start = (min - RECT_MARGIN).as_uvec2().min(picture_size);
     // The cast rounds down, so the end needs one more pixel.
     let end = (max + (RECT_MARGIN + 1.0)).as_uvec2().min(picture_size);
-    let size = end.saturating_sub(start).map(|side| side.max(1).next_multiple_of(RECT_STEP)).min(picture_size);
+    let stepped =
+        |side: u32| side.max(1).next_multiple_of((side / MAX_RECT_STEPS).next_power_of_two().max(MIN_RECT_STEP));
+    let size = end.saturating_sub(start).map(stepped).min(picture_size);
     PixelRect { corner: start.min(picture_size - size), size }
 }

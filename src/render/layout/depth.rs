@@ -68,7 +68,12 @@ impl DepthRange {
         if is_orthographic { far - depth * (far - near) } else { near * far / (depth * (far - near) + near) }
     }
 
-    pub fn clip_from_camera(self, window: Projection) -> Mat4 {
+    /// Points are relative to the camera already, so they are only rotated before the projection.
+    pub fn clip_from_point(self, view: &CameraView, window: Projection) -> Mat4 {
+        self.clip_from_camera(window) * Mat4::from_mat3(view.camera_from_world().matrix3.into())
+    }
+
+    fn clip_from_camera(self, window: Projection) -> Mat4 {
         let Self { near, far, is_orthographic } = self;
         let scale = window.half_extent.recip();
         let shift = window.center / window.half_extent;

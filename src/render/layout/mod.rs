@@ -9,6 +9,7 @@ mod panel;
 mod polygon;
 mod raster_view;
 mod shadow;
+mod sight;
 mod uniforms;
 
 pub use blend_order::{BlendedPiece, blended_batches};
@@ -19,4 +20,5 @@ pub use raster_view::RasterView;
 #[cfg(test)]
 pub use shadow::KeyShadow;
 pub use shadow::{FloorShadow, ShadowLayer, ShadowLookups, Window};
+pub use sight::Sight;
 pub use uniforms::FrameUniforms;

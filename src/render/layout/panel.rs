@@ -4,6 +4,7 @@ use super::bounds::{PixelRect, mesh_rect};
 use super::depth::DepthRange;
 use super::raster_view::RasterView;
 use super::shadow::{ShadowLayer, ShadowLayout};
+use super::sight::Sight;
 use super::uniforms::FrameUniforms;
 use crate::render::device::{Layer, TargetFormat};
 use crate::render::draw::{DrawList, Environment, Quality, ShadingModel, pixel_scale};
@@ -38,12 +39,14 @@ pub struct PanelLayout {
     pub shadows: Arc<ShadowLayout>,
     /// This is true if there is a floor and the camera is above it.
     pub shows_floor: bool,
+    /// Outside this rectangle, the meshes hide the floor.
+    pub background: PixelRect,
     /// If true, the panel before this one has left the same shadows in their targets.
     pub reuses_shadows: bool,
 }
 
 impl PanelLayout {
-    pub fn new(list: &DrawList, layer: Layer, has_distances: bool) -> Self {
+    pub fn new(list: &DrawList, sight: Sight, layer: Layer, has_distances: bool) -> Self {
         let is_float = has_distances || layer == Layer::Light;
         let supersampling = supersampling(list);
         let size = UVec2::from(list.size) * supersampling;
@@ -51,7 +54,11 @@ impl PanelLayout {
         // A point behind the camera has no pixel, so bounds can be found only if all meshes are ahead of it.
         let rect = if is_all_ahead { mesh_rect(list, size) } else { PixelRect { corner: UVec2::ZERO, size } };
         let shows_floor = shows_floor(list);
-        let shadows = ShadowLayout::new(list, size, shows_floor);
+        let background = sight.background().map(|open| {
+            let corner = (open.min * size.as_vec2()).as_uvec2().min(size);
+            PixelRect { corner, size: (open.max * size.as_vec2()).ceil().as_uvec2().min(size) - corner }
+        });
+        let shadows = ShadowLayout::new(list, size, sight, shows_floor);
         let environment = environment(list);
 
         let mut uniforms = FrameUniforms {
@@ -79,6 +86,7 @@ impl PanelLayout {
             depth_range,
             shadows: Arc::new(shadows),
             shows_floor,
+            background: background.unwrap_or(PixelRect { corner: UVec2::ZERO, size: UVec2::ZERO }),
             reuses_shadows: false,
         }
     }

@@ -1,5 +1,7 @@
 //! Where points fall in one render target.
 
+use super::depth::DepthRange;
+use crate::render::draw::DrawList;
 use glam::{Mat4, UVec2, Vec2, Vec4, vec4};
 
 #[derive(Clone, Copy)]
@@ -16,6 +18,12 @@ impl RasterView {
         let pixel_from_clip =
             Mat4::from_cols(Vec4::X * half.x, Vec4::NEG_Y * half.y, Vec4::Z, vec4(half.x, half.y, 0.0, 1.0));
         Self { pixel_from_point: pixel_from_clip * clip_from_point, size }
+    }
+
+    /// Gives the camera's whole picture at any size, with the planes that its depth lies between.
+    pub fn of_camera(list: &DrawList, size: UVec2) -> (Self, DepthRange) {
+        let (range, _) = DepthRange::around_meshes(list);
+        (Self::new(range.clip_from_point(&list.view, list.view.projection), size), range)
     }
 
     pub fn clip_from_point(&self) -> Mat4 {

@@ -23,7 +23,7 @@ pub struct FrameUniforms {
     pub picture_clip_from_point: Mat4,
     pub key_shadow_from_point: Mat4,
     pub to_key: Vec3,
-    pub shadow_texel: f32,
+    pub padding: f32,
     pub to_fill: Vec3,
     pub floor_height: f32,
     pub to_rim: Vec3,
@@ -51,7 +51,8 @@ pub struct FrameUniforms {
     pub prepass_size: Vec2,
     pub occlusion_strength: f32,
     pub terminator_lift: f32,
-    pub cascades: [Vec4; MAX_CASCADES],
+    pub shadow_constants: Vec4,
+    pub cascades: [Vec4; MAX_CASCADES - 1],
     pub lamps: [LampUniforms; MAX_LAMPS],
 }
 
@@ -81,7 +82,7 @@ impl FrameUniforms {
         range: DepthRange,
     ) {
         let window = crop(view.projection, picture_size, mesh_rect);
-        self.mesh_clip_from_point = range.clip_from_camera(window) * camera_from_point(view);
+        self.mesh_clip_from_point = range.clip_from_point(view, window);
         self.mesh_window = Vec4::from((window.half_extent, window.center));
         self.mesh_rect = mesh_rect.to_vec4();
         self.picture_size = picture_size.as_vec2();
@@ -97,8 +98,7 @@ impl FrameUniforms {
         let Some(floor) = list.floor else { return };
         let view = &list.view;
         let camera = view.position();
-        let clip_from_camera = DepthRange::around_floor(view, floor).clip_from_camera(view.projection);
-        self.picture_clip_from_point = clip_from_camera * camera_from_point(view);
+        self.picture_clip_from_point = DepthRange::around_floor(view, floor).clip_from_point(view, view.projection);
         self.floor_height = floor.height - camera.y;
         self.floor_center = floor.center - camera.xz();
         self.floor_radius = floor.radius;
@@ -145,15 +145,17 @@ impl FrameUniforms {
     pub(super) fn set_shadows(&mut self, list: &DrawList, shadows: &ShadowLayout) {
         self.shadow_map_size = shadows.size.as_vec2();
         self.terminator_lift = TERMINATOR_LIFT * list.lighting.subject_size;
-        self.cascades = [Vec4::MAX; MAX_CASCADES];
+        self.cascades = [Vec4::MAX; MAX_CASCADES - 1];
+        self.shadow_constants = Vec4::from((self.shadow_map_size.recip(), Vec2::ZERO));
         let cascades = shadows.cascades();
         let mut rows = Mat4::ZERO;
         if let Some(first) = cascades.first() {
             rows = first.texel_from_point().transpose();
-            self.shadow_texel = first.grid.texel;
-            for (packed, layer) in self.cascades.iter_mut().zip(cascades) {
+            self.shadow_constants.z = self.terminator_lift / first.grid.texel;
+            self.shadow_constants.w = rows.z_axis.truncate().length() * first.grid.texel;
+            for (packed, layer) in self.cascades.iter_mut().zip(&cascades[1..]) {
                 let offset = (first.grid.corner - layer.grid.corner) / layer.grid.texel;
-                *packed = Vec4::from((offset, first.grid.texel / layer.grid.texel, layer.handover));
+                *packed = Vec4::from((offset, first.grid.texel / layer.grid.texel, layer.start));
             }
         }
         rows.w_axis = shadows.view.ahead().extend(0.0);
@@ -172,11 +174,6 @@ impl FrameUniforms {
         self.occlusion_strength = occlusion.strength;
         self.prepass_size = prepass_size.as_vec2();
     }
-}
-
-/// Points are relative to the camera already, so this only rotates them.
-fn camera_from_point(view: &CameraView) -> Mat4 {
-    Mat4::from_mat3(view.camera_from_world().matrix3.into())
 }
 
 /// Gives the projection that shows only `rect` of the picture.

@@ -4,6 +4,7 @@
 //! a second time is kept, and copied from then on. The copy has the same bytes that drawing would give.
 
 use crate::render::device::{Layer, PipelineCache, PipelineKey, PipelineSpec, Shader, TargetFormat, wgsl};
+use crate::render::layout::PixelRect;
 use crate::render::pass_context::{PassContext, draw_quad};
 use glam::{Mat4, Vec2, Vec4};
 use wgpu::{CommandEncoder, RenderPass, TextureUsages, TextureView};
@@ -32,6 +33,7 @@ struct Backdrop {
 #[derive(Clone, Copy, PartialEq)]
 struct FloorInputs {
     key: FloorKey,
+    background: PixelRect,
     picture_clip_from_point: Mat4,
     picture_size: Vec2,
     center: Vec2,
@@ -51,6 +53,7 @@ impl FloorInputs {
                 pixel_scale_bits: uniforms.pixel_scale.to_bits(),
                 has_grid: context.list.floor.is_some_and(|floor| floor.grid_spacing.is_some()),
             },
+            background: context.layout.background,
             picture_clip_from_point: uniforms.picture_clip_from_point,
             picture_size: uniforms.picture_size,
             center: uniforms.floor_center,
@@ -117,7 +120,10 @@ impl FloorPass {
     ) -> RenderPass<'e> {
         let mut pass = context.begin_color(encoder, target, Some(stored_background(context)));
         pass.set_pipeline(self.pipelines.get(context.gpu, key));
+        let PixelRect { corner, size } = context.layout.background;
+        pass.set_scissor_rect(corner.x, corner.y, size.x, size.y);
         draw_quad(&mut pass);
+        pass.set_scissor_rect(0, 0, context.layout.size[0], context.layout.size[1]);
         pass
     }
 }

@@ -29,10 +29,11 @@ struct Unprojection {
     scale: vec2f,
     offset: vec2f,
     is_perspective: f32,
+    texel_size: vec2f,
 }
 
 fn unproject(texel: vec2f, unprojection: Unprojection) -> vec3f {
-    let ahead = textureLoad(distances, vec2i(texel), 0).x;
+    let ahead = textureSampleLevel(distances, nearest_sampler, (texel + 0.5) * unprojection.texel_size, 0.0).x;
     return vec3f((texel * unprojection.scale + unprojection.offset) * mix(1.0, ahead, unprojection.is_perspective), -ahead);
 }
 
@@ -49,7 +50,7 @@ fn elevation(offset: vec3f, normal: vec3f, inverse_radius_squared: f32) -> f32 {
 fn horizons_fragment(@builtin(position) pixel: vec4f) -> @location(0) u32 {
     let last = frame.prepass_size - 1.0;
     let scale = vec2f(2.0, -2.0) * frame.mesh_window.xy / frame.prepass_size;
-    let unprojection = Unprojection(scale, frame.mesh_window.zw - 0.5 * scale * last, frame.is_perspective);
+    let unprojection = Unprojection(scale, frame.mesh_window.zw - 0.5 * scale * last, frame.is_perspective, 1.0 / (last + 1.0));
     let texel = floor(pixel.xy);
     let center = unproject(texel, unprojection);
     let normal = textureLoad(normals, vec2i(texel), 0).xyz * 2.0 - 1.0;

@@ -98,7 +98,7 @@ impl ShadingPass {
         let depth = target(&mut self.depth_targets, DEPTH_FORMAT);
         let inputs = inputs.bind(gpu);
         let has_masks = list.meshes.iter().any(|mesh| mesh.material.alpha != Alpha::Opaque);
-        let shadows = layout.shadows.lookups();
+        let shadows = layout.shadows.lookups(list);
         let has_coverage_slot = has_masks && format.is_multisampled;
         for (index, batch) in split_into_batches(draws).into_iter().enumerate() {
             let clears = index == 0;
@@ -138,6 +138,7 @@ impl PipelineKey for ShadingKey {
         });
         spec.overrides.extend(overrides(style));
         spec.overrides.extend([("KEY_SHADOW", (shadows.key as u8).into()), ("SHADOWED_LAMPS", shadows.lamps.into())]);
+        spec.overrides.push(("FILTER_TAPS", shadows.filter_taps.into()));
         spec.bind_groups.push(INPUT_BINDINGS);
         if is_pbr {
             spec.bind_groups.push(PBR_BINDINGS);
@@ -157,11 +158,11 @@ impl PipelineKey for ShadingKey {
         for shading_model in [ShadingModel::Studio, ShadingModel::Physical] {
             let style = MeshStyle { shading_model, lamp_count: 2, ..MeshStyle::default() };
             for (key, lamps) in [(KeyShadow::None, 0b11), (KeyShadow::Cascades, 0b10)] {
-                let shadows = ShadowLookups { key, lamps };
+                let shadows = ShadowLookups { key, lamps, filter_taps: 5 };
                 keys.push(Self { style, format: TargetFormat::ALL[0], shadows, has_coverage_slot: false });
             }
         }
-        let shadows = ShadowLookups { key: KeyShadow::OneLayer, lamps: 0 };
+        let shadows = ShadowLookups { key: KeyShadow::OneLayer, lamps: 0, filter_taps: 3 };
         for style in style_variants() {
             for alpha_mode in [AlphaMode::Opaque, AlphaMode::Masked, AlphaMode::Blended] {
                 let style = MeshStyle { alpha_mode, ..style };

@@ -79,15 +79,11 @@ fn shading_point(surface: Surface, albedo: vec3f, is_front: bool) -> ShadingPoin
     normal += to_camera * FALLBACK_WEIGHT;
     let to_unit_length = inverseSqrt(dot(normal, normal));
     normal *= to_unit_length;
-    var steps = vec4f(surface.shadow_steps.xyz * (side * to_unit_length), surface.shadow_steps.w);
-    if IS_FLAT_SHADED {
-        steps = shadow_steps(normal);
-    }
     var visibility = 1.0;
     if HAS_OCCLUSION {
         visibility = ambient_visibility(surface.clip.xy, surface.shadow.w);
     }
-    return ShadingPoint(surface.point, normal, to_camera, albedo, visibility, n_dot_fill_and_rim * to_unit_length, steps);
+    return ShadingPoint(surface.point, normal, to_camera, albedo, visibility, n_dot_fill_and_rim * to_unit_length);
 }
 
 // Gives the premultiplied colour that the target stores.

@@ -28,7 +28,7 @@ impl ShadowMapPass {
         let target = self.target(gpu, shadows.size, shadows.layers.len().max(1) as u32);
         for ((index, layer), draws) in (0..).zip(&shadows.layers).zip(casters) {
             let mesh_clip_from_point = shadows.raster_view(layer).clip_from_point();
-            let from_light = gpu.bind_uniforms(&FrameUniforms { mesh_clip_from_point, ..layout.uniforms });
+            let from_light = gpu.bind_frame(&FrameUniforms { mesh_clip_from_point, ..layout.uniforms });
             let view = target.create_view(&TextureViewDescriptor {
                 dimension: Some(TextureViewDimension::D2),
                 base_array_layer: index,

@@ -18,7 +18,7 @@ const FORMAT: TextureFormat = TextureFormat::Rgba8Unorm;
 #[derive(Default)]
 pub struct ShadowMaskPass {
     pipelines: PipelineCache<ShadowMaskKey>,
-    /// For each mask, its own target and the one that holds it between its two blurs.
+    /// For each mask, its own target and the one that holds it between two steps.
     targets: Vec<[TargetCache; 2]>,
 }
 
@@ -58,7 +58,10 @@ impl ShadowMaskPass {
                 pass.set_bind_group(2, &uniforms, &[]);
                 draw_quad(&mut pass);
             };
-            if !layout.reuses_shadows {
+            if !layout.reuses_shadows && shadow.is_coarse {
+                draw(ShadowMaskKey::Split, shadow_map, &intermediate);
+                draw(ShadowMaskKey::SmallBlur, &intermediate, &texture);
+            } else if !layout.reuses_shadows {
                 draw(ShadowMaskKey::Split, shadow_map, &texture);
                 draw(ShadowMaskKey::HorizontalBlur, &texture, &intermediate);
                 draw(ShadowMaskKey::VerticalBlur, &intermediate, &texture);
@@ -74,13 +77,14 @@ pub enum ShadowMaskKey {
     Split,
     HorizontalBlur,
     VerticalBlur,
+    SmallBlur,
 }
 
 impl ShadowMaskKey {
     fn bindings(self) -> &'static [BindingType] {
         match self {
             Self::Split => &[DEPTH_ARRAY],
-            Self::HorizontalBlur | Self::VerticalBlur => SAMPLED_TEXTURE_BINDINGS,
+            Self::HorizontalBlur | Self::VerticalBlur | Self::SmallBlur => SAMPLED_TEXTURE_BINDINGS,
         }
     }
 }
@@ -91,6 +95,7 @@ impl PipelineKey for ShadowMaskKey {
             Self::Split => "split_fragment",
             Self::HorizontalBlur => "horizontal_blur_fragment",
             Self::VerticalBlur => "vertical_blur_fragment",
+            Self::SmallBlur => "small_blur_fragment",
         };
         PipelineSpec {
             fragment_entry: Some(fragment_entry),
@@ -101,6 +106,6 @@ impl PipelineKey for ShadowMaskKey {
 
     #[cfg(test)]
     fn variants() -> Vec<Self> {
-        vec![Self::Split, Self::HorizontalBlur, Self::VerticalBlur]
+        vec![Self::Split, Self::HorizontalBlur, Self::VerticalBlur, Self::SmallBlur]
     }
 }

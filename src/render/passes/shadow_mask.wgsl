@@ -26,9 +26,9 @@ fn vertex_main(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
 // Shares the caster over a position in the mask among the three bands, by its height.
 fn bands_at(pixel: vec2f) -> vec4f {
     let position = shadow_mask.texel_from_pixel.xy + pixel * shadow_mask.texel_from_pixel.z;
-    let texel = floor(clamp(position, vec2f(0.0), frame.shadow_map_size - 1.0));
-    let depth = textureLoad(shadow_map, vec2i(texel), shadow_mask.layer, 0);
-    let stored = vec4f(texel + 0.5, depth, 1.0);
+    let texel = floor(position) + 0.5;
+    let depth = textureSampleLevel(shadow_map, nearest_sampler, texel / frame.shadow_map_size, shadow_mask.layer, 0);
+    let stored = vec4f(texel, depth, 1.0);
     let height = dot(shadow_mask.height_row, stored) / dot(shadow_mask.divisor_row, stored);
     let is_caster = depth > 0.0 && height > MIN_CASTER_HEIGHT;
     let softness = smoothstep(0.0, SOFT_SHADOW_HEIGHT, height);
@@ -68,4 +68,13 @@ fn horizontal_blur_fragment(@builtin(position) pixel: vec4f) -> @location(0) vec
 @fragment
 fn vertical_blur_fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
     return gaussian_blur(pixel.xy, vec2f(0.0, 1.0));
+}
+
+// Four taps at the pixel's corners give a tent filter of 3 x 3 pixels.
+@fragment
+fn small_blur_fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
+    let size = vec2f(textureDimensions(mask));
+    let corners = vec4f(pixel.xy - 0.5, pixel.xy + 0.5) / size.xyxy;
+    return 0.25 * (textureSampleLevel(mask, mask_sampler, corners.xy, 0.0) + textureSampleLevel(mask, mask_sampler, corners.zy, 0.0)
+        + textureSampleLevel(mask, mask_sampler, corners.xw, 0.0) + textureSampleLevel(mask, mask_sampler, corners.zw, 0.0));
 }

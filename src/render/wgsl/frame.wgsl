@@ -5,7 +5,6 @@
 // Targets hold premultiplied colours, in sRGB or in linear light: see `display.wgsl`.
 
 const MAX_LAMPS = 8;
-const MAX_CASCADES = 4;
 
 struct Lamp {
     position: vec3f,
@@ -36,8 +35,7 @@ struct Frame {
     // Gives a point's texel and depth in the key light's first cascade. W is the point's distance ahead of the camera.
     key_shadow_from_point: mat4x4f,
     to_key: vec3f,
-    // The width of one texel of that cascade.
-    shadow_texel: f32,
+    padding: f32,
     to_fill: vec3f,
     floor_height: f32,
     to_rim: vec3f,
@@ -76,12 +74,16 @@ struct Frame {
     occlusion_strength: f32,
     // Near the terminator, a shadow is looked up this far above the surface.
     terminator_lift: f32,
-    // XY and Z are the offset and the scale from the first cascade's texels to this one's. W is the distance at which it ends.
-    cascades: array<vec4f, MAX_CASCADES>,
+    // XY is one texel in the shadow map's UV. Z is the terminator lift in texels of the first cascade, and W is the depth of one.
+    shadow_constants: vec4f,
+    // For each later cascade, XY and Z are the offset and the scale from the first one's texels. W is the distance at which it starts.
+    cascades: array<vec4f, 3>,
     lamps: array<Lamp, MAX_LAMPS>,
 }
 
 @group(0) @binding(0) var<uniform> frame: Frame;
+// On lavapipe, a fetch through this takes a third of the time of `textureLoad`. It clamps at the edges.
+@group(0) @binding(1) var nearest_sampler: sampler;
 
 // A quad is drawn without a depth test, so any depth between the clipping planes will do.
 const QUAD_DEPTH = 0.5;

@@ -12,8 +12,6 @@ struct ShadingPoint {
     ambient_visibility: f32,
     // The cosines from the normal to the fill and to the rim light.
     n_dot_fill_and_rim: vec2f,
-    // This is `Surface::shadow_steps` for this normal.
-    shadow_steps: vec4f,
 }
 
 struct IncidentLight {

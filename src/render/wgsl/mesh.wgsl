@@ -38,12 +38,15 @@ struct Surface {
     @location(5) barycentric: vec3f,
     // XYZ leads to the camera, at any length. W is the height above the floor that covers the instance.
     @location(6) to_camera_and_height: vec4f,
-    // This comes from `key_shadow_from_point`. The centre of a pixel on an edge may be off the surface, and in its shadow.
-    @location(7) @interpolate(perspective, centroid) shadow: vec4f,
+    // This comes from `key_shadow_from_point`.
+    @location(7) shadow: vec4f,
     // The cosines from the normal to the fill and to the rim light, then the ambient level and the exposure.
     @location(8) light_levels: vec4f,
-    // This comes from `shadow_steps`.
-    @location(9) shadow_steps: vec4f,
+    @location(9) @interpolate(flat) to_key: vec3f,
+    @location(10) @interpolate(flat) shadow_constants: vec4f,
+    @location(11) @interpolate(flat) second_cascade: vec4f,
+    @location(12) @interpolate(flat) third_cascade: vec4f,
+    @location(13) @interpolate(flat) fourth_cascade: vec4f,
 }
 
 // A surface casts a shadow where it is at least this opaque, even if its own cutoff is higher, as a blended one's is.
@@ -67,13 +70,6 @@ fn transform_normal(vertex: Vertex) -> vec3f {
     return normal * inverseSqrt(max(dot(normal, normal), MIN_LENGTH_SQUARED));
 }
 
-// XYZ is the step in the key light's first cascade for one texel along a normal. W is the depth of one texel towards the light.
-fn shadow_steps(normal: vec3f) -> vec4f {
-    let along_normal = frame.key_shadow_from_point * vec4f(normal, 0.0);
-    let along_ray = frame.key_shadow_from_point * vec4f(frame.to_key, 0.0);
-    return vec4f(along_normal.xyz, along_ray.z) * frame.shadow_texel;
-}
-
 fn surface_of(vertex: Vertex) -> Surface {
     let point = transform_position(vertex);
     let normal = transform_normal(vertex);
@@ -89,7 +85,11 @@ fn surface_of(vertex: Vertex) -> Surface {
         vec4f(mix(frame.camera_back, -point, frame.is_perspective), point.y - vertex.row_v_and_floor.w),
         frame.key_shadow_from_point * vec4f(point, 1.0),
         vec4f(dot(normal, frame.to_fill), dot(normal, frame.to_rim), frame.ambient, frame.exposure),
-        shadow_steps(normal),
+        frame.to_key,
+        frame.shadow_constants,
+        frame.cascades[0],
+        frame.cascades[1],
+        frame.cascades[2],
     );
 }
 

@@ -179,14 +179,14 @@ fn direct_lighting(inputs: PbrInputs, alpha: f32, to_camera: vec3f, light: Incid
 
 fn shade(surface: Surface, shaded: ShadingPoint) -> Radiance {
     let inputs = sample_material(surface, shaded);
-    let n_dot_key = dot(shaded.normal, frame.to_key);
+    let n_dot_key = dot(shaded.normal, surface.to_key);
     let key_shadow = key_visibility(surface, shaded, n_dot_key);
     var sum = image_based_lighting(inputs, shaded.to_camera)
         * inputs.ambient_visibility * environment_visibility(n_dot_key, key_shadow) * frame.ambient;
     let alpha = pow(max(inputs.roughness, MIN_LAMP_ROUGHNESS), 2.0);
     for (var index = 0u; index < LAMP_COUNT; index++) {
         let light = incident_light(index, shaded.point);
-        sum += direct_lighting(inputs, alpha, shaded.to_camera, light) * lamp_visibility(index, shaded, light.to_light, key_shadow);
+        sum += direct_lighting(inputs, alpha, shaded.to_camera, light) * lamp_visibility(index, surface, shaded, light.to_light, key_shadow);
     }
     return Radiance(sum + inputs.emissive, frame.exposure, TONE_MAPPED);
 }

@@ -56,21 +56,21 @@ fn rim_light(shaded: ShadingPoint) -> f32 {
     return grazing * grazing * saturate(shaded.n_dot_fill_and_rim.y + RIM_WRAP) * shaded.ambient_visibility;
 }
 
-fn three_point_lighting(shaded: ShadingPoint, albedo: vec3f, ambient: vec3f, n_dot_key: f32, key_shadow: f32) -> vec3f {
+fn three_point_lighting(shaded: ShadingPoint, albedo: vec3f, ambient: vec3f, to_key: vec3f, key_shadow: f32) -> vec3f {
     let in_shadow = KEY_IN_SHADOW * shaded.ambient_visibility;
     let in_light = mix(KEY_IN_CREASE, 1.0, shaded.ambient_visibility);
-    let key = wrapped_lambert(n_dot_key) * mix(in_shadow, in_light, key_shadow);
+    let key = wrapped_lambert(dot(shaded.normal, to_key)) * mix(in_shadow, in_light, key_shadow);
     let fill = (FILL_COLOR * saturate(shaded.n_dot_fill_and_rim.x) + ambient) * shaded.ambient_visibility;
     let rim = RIM_COLOR * rim_light(shaded) * (RIM_SHEEN + albedo);
-    return albedo * (KEY_COLOR * key + fill) + rim + blinn_phong(shaded, frame.to_key) * key;
+    return albedo * (KEY_COLOR * key + fill) + rim + blinn_phong(shaded, to_key) * key;
 }
 
 // The scene's own lamps replace the key, fill and rim light.
-fn lamp_lighting(shaded: ShadingPoint, albedo: vec3f, ambient: vec3f, key_shadow: f32) -> vec3f {
+fn lamp_lighting(surface: Surface, shaded: ShadingPoint, albedo: vec3f, ambient: vec3f, key_shadow: f32) -> vec3f {
     var sum = albedo * ambient * shaded.ambient_visibility;
     for (var index = 0u; index < LAMP_COUNT; index++) {
         let light = incident_light(index, shaded.point);
-        let visibility = lamp_visibility(index, shaded, light.to_light, key_shadow) * mix(KEY_IN_CREASE, 1.0, shaded.ambient_visibility);
+        let visibility = lamp_visibility(index, surface, shaded, light.to_light, key_shadow) * mix(KEY_IN_CREASE, 1.0, shaded.ambient_visibility);
         let irradiance = light.color * saturate(dot(shaded.normal, light.to_light)) * visibility;
         sum += irradiance * (albedo + blinn_phong(shaded, light.to_light));
     }
@@ -78,13 +78,13 @@ fn lamp_lighting(shaded: ShadingPoint, albedo: vec3f, ambient: vec3f, key_shadow
 }
 
 fn lighting(surface: Surface, shaded: ShadingPoint, albedo: vec3f) -> vec3f {
-    let n_dot_key = dot(shaded.normal, frame.to_key);
+    let n_dot_key = dot(shaded.normal, surface.to_key);
     let key_shadow = key_visibility(surface, shaded, n_dot_key);
     let ambient = hemisphere_light(shaded.normal) * surface.light_levels.z;
     if LAMP_COUNT > 0u {
-        return lamp_lighting(shaded, albedo, ambient, key_shadow);
+        return lamp_lighting(surface, shaded, albedo, ambient, key_shadow);
     }
-    return three_point_lighting(shaded, albedo, ambient, n_dot_key, key_shadow * terminator_fade(n_dot_key));
+    return three_point_lighting(shaded, albedo, ambient, surface.to_key, key_shadow * terminator_fade(n_dot_key));
 }
 
 fn shade(surface: Surface, shaded: ShadingPoint) -> Radiance {

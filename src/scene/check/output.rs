@@ -6,11 +6,11 @@ use crate::base::diagnostic::{Result, ensure};
 use crate::base::path_tokens::PathTokens;
 use crate::base::pattern::Pattern;
 use crate::media::Encoding;
-use std::collections::HashMap;
 use crate::scene::document::Place;
 use crate::scene::plan::{ContactSheet, Delivery, Output, OutputSettings};
 use crate::scene::spec::{ContactSheetSpec, OutputSpec, ScenePath, SceneSpec, items};
 use crate::scene::template::Template;
+use std::collections::HashMap;
 
 const DEFAULT_ENCODING: Encoding = Encoding {
     codec: None,

@@ -133,7 +133,9 @@ fn visibility_channels(source: &Model, clip: &Clip, target: &Model) -> Vec<Chann
         if let Track::Visibility(curve) = &channel.track
             && curve.values().any(|value| value != curve.sample(clip.start))
         {
-            channels.extend(namesakes[channel.target].iter().map(|&target| Channel { target, track: channel.track.clone() }));
+            channels.extend(
+                namesakes[channel.target].iter().map(|&target| Channel { target, track: channel.track.clone() }),
+            );
         }
     }
     channels

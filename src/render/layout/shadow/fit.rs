@@ -28,7 +28,7 @@ const MAX_SIDE: f32 = 4000.0;
 /// A texel takes this many steps to double its width.
 const STEPS_PER_OCTAVE: f32 = 2.0;
 /// The filter and the bias in `wgsl/shadows.wgsl` reach this many texels, with one to spare.
-const LOOKUP_RADIUS: f32 = 6.0;
+const LOOKUP_RADIUS: f32 = 6.5;
 /// Near the terminator, a shadow is looked up this fraction of the subject's size above the surface. The facets of a
 /// coarse mesh would otherwise shadow one another.
 pub const TERMINATOR_LIFT: f32 = 0.002;
@@ -65,8 +65,8 @@ pub struct ShadowLayer {
     pub grid: TexelGrid,
     /// The part of the view that holds this layer's receivers.
     pub slab: Slab,
-    /// Points that are farther from the camera than this use the next cascade.
-    pub handover: f32,
+    /// Points that are nearer to the camera than this use an earlier cascade.
+    pub start: f32,
     /// A receiver reads the layer up to this many texels from itself.
     pub reach: f32,
     pub floor: Option<FloorShadow>,
@@ -94,6 +94,9 @@ impl<'a> Fit<'a> {
     pub fn add_layers(&self, layers: &mut Vec<ShadowLayer>) {
         let Some((whole, nearest_subject)) = self.depth_of_shadows() else { return };
         let cascades = self.cascades(whole, nearest_subject);
+        // A cascade that shows only through a door needs few texels.
+        let weight = |slab: Slab| self.view.share_that_reaches(slab.near);
+        let total_weight: f32 = cascades.iter().map(|&(slab, _)| weight(slab)).sum();
         for (index, &(slab, sharpest_at)) in cascades.iter().enumerate() {
             let served = Slab {
                 near: if index == 0 { -ANY_DISTANCE } else { slab.near },
@@ -103,7 +106,7 @@ impl<'a> Fit<'a> {
                 near: slab.near - SLAB_OVERLAP * slab.near.abs(),
                 far: slab.far + SLAB_OVERLAP * slab.far.abs(),
             };
-            layers.push(self.layer(layers.len() as u32, overlapped, served, sharpest_at, cascades.len()));
+            layers.push(self.layer(layers.len() as u32, overlapped, served, sharpest_at, weight(slab) / total_weight));
         }
     }
 
@@ -150,7 +153,7 @@ impl<'a> Fit<'a> {
         cascades
     }
 
-    fn layer(&self, index: u32, slab: Slab, served: Slab, sharpest_at: f32, layer_count: usize) -> ShadowLayer {
+    fn layer(&self, index: u32, slab: Slab, served: Slab, sharpest_at: f32, budget_share: f32) -> ShadowLayer {
         let space = self.light.space;
         let focus = self.view.ahead() * sharpest_at;
         let pixels_per_texel =
@@ -158,7 +161,7 @@ impl<'a> Fit<'a> {
         let wanted_texel = pixels_per_texel * self.view.pixel_width(sharpest_at) * space.units_per_metre(focus);
         let on_meshes = self.receivers(slab);
         let bare_floor = space.window(self.shadowed_floor(self.all_casters, slab));
-        let texel = self.affordable_texel(wanted_texel, self.casters_over(on_meshes.union(bare_floor)), layer_count);
+        let texel = self.affordable_texel(wanted_texel, self.casters_over(on_meshes.union(bare_floor)), budget_share);
 
         let blur = self.blur(focus, texel);
         let blurred_casters = self.all_casters.grown(blur.radius());
@@ -190,7 +193,7 @@ impl<'a> Fit<'a> {
             lamp,
             grid,
             slab,
-            handover: served.far,
+            start: served.near,
             reach: (lookup + if has_floor_shadow { blur.radius() } else { 0.0 }) / texel,
             floor: has_floor_shadow
                 .then(|| FloorShadow::new(floor, &inputs, self.view, self.list.lighting.subject_size)),
@@ -224,7 +227,7 @@ impl<'a> Fit<'a> {
     fn shadowed_floor(&self, window: Window, slab: Slab) -> Vec<Vec3> {
         let mut polygon = self.light.floor.clone();
         self.light.space.clip_to_window(&mut polygon, window);
-        self.view.clip_to_slab(&mut polygon, slab);
+        self.view.clip_floor(&mut polygon, slab);
         polygon
     }
 
@@ -233,9 +236,9 @@ impl<'a> Fit<'a> {
     }
 
     /// Gives the texel's width: as wanted, or larger if the window would need too many.
-    fn affordable_texel(&self, wanted: f32, window: Window, layer_count: usize) -> f32 {
+    fn affordable_texel(&self, wanted: f32, window: Window, budget_share: f32) -> f32 {
         let size = if window.is_empty() { Vec2::ZERO } else { window.size() };
-        let mut budget = MAX_TEXELS_PER_PIXEL * self.view.whole_picture().size().element_product() / layer_count as f32;
+        let mut budget = MAX_TEXELS_PER_PIXEL * self.view.whole_picture().size().element_product() * budget_share;
         if self.list.quality == Quality::Draft {
             budget /= 4.0;
         }

@@ -13,7 +13,7 @@ const BLUR_STEP: f32 = 0.003;
 const TEXELS_PER_STEP: f32 = 1.3;
 /// Far away, a mask texel is this many texels of the shadow map wide.
 const MIN_MASK_REDUCTION: f32 = 2.0;
-/// The step is at least this many mask texels long. A shorter one would show them.
+/// A mask is coarse if the step is shorter than this many of its texels. It then gets only a small blur, in one pass.
 const MIN_STEP_TEXELS: f32 = 0.7;
 /// The blur spreads a shadow by at most this many steps along each axis.
 const BLUR_RADIUS: f32 = 4.6;
@@ -24,6 +24,7 @@ const FILTER_RADIUS: f32 = 3.0;
 #[derive(Clone, Copy)]
 pub struct Blur {
     texel: f32,
+    /// This is 0 for a coarse mask.
     step: f32,
 }
 
@@ -32,7 +33,7 @@ impl Blur {
         let step = BLUR_STEP * list.lighting.subject_size * units_per_metre;
         let texels_per_step = if list.quality == Quality::High { 2.0 * TEXELS_PER_STEP } else { TEXELS_PER_STEP };
         let texel = (step / texels_per_step).max(MIN_MASK_REDUCTION * shadow_texel);
-        Self { texel, step: step.max(MIN_STEP_TEXELS * texel) }
+        Self { texel, step: if step < MIN_STEP_TEXELS * texel { 0.0 } else { step } }
     }
 
     /// How far a shadow spreads.
@@ -45,6 +46,7 @@ pub struct FloorShadow {
     /// The part of the floor that is darkened, as a convex polygon of points.
     pub polygon: Vec<Vec3>,
     pub mask_size: UVec2,
+    pub is_coarse: bool,
     pub uniforms: MaskUniforms,
 }
 
@@ -106,6 +108,6 @@ impl FloorShadow {
             nearness_row: view.floor_nearness(polygon[0].y),
             strength: inputs.strength,
         };
-        Self { polygon, mask_size: mask.size, uniforms }
+        Self { polygon, mask_size: mask.size, is_coarse: blur.step == 0.0, uniforms }
     }
 }

@@ -9,8 +9,9 @@ pub use floor::FloorShadow;
 pub use space::{ViewSpace, Window};
 
 use super::raster_view::RasterView;
+use super::sight::Sight;
 use crate::base::math::Aabb;
-use crate::render::draw::{DrawList, Lamp, MeshDraw, ShadingModel};
+use crate::render::draw::{DrawList, Lamp, MeshDraw, Quality, ShadingModel};
 use fit::{Fit, MeshBox, ShadowLight};
 use glam::{Mat4, UVec2, Vec2, Vec3, Vec3Swizzles, vec2};
 use rayon::prelude::*;
@@ -18,10 +19,15 @@ use space::LightSpace;
 
 /// The map's sides are multiples of this many texels, so that the next frame can often use the same target.
 const SIDE_STEP: u32 = 64;
-/// The fit sees a mesh as one box for each run of this many triangles. A close-up then gets a map of the head alone.
-const CLUSTER_TRIANGLES: usize = 128;
-/// With more triangles in the list, each mesh is one box. Finding the runs' boxes would cost more than they save.
+/// The fit sees a mesh as one box for each cell of a grid, so that a close-up gets a map of the head alone. A cell on a
+/// flat mesh holds about this many triangles.
+const CLUSTER_TRIANGLES: usize = 32;
+const MAX_CELLS_ALONG: usize = 24;
+/// With more triangles in the list, each mesh is one box. Finding the cells' boxes would cost more than they save.
 const MAX_CLUSTERED_TRIANGLES: usize = 400_000;
+/// The default lights' pale shadows get a filter of this many texels a side. Dark ones would show its steps, and get more.
+const NARROW_FILTER: u8 = 3;
+const WIDE_FILTER: u8 = 5;
 /// Parallel rays that are lower than this sine, 8 degrees, cast no shadow on the floor. It would run off it.
 const MIN_FLOOR_SHADOW_SINE: f32 = 0.139;
 
@@ -31,6 +37,8 @@ pub struct ShadowLookups {
     pub key: KeyShadow,
     /// Bit n is set if lamp n has a layer of its own.
     pub lamps: u8,
+    /// The filter is this many texels wide.
+    pub filter_taps: u8,
 }
 
 /// The numbers are those of `KEY_SHADOW` in `wgsl/shadows.wgsl`.
@@ -53,9 +61,10 @@ pub struct ShadowLayout {
 
 impl ShadowLayout {
     /// `size` is the picture's, with supersampling.
-    pub fn new(list: &DrawList, size: UVec2, shows_floor: bool) -> Self {
-        let view = ViewSpace::new(&list.view, size);
-        let has_clusters = list.meshes.iter().map(|mesh| mesh.mesh.triangles().len()).sum::<usize>() <= MAX_CLUSTERED_TRIANGLES;
+    pub fn new(list: &DrawList, size: UVec2, sight: Sight, shows_floor: bool) -> Self {
+        let view = ViewSpace::new(&list.view, size, sight);
+        let has_clusters =
+            list.meshes.iter().map(|mesh| mesh.mesh.triangles().len()).sum::<usize>() <= MAX_CLUSTERED_TRIANGLES;
         let boxes_of = |mesh| own_boxes(mesh, has_clusters).into_iter().map(|own| mesh_box(list, &view, mesh, own));
         let meshes: Vec<MeshBox> = list.meshes.par_iter().flat_map_iter(boxes_of).collect();
         let mut layers = Vec::new();
@@ -72,14 +81,20 @@ impl ShadowLayout {
         &self.layers[..self.layers.iter().take_while(|layer| layer.is_cascade()).count()]
     }
 
-    pub fn lookups(&self) -> ShadowLookups {
+    pub fn lookups(&self, list: &DrawList) -> ShadowLookups {
         let key = match self.cascades().len() {
             0 => KeyShadow::None,
             1 => KeyShadow::OneLayer,
             _ => KeyShadow::Cascades,
         };
         let others = &self.layers[self.cascades().len()..];
-        ShadowLookups { key, lamps: others.iter().fold(0, |bits, layer| bits | 1 << layer.lamp) }
+        let lighting = &list.lighting;
+        let is_playblast = lighting.lamps.is_empty() && lighting.occlusion.is_none() && list.quality != Quality::High;
+        ShadowLookups {
+            key,
+            lamps: others.iter().fold(0, |bits, layer| bits | 1 << layer.lamp),
+            filter_taps: if is_playblast || list.quality == Quality::Draft { NARROW_FILTER } else { WIDE_FILTER },
+        }
     }
 
     /// Gives the view of a layer's whole target.
@@ -107,11 +122,24 @@ impl ShadowLayer {
 
 /// Gives boxes in a mesh's own space that together hold it.
 fn own_boxes(mesh: &MeshDraw, has_clusters: bool) -> Vec<Aabb> {
-    if !has_clusters {
-        return vec![mesh.vertices.bounds];
+    let bounds = mesh.vertices.bounds;
+    let triangles = mesh.mesh.triangles();
+    let cells_along = (triangles.len() / CLUSTER_TRIANGLES).isqrt().min(MAX_CELLS_ALONG) as f32;
+    let cells_per_unit = cells_along / bounds.size().max_element();
+    if !has_clusters || cells_along < 2.0 || !cells_per_unit.is_normal() {
+        return vec![bounds];
     }
-    let bounds = |indices: &[u32]| Aabb::of(indices.iter().map(|&vertex| mesh.vertices.positions[vertex as usize]));
-    mesh.mesh.indices.chunks(3 * CLUSTER_TRIANGLES).map(bounds).collect()
+    let cell_at = |position: Vec3| ((position - bounds.min) * cells_per_unit).as_uvec3();
+    let last = cell_at(bounds.max);
+    let mut boxes = vec![Aabb::EMPTY; (last + 1).element_product() as usize];
+    for triangle in triangles {
+        let [a, b, c] = triangle.map(|vertex| mesh.vertices.positions[vertex as usize]);
+        let cell = cell_at(a).min(last);
+        let cluster = &mut boxes[(cell.x + (last.x + 1) * (cell.y + (last.y + 1) * cell.z)) as usize];
+        *cluster = cluster.with(a).with(b).with(c);
+    }
+    boxes.retain(|cluster| !cluster.is_empty());
+    boxes
 }
 
 fn mesh_box(list: &DrawList, view: &ViewSpace, mesh: &MeshDraw, own_box: Aabb) -> MeshBox {

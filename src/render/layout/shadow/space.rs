@@ -4,6 +4,7 @@
 use crate::base::math::Aabb;
 use crate::model::{CameraView, Projection};
 use crate::render::layout::polygon::clip;
+use crate::render::layout::sight::{Opening, Sight};
 use glam::{DVec2, Mat3, Mat4, UVec2, Vec2, Vec3, Vec3Swizzles, Vec4, vec2, vec4};
 
 /// A slab that has no near or far end reaches this many metres.
@@ -64,15 +65,17 @@ pub struct ViewSpace {
     projection: Projection,
     /// The picture's size in pixels.
     size: UVec2,
+    sight: Sight,
 }
 
 impl ViewSpace {
-    pub fn new(view: &CameraView, size: UVec2) -> Self {
+    pub fn new(view: &CameraView, size: UVec2, sight: Sight) -> Self {
         let axes = Mat3::from(view.world_from_camera.matrix3);
         Self {
             point_from_view: Mat3::from_cols(axes.x_axis, axes.y_axis, -axes.z_axis),
             projection: view.projection,
             size,
+            sight,
         }
     }
 
@@ -108,13 +111,39 @@ impl ViewSpace {
         (up.xy() * per_pixel).extend(up.dot(top_left.extend(1.0))) / height
     }
 
-    /// Gives the part of a box that lies in the slab. Both boxes are in the camera's axes.
+    /// Gives the part of a box that lies in the slab, and that no wall hides. Both boxes are in the camera's axes.
     pub fn visible_part(&self, bounds: Aabb, slab: Slab) -> Option<Aabb> {
+        let in_view = self.part_within(bounds, self.whole_picture(), slab)?;
+        if self.sight.distances.len() == 1 {
+            return Some(in_view);
+        }
+        let Projection { half_extent, center, .. } = self.projection;
+        let share_at = |corner: Vec3| {
+            let offset = corner.xy() / self.spread(corner.z.max(f32::MIN_POSITIVE)) - center;
+            (offset / half_extent * vec2(0.5, -0.5) + 0.5).clamp(Vec2::ZERO, Vec2::ONE).extend(0.0)
+        };
+        let Aabb { min, max } = Aabb::of(in_view.corners().map(share_at));
+        let open = self.sight.opening_within(Opening { min: min.xy(), max: max.xy(), distance: in_view.min.z })?;
+        self.part_within(in_view, self.pixels_of(open), Slab { far: slab.far.min(open.distance), ..slab })
+    }
+
+    /// Gives the share of the picture in which the camera sees at least this far. It is never 0.
+    pub fn share_that_reaches(&self, distance: f32) -> f32 {
+        let cells = &self.sight.distances;
+        cells.iter().filter(|&&seen| seen >= distance).count().max(1) as f32 / cells.len() as f32
+    }
+
+    fn part_within(&self, bounds: Aabb, pixels: Window, slab: Slab) -> Option<Aabb> {
         let near = bounds.min.z.max(slab.near);
         let far = bounds.max.z.min(slab.far);
-        let seen = self.window(self.whole_picture(), near).union(self.window(self.whole_picture(), far));
+        let seen = self.window(pixels, near).union(self.window(pixels, far));
         let part = seen.intersection(Window { min: bounds.min.xy(), max: bounds.max.xy() });
         (near <= far && !part.is_empty()).then(|| Aabb { min: part.min.extend(near), max: part.max.extend(far) })
+    }
+
+    /// This has a pixel to spare on each side.
+    fn pixels_of(&self, opening: Opening) -> Window {
+        Window { min: opening.min * self.size.as_vec2(), max: opening.max * self.size.as_vec2() }.grown(1.0)
     }
 
     /// Gives the corners of a box that is in the camera's axes, as points.
@@ -132,10 +161,11 @@ impl ViewSpace {
         Window { min: Vec2::ZERO, max: self.size.as_vec2() }
     }
 
-    /// Keeps the part of a polygon of points that is in the slab, and in the picture or just beside it.
-    pub fn clip_to_slab(&self, polygon: &mut Vec<Vec3>, slab: Slab) {
+    /// Keeps the part of a polygon on the floor that is in the slab, and that no wall hides.
+    pub fn clip_floor(&self, polygon: &mut Vec<Vec3>, slab: Slab) {
         let view_from_point = self.point_from_view.transpose();
-        let pixels = self.whole_picture().grown(1.0);
+        let Some(background) = self.sight.background() else { return polygon.clear() };
+        let pixels = self.pixels_of(background);
         clip(polygon, |point| point.dot(self.ahead()) - slab.near);
         clip(polygon, |point| slab.far - point.dot(self.ahead()));
         for axis in 0..2 {
