@@ -153,23 +153,24 @@ fn unknown_names_and_missing_luts_are_refused_before_rendering() {
 fn a_changed_lut_makes_frames_stale() {
     let folder = show();
     let render = "render a.toml --set color.config=show.ocio --set color.view=Half --resume -o a.#.png";
-    let written = || folder.summary(render)["written_frames"].as_u64().unwrap();
-    assert_eq!([written(), written()], [1, 0]);
+    let kept = || folder.summary(render)["kept"].as_u64().unwrap();
+    assert_eq!([kept(), kept()], [0, 1]);
     folder.write("luts/half.cube", cube(0.4));
-    assert_eq!(written(), 1);
+    assert_eq!(kept(), 0);
 }
 
 #[test]
 fn overlays_heat_maps_and_burn_ins_keep_their_colours() {
     let count = |picture: &Picture, color: [u8; 4]| picture.pixels().iter().filter(|&&pixel| pixel == color).count();
-    let keys =
-        ["output.size=480x270", "actor.main.clip=walk", "burn_in={top_left='{view}',text_size=90,color='#ff8000'}"];
+    let keys = [
+        "output.size=480x270",
+        "actor.main.clip=walk",
+        "burn_in={top_left='{view}',text_size=120,defaults=false,color='#ff8000'}",
+    ];
     let picture = |more: &[&str]| render(&shot("builtin:mannequin", &[&keys[..], more].concat()), 3);
     let [plain, viewed] = [picture(&[]), picture(&[ACES])];
-    assert!(
-        count(&viewed, [255, 128, 0, 255]) > count(&plain, [255, 128, 0, 255]),
-        "the view's name is longer than `sRGB`"
-    );
+    assert!(count(&viewed, [255, 128, 0, 255]) > 20);
+    assert_eq!(viewed, picture(&[ACES, "burn_in.top_left=ACES 2.0 - SDR 100 nits (Rec.709)"]));
     assert_ne!(pixel(&plain, [240.0, 120.0]), pixel(&viewed, [240.0, 120.0]));
     for overlay in ["actor.main.shading=stretch", "actor.main.overlay=center_of_mass"] {
         let [with, with_view] = [picture(&[overlay]), picture(&[overlay, ACES])];

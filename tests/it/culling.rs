@@ -41,7 +41,7 @@ fn rings(random: &mut impl FnMut() -> f32) -> Gltf {
 /// The camera flies through the rings and a crowd, so the near plane cuts them.
 fn scene(seed: u64, random: &mut impl FnMut() -> f32) -> String {
     let mut point = |reach: f32| format!("[{}, {}, {}]", reach * random(), 1.0 + 0.9 * random(), reach * random());
-    let lens = ["focal_length = 14", "focal_length = 35", "focal_length = 90", "orthographic = true\nwidth = 5"];
+    let lens = ["focal_length = 14", "focal_length = 35", "focal_length = 90", "focal_length = 24"];
     let mut scene = format!(
         "[shot]\nframes = '1-6'\n[output]\nsize = [{}, 181]\nquality = '{}'\n[stage]\nlook = '{}'\n\
          [camera]\nposition = {{ 1 = {}, 3 = {}, 6 = {} }}\ntarget = {}\n{}\n[actor.rings]\nmodel = 'rings.glb'\n",
@@ -64,7 +64,7 @@ fn scene(seed: u64, random: &mut impl FnMut() -> f32) -> String {
         );
     }
     let extras = [
-        "",
+        "[view.a]\n[view.b.camera]\northographic = 'side'\nwidth = 5\n",
         "[actor.room]\nmodel = 'builtin:room'\n",
         "[view.a]\n[view.b]\nactor.walker0.shading = 'stretch'\n",
         "[light.a]\nposition = [1, 4, 2]\ncone = 100\nshadow = true\n[light.b]\nshadow = true\n",

@@ -7,9 +7,12 @@ use serde_json::json;
 #[test]
 fn a_printed_scene_prints_itself_and_bakes_the_same_from_another_folder() {
     let folder = Folder::new();
-    folder.write("published.usda", std::fs::read(project("scenes/published.usda")).unwrap());
     let files = std::fs::read_dir(project("scenes")).unwrap().map(|entry| entry.unwrap().path());
-    for scene in files.filter(|file| file.extension().unwrap() == "toml") {
+    let (scenes, models): (Vec<_>, Vec<_>) = files.partition(|file| file.extension().unwrap() == "toml");
+    for model in models {
+        std::fs::copy(&model, folder.path("").join(model.file_name().unwrap())).unwrap();
+    }
+    for scene in scenes {
         folder.write("scene.toml", std::fs::read(scene).unwrap());
         let printed = folder.run("render scene.toml --print-scene");
         folder.write("elsewhere/scene.toml", &printed);

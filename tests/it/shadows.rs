@@ -28,8 +28,8 @@ impl Still {
         Self { frame: shot.frame(1).unwrap(), picture: render(&shot, 1) }
     }
 
-    fn tone(&self, point: impl Into<[f32; 3]>) -> u8 {
-        pixel(&self.picture, self.frame.project(point.into()).unwrap())[1]
+    fn tone(&self, point: impl Into<[f32; 3]>) -> i32 {
+        pixel(&self.picture, self.frame.project(point.into()).unwrap())[1].into()
     }
 }
 
@@ -37,9 +37,13 @@ impl Still {
 fn edge_rows(shift: f32) -> Vec<f32> {
     let camera = format!("camera={{position=[{0},0.3,0.0651],target=[{0},0,0.065],focal_length=85}}", 0.5 + shift);
     let picture = Still::of(&[SUN, &camera]).picture;
-    let lit = f32::from(pixel(&picture, [240.0, 0.0])[1]);
-    let lit_share = |x: u32, y: u32| (f32::from(pixel(&picture, [x as f32, y as f32])[1]) / lit).powf(2.2);
-    (0..480).map(|x| (0..270).map(|y| lit_share(x, y)).sum()).collect()
+    let light = |x: u32, y: u32| (f32::from(pixel(&picture, [x as f32, y as f32])[1]) / 255.0).powf(2.2);
+    // Only the rows near the edge are summed, since the highlight changes with the view.
+    let row_of_edge = |x: u32| {
+        let first = (0..270).find(|&y| light(x, y) < 0.3).unwrap() - 8;
+        first as f32 + (first..first + 16).map(|y| light(x, y) / light(x, first)).sum::<f32>()
+    };
+    (0..480).map(row_of_edge).collect()
 }
 
 #[test]
@@ -103,7 +107,7 @@ fn ambient_occlusion_darkens_a_crease_by_its_strength_and_radius() {
     ];
     let tones = |keys: &[&str]| {
         let still = Still::of(&[&scene[..], &["camera={position=[-1,0.8,-0.8],target=[-1,0,-2]}"], keys].concat());
-        [0.02, 0.3].map(|gap| i32::from(still.tone([-1.0, 0.0, gap - 2.0])))
+        [0.02, 0.3].map(|gap| still.tone([-1.0, 0.0, gap - 2.0]))
     };
     let [open, far] = tones(&[]);
     let [crease, flat] = tones(&["stage.occlusion_radius=0.2"]);

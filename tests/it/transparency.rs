@@ -28,23 +28,18 @@ fn model(cards: &[Card; 3], is_one_mesh: bool) -> Gltf {
     gltf
 }
 
-/// Blends the cards along a ray over black. Gives `None` near an edge or a crossing.
-fn traced(cards: &[Card; 3], from: Vec3, direction: Vec3) -> Option<Vec3> {
+/// Blends the cards along a ray over black.
+fn traced(cards: &[Card; 3], from: Vec3, direction: Vec3) -> Vec3 {
     let mut hits = Vec::new();
     for (&[at, across, up], color) in cards.iter().zip(Vec3::AXES) {
         let hit = glam::Mat3::from_cols(across, up, -direction).inverse() * (from - at);
         let inside = hit.truncate().min(1.0 - hit.truncate()).min_element();
-        let is_edge_on = across.cross(up).normalize().dot(direction).abs() < 0.3;
-        if inside.abs() < 0.05 || (is_edge_on && inside > -1.0) {
-            return None;
-        }
         if inside > 0.0 {
             hits.push((hit.z, color));
         }
     }
     hits.sort_by(|a, b| b.0.total_cmp(&a.0));
-    let is_clear = hits.windows(2).all(|pair| pair[0].0 - pair[1].0 > 0.04);
-    is_clear.then(|| hits.iter().fold(Vec3::ZERO, |behind, &(_, color)| behind.lerp(color, ALPHA)))
+    hits.iter().fold(Vec3::ZERO, |behind, &(_, color)| behind.lerp(color, ALPHA))
 }
 
 #[test]
@@ -61,13 +56,18 @@ fn stacked_and_crossing_cards_are_right_from_every_side() {
     for (cards, is_one_mesh) in [(stacked, true), (stacked, false), (crossing, true), (crossing, false)] {
         let path = folder.write("a.glb", model(&cards, is_one_mesh).glb());
         for turn in 0..8 {
-            let eye = glam::Quat::from_rotation_y(0.8 * turn as f32) * Vec3::new(0.0, 1.5 * random(), 3.0);
+            let eye = glam::Quat::from_rotation_y(0.3 + 0.8 * turn as f32) * Vec3::new(0.0, 1.5 * random(), 3.0);
             let camera = format!("camera={{position={:?},target=[0,0,0]}}", eye.to_array());
             let shot = shot(&path, &[&camera, "output.size=400x400", "stage={floor=false,background='black'}"]);
             let (frame, picture) = (shot.frame(1).unwrap(), render(&shot, 1));
             for _ in 0..200 {
                 let point = 0.4 * Vec3::new(random(), random(), random());
-                let Some(wanted) = traced(&cards, eye, (point - eye).normalize()) else { continue };
+                let wanted = traced(&cards, eye, point - eye);
+                // A pixel near an edge or a crossing is a mixture.
+                let mut nearby = (0..60).map(|_| point + 0.015 * Vec3::new(random(), random(), random()));
+                if nearby.any(|other| traced(&cards, eye, other - eye) != wanted) {
+                    continue;
+                }
                 let [red, green, blue, _] = pixel(&picture, frame.project(point.into()).unwrap()).map(f32::from);
                 assert_near(Vec3::new(red, green, blue), wanted * 255.0, 4.0);
                 overlaps += usize::from(wanted.element_sum() > ALPHA + 0.1);

@@ -127,16 +127,22 @@ fn cage_distances(refiner: &TopologyRefiner) -> Vec<f32> {
         let refinement = refiner.refinement(level);
         step /= 2.0;
         let mut fine = vec![0.0; refiner.level(level).num_vertices()];
+        // A point that only holes use has no child.
+        let mut set = |child, distance| {
+            if let Some(slot) = fine.get_mut(child as usize) {
+                *slot = distance;
+            }
+        };
         for (vertex, &distance) in coarse.iter().enumerate() {
-            fine[refinement.vertex_child_vertex(vertex) as usize] = distance;
+            set(refinement.vertex_child_vertex(vertex), distance);
         }
         for edge in 0..parent.num_edges() {
             let [from, to] = parent.edge_vertices(edge).map(|end| coarse[end as usize]);
-            fine[refinement.edge_child_vertex(edge) as usize] = f32::midpoint(from, to);
+            set(refinement.edge_child_vertex(edge), f32::midpoint(from, to));
         }
         for face in 0..parent.num_faces() {
             let nearest = parent.face_vertices(face).iter().map(|&corner| coarse[corner as usize]).fold(1.0, f32::min);
-            fine[refinement.face_child_vertex(face) as usize] = nearest + step;
+            set(refinement.face_child_vertex(face), nearest + step);
         }
         coarse = fine;
     }

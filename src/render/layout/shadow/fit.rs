@@ -19,6 +19,8 @@ const CASCADE_RATIO: f32 = 2.83;
 const MIN_DISTANCE: f32 = 0.15;
 /// A texel is this many pixels wide, in the middle of its slab. Pixels here include supersampling.
 const PIXELS_PER_TEXEL: f32 = 1.0;
+/// A spot light's texels spread on their way from the casters to the receivers, so they start this many times finer.
+const SPOT_SPREAD: f32 = 2.0;
 /// A light's layers together have at most this many texels for each pixel of the picture.
 const MAX_TEXELS_PER_PIXEL: f32 = 3.0;
 /// These limit a layer whatever the picture's size. Every device has textures of this width.
@@ -158,6 +160,7 @@ impl<'a> Fit<'a> {
         let focus = self.view.ahead() * sharpest_at;
         let pixels_per_texel =
             if self.list.quality == Quality::Draft { 2.0 * PIXELS_PER_TEXEL } else { PIXELS_PER_TEXEL };
+        let pixels_per_texel = if space.position.is_some() { pixels_per_texel / SPOT_SPREAD } else { pixels_per_texel };
         let wanted_texel = pixels_per_texel * self.view.pixel_width(sharpest_at) * space.units_per_metre(focus);
         let on_meshes = self.receivers(slab);
         let bare_floor = space.window(self.shadowed_floor(self.all_casters, slab));
