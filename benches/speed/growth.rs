@@ -21,8 +21,8 @@ pub fn run(folder: &Path) {
         ("missing frames in `encode`", 400, missing_frames),
         ("missing textures", 400, missing_textures),
         ("cuts to following cameras", 40, cuts),
-        ("joints, parts and morphs under `--focus`", 200, focus),
-        ("the same under a retarget", 200, retarget),
+        ("joints, parts and morphs under `--focus`", 1000, focus),
+        ("the same under a retarget", 1000, retarget),
         ("outputs", 400, outputs),
         ("Bézier keys and frames", 400, bezier_keys),
     ];

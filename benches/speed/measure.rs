@@ -36,8 +36,15 @@ pub fn medians<const COUNT: usize>(commands: [Command; COUNT]) -> [RunCost; COUN
 }
 
 /// Gives the median cost of each command. Each round runs them all, so that noise on the machine affects them alike.
-pub fn medians_over<const COUNT: usize>(rounds: usize, mut commands: [Command; COUNT]) -> [RunCost; COUNT] {
-    let rounds: Vec<[RunCost; COUNT]> = (0..rounds).map(|_| commands.each_mut().map(run_once)).collect();
+pub fn medians_over<const COUNT: usize>(rounds: usize, commands: [Command; COUNT]) -> [RunCost; COUNT] {
+    medians_of(&run_rounds(rounds, commands))
+}
+
+pub fn run_rounds<const COUNT: usize>(rounds: usize, mut commands: [Command; COUNT]) -> Vec<[RunCost; COUNT]> {
+    (0..rounds).map(|_| commands.each_mut().map(run_once)).collect()
+}
+
+pub fn medians_of<const COUNT: usize>(rounds: &[[RunCost; COUNT]]) -> [RunCost; COUNT] {
     std::array::from_fn(|index| {
         let mut costs: Vec<RunCost> = rounds.iter().map(|round| round[index]).collect();
         costs.sort_by(|a, b| a.seconds.total_cmp(&b.seconds));

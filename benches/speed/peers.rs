@@ -1,6 +1,6 @@
 //! Renders one shot with sweatbox and with other renderers, and compares their times.
 
-use crate::measure::{MANY_ROUNDS, RunCost, medians, medians_over, per_frame};
+use crate::measure::{MANY_ROUNDS, ROUNDS, RunCost, medians, medians_of, medians_over, per_frame, run_rounds};
 use crate::support::sweatbox;
 use serde_json::json;
 use std::fmt;
@@ -144,24 +144,25 @@ impl PeerShot {
     }
 
     /// Prints the costs of sweatbox and of three.js, and gives that of sweatbox.
-    pub fn compare_with_three(&self, folder: &Path, name: &str, rounds: usize) -> FrameCost {
-        self.compare_with_frames_of_three(folder, name, rounds, self.frames)
+    pub fn compare_with_three(&self, folder: &Path, name: &str) -> FrameCost {
+        self.compare_with_frames_of_three(folder, name, self.frames)
     }
 
     /// The same, but three.js renders only the first `their_frames`.
-    pub fn compare_with_frames_of_three(
-        &self,
-        folder: &Path,
-        name: &str,
-        rounds: usize,
-        their_frames: usize,
-    ) -> FrameCost {
+    pub fn compare_with_frames_of_three(&self, folder: &Path, name: &str, their_frames: usize) -> FrameCost {
         let three = |frames| self.theirs(THREE, folder, frames);
         let commands = [self.ours(folder, 1), self.ours(folder, self.frames), three(1), three(their_frames)];
-        let [our_one, our_all, their_one, their_all] = medians_over(rounds, commands);
-        let ours = FrameCost::new([our_one, our_all], self.frames);
-        let theirs = FrameCost::new([their_one, their_all], their_frames);
-        println!("  {name}: {ours}; three.js {theirs}; {:.1} times as fast", theirs.milliseconds / ours.milliseconds);
+        let costs = |[our_one, our_all, their_one, their_all]: [RunCost; 4]| {
+            [FrameCost::new([our_one, our_all], self.frames), FrameCost::new([their_one, their_all], their_frames)]
+        };
+        let rounds = run_rounds(ROUNDS, commands);
+        let ratio = |&round| {
+            let [ours, theirs] = costs(round);
+            format!("{:.1}", theirs.milliseconds / ours.milliseconds)
+        };
+        let ratios: Vec<String> = rounds.iter().map(ratio).collect();
+        let [ours, theirs] = costs(medians_of(&rounds));
+        println!("  {name}: {ours}; three.js {theirs}; {} times as fast in the rounds", ratios.join(", "));
         ours
     }
 

@@ -1,7 +1,7 @@
 //! The shots that people really render: a close-up, a crowd and an interior, beside three.js.
 
 use crate::interior::interior;
-use crate::measure::{ROUNDS, medians, per_frame};
+use crate::measure::{MANY_ROUNDS, medians_over, per_frame};
 use crate::peers::PeerShot;
 use crate::support::{corpus, export};
 use std::path::Path;
@@ -15,16 +15,16 @@ pub fn run(folder: &Path) {
     // three.js cannot retarget a clip, so it gets the close-up's actor with her clip baked in.
     let dancer = export(folder, &corpus("../cases/speed/close_up.toml").to_string_lossy(), "dancer.glb");
     let close_up = shot_like("close_up", &dancer);
-    close_up.compare_with_three(folder, "the close-up", ROUNDS);
+    close_up.compare_with_three(folder, "the close-up");
     looks(folder, &close_up);
-    shot_like("crowd", &dancer).compare_with_frames_of_three(folder, "the crowd", ROUNDS, SLOW_PEER_FRAMES);
+    shot_like("crowd", &dancer).compare_with_frames_of_three(folder, "the crowd", SLOW_PEER_FRAMES);
     let indoors = PeerShot {
         places: vec![[-0.7, 0.0, -0.6], [0.9, 0.0, -1.2]],
         focal_length: 24.0,
         set: Some(interior(folder)),
         ..PeerShot::new(dancer, [[-0.8, 1.5, 2.6], [0.9, 1.5, 2.4], [0.0, 1.1, -1.0]], FRAMES)
     };
-    indoors.compare_with_frames_of_three(folder, "the interior", ROUNDS, SLOW_PEER_FRAMES);
+    indoors.compare_with_frames_of_three(folder, "the interior", SLOW_PEER_FRAMES);
 }
 
 /// Reads the camera and the actors' places from one of the corpus's scenes, which sweatbox then renders as it is.
@@ -54,7 +54,7 @@ fn looks(folder: &Path, close_up: &PeerShot) {
     let command = |index: usize| {
         PeerShot { extra_flags: VARIANTS[index / 2].1, ..close_up.clone() }.ours(folder, [1, FRAMES][index % 2])
     };
-    let costs = medians::<{ 2 * VARIANTS.len() }>(std::array::from_fn(command));
+    let costs = medians_over::<{ 2 * VARIANTS.len() }>(MANY_ROUNDS, std::array::from_fn(command));
     let (costs, _) = costs.as_chunks();
     let [plain_one, plain_all] = costs[0];
     for ((name, _), &[one, all]) in VARIANTS.iter().zip(costs).skip(1) {

@@ -1,7 +1,6 @@
 //! The speed of heavy meshes and of crowds at 1080p.
 
 use crate::column::column;
-use crate::measure::ROUNDS;
 use crate::peers::PeerShot;
 use crate::support::export;
 use std::path::Path;
@@ -14,7 +13,7 @@ pub fn run(folder: &Path) {
 fn heavy_mesh(folder: &Path) {
     let camera = [[-1.5, 1.4, 4.8], [-1.0, 1.4, 4.8], [0.0, 0.9, 0.0]];
     let shot = |triangles| PeerShot::new(column(folder, triangles), camera, 7);
-    let heavy = shot(1_000_000).compare_with_three(folder, "1,000,000 skinned triangles", ROUNDS);
+    let heavy = shot(1_000_000).compare_with_three(folder, "1,000,000 skinned triangles");
     let light = shot(100_000).our_cost(folder);
     println!("    {:.1} times the time of 100,000", heavy.milliseconds / light.milliseconds);
 }
@@ -28,7 +27,7 @@ fn crowd(folder: &Path) {
         places: (0..count).map(place).collect(),
         ..PeerShot::new(mannequin.clone(), camera, 5)
     };
-    let hundred = shot(100).compare_with_three(folder, "100 mannequins", ROUNDS);
+    let hundred = shot(100).compare_with_three(folder, "100 mannequins");
     let ten = shot(10).our_cost(folder);
     println!("    {:.1} times the time of 10", hundred.milliseconds / ten.milliseconds);
 }

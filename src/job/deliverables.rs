@@ -28,6 +28,16 @@ pub struct StillOutput {
     pub frames: FrameSet,
 }
 
+impl StillOutput {
+    /// Whether one of its files has this name.
+    pub fn writes(&self, name: &str) -> bool {
+        if self.pattern.is_sequence() {
+            return self.pattern.frame_of(name).is_some_and(|frame| self.frames.contains(frame));
+        }
+        self.pattern.path(0).file_name().is_some_and(|own| own == name)
+    }
+}
+
 #[derive(Clone)]
 pub struct MovieOutput {
     pub settings: MovieSettings,

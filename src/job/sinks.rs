@@ -14,7 +14,7 @@ use std::path::Path;
 
 pub enum Sink<'a> {
     Movie { output: &'a MovieOutput, movie: Box<dyn Movie>, plan: &'a Plan },
-    ContactSheet { output: &'a StillOutput, builder: ContactSheetBuilder, display: DisplayTag },
+    ContactSheet { output: &'a StillOutput, builder: Box<ContactSheetBuilder>, display: DisplayTag },
 }
 
 impl<'a> Sink<'a> {
@@ -39,7 +39,7 @@ impl<'a> Sink<'a> {
         }
         if let Some(output) = &deliverables.contact_sheet {
             clear_leftovers_of(&output.pattern.path(0));
-            let builder = ContactSheetBuilder::new(shot, output.frames.as_slice().len(), shot.plan.size);
+            let builder = Box::new(ContactSheetBuilder::new(shot, output.frames.as_slice().len(), shot.plan.size));
             sinks.push(Self::ContactSheet { output, builder, display: shot.plan.display_tag() });
         }
         Ok(sinks)
@@ -73,6 +73,6 @@ impl<'a> Sink<'a> {
 }
 
 /// Removes the temporary files that a killed run left behind for this path.
-pub fn clear_leftovers_of(path: &Path) {
+fn clear_leftovers_of(path: &Path) {
     files::clear_leftovers(files::folder_of(path), |name| path.file_name().is_some_and(|own| own == name));
 }

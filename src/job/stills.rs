@@ -2,7 +2,6 @@
 
 use super::deliverables::StillOutput;
 use super::record::{plate_hash, plate_hashes, stamp};
-use super::sinks::clear_leftovers_of;
 use crate::base::diagnostic::Result;
 use crate::base::files;
 use crate::media::{Drawing, StillFormat};
@@ -10,8 +9,9 @@ use crate::model::picture::{FloatPixel, LinearPicture, Picture, Raster, Stamp};
 use crate::render::draw::PlateFrame;
 use crate::scene::Plan;
 use rayon::prelude::*;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
+use std::path::PathBuf;
 
 /// A frame at the bit depths that its outputs need.
 /// The pictures are drawn separately, so that adding one output never changes another.
@@ -37,14 +37,12 @@ impl<'a> StillWriter<'a> {
     pub fn new(plan: &'a Plan, outputs: &'a [StillOutput]) -> Self {
         // Hashing reads the textures that are not in use, so a job without stills skips it.
         let scene_hash = if outputs.is_empty() { 0 } else { plan.fingerprint() };
-        for StillOutput { pattern, frames, .. } in outputs {
-            let path = pattern.path(0);
-            if pattern.is_sequence() {
-                let is_ours = |name: &str| pattern.frame_of(name).is_some_and(|frame| frames.contains(frame));
-                files::clear_leftovers(files::folder_of(&path), is_ours);
-            } else {
-                clear_leftovers_of(&path);
-            }
+        let mut by_folder: HashMap<PathBuf, Vec<&StillOutput>> = HashMap::new();
+        for output in outputs {
+            by_folder.entry(files::folder_of(&output.pattern.path(0)).to_owned()).or_default().push(output);
+        }
+        for (folder, outputs) in by_folder {
+            files::clear_leftovers(&folder, |name| outputs.iter().any(|output| output.writes(name)));
         }
         Self { plan, outputs, scene_hash, current_files: HashSet::new() }
     }

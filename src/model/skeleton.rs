@@ -163,6 +163,20 @@ impl Skeleton {
         node == top || self.ancestors(node).any(|index| index == top)
     }
 
+    /// For each node, whether any of `nodes` is within it.
+    pub fn holds_any(&self, nodes: impl IntoIterator<Item = usize>) -> Vec<bool> {
+        let mut holds = vec![false; self.nodes.len()];
+        for node in nodes {
+            holds[self.original(node)] = true;
+        }
+        for (index, node) in self.nodes.iter().enumerate().rev() {
+            if let Some(parent) = node.parent {
+                holds[parent] |= holds[index];
+            }
+        }
+        holds
+    }
+
     /// Finds a node by its exact name, or else ignoring namespace and case. Joints are preferred to other nodes.
     pub fn find(&self, name: &str) -> Option<usize> {
         let candidates = || self.joints().chain(0..self.nodes.len());

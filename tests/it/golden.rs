@@ -24,6 +24,8 @@ const GOLDENS: &[Golden] = &[
             "output.size=640x360",
             "camera.focal_length=19",
             "burn_in.mask=2.39",
+            "shot.date=2026-01-15",
+            "shot.artist=animation",
             "physics.graph=height,angular_momentum",
             "actor.guide={overlay=['physics','exposure'],position=[-0.4,0,0]}",
             "actor.guide.clip={name='jump',loop=false}",

@@ -6,8 +6,10 @@ use super::morph::morph;
 use super::mush::DeltaMush;
 use super::skinning::{self, DualQuaternionShare};
 use crate::character::anim::Pose;
-use crate::model::{Mesh, Model, Part, Skin, Skinning, Vertices};
+use crate::model::{Influences, Mesh, Model, Part, Skin, Skinning, Vertices};
 use glam::{Affine3A, Vec3};
+use rayon::prelude::*;
+use std::collections::HashMap;
 use std::sync::Arc;
 
 /// The dual-quaternion share under `Skinning::Blend` when neither the scene nor the file gives one.
@@ -86,40 +88,49 @@ impl Deformer {
         shown: &[bool],
     ) -> Vec<DeformedPart> {
         let mut caches = CachePlayer::new(pose.cache_seconds);
-        let mut deformed = Vec::new();
+        // Many parts may share one skin, and so its palette.
+        let mut palettes = HashMap::new();
+        let mut played = Vec::new();
         for (index, part) in model.parts.iter().enumerate().filter(|(_, part)| shown[part.node]) {
-            let (mesh, vertices) = caches.play(&part.mesh);
-            let morphed = morph(&mesh, &vertices, &pose.morphs[part.first_morph..]);
-            deformed.push(self.skin_part(index, part, mesh, morphed, model_from_nodes));
+            let palette = part.skin.as_ref().map(|skin| {
+                palettes.entry(Arc::as_ptr(skin)).or_insert_with(|| Arc::new(skin.palette(model_from_nodes))).clone()
+            });
+            played.push((index, caches.play(&part.mesh), palette));
         }
-        deformed
+        let deformed = played.into_par_iter().map(|(index, (mesh, vertices), palette)| {
+            let part = &model.parts[index];
+            let morphed = morph(&mesh, &vertices, &pose.morphs[part.first_morph..]);
+            match (part.skinned(), palette) {
+                (Some(skinned), Some(palette)) => self.skin_part(index, skinned, mesh, &morphed, &palette),
+                _ => {
+                    let model_from_vertices = model_from_nodes[part.node] * part.node_from_mesh;
+                    DeformedPart { part: index, mesh, vertices: morphed, model_from_vertices, mirrored: false }
+                }
+            }
+        });
+        deformed.collect()
     }
 
     fn skin_part(
         &self,
         index: usize,
-        part: &Part,
+        (skin, influences): (&Skin, &Influences),
         mesh: Arc<Mesh>,
-        morphed: Arc<Vertices>,
-        model_from_nodes: &[Affine3A],
+        morphed: &Arc<Vertices>,
+        palette: &[Affine3A],
     ) -> DeformedPart {
-        let Some((skin, influences)) = part.skinned() else {
-            let model_from_vertices = model_from_nodes[part.node] * part.node_from_mesh;
-            return DeformedPart { part: index, mesh, vertices: morphed, model_from_vertices, mirrored: false };
-        };
-        let palette = skin.palette(model_from_nodes);
         let painted = &influences.dual_quaternion_shares;
-        let skin_with = |share| skinning::skin(&morphed, influences, &palette, share, skin.blends_scale_first);
+        let skin_with = |share| skinning::skin(morphed, influences, palette, share, skin.blends_scale_first);
         let mut vertices = match (self.method.unwrap_or(skin.method), self.blend) {
             (Skinning::Lbs, _) => skin_with(DualQuaternionShare::Constant(0.0)),
             (Skinning::Dqs, _) => skin_with(DualQuaternionShare::Constant(1.0)),
             (Skinning::Blend, None) if !painted.is_empty() => skin_with(DualQuaternionShare::Painted(painted)),
             (Skinning::Blend, blend) => skin_with(DualQuaternionShare::Constant(blend.unwrap_or(DEFAULT_BLEND))),
-            (Skinning::Cor, _) => skinning::about_centers(&morphed, influences, &palette, &self.centers[index]),
+            (Skinning::Cor, _) => skinning::about_centers(morphed, influences, palette, &self.centers[index]),
         };
         if let Some(Some(mush)) = self.mushes.get(index) {
-            let is_morphed = !Arc::ptr_eq(&morphed, &mesh.vertices);
-            vertices = mush.apply(&morphed, is_morphed, &vertices, influences, &palette);
+            let is_morphed = !Arc::ptr_eq(morphed, &mesh.vertices);
+            vertices = mush.apply(morphed, is_morphed, &vertices, influences, palette);
         }
         let vertices = Arc::new(vertices);
         let mirrored = palette[influences.of(0)[0].joint as usize].matrix3.determinant() < 0.0;

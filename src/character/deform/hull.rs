@@ -117,11 +117,11 @@ fn part_groups(part: &Part, morph_ranges: &[[f32; 2]], directions: &[Vec3]) -> V
     let offsets_by_vertex = morph_offsets(part, morph_ranges, directions);
     let no_offsets = vec![Vec3::ZERO; directions.len()];
     let skinned = part.carriers();
-    let mut extremes_by_slot = vec![None; skinned.map_or(1, |(skin, _)| skin.joints.len())];
+    let mut extremes_by_slot = BTreeMap::new();
     for (vertex, &position) in part.mesh.vertices.positions.iter().enumerate() {
         let slot = skinned.map_or(0, |(_, influences)| influences.of(vertex)[0].joint as usize);
         let unset = ExtremePoint { distance: f32::NEG_INFINITY, point: position };
-        let extremes = extremes_by_slot[slot].get_or_insert_with(|| vec![unset; directions.len()]);
+        let extremes = extremes_by_slot.entry(slot).or_insert_with(|| vec![unset; directions.len()]);
         let offsets = offsets_by_vertex.get(&(vertex as u32)).unwrap_or(&no_offsets);
         for ((extreme, &direction), offset) in extremes.iter_mut().zip(directions).zip(offsets) {
             let point = position + *offset;
@@ -133,8 +133,7 @@ fn part_groups(part: &Part, morph_ranges: &[[f32; 2]], directions: &[Vec3]) -> V
     }
 
     let mut groups = Vec::new();
-    for (slot, extremes) in extremes_by_slot.into_iter().enumerate() {
-        let Some(extremes) = extremes else { continue };
+    for (slot, extremes) in extremes_by_slot {
         let (node, node_from_mesh) = match skinned {
             Some((skin, _)) => (skin.joints[slot], skin.joint_from_mesh[slot]),
             None => (part.node, part.node_from_mesh),

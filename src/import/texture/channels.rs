@@ -5,7 +5,6 @@ use crate::base::diagnostic::Warning;
 use crate::model::Deferred;
 use crate::model::picture::Picture;
 use glam::UVec2;
-use std::collections::HashSet;
 use std::sync::Arc;
 
 /// The component of a pixel that holds alpha.
@@ -70,7 +69,9 @@ impl Packing {
     }
 
     fn pack(&self) -> Result<Picture, Warning> {
-        let sources: HashSet<&Deferred> = self.0.iter().flatten().map(|route| &route.picture).collect();
+        let mut sources: Vec<&Deferred> = self.0.iter().flatten().map(|route| &route.picture).collect();
+        sources.sort_by_key(|source| source.address());
+        sources.dedup();
         let size = self.size()?;
         let mut pixels = vec![[255; 4]; size.element_product() as usize];
         for source in sources {

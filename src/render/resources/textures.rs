@@ -80,7 +80,9 @@ impl TextureCache {
     pub fn upload<'a>(&mut self, gpu: &Gpu, needed: impl Iterator<Item = (&'a Deferred, ColorSpace)>) -> Result<()> {
         let mut seen = HashSet::new();
         let mut missing = Vec::new();
-        for (picture, color_space) in needed.filter(|&key| seen.insert(key)) {
+        for (picture, color_space) in
+            needed.filter(|&(picture, color_space)| seen.insert((picture.address(), color_space)))
+        {
             let key = (picture.address(), color_space);
             let level = self.level_to_read(gpu, picture);
             if self.uploaded.get(&key).is_none_or(|uploaded| uploaded.first_level > level) {

@@ -5,9 +5,10 @@ use super::partial::pinned_tops;
 use super::rest_rig::RestRig;
 use crate::base::math::{arc, rotation_of};
 use crate::character::anim::{Humanoid, Limb, Pose, foot_alignment};
-use crate::model::{Clip, Model, Skeleton, Track};
+use crate::model::{Channel, Clip, Model, Skeleton, Track};
 use glam::{Quat, Vec3};
 use std::collections::HashMap;
+use std::collections::HashSet;
 
 /// The chest is the last trunk joint below this level, where the shoulders are at 1. See `Humanoid::trunk_levels`.
 const CHEST_LEVEL: f32 = 0.95;
@@ -284,26 +285,23 @@ impl<'a> Pairing<'a> {
     /// An end joint has nothing to move, and a joint above a driven one is made up for by it. Neither is listed.
     fn undriven_joints(&self) -> Vec<String> {
         let skeleton = &self.target.model.skeleton;
-        let driven = self.driven_nodes();
-        let has_child = |joint: usize| skeleton.nodes().iter().skip(joint).any(|node| node.parent == Some(joint));
-        let is_covered = |joint: usize| driven.iter().any(|&node| skeleton.is_within(node, joint));
-        let undriven = skeleton.joints().filter(|&joint| has_child(joint) && !is_covered(joint));
+        let parents: HashSet<usize> = skeleton.nodes().iter().filter_map(|node| node.parent).collect();
+        let is_covered = skeleton.holds_any(self.driven_nodes());
+        let undriven = skeleton.joints().filter(|joint| parents.contains(joint) && !is_covered[*joint]);
         undriven.map(|joint| skeleton.nodes()[joint].name.clone()).collect()
     }
 
     fn unused_joints(&self, clip: &Clip) -> Vec<String> {
         let skeleton = &self.source.model.skeleton;
-        let used: Vec<usize> = self.drivers.iter().flatten().flat_map(|driver| driver.sources).collect();
-        let rotates = |joint: usize| {
-            clip.channels.iter().any(|channel| match &channel.track {
-                Track::Rotation(curve) if channel.target == joint => {
-                    curve.values().any(|key| key.angle_between(curve.sample(clip.start)) > MIN_REPORTED_ROTATION)
-                }
-                _ => false,
-            })
+        let is_covered = skeleton.holds_any(self.drivers.iter().flatten().flat_map(|driver| driver.sources));
+        let rotates = |channel: &&Channel| match &channel.track {
+            Track::Rotation(curve) => {
+                curve.values().any(|key| key.angle_between(curve.sample(clip.start)) > MIN_REPORTED_ROTATION)
+            }
+            _ => false,
         };
-        let is_covered = |joint: usize| used.iter().any(|&node| skeleton.is_within(node, joint));
-        let unused = skeleton.joints().filter(|&joint| rotates(joint) && !is_covered(joint));
+        let rotating: HashSet<usize> = clip.channels.iter().filter(rotates).map(|channel| channel.target).collect();
+        let unused = skeleton.joints().filter(|joint| rotating.contains(joint) && !is_covered[*joint]);
         unused.map(|joint| skeleton.nodes()[joint].name.clone()).collect()
     }
 }
