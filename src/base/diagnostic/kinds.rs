@@ -77,4 +77,6 @@ warning_kinds! {
     FramesRate,
     FramesSize,
     FramesMarks,
+    // Programs that use the library
+    FromError,
 }

@@ -48,6 +48,12 @@ impl Warning {
     }
 }
 
+impl From<Error> for Warning {
+    fn from(error: Error) -> Self {
+        Self::of_error(WarningKind::FromError, error)
+    }
+}
+
 impl fmt::Display for Warning {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         if f.alternate() { self.named_note().fmt(f) } else { self.note.fmt(f) }

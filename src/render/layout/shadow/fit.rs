@@ -19,6 +19,8 @@ const CASCADE_RATIO: f32 = 2.83;
 const MIN_DISTANCE: f32 = 0.15;
 /// A texel is this many pixels wide, in the middle of its slab. Pixels here include supersampling.
 const PIXELS_PER_TEXEL: f32 = 1.0;
+/// The default lights' shadows are pale, so their texels may be this many times as wide.
+const PALE_SHADOW_TEXELS: f32 = 1.35;
 /// A spot light's texels spread on their way from the casters to the receivers, so they start this many times finer.
 const SPOT_SPREAD: f32 = 2.0;
 /// A light's layers together have at most this many texels for each pixel of the picture.
@@ -158,9 +160,13 @@ impl<'a> Fit<'a> {
     fn layer(&self, index: u32, slab: Slab, served: Slab, sharpest_at: f32, budget_share: f32) -> ShadowLayer {
         let space = self.light.space;
         let focus = self.view.ahead() * sharpest_at;
-        let pixels_per_texel =
-            if self.list.quality == Quality::Draft { 2.0 * PIXELS_PER_TEXEL } else { PIXELS_PER_TEXEL };
-        let pixels_per_texel = if space.position.is_some() { pixels_per_texel / SPOT_SPREAD } else { pixels_per_texel };
+        let pixels_per_texel = PIXELS_PER_TEXEL
+            * match self.list.quality {
+                Quality::Draft => 2.0,
+                _ if has_pale_shadows(self.list) => PALE_SHADOW_TEXELS,
+                _ if space.position.is_some() => SPOT_SPREAD.recip(),
+                _ => 1.0,
+            };
         let wanted_texel = pixels_per_texel * self.view.pixel_width(sharpest_at) * space.units_per_metre(focus);
         let on_meshes = self.receivers(slab);
         let bare_floor = space.window(self.shadowed_floor(self.all_casters, slab));
@@ -249,6 +255,11 @@ impl<'a> Fit<'a> {
         let nearest_step = step_up(wanted / (0.5 / STEPS_PER_OCTAVE).exp2());
         nearest_step.max(step_up(for_area.max(size.max_element() / MAX_SIDE)))
     }
+}
+
+/// Whether this is a plain playblast, under the default lights.
+pub fn has_pale_shadows(list: &DrawList) -> bool {
+    list.lighting.lamps.is_empty() && list.lighting.occlusion.is_none() && list.quality != Quality::High
 }
 
 /// Rounds up to one of the sizes that a texel may have.

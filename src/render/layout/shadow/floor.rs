@@ -10,11 +10,11 @@ use glam::{Mat4, UVec2, Vec2, Vec3, Vec4, vec2};
 /// The step of the blur, in subject sizes. That is about 5 mm for a person.
 const BLUR_STEP: f32 = 0.003;
 /// The step covers this many mask texels. More would show its taps.
-const TEXELS_PER_STEP: f32 = 1.3;
+const TEXELS_PER_STEP: f32 = 0.8;
 /// Far away, a mask texel is this many texels of the shadow map wide.
 const MIN_MASK_REDUCTION: f32 = 2.0;
 /// A mask is coarse if the step is shorter than this many of its texels. It then gets only a small blur, in one pass.
-const MIN_STEP_TEXELS: f32 = 0.7;
+const MIN_STEP_TEXELS: f32 = 0.6;
 /// The blur spreads a shadow by at most this many steps along each axis.
 const BLUR_RADIUS: f32 = 4.6;
 /// Bilinear filtering and the grid's rounding spread it by this many mask texels more.

@@ -12,7 +12,7 @@ use super::raster_view::RasterView;
 use super::sight::Sight;
 use crate::base::math::Aabb;
 use crate::render::draw::{DrawList, Lamp, MeshDraw, Quality, ShadingModel};
-use fit::{Fit, MeshBox, ShadowLight};
+use fit::{Fit, MeshBox, ShadowLight, has_pale_shadows};
 use glam::{Mat4, UVec2, Vec2, Vec3, Vec3Swizzles, vec2};
 use rayon::prelude::*;
 use space::LightSpace;
@@ -88,12 +88,14 @@ impl ShadowLayout {
             _ => KeyShadow::Cascades,
         };
         let others = &self.layers[self.cascades().len()..];
-        let lighting = &list.lighting;
-        let is_playblast = lighting.lamps.is_empty() && lighting.occlusion.is_none() && list.quality != Quality::High;
         ShadowLookups {
             key,
             lamps: others.iter().fold(0, |bits, layer| bits | 1 << layer.lamp),
-            filter_taps: if is_playblast || list.quality == Quality::Draft { NARROW_FILTER } else { WIDE_FILTER },
+            filter_taps: if has_pale_shadows(list) || list.quality == Quality::Draft {
+                NARROW_FILTER
+            } else {
+                WIDE_FILTER
+            },
         }
     }
 
