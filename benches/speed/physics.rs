@@ -1,6 +1,7 @@
-//! The cost of measuring masses, and of the `physics` overlays.
+//! The cost of measuring masses, of the `physics` overlays, and of `analyze` on a long shot.
 
 use crate::column::column;
+use crate::interior::interior;
 use crate::measure::{MANY_ROUNDS, medians, medians_over, per_frame};
 use crate::support::{HUMAN, SINTEL, corpus, export, sweatbox};
 use std::path::Path;
@@ -8,6 +9,16 @@ use std::path::Path;
 pub fn run(folder: &Path) {
     masses(folder);
     overlays(folder);
+    gate(folder);
+}
+
+fn gate(folder: &Path) {
+    let set = interior(folder);
+    let actor = "{ model = 'builtin:mannequin', clip = { name = 'jump', loop = true } }";
+    let scene = format!("shot.frames = '1-10000'\nactor.hero = {actor}\nactor.house.model = {set:?}");
+    std::fs::write(folder.join("long.toml"), scene).expect("room for the scene");
+    let [cost] = medians([sweatbox(folder, "analyze", Path::new("long.toml"), "-o long.json")]);
+    println!("  `analyze` of 10,000 frames in a set of 2,000,000 triangles: {:.1} s", cost.seconds);
 }
 
 fn masses(folder: &Path) {

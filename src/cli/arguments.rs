@@ -174,7 +174,7 @@ pub struct AnalyzeArgs {
     pub more: Vec<PathBuf>,
     #[command(flatten)]
     pub outputs: OutputArgs,
-    /// Exit with 1 on a finding of these kinds: floaty, heavy, off-arc, spin-reversal, spin-change, off-balance, foot-slide, strobe, unreached
+    /// Exit with 1 on a finding of these kinds, or of all: floaty, heavy, off-arc, spin-reversal, spin-change, off-balance, foot-slide, hovering, penetration, pop, jitter, slip, static, strobe, unreached
     #[arg(long, value_name = "KIND,...", value_delimiter = ',')]
     pub fail_on: Vec<String>,
 }
@@ -321,7 +321,7 @@ pub struct InputArgs {
     /// lbs, dqs, blend or cor, with any options, as in lbs+twist
     #[arg(long, value_name = "METHOD")]
     pub skinning: Option<String>,
-    /// Overlays: physics, skeleton, center_of_mass, balance, ballistic, linear_momentum, angular_momentum, inertia, trails, onion, exposure, ik, puppet; or none
+    /// Overlays: physics, skeleton, center_of_mass, balance, ballistic, linear_momentum, angular_momentum, inertia, trails, onion, exposure, findings, ik, puppet; or none
     #[arg(long, value_name = "A,B")]
     pub overlay: Vec<String>,
     /// Frame and follow the part of the body that a joint moves

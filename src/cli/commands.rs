@@ -93,13 +93,47 @@ impl CommandRunner<'_> {
 
     fn analyze(&self, arguments: &AnalyzeArgs) -> Result<Outcome> {
         let AnalyzeArgs { input, more, outputs, fail_on } = arguments;
-        let fail_on = fail_on.iter().map(|kind| kind.parse()).collect::<Result<Vec<FindingKind>>>()?;
-        let paths = std::iter::once(&input.input).chain(more);
-        let shots = paths.map(|path| self.bake(input, path)).collect::<Result<Vec<_>>>()?;
-        let analysis = Analysis::new(&shots, parse_frames(&input.frames)?.as_ref())?;
-        analysis.warnings().iter().for_each(console::warn);
-        analysis.write(&outputs.outputs, self.adapter())?;
-        console::print(analysis.report());
+        let is_all = |kind: &str| kind.trim().eq_ignore_ascii_case("all");
+        let named = fail_on
+            .iter()
+            .filter(|kind| !is_all(kind))
+            .map(|kind| kind.parse())
+            .collect::<Result<Vec<FindingKind>>>()?;
+        let fail_on = if named.len() < fail_on.len() { FindingKind::all().collect() } else { named };
+        let frames = parse_frames(&input.frames)?;
+        let mut shots = Vec::new();
+        let mut failures = Vec::new();
+        for path in std::iter::once(&input.input).chain(more) {
+            // A shot keeps what is computed for it, so trying it alone first costs nothing more.
+            let tried =
+                |shot: Shot| Analysis::new(std::slice::from_ref(&shot), frames.as_ref()).map(drop).map(|()| shot);
+            match self.bake(input, path).and_then(tried) {
+                Ok(shot) => shots.push(shot),
+                Err(error) => failures.push((path, error)),
+            }
+        }
+        let mut analysis = Analysis::new(&shots, frames.as_ref())?;
+        for (path, error) in &failures {
+            analysis = analysis.with_failed_input(path.to_string_lossy(), error);
+        }
+        let last_failure = failures.pop();
+        for (_, error) in &failures {
+            console::note("error", error);
+        }
+        if !shots.is_empty() {
+            if !fail_on.is_empty() {
+                analysis = analysis.fail_on(&fail_on);
+            }
+            if let Some(actor) = &input.actor {
+                analysis = analysis.judge_only(actor)?;
+            }
+            analysis.warnings().iter().for_each(console::warn);
+            analysis.write(&outputs.outputs, self.adapter())?;
+            console::print(analysis.report());
+        }
+        if let Some((_, error)) = last_failure {
+            return Err(error);
+        }
 
         let found: Vec<String> =
             fail_on.iter().filter(|&&kind| analysis.count(kind) > 0).map(ToString::to_string).collect();

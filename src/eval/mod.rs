@@ -15,4 +15,4 @@ pub(crate) use bake::{BakedActor, SkinAnalysis};
 pub use frame::Frame;
 pub(crate) use frame::{ActorFrame, Evaluator};
 pub(crate) use motion::Posed;
-pub(crate) use solved::{HandleMarker, HandleResult};
+pub(crate) use solved::HandleMarker;

@@ -16,13 +16,14 @@ const THUMBNAIL_SIDE: u32 = 768;
 const CLOSE_UP_SIDE: u32 = 512;
 
 impl Analysis<'_> {
-    /// Writes `.json`, `.csv` or one self-contained `.html` page to each path. `adapter` draws the page's thumbnails.
+    /// Writes `.json`, `.csv`, JUnit `.xml` or one self-contained `.html` page to each path. `adapter` draws the page's thumbnails.
     pub fn write(&self, paths: &[impl AsRef<Path>], adapter: Option<&str>) -> Result<()> {
         let first = self.shots.first().ok_or_else(|| Error::input("there is no shot to report on"))?;
-        for pattern in checked_patterns(paths, &first.shot.plan.tokens, &["json", "csv", "html"])? {
+        for pattern in checked_patterns(paths, &first.shot.plan.tokens, &["json", "csv", "xml", "html"])? {
             let path = pattern.path(0);
             match pattern.extension().as_str() {
                 "json" => write_json(&path, &self.report())?,
+                "xml" => files::write_whole(&path, |out| out.write_all(self.junit_xml().as_bytes()))?,
                 "csv" => files::write_whole(&path, |out| self.write_csv(out))?,
                 _ => self.write_page(&path, adapter)?,
             }
@@ -39,7 +40,12 @@ impl Analysis<'_> {
             let size = [width, height].map(|side| (side * THUMBNAIL_SIDE / width.max(height)).max(1));
             let mut pictures = Vec::new();
             for shown in analysed.thumbnails() {
-                let sheet = thumbnail(shot, &shot.frame(shown.frame)?, size, &Overlay::PHYSICS);
+                let sheet = thumbnail(
+                    shot,
+                    &shot.frame(shown.frame)?,
+                    size,
+                    &[&Overlay::PHYSICS[..], &[Overlay::Findings]].concat(),
+                );
                 pictures.push((renderer.draw(&sheet)?, shown));
             }
             pictures_by_shot.push(pictures);

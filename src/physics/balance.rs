@@ -2,7 +2,9 @@
 
 use super::contact::TOUCH_DISTANCE;
 use super::dynamics::Dynamics;
+use super::ground::Ground;
 use super::polygon::{convex_hull, nearest_in_polygon};
+use super::track::height_over;
 use crate::character::deform::Hull;
 use glam::{Affine3A, Vec2, Vec3, Vec3Swizzles};
 
@@ -23,17 +25,29 @@ pub struct Balance {
 
 impl Dynamics {
     /// Gives `None` on a frame when the body stands on nothing.
-    pub fn balance(&self, frame: i32, hull: &Hull, world_from_nodes: &[Affine3A], gravity: f32) -> Option<Balance> {
+    pub fn balance(
+        &self,
+        frame: i32,
+        hull: &Hull,
+        world_from_nodes: &[Affine3A],
+        ground: &Ground,
+        gravity: f32,
+    ) -> Option<Balance> {
         let track = &self.track;
         let at = track.sample_at(frame);
         let sample = &track.samples[at];
-        let (height, groups) = self.contacts.touching(track, at)?;
+        let (level, groups) = self.contacts.touching(track, at)?;
+        let soles = groups.iter().map(|&group| sample.soles[group]);
+        let ground_height = soles.map(|sole| sole.position.y - sole.height).fold(f32::INFINITY, f32::min);
+        let height = level + ground_height;
         let mut contacts = Vec::new();
         for index in groups {
             let group = &hull.groups[index];
-            let max_height = sample.soles[index].height.max(height) + TOUCH_DISTANCE * track.size;
+            let max_height = sample.soles[index].height.max(level) + TOUCH_DISTANCE * track.size;
             let points = group.points.iter().map(|&point| world_from_nodes[group.node].transform_point3(point));
-            contacts.extend(points.filter(|point| point.y < max_height).map(|point| point.xz()));
+            contacts.extend(
+                points.filter(|&point| height_over(ground, point, track.size) < max_height).map(|point| point.xz()),
+            );
         }
         let polygon = convex_hull(contacts);
         if polygon.is_empty() {

@@ -7,32 +7,26 @@
 //! In the constants, lengths are in body sizes, speeds are in body sizes a second, and times are in seconds.
 
 use super::flight::{EARTH_GRAVITY, Flight};
-use super::track::{ACCELERATION_WINDOW, BodySample, BodyTrack, PERSON_SIZE, VELOCITY_WINDOW, runs};
-use crate::base::math::Aabb;
+use super::track::{ACCELERATION_WINDOW, BodyTrack, LOW_PART_HEIGHT, PERSON_SIZE, VELOCITY_WINDOW, runs};
 use glam::Vec3;
 use std::ops::Range;
 
 /// A part that is this near a support touches it. For a person, that is 2 cm.
 pub const TOUCH_DISTANCE: f32 = 0.012;
-// The next five are multiples of the touch distance.
+// The next four are multiples of the touch distance.
 /// A height this near the floor, or near the lowest height in the shot, is the ground.
 const GROUND_TOUCHES: f32 = 2.0;
 /// Toes dig into the ground as they push off, so a part may sink farther below a support than it may rise above it.
 const SINK_TOUCHES: f32 = 2.0;
 /// A planted knee or hand may be this far above the support, as on a low step, and still carry weight.
 const PLANTED_TOUCHES: f32 = 2.5;
-/// A sliding foot must be this near the support, so that a foot that is lifting off does not count.
-const SLIDE_TOUCHES: f32 = 0.4;
 /// A smaller change of height is noise, and makes neither an apex nor a bounce.
 const NOISE_TOUCHES: f32 = 0.25;
 
 /// A part that moves more slowly than this is still.
 const STILL_SPEED: f32 = 0.15;
-/// A foot on the ground that moves faster than this is sliding.
-const MIN_SLIDE_SPEED: f32 = 0.5 * STILL_SPEED;
-/// A part within this height of the body's lowest point is planted if it is still for `MIN_PLANT_SECONDS`. A higher
+/// A low part is planted if it is still for `MIN_PLANT_SECONDS`. A higher
 /// part must be still for `MIN_GRIP_SECONDS`, as a hand on a bar is.
-const LOW_PART_HEIGHT: f32 = 0.25;
 const MIN_PLANT_SECONDS: f32 = 0.07;
 const MIN_GRIP_SECONDS: f32 = 0.45;
 /// A body that stays level on the ground for this long is supported even if no part is still, as when it skates.
@@ -54,15 +48,13 @@ const MIN_FLIGHT_SECONDS: f32 = 0.07;
 /// A flight rises this far above its lower end, which tells it from a shuffle or from noise.
 const MIN_CLEARANCE: f32 = 0.024;
 /// Feet this near the ground may be on it, as in noisy motion capture or on tiptoe. The centre of mass then decides.
-const NEAR_GROUND: f32 = 0.075;
+pub const NEAR_GROUND: f32 = 0.075;
 /// Near the ground, a body is supported if it accelerates upwards by this share of Earth's gravity.
 const MIN_PUSH: f32 = 0.2;
 /// Near the ground, a body is in flight only if it falls with this share of Earth's gravity.
 const MIN_FALL: f32 = 0.55;
-
-/// On a treadmill, the feet slide at least this far in all, and this many times as far as the body travels.
-const MIN_TREADMILL_SLIDE: f32 = 0.15;
-const TREADMILL_SLIDE_RATIO: f32 = 3.0;
+/// A body that falls with this share of Earth's gravity puts no weight on anything.
+const WEIGHTLESS_FALL: f32 = 0.9;
 
 #[derive(Debug)]
 pub struct Contacts {
@@ -70,14 +62,6 @@ pub struct Contacts {
     levels: Vec<Option<f32>>,
     /// For each sample, the hull groups that are planted.
     planted: Vec<Vec<usize>>,
-}
-
-/// A run of samples in which a foot is on the ground and moves over it.
-pub struct FootSlide {
-    pub foot: usize,
-    pub samples: Range<usize>,
-    /// The length of the foot's path, in metres.
-    pub distance: f32,
 }
 
 /// The state of `Contacts::find`. Each `mark` method adds one kind of support.
@@ -243,10 +227,18 @@ impl Contacts {
         self.levels[at].is_some()
     }
 
+    /// The hull groups that are still, and carry weight.
+    pub fn planted(&self, at: usize) -> &[usize] {
+        &self.planted[at]
+    }
+
     /// The unsupported runs that are long enough and high enough to be flights.
     pub fn flights(&self, track: &BodyTrack, floor: f32) -> Vec<Range<usize>> {
         let mut flights = runs(self.levels.len(), |at| !self.is_supported(at));
         flights.retain(|run| track.duration(run) >= MIN_FLIGHT_SECONDS && leaves_ground(track, run, floor));
+        let hops = low_hops(track, &flights);
+        flights.extend(hops);
+        flights.sort_by_key(|run| run.start);
         flights
     }
 
@@ -267,24 +259,6 @@ impl Contacts {
     /// bar.
     fn foot_level(&self, track: &BodyTrack, at: usize) -> Option<f32> {
         Some(self.levels[at]?.min(track.samples[at].lowest + TOUCH_DISTANCE * track.size))
-    }
-
-    pub fn slides(&self, track: &BodyTrack) -> Vec<FootSlide> {
-        let mut slides = Vec::new();
-        for (foot, groups) in track.feet.iter().enumerate() {
-            // The slowest part on the ground counts, because a foot that rolls or pivots has one part that stays still.
-            let speed = |at: usize| {
-                let max_height = self.foot_level(track, at)? + SLIDE_TOUCHES * TOUCH_DISTANCE * track.size;
-                let down = groups.iter().filter(|&&group| track.samples[at].soles[group].height < max_height);
-                down.map(|&group| track.sole_velocity(at, group).with_y(0.0).length()).min_by(f32::total_cmp)
-            };
-            let is_sliding = |at: usize| speed(at).is_some_and(|speed| speed > MIN_SLIDE_SPEED * track.size);
-            for samples in runs(self.levels.len(), is_sliding) {
-                let steps = samples.clone().map(|at| speed(at).unwrap_or(0.0) * track.duration(&(at..at + 1)));
-                slides.push(FootSlide { foot, distance: steps.sum(), samples });
-            }
-        }
-        slides
     }
 
     /// Each run in which a foot is on the ground, as a list of frames with how far the foot has slid by then.
@@ -308,25 +282,33 @@ impl Contacts {
         }
         contacts
     }
+}
 
-    /// Whether the feet keep sliding under a body that stays in place, and no foot ever stands.
-    pub fn is_treadmill(&self, track: &BodyTrack) -> bool {
-        let travel = Aabb::of(track.samples.iter().map(|sample| sample.center.with_y(0.0))).size().length();
-        let slid: f32 = self.slides(track).iter().map(|slide| slide.distance).sum();
-        let min_slide = (MIN_TREADMILL_SLIDE * track.size).max(TREADMILL_SLIDE_RATIO * travel);
-        slid > min_slide && !track.feet.iter().any(|foot| self.stands_often(track, foot))
-    }
-
-    /// Whether one of a foot's hull groups is planted near the ground for more than a third of the shot.
-    fn stands_often(&self, track: &BodyTrack, foot: &[usize]) -> bool {
-        // If the feet are not known, the whole body counts as one foot. The height test keeps a still torso from
-        // counting.
-        let stands = |(planted, sample): &(&Vec<usize>, &BodySample)| {
-            let max_height = sample.lowest + NEAR_GROUND * track.size;
-            planted.iter().any(|group| foot.contains(group) && sample.soles[*group].height < max_height)
+/// Finds the jumps in which a pointed toe stays near the ground. Between two pushes, the feet are lifted, and the body
+/// is weightless both as it rises and as it drops. On tiptoe, it would carry its weight.
+fn low_hops(track: &BodyTrack, flights: &[Range<usize>]) -> Vec<Range<usize>> {
+    let falls: Vec<f32> = (0..track.samples.len()).map(|at| -track.acceleration(at).y / EARTH_GRAVITY).collect();
+    let foot_height = |at: usize| {
+        let middle = |foot: &Vec<usize>| {
+            foot.iter().map(|&group| track.samples[at].soles[group].middle.y).sum::<f32>() / foot.len() as f32
         };
-        self.planted.iter().zip(&track.samples).filter(stands).count() * 3 > self.planted.len()
-    }
+        track.feet.iter().map(middle).fold(f32::INFINITY, f32::min)
+    };
+    let hop = |between_pushes: Range<usize>| {
+        let [before, _] = track.around(between_pushes.start, APEX_WINDOW);
+        let standing = (before..=between_pushes.start).map(foot_height).fold(f32::INFINITY, f32::min);
+        let is_aloft = |&at: &usize| falls[at] > MIN_FALL && foot_height(at) > standing + MIN_CLEARANCE * track.size;
+        let first = between_pushes.clone().find(is_aloft)?;
+        let last = between_pushes.rev().find(is_aloft)?;
+        let is_weightless = |at: usize| {
+            let [before, after] = track.around(at, APEX_WINDOW);
+            falls[before..=after].iter().any(|&fall| fall > WEIGHTLESS_FALL)
+        };
+        let is_jump = track.velocity(first).y > 0.0 && track.velocity(last).y < 0.0;
+        (is_jump && is_weightless(first) && is_weightless(last)).then_some(first..last + 1)
+    };
+    let is_new = |run: &Range<usize>| flights.iter().all(|flight| flight.end <= run.start || flight.start >= run.end);
+    runs(falls.len(), |at| falls[at] > -MIN_PUSH).into_iter().filter(is_new).filter_map(hop).collect()
 }
 
 /// Whether the body clearly leaves the ground during an unsupported run.

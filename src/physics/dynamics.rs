@@ -3,14 +3,18 @@
 use super::contact::Contacts;
 use super::flight::Flight;
 use super::mass::Masses;
+use super::slides::{FootSlide, find_slides, treadmill_stretches};
 use super::track::{BodyTrack, TrackedBody, VELOCITY_WINDOW};
 use crate::base::math::median;
 use crate::base::time::FrameRange;
 use glam::Vec3;
+use std::ops::Range;
 use std::sync::Arc;
 
 /// The peak speed is at least this many body sizes a second, so that noise in a still body does not get long arrows.
 const MIN_PEAK_SPEED: f32 = 0.5;
+/// A shot that is in place for this share of its length is an in-place cycle.
+const MIN_IN_PLACE_SHARE: f32 = 0.9;
 /// A path that bends down by less than this, in m/s², shows no gravity at all.
 const MIN_APPARENT_GRAVITY: f32 = 0.01;
 
@@ -21,9 +25,12 @@ pub struct Dynamics {
     pub track: BodyTrack,
     pub(super) contacts: Contacts,
     pub flights: Vec<Flight>,
-    /// Whether the feet run backwards under a body that stays in place, as on a treadmill. Forces then cannot be
-    /// judged.
-    pub is_in_place: bool,
+    pub(super) slides: Vec<FootSlide>,
+    /// The runs of samples in which the feet run backwards under a body that stays in place, as on a treadmill. Forces
+    /// cannot be judged there.
+    in_place: Vec<Range<usize>>,
+    /// The height in the soles' terms at which a body stands on the ground.
+    pub(super) floor: f32,
     pub peaks: Peaks,
 }
 
@@ -52,6 +59,7 @@ impl Dynamics {
     /// A flight of fewer than three samples is dropped.
     pub fn new(body: &TrackedBody, masses: Arc<Masses>, floor: f32, flights: Option<&[FrameRange]>) -> Self {
         let track = BodyTrack::new(body, &masses);
+        let floor = if body.ground.is_shaped() { 0.0 } else { floor };
         let mut contacts = Contacts::find(&track, floor);
         let spans = match flights {
             Some(ranges) => ranges.iter().map(|&range| track.samples_within(range)).collect(),
@@ -60,8 +68,26 @@ impl Dynamics {
         for span in &spans {
             contacts.remove_support(span.clone());
         }
-        let flights = spans.into_iter().filter_map(|span| Flight::fit(&track, span)).collect();
-        Self { peaks: Peaks::of(&track), is_in_place: contacts.is_treadmill(&track), masses, track, contacts, flights }
+        let flights: Vec<Flight> = spans.into_iter().filter_map(|span| Flight::fit(&track, span)).collect();
+        let slides = find_slides(&track, &contacts, &flights);
+        let in_place = treadmill_stretches(&track, &contacts, &flights);
+        Self { peaks: Peaks::of(&track), masses, track, contacts, flights, slides, in_place, floor }
+    }
+
+    /// Whether the whole motion is an in-place cycle.
+    pub fn is_in_place(&self) -> bool {
+        self.in_place.iter().map(Range::len).sum::<usize>() as f32
+            >= MIN_IN_PLACE_SHARE * self.track.samples.len() as f32
+    }
+
+    /// Whether the middle of a run of samples lies in an in-place cycle.
+    pub fn is_in_place_during(&self, samples: &Range<usize>) -> bool {
+        self.in_place.iter().any(|stretch| stretch.contains(&samples.start.midpoint(samples.end)))
+    }
+
+    /// The flights that are long enough to judge, and are no part of an in-place cycle.
+    pub fn judged_flights(&self) -> impl Iterator<Item = &Flight> {
+        self.flights.iter().filter(|flight| flight.can_be_judged() && !self.is_in_place_during(&flight.samples))
     }
 
     /// The masses on a frame, with what the actor carries then.
@@ -96,10 +122,6 @@ impl Dynamics {
 
     /// The gravity that the animation shows, in m/s²: the median over the flights that are long enough to judge.
     pub fn apparent_gravity(&self) -> Option<f32> {
-        if self.is_in_place {
-            return None;
-        }
-        let judged = self.flights.iter().filter(|flight| flight.can_be_judged());
-        median(judged.map(|flight| flight.gravity)).filter(|&gravity| gravity > MIN_APPARENT_GRAVITY)
+        median(self.judged_flights().map(|flight| flight.gravity)).filter(|&gravity| gravity > MIN_APPARENT_GRAVITY)
     }
 }

@@ -1,14 +1,14 @@
-//! Finds what is physically wrong with a motion, and says it in an animator's words.
+//! Finds what is wrong with the forces on a body, and says it in an animator's words.
 
 use super::balance::Balance;
+use super::contact::NEAR_GROUND;
 use super::dynamics::Dynamics;
+use super::finding::{Finding, FindingKind, Thresholds};
 use super::flight::Flight;
 use super::track::{PERSON_SIZE, runs};
-use crate::base::diagnostic::Error;
-use crate::base::time::FrameRange;
+use crate::base::math::median;
 use glam::{Mat3A, Vec3};
 use rayon::prelude::*;
-use std::fmt;
 
 /// A flight that falls with less than this share of gravity does not fall at all.
 const MIN_GRAVITY_RATIO: f32 = 0.01;
@@ -23,99 +23,8 @@ const MIN_REVERSAL_SHARE: f32 = 0.25;
 const MAX_LEAN_SECONDS: f32 = 0.4;
 /// A swinging foot skims the floor for less time than this.
 const MIN_SLIDE_SECONDS: f32 = 0.2;
-
-/// A kind of fault that analysis reports. It parses from, and displays as, its name in reports.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum FindingKind {
-    /// `floaty`: a flight falls too slowly.
-    Floaty,
-    /// `heavy`: a flight falls too fast.
-    Heavy,
-    /// `off-arc`: a flight is not a parabola.
-    OffArc,
-    /// `spin-reversal`: the body's spin changes direction in the air.
-    SpinReversal,
-    /// `spin-change`: the body gains or loses spin in the air.
-    SpinChange,
-    /// `off-balance`: the body's weight stays outside its feet.
-    OffBalance,
-    /// `foot-slide`: a foot that bears weight slips.
-    FootSlide,
-    /// `strobe`: a held pose slips back on screen under a moving camera.
-    Strobe,
-    /// `unreached`: a handle misses its target.
-    Unreached,
-}
-
-impl FindingKind {
-    const NAMES: [(Self, &str); 9] = [
-        (Self::Floaty, "floaty"),
-        (Self::Heavy, "heavy"),
-        (Self::OffArc, "off-arc"),
-        (Self::SpinReversal, "spin-reversal"),
-        (Self::SpinChange, "spin-change"),
-        (Self::OffBalance, "off-balance"),
-        (Self::FootSlide, "foot-slide"),
-        (Self::Strobe, "strobe"),
-        (Self::Unreached, "unreached"),
-    ];
-}
-
-impl std::str::FromStr for FindingKind {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self, Error> {
-        let plain = text.trim().to_lowercase().replace('_', "-");
-        let found = Self::NAMES.iter().find(|(_, name)| *name == plain).map(|(kind, _)| *kind);
-        found.ok_or_else(|| Error::unknown("finding", text, Self::NAMES.map(|(_, name)| name)))
-    }
-}
-
-impl fmt::Display for FindingKind {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let (_, name) = Self::NAMES.iter().find(|(kind, _)| kind == self).ok_or(fmt::Error)?;
-        f.write_str(name)
-    }
-}
-
-#[derive(Clone, Debug)]
-pub struct Finding {
-    pub kind: FindingKind,
-    pub frames: FrameRange,
-    pub message: String,
-}
-
-/// The keys of a scene's `[physics.thresholds]`, which docs/physics.md describes. Lengths are shares of the body's
-/// size.
-#[derive(Clone, Copy, Debug)]
-pub struct Thresholds {
-    pub floaty: f32,
-    pub heavy: f32,
-    pub off_arc: f32,
-    pub spin_change: f32,
-    pub least_spin: f32,
-    pub off_balance: f32,
-    pub foot_slide: f32,
-    /// This one is in pixels at 1080p.
-    pub strobe: f32,
-}
-
-impl Default for Thresholds {
-    /// The defaults are wide enough for motion capture to pass, although its masses are only estimates.
-    fn default() -> Self {
-        Self {
-            floaty: 0.75,
-            heavy: 1.33,
-            off_arc: 0.02,
-            spin_change: 0.35,
-            least_spin: 25.0,
-            off_balance: 0.08,
-            foot_slide: 0.05,
-            strobe: 2.0,
-        }
-    }
-}
+/// A body that seems to stand in the air for less time than this may be at the top of a jump.
+const MIN_HOVER_SECONDS: f32 = 0.2;
 
 /// The angular momentum on one frame of a flight.
 #[derive(Clone, Copy)]
@@ -125,40 +34,42 @@ struct SpinSample {
 }
 
 impl Dynamics {
-    /// All findings, in order of time. `balance` gives the balance on a frame.
+    /// `balance` gives the balance on a frame.
     pub fn findings(
         &self,
+        is_ground_given: bool,
         gravity: f32,
         thresholds: &Thresholds,
         balance: &(dyn Fn(i32) -> Option<Balance> + Sync),
     ) -> Vec<Finding> {
-        if self.is_in_place {
-            return Vec::new();
-        }
+        let hovering = self.hovering_findings(is_ground_given, thresholds);
         let mut findings = Vec::new();
-        for flight in self.flights.iter().filter(|flight| flight.can_be_judged()) {
+        for flight in self.judged_flights() {
             findings.extend(self.timing_finding(flight, gravity, thresholds));
             findings.extend(self.arc_finding(flight, thresholds));
             findings.extend(self.spin_finding(flight, thresholds));
         }
-        findings.extend(self.balance_findings(thresholds, balance));
-        findings.extend(self.slide_findings(thresholds));
-        findings.sort_by_key(|finding| finding.frames.first);
+        // A body that hovers has no ground to topple or to slide on.
+        let is_grounded =
+            |finding: &Finding| hovering.iter().all(|hover| !hover.frames.contains(finding.frames.middle()));
+        findings.extend(self.balance_findings(thresholds, balance).into_iter().filter(is_grounded));
+        findings.extend(self.slide_findings(thresholds).into_iter().filter(is_grounded));
+        findings.extend(hovering);
         findings
     }
 
     fn timing_finding(&self, flight: &Flight, gravity: f32, thresholds: &Thresholds) -> Option<Finding> {
         let ratio = flight.gravity / gravity;
-        let (kind, verdict) = if ratio < thresholds.floaty {
-            (FindingKind::Floaty, "floats")
+        let (kind, verdict, limit) = if ratio < thresholds.floaty {
+            (FindingKind::Floaty, "floats", thresholds.floaty)
         } else if ratio > thresholds.heavy {
-            (FindingKind::Heavy, "drops too hard")
+            (FindingKind::Heavy, "drops too hard", thresholds.heavy)
         } else {
             return None;
         };
         if ratio < MIN_GRAVITY_RATIO {
             let message = "The body floats: its path does not bend downwards at all.".into();
-            return Some(Finding { kind, frames: flight.frames, message });
+            return Some(Finding::new(kind, flight.frames, [flight.gravity, limit * gravity], message));
         }
         let frames = (flight.frames.count() - 1) as f32;
         let true_frames = frames * flight.true_seconds(&self.track, gravity).iter().sum::<f32>() / flight.seconds;
@@ -169,7 +80,7 @@ impl Dynamics {
             flight.gravity,
             size / ratio,
         );
-        Some(Finding { kind, frames: flight.frames, message })
+        Some(Finding::new(kind, flight.frames, [flight.gravity, limit * gravity], message))
     }
 
     fn arc_finding(&self, flight: &Flight, thresholds: &Thresholds) -> Option<Finding> {
@@ -177,8 +88,9 @@ impl Dynamics {
             "The centre of mass strays {:.1} cm from the nearest parabola; nothing can steer it in the air.",
             100.0 * flight.shape_error
         );
-        let is_off_arc = flight.shape_error > thresholds.off_arc * self.track.size;
-        is_off_arc.then_some(Finding { kind: FindingKind::OffArc, frames: flight.frames, message })
+        let limit = thresholds.off_arc * self.track.size;
+        (flight.shape_error > limit)
+            .then(|| Finding::new(FindingKind::OffArc, flight.frames, [flight.shape_error, limit], message))
     }
 
     fn spin_finding(&self, flight: &Flight, thresholds: &Thresholds) -> Option<Finding> {
@@ -195,16 +107,17 @@ impl Dynamics {
         let strongest = spins.iter().max_by(by_strength)?;
         let weakest = spins.iter().min_by(by_strength)?;
 
+        let min_momentum = min_rate * somersault_inertia(inertia);
         if let Some([first, second]) = find_reversal(&spins, strongest.momentum, inertia, min_rate) {
             let message = format!(
                 "The body spins one way on frame {first} and the other way on frame {second}. Swing other limbs \
                  against it, or keep it turning."
             );
-            return Some(Finding { kind: FindingKind::SpinReversal, frames: flight.frames, message });
+            let figures = [strongest.momentum.length(), MIN_AXIS_INERTIA * min_momentum];
+            return Some(Finding::new(FindingKind::SpinReversal, flight.frames, figures, message));
         }
         let (departure, mean) = flight.spin(track, SPIN_WINDOW);
-        let min_momentum = min_rate * somersault_inertia(inertia);
-        let has_changed = departure > (thresholds.spin_change * mean.length()).max(2.0 * min_momentum);
+        let limit = (thresholds.spin_change * mean.length()).max(2.0 * min_momentum);
         let message = format!(
             "Angular momentum runs between {:.1} kg m²/s on frame {} and {:.1} on frame {}, and strays {departure:.1} \
              from its mean; in the air it cannot change.",
@@ -213,7 +126,7 @@ impl Dynamics {
             strongest.momentum.length(),
             strongest.frame,
         );
-        has_changed.then_some(Finding { kind: FindingKind::SpinChange, frames: flight.frames, message })
+        (departure > limit).then(|| Finding::new(FindingKind::SpinChange, flight.frames, [departure, limit], message))
     }
 
     fn balance_findings(
@@ -231,13 +144,19 @@ impl Dynamics {
         let max_seconds = MAX_LEAN_SECONDS * (track.size / PERSON_SIZE).sqrt();
         let mut findings = Vec::new();
         for lean in runs(overhangs.len(), |at| overhangs[at] > thresholds.off_balance * track.size) {
-            if track.duration(&lean) > max_seconds {
-                let centimetres = 100.0 * overhangs[lean.clone()].iter().copied().fold(0.0, f32::max);
+            if track.duration(&lean) > max_seconds && !self.is_in_place_during(&lean) {
+                let farthest = overhangs[lean.clone()].iter().copied().fold(0.0, f32::max);
+                let centimetres = 100.0 * farthest;
                 let message = format!(
                     "The weight stays up to {centimetres:.0} cm outside what the body stands on, and its motion does not \
                      make up for it, so it would topple."
                 );
-                findings.push(Finding { kind: FindingKind::OffBalance, frames: track.frames_of(&lean), message });
+                findings.push(Finding::new(
+                    FindingKind::OffBalance,
+                    track.frames_of(&lean),
+                    [farthest, thresholds.off_balance * track.size],
+                    message,
+                ));
             }
         }
         findings
@@ -246,21 +165,46 @@ impl Dynamics {
     fn slide_findings(&self, thresholds: &Thresholds) -> Vec<Finding> {
         let track = &self.track;
         let mut findings = Vec::new();
-        for slide in self.contacts.slides(track) {
-            if track.duration(&slide.samples) >= MIN_SLIDE_SECONDS
-                && slide.distance > thresholds.foot_slide * track.size
-            {
+        let limit = thresholds.foot_slide * track.size;
+        for slide in self.slides.iter().filter(|slide| !self.is_in_place_during(&slide.samples)) {
+            if track.duration(&slide.samples) >= MIN_SLIDE_SECONDS && slide.distance > limit {
                 let subject = match track.feet.len() {
                     2 => ["The left foot", "The right foot"][slide.foot],
                     _ => "What the body stands on",
                 };
                 let message = format!("{subject} slides {:.0} cm over the ground.", 100.0 * slide.distance);
-                findings.push(Finding {
-                    kind: FindingKind::FootSlide,
-                    frames: track.frames_of(&slide.samples),
-                    message,
-                });
+                let frames = track.frames_of(&slide.samples);
+                findings.push(
+                    Finding::new(FindingKind::FootSlide, frames, [slide.distance, limit], message)
+                        .in_group(slide.group),
+                );
             }
+        }
+        findings
+    }
+
+    /// Without a given ground, a body may stand on something that is not modelled. It then hovers only if nothing of it
+    /// ever comes to rest up there.
+    fn hovering_findings(&self, is_ground_given: bool, thresholds: &Thresholds) -> Vec<Finding> {
+        let track = &self.track;
+        let lowest = |at: usize| track.samples[at].lowest;
+        let count = track.samples.len();
+        let deepest = (0..count).map(lowest).fold(f32::MAX, f32::min);
+        let ground = if is_ground_given { self.floor } else { deepest };
+        let limit =
+            if is_ground_given { thresholds.hovering } else { thresholds.hovering.max(NEAR_GROUND) } * track.size;
+        let mut findings = Vec::new();
+        for above in runs(count, |at| lowest(at) - ground > limit) {
+            let held: Vec<usize> = above.clone().filter(|&at| self.contacts.is_supported(at)).collect();
+            let seconds: f32 = held.iter().map(|&at| track.duration(&(at..at + 1))).sum();
+            let may_stand = !is_ground_given && above.clone().any(|at| !self.contacts.planted(at).is_empty());
+            if seconds < MIN_HOVER_SECONDS * (track.size / PERSON_SIZE).sqrt() || may_stand {
+                continue;
+            }
+            let Some(height) = median(held.iter().map(|&at| lowest(at) - ground)) else { continue };
+            let message = format!("The body stays {:.0} cm above the ground, and nothing holds it up.", 100.0 * height);
+            let frames = track.frames_of(&(held[0]..held[held.len() - 1] + 1));
+            findings.push(Finding::new(FindingKind::Hovering, frames, [height, limit], message));
         }
         findings
     }

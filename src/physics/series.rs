@@ -45,7 +45,7 @@ impl Dynamics {
                 .push((sample.frame, self.graph_value(graph, sample.center, self.track.velocity(at), sample.frame)));
         }
         let mut physical = Vec::new();
-        if !self.is_in_place {
+        if !self.is_in_place() {
             physical.extend(self.flights.iter().map(|flight| self.physical_curve(graph, flight, gravity)));
         }
         let values = || animated.iter().chain(physical.iter().flatten()).map(|&(_, value)| value);

@@ -2,11 +2,13 @@
 //!
 //! Everything is in world space and SI units. A parameter named `at` is the index of a sample.
 
+use super::ground::Ground;
 use super::mass::{MassSegment, Masses};
+use super::polygon::{convex_hull, nearest_in_polygon};
 use crate::base::math::rotation_of;
 use crate::base::time::{FrameRange, Rate};
 use crate::character::deform::{Hull, HullGroup};
-use glam::{Affine3A, Mat3A, Quat, Vec3};
+use glam::{Affine3A, Mat3A, Quat, Vec2, Vec3, Vec3Swizzles};
 use rayon::prelude::*;
 use std::ops::Range;
 
@@ -19,6 +21,12 @@ pub const ACCELERATION_WINDOW: f64 = 0.07;
 const TIME_TOLERANCE: f64 = 1e-6;
 /// One thread samples this many frames in a row. Each batch evaluates one extra pose, so batches must not be short.
 const FRAMES_PER_BATCH: usize = 64;
+/// A part's points within this many body sizes of its lowest one are its sole. For a person, that is 2 cm.
+const SOLE_THICKNESS: f32 = 0.012;
+/// A sole may sink this many body sizes into a set's surface, and still stand on that one.
+const MAX_SINKING: f32 = 0.04;
+/// A part within this many body sizes of the body's lowest point may carry weight.
+pub const LOW_PART_HEIGHT: f32 = 0.25;
 /// The height in metres of the person for whom durations were tuned. Other sizes scale them by the square root.
 pub const PERSON_SIZE: f32 = 1.8;
 
@@ -28,6 +36,7 @@ pub struct TrackedBody<'a> {
     pub frames: &'a [i32],
     pub rate: Rate,
     pub hull: &'a Hull,
+    pub ground: &'a Ground,
     /// For each foot, the indices of its hull groups.
     pub feet: Vec<Vec<usize>>,
     /// The longest side of the body at rest, in metres.
@@ -63,15 +72,20 @@ pub struct BodySample {
     pub turn: Quat,
     /// The lowest point of each hull group.
     pub soles: Vec<Sole>,
-    /// The height of the body's lowest point.
+    /// The least of the soles' heights.
     pub lowest: f32,
 }
 
 /// The lowest point of one hull group.
 #[derive(Clone, Copy, Debug)]
 pub struct Sole {
-    /// The height is infinite while the group is hidden.
+    /// Over a slope or a set, this is measured from the surface under the point. It is infinite while the group is hidden.
     pub height: f32,
+    pub position: Vec3,
+    /// The middle of the whole group.
+    pub middle: Vec3,
+    /// The least horizontal move of any spot on the sole, up to the next sample. It is zero under a roll or a pivot.
+    pub slip: Vec2,
     /// How this point of the body moves from this sample to the next.
     pub step: Vec3,
 }
@@ -100,6 +114,7 @@ pub fn runs(count: usize, holds: impl Fn(usize) -> bool) -> Vec<Range<usize>> {
 
 impl BodyTrack {
     pub fn new(body: &TrackedBody, masses: &Masses) -> Self {
+        body.ground.prepare();
         let sample_batch = |(batch, frames): (usize, &[i32])| {
             let mut samples = Vec::with_capacity(frames.len());
             let (mut matrices, mut shown) = (body.place)(frames[0]);
@@ -192,6 +207,20 @@ impl BodyTrack {
         moved / self.seconds_between(before, after).max(1e-9)
     }
 
+    /// How fast a hull group's height changes.
+    pub fn climb_speed(&self, at: usize, group: usize) -> f32 {
+        let [before, after] = self.around(at, VELOCITY_WINDOW);
+        let height = |at: usize| self.samples[at].soles[group].height;
+        (height(after) - height(before)) / self.seconds_between(before, after).max(1e-9)
+    }
+
+    /// The velocity of the spot on a hull group's sole that moves least.
+    pub fn slip_velocity(&self, at: usize, group: usize) -> Vec2 {
+        let [before, after] = self.around(at, VELOCITY_WINDOW);
+        let moved: Vec2 = self.samples[before..after].iter().map(|sample| sample.soles[group].slip).sum();
+        moved / self.seconds_between(before, after).max(1e-9)
+    }
+
     /// The inertia half way from a sample to the next one. The body has the extra rotation `start` at the first of the
     /// two, and rotates by the rotation vector `turn` between them.
     pub fn inertia_between(&self, at: usize, start: Quat, turn: Vec3) -> Mat3A {
@@ -217,8 +246,14 @@ impl BodySample {
         let loads = (body.loads)(frame);
         let masses = masses.with(&loads);
         let centers = poses.map(|pose| masses.center(pose));
-        let soles: Vec<Sole> = body.hull.groups.iter().map(|group| Sole::new(group, poses, shown)).collect();
-        let lowest = soles.iter().map(|sole| sole.height).fold(f32::INFINITY, f32::min);
+        let groups = &body.hull.groups;
+        let mut soles: Vec<Sole> = groups.iter().map(|group| Sole::new(group, poses, shown, body)).collect();
+        let least_height = |soles: &[Sole]| soles.iter().map(|sole| sole.height).fold(f32::INFINITY, f32::min);
+        let max_height = least_height(&soles) + LOW_PART_HEIGHT * body.size;
+        for (sole, group) in soles.iter_mut().zip(groups).filter(|(sole, _)| sole.height < max_height) {
+            sole.refine(group, poses, body);
+        }
+        let lowest = least_height(&soles);
         Self {
             frame,
             seconds: body.rate.seconds(frame),
@@ -235,15 +270,49 @@ impl BodySample {
     }
 }
 
+impl TrackedBody<'_> {
+    /// What `Sole::height` holds for a point.
+    pub fn height_of(&self, point: Vec3) -> f32 {
+        height_over(self.ground, point, self.size)
+    }
+}
+
+/// Over a level floor, this is the point's own height.
+pub fn height_over(ground: &Ground, point: Vec3, body_size: f32) -> f32 {
+    if ground.is_shaped() { point.y - ground.height_under(point + Vec3::Y * MAX_SINKING * body_size) } else { point.y }
+}
+
 impl Sole {
-    fn new(group: &HullGroup, poses: [&[Affine3A]; 2], shown: &[bool]) -> Self {
+    fn new(group: &HullGroup, poses: [&[Affine3A]; 2], shown: &[bool], body: &TrackedBody) -> Self {
         let [now, next] = poses.map(|pose| pose[group.node]);
         let up = Vec3::from(now.matrix3.row(1));
         let point = group.points.iter().copied().min_by(|a, b| a.dot(up).total_cmp(&b.dot(up))).unwrap_or_default();
         let position = now.transform_point3(point);
+        let step = next.transform_point3(point) - position;
         Self {
-            height: if shown[group.shown_with] { position.y } else { f32::INFINITY },
-            step: next.transform_point3(point) - position,
+            height: if shown[group.shown_with] { body.height_of(position) } else { f32::INFINITY },
+            position,
+            middle: now.transform_point3(group.points.iter().sum::<Vec3>() / group.points.len().max(1) as f32),
+            slip: step.xz(),
+            step,
+        }
+    }
+
+    /// Looks at every point of a group that may carry weight. On a step, the lowest one may hang over the edge.
+    fn refine(&mut self, group: &HullGroup, poses: [&[Affine3A]; 2], body: &TrackedBody) {
+        let [now, next] = poses.map(|pose| pose[group.node]);
+        let measure = |&point: &Vec3| {
+            let position = now.transform_point3(point);
+            (body.height_of(position), position, next.transform_point3(point) - position)
+        };
+        let points: Vec<_> = group.points.iter().map(measure).collect();
+        let Some(&lowest) = points.iter().min_by(|a, b| a.0.total_cmp(&b.0)) else { return };
+        (self.height, self.position, self.step) = lowest;
+        // A rigid move is linear, so the spots between the points move by the mixtures of their steps.
+        let on_sole = points.iter().filter(|(height, ..)| *height <= self.height + SOLE_THICKNESS * body.size);
+        let steps = convex_hull(on_sole.map(|(_, _, step)| step.xz()).collect());
+        if !steps.is_empty() {
+            self.slip = nearest_in_polygon(&steps, Vec2::ZERO);
         }
     }
 }

@@ -1,4 +1,4 @@
-//! A bounding volume hierarchy over triangles, for winding numbers and nearest points.
+//! A bounding volume hierarchy over triangles, for winding numbers, nearest points and crossings.
 
 use crate::base::math::Aabb;
 use glam::{Vec3, Vec3A};
@@ -38,6 +38,21 @@ impl Triangle {
         let [a, b, c] = self.corners.map(|corner| corner - point);
         let [la, lb, lc] = [a, b, c].map(Vec3A::length);
         2.0 * a.dot(b.cross(c)).atan2(la * lb * lc + a.dot(b) * lc + b.dot(c) * la + c.dot(a) * lb)
+    }
+
+    /// The share of `step` after which a segment crosses the triangle (Möller and Trumbore 1997).
+    /// A parallel segment gives no finite result, and misses.
+    pub fn crossing(&self, start: Vec3A, step: Vec3A) -> Option<f32> {
+        /// A segment through an edge must not slip between its two triangles.
+        const OVERLAP: f32 = 1e-5;
+        let [a, b, c] = self.corners;
+        let across = step.cross(c - a);
+        let scale = (b - a).dot(across).recip();
+        let up = (start - a).cross(b - a);
+        let u = (start - a).dot(across) * scale;
+        let v = step.dot(up) * scale;
+        let along = (c - a).dot(up) * scale;
+        (u >= -OVERLAP && v >= -OVERLAP && u + v <= 1.0 + OVERLAP && (0.0..=1.0).contains(&along)).then_some(along)
     }
 
     /// The squared distance to the nearest point, and that point's barycentric coordinates.
@@ -138,6 +153,26 @@ impl TriangleTree {
         solid_angle(&self.nodes, &self.triangles, point) / (4.0 * PI)
     }
 
+    /// The first triangle that the segment from `start` to `start + step` crosses, with the share of the step up to it.
+    pub fn first_crossing(&self, start: Vec3A, step: Vec3A) -> Option<(f32, &Triangle)> {
+        let mut first: Option<(f32, &Triangle)> = None;
+        let end = start + step;
+        visit_near(&self.nodes, &self.triangles, [start.min(end), start.max(end)], &mut |triangle| {
+            if let Some(along) = triangle.crossing(start, step)
+                && first.is_none_or(|(nearest, _)| along < nearest)
+            {
+                first = Some((along, triangle));
+            }
+            true
+        });
+        first
+    }
+
+    /// If this is false, no triangle touches the box.
+    pub fn may_touch(&self, bounds: Aabb) -> bool {
+        !visit_near(&self.nodes, &self.triangles, [bounds.min.into(), bounds.max.into()], &mut |_| false)
+    }
+
     /// The id of the nearest triangle, within `SEARCH_TOLERANCE`, and the barycentric coordinates of its nearest point.
     pub fn nearest(&self, point: Vec3A) -> (u32, Vec3) {
         let mut best =
@@ -208,4 +243,21 @@ fn search(nodes: &[TreeNode], triangles: &[Triangle], point: Vec3A, best: &mut N
             search(nodes[half], triangles[half], point, best);
         }
     }
+}
+
+/// Visits the triangles of each leaf that touches a box, until `visit` gives false. Tells whether it never did.
+fn visit_near<'a>(
+    nodes: &[TreeNode],
+    triangles: &'a [Triangle],
+    [min, max]: [Vec3A; 2],
+    visit: &mut impl FnMut(&'a Triangle) -> bool,
+) -> bool {
+    if (nodes[0].min.cmpgt(max) | nodes[0].max.cmplt(min)).any() {
+        return true;
+    }
+    if nodes.len() == 1 {
+        return triangles.iter().all(visit);
+    }
+    let mut children = halves(&nodes[1..]).into_iter().zip(halves(triangles));
+    children.all(|(nodes, triangles)| visit_near(nodes, triangles, [min, max], visit))
 }

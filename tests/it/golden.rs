@@ -40,6 +40,7 @@ const GOLDENS: &[Golden] = &[
     ("props", "props", 26, &[]),
     ("floaty_jump", "floaty_jump", 46, &[]),
     ("floaty_jump_balance", "floaty_jump", 24, &["actor.hero.overlay=balance,inertia"]),
+    ("findings", "floaty_jump", 46, &["actor.hero.overlay=findings", "physics.graph=[]", "stage.floor_height=0.1"]),
     ("spin_reversal", "spin_reversal", 31, &[]),
     ("arcs", "arcs", 1, &[]),
     ("giant", "giant", 28, &[]),

@@ -19,6 +19,8 @@ pub struct Play {
     /// The start and the end of the part that plays, in the file's seconds.
     pub from: f64,
     pub to: f64,
+    /// If true, the file has a T-pose before `from` that is no part of the motion.
+    pub follows_added_pose: bool,
     /// If true, frames before `from` show the keys that the file has there, such as an added T-pose.
     pub shows_lead_in: bool,
     /// If true, the keys on both sides of the range play too, as a published shot's handles do. It needs one cycle.
@@ -38,6 +40,7 @@ impl Play {
         Self {
             from: clip.start,
             to: clip.end,
+            follows_added_pose: false,
             shows_lead_in: false,
             shows_handles: false,
             speed: 1.0,

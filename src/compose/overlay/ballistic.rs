@@ -20,10 +20,10 @@ const STEEP_LABEL_OFFSET: f32 = 0.18;
 pub fn draw_flights(subject: &Subject, dynamics: &Dynamics, canvas: &mut Canvas) {
     let plan = &subject.shot.plan;
     let is_turntable = plan.turntable.is_some();
-    let has_flights = !dynamics.flights.is_empty() && !dynamics.is_in_place;
+    let has_flights = !dynamics.flights.is_empty() && !dynamics.is_in_place();
     if !has_flights {
         if !is_turntable {
-            let reason = if dynamics.is_in_place { "in place, " } else { "" };
+            let reason = if dynamics.is_in_place() { "in place, " } else { "" };
             canvas.legend(format!("{}{reason}no flights", subject.label_prefix()), TEXT);
         }
         return;
@@ -31,7 +31,9 @@ pub fn draw_flights(subject: &Subject, dynamics: &Dynamics, canvas: &mut Canvas)
     if !is_turntable {
         let now = dynamics.track.sample_at(subject.shown.pose_frame);
         let [first, last] = dynamics.track.around(now, PATH_SECONDS);
-        let is_near = |flight: &&Flight| flight.samples.end > first && flight.samples.start <= last;
+        let is_near = |flight: &&Flight| {
+            flight.samples.end > first && flight.samples.start <= last && !dynamics.is_in_place_during(&flight.samples)
+        };
         for flight in dynamics.flights.iter().filter(is_near) {
             draw_flight(subject, flight, dynamics, now, canvas);
         }

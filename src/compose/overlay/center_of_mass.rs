@@ -17,7 +17,7 @@ pub const PATH_SECONDS: f64 = 1.5;
 pub fn draw_marker(subject: &Subject, dynamics: &Dynamics, canvas: &mut Canvas) {
     let staging = &subject.shot.staging;
     let center = subject.center_of_mass(dynamics);
-    let on_floor = center.with_y(staging.floor_height);
+    let on_floor = subject.shot.ground_under(center);
     canvas.dashed(CENTER, center, on_floor);
     // The balance overlay has its own marker there.
     if !subject.overlays.contains(&Overlay::Balance) {

@@ -58,7 +58,7 @@ fn draw_marks(subject: &Subject, marks: &[HandleMarker], is_missed: bool, canvas
             // A balance target is drawn as a plumb line from the height of the hips.
             HandleMarker::Support(point) => {
                 let top = displayed(point).with_y(subject.baked.motion.anchor(&shown.deformed.posed).y);
-                let on_floor = top.with_y(subject.shot.staging.floor_height);
+                let on_floor = subject.shot.ground_under(top);
                 draw_target(top, on_floor, is_missed, canvas);
                 label_point = Some(on_floor);
             }

@@ -16,6 +16,7 @@ mod burn_in;
 mod captions;
 mod center_of_mass;
 mod exposure;
+mod findings;
 mod ground_line;
 mod ik;
 mod inertia;
@@ -60,6 +61,7 @@ const LAYERS: &[(Overlay, Painter)] = &[
     (Overlay::LinearMomentum, Painter::Physics(momentum::draw_linear)),
     (Overlay::AngularMomentum, Painter::Physics(momentum::draw_angular)),
     (Overlay::CenterOfMass, Painter::Physics(center_of_mass::draw_marker)),
+    (Overlay::Findings, Painter::Physics(findings::draw_marks)),
 ];
 
 /// Draws all that lies over one panel. Burn-ins are drawn later, over the whole sheet.
@@ -68,15 +70,19 @@ pub fn draw(shot: &Shot, frame: &Frame, subjects: &[Subject], is_thumbnail: bool
     turntable::draw(shot, frame.number, canvas);
     ballistic::draw_planned(&shot.plan.arcs, canvas);
 
-    let mut exposure_row = 0;
+    let mut strip_row = 0;
     for subject in subjects {
         lines_and_points::draw(subject, canvas);
         skin_legend::draw(subject, canvas);
         section::draw(subject, canvas);
         draw_layers(subject, canvas);
         if subject.overlays.contains(&Overlay::Exposure) {
-            exposure::draw(subject, exposure_row, canvas);
-            exposure_row += 1;
+            exposure::draw(subject, strip_row, canvas);
+            strip_row += 1;
+        }
+        if subject.overlays.contains(&Overlay::Findings) {
+            findings::draw_strip(subject, strip_row, canvas);
+            strip_row += 1;
         }
         if !is_thumbnail {
             captions::draw_tested_joint(subject, canvas);

@@ -43,7 +43,7 @@ pub fn draw_angular(subject: &Subject, dynamics: &Dynamics, canvas: &mut Canvas)
     let frame = subject.shown.pose_frame;
     let center = subject.center_of_mass(dynamics);
     let now = dynamics.angular_momentum(frame);
-    let flight = if dynamics.is_in_place { None } else { dynamics.flight_at(frame) };
+    let flight = if dynamics.is_in_place() { None } else { dynamics.flight_at(frame) };
     let at_take_off = flight.map(|flight| dynamics.angular_momentum(flight.frames.first));
 
     if let Some(momentum) = at_take_off {

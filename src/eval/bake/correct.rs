@@ -83,7 +83,7 @@ fn correct(
 ) -> Result<(Motion, FrameRange)> {
     let Actor { name, place, .. } = &motion.actor;
     let dynamics = dynamics::analyse(plan, motion, mass_cache, motion.flights.as_deref())?;
-    if dynamics.flights.is_empty() || (dynamics.is_in_place && motion.flights.is_none()) {
+    if dynamics.flights.is_empty() || (dynamics.is_in_place() && motion.flights.is_none()) {
         let reason = if dynamics.flights.is_empty() { "has no flight" } else { "is an in-place cycle" };
         let warning = place
             .key("correct")

@@ -8,6 +8,8 @@ use crate::eval::motion::Motion;
 use crate::physics::{Dynamics, TrackedBody};
 use crate::scene::{Actor, Plan};
 
+/// A clip that ends within this share of a frame from one ends on it.
+const MIN_OVERSHOOT: f64 = 0.02;
 /// A parabola needs this many poses.
 const MIN_FLIGHT_POSES: usize = 3;
 /// A flight shows its gravity reliably if it has this many poses, and rises by this share of the body's size.
@@ -29,7 +31,8 @@ pub fn analyse(
         (posed.world_from_nodes(), posed.shown)
     };
     let body = TrackedBody {
-        frames: &motion.unheld_frames(plan.frames),
+        frames: &sampled_frames(plan, motion),
+        ground: &plan.ground,
         rate: plan.rate,
         hull: &motion.hull,
         feet: feet(motion),
@@ -47,6 +50,19 @@ pub fn analyse(
     let free = FrameSet::collect(airborne.filter(|&frame| motion.actor.carrier_on(frame).is_none()));
     let flights: Vec<FrameRange> = free.iter().flat_map(FrameSet::runs).collect();
     Ok(Dynamics::new(&body, masses.own.clone(), floor, Some(&flights)))
+}
+
+/// A clip may end between the last two frames. The last then shows a short step, which would read as a sudden stop.
+fn sampled_frames(plan: &Plan, motion: &Motion) -> Vec<i32> {
+    let mut frames = motion.unheld_frames(plan.frames);
+    let playback = &motion.actor.playback;
+    let clip_end = playback.span().map_or(f64::MAX, |[_, end]| end * plan.rate.fps());
+    let overshoot = motion.unwarped(plan.frames.last.into()) - clip_end;
+    let is_cut_short = (MIN_OVERSHOOT..1.0 - MIN_OVERSHOOT).contains(&overshoot) && !playback.loops_for_ever();
+    if is_cut_short && frames.len() > 1 && frames.last() == Some(&plan.frames.last) {
+        frames.pop();
+    }
+    frames
 }
 
 /// The hull groups of each foot. Another creature's whole body is one foot. A prop has none, so it may slide or roll.

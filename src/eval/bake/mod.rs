@@ -17,6 +17,7 @@ mod correct;
 mod display;
 mod dynamics;
 mod enclosure;
+mod findings;
 mod focus;
 mod framing;
 mod holds;

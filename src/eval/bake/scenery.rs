@@ -6,7 +6,8 @@
 use crate::base::math::Aabb;
 use crate::eval::motion::Motion;
 use crate::model::Mesh;
-use crate::scene::Actor;
+use crate::physics::{Ground, Triangle};
+use crate::scene::{Actor, Plan};
 use glam::{Affine3A, Vec3};
 use rayon::prelude::*;
 use std::sync::Arc;
@@ -63,6 +64,17 @@ impl Scenery {
     }
 }
 
+/// The ground is the floor and the set. If the scene gives either, the props that never move belong to it too.
+pub fn ground(plan: &Plan, motions: &[Motion]) -> Ground {
+    let stage = &plan.stage;
+    let is_given = stage.is_ground_given || plan.actors.iter().any(|actor| actor.set_parts.contains(&true));
+    let is_fixture = |actor: &Actor| !actor.moves() && actor.model.skeleton.joints().next().is_none();
+    let is_ground = |actor: &Actor, part: usize| actor.is_set_part(part) || (is_given && is_fixture(actor));
+    let pieces = Scenery::new(motions, plan.frames.first, is_ground).pieces.into_iter();
+    let meshes = pieces.map(|piece| (piece.mesh, piece.mesh_from_world.inverse())).collect();
+    Ground::new(stage.floor_height.unwrap_or(0.0), stage.floor_tilt * Vec3::Y, meshes, stage.is_ground_given)
+}
+
 impl Piece {
     pub fn blocks(&self, from: Vec3, to: Vec3) -> bool {
         if !crosses_box(from, to - from, self.bounds) {
@@ -72,7 +84,10 @@ impl Piece {
         let step = self.mesh_from_world.transform_vector3(to - from);
         let positions = &self.mesh.vertices.positions;
         let triangles = self.mesh.triangles().par_iter().with_min_len(TRIANGLES_PER_TASK);
-        triangles.any(|triangle| crosses_triangle(start, step, triangle.map(|vertex| positions[vertex as usize])))
+        triangles.any(|triangle| {
+            let corners = triangle.map(|vertex| positions[vertex as usize].into());
+            Triangle { corners, id: 0 }.crossing(start.into(), step.into()).is_some()
+        })
     }
 }
 
@@ -81,15 +96,4 @@ fn crosses_box(start: Vec3, step: Vec3, bounds: Aabb) -> bool {
     let low = (bounds.min - start) / step;
     let high = (bounds.max - start) / step;
     low.min(high).max_element().max(0.0) <= low.max(high).min_element().min(1.0)
-}
-
-/// Möller and Trumbore 1997, for the same segment. A parallel one gives no finite result, and misses.
-fn crosses_triangle(start: Vec3, step: Vec3, [a, b, c]: [Vec3; 3]) -> bool {
-    let across = step.cross(c - a);
-    let scale = (b - a).dot(across).recip();
-    let up = (start - a).cross(b - a);
-    let u = (start - a).dot(across) * scale;
-    let v = step.dot(up) * scale;
-    let along = (c - a).dot(up) * scale;
-    u >= 0.0 && v >= 0.0 && u + v <= 1.0 && (0.0..=1.0).contains(&along)
 }

@@ -11,7 +11,7 @@ use crate::character::anim::PoseFrames;
 use crate::eval::motion::Motion;
 use crate::eval::mount::Grip;
 use crate::eval::solved::Contacts;
-use crate::physics::{Balance, Dynamics, Masses};
+use crate::physics::{Balance, Dynamics, Finding, Masses};
 use crate::scene::{Plan, Shading, View};
 use std::sync::{Arc, OnceLock};
 
@@ -39,8 +39,9 @@ pub struct BakedActor {
     pub(super) contacts: Option<Contacts>,
     /// For each of the motion's rides, the grip that leaves no jump on screen.
     pub(super) shown_grips: Vec<Grip>,
-    /// The copies for a shot's renditions share these two, so each is computed once.
+    /// The copies for a shot's renditions share these three, so each is computed once.
     dynamics: Arc<OnceLock<Result<Dynamics>>>,
+    pub(super) findings: Arc<OnceLock<Vec<Finding>>>,
     skin: Arc<OnceLock<SkinAnalysis>>,
 }
 
@@ -58,6 +59,12 @@ impl Shot {
     /// The scene's own actors, without its sets.
     pub(crate) fn performers(&self) -> impl Iterator<Item = &BakedActor> {
         self.cast().iter().filter(|baked| !baked.motion.actor.is_set())
+    }
+
+    /// The point of the ground that is under a point.
+    pub(crate) fn ground_under(&self, point: glam::Vec3) -> glam::Vec3 {
+        let ground = &self.plan.ground;
+        point.with_y(if ground.is_shaped() { ground.height_under(point) } else { self.staging.floor_height })
     }
 
     /// Fails if a geometry cache could not be read, at any time so far. Call it before handing on any result.
@@ -105,6 +112,7 @@ impl BakedActor {
             auto_stick_frames: Vec::new(),
             contacts: None,
             dynamics: Arc::default(),
+            findings: Arc::default(),
             skin: Arc::default(),
         }
     }
@@ -131,7 +139,7 @@ impl BakedActor {
     pub fn balance(&self, shot: &Shot, frame: i32) -> Option<Balance> {
         let dynamics = self.dynamics(shot).ok().filter(|dynamics| dynamics.is_supported(frame))?;
         let world_from_nodes = self.motion.posed(frame.into()).world_from_nodes();
-        dynamics.balance(frame, &self.motion.hull, &world_from_nodes, shot.plan.physics.gravity)
+        dynamics.balance(frame, &self.motion.hull, &world_from_nodes, &shot.plan.ground, shot.plan.physics.gravity)
     }
 
     /// The analysis is computed on first use. It is `None` for an actor that has neither a heat map nor a section.

@@ -6,7 +6,7 @@ use super::masses::MassCache;
 use super::posing::Solved;
 use super::shot::{BakedActor, Shot};
 use super::stage::Staging;
-use super::{attach, correct, holds, posing, references, sets, units};
+use super::{attach, correct, holds, posing, references, scenery, sets, units};
 use crate::base::diagnostic::{Result, Warnings};
 use crate::eval::motion::Motion;
 use crate::scene::{Actor, Plan, Scene, Stick, View};
@@ -59,6 +59,12 @@ impl AnimatedPlan {
         attach::link(&plan, &mut motions);
         action::require_finite(&plan, &motions)?;
         sets::mark(&mut plan, &mut motions);
+        plan.ground = Arc::new(scenery::ground(&plan, &motions));
+        if plan.ground.is_shaped() {
+            for arc in &mut plan.arcs {
+                arc.end_on(&plan.ground, plan.rate);
+            }
+        }
         let solved = posing::solve(&mut plan, &mut motions, mass_cache, warnings)?;
         if let Some(repeat) = plan.turntable.as_ref().and_then(|turntable| turntable.animation) {
             motions = motions.into_iter().map(|motion| motion.looped(repeat)).collect();

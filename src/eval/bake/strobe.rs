@@ -72,7 +72,7 @@ impl BakedActor {
     /// The runs of holds in which the actor strobes by more than the scene's threshold.
     pub fn strobing(&self, shot: &Shot, with_sticking: bool) -> Vec<FrameRange> {
         let plan = &shot.plan;
-        let max_pixels = plan.physics.thresholds.strobe * picture_ratio(plan.size);
+        let max_pixels = self.motion.actor.thresholds.strobe * picture_ratio(plan.size);
         let starts = self.poses.as_slice();
         let ends = starts[1..].iter().copied().chain([plan.frames.last + 1]);
         let holds = starts.iter().zip(ends).map(|(&start, end)| start..end);

@@ -1,7 +1,7 @@
 //! One actor's flights and findings.
 
 use crate::base::time::{FrameRange, FrameSet};
-use crate::eval::{BakedActor, HandleResult, Shot};
+use crate::eval::{BakedActor, Shot};
 use crate::physics::{Dynamics, Finding, FindingKind, Flight};
 
 #[derive(Debug)]
@@ -29,19 +29,9 @@ impl<'a> AnalysedActor<'a> {
     /// Keeps only the flights and findings that touch `frames`.
     pub fn new(shot: &Shot, baked: &'a BakedActor, dynamics: &'a Dynamics, frames: &FrameSet) -> Self {
         let physics = &shot.plan.physics;
-        let mut findings = Vec::new();
-        // A static prop is not judged: if it could not stand, that is no fault of the animation.
-        if baked.motion.actor.moves() || baked.motion.humanoid.is_some() {
-            findings = dynamics.findings(physics.gravity, &physics.thresholds, &|frame| baked.balance(shot, frame));
-        }
-        findings.extend(baked.strobing(shot, true).into_iter().map(|frames| strobe_finding(shot, baked, frames)));
-        // While an actor is carried, its motion is its carrier's doing.
-        findings.retain(|finding| baked.motion.actor.carrier_on(finding.frames.first).is_none());
-        findings.extend(unreached_findings(shot, baked));
-        findings.sort_by_key(|finding| finding.frames.first);
-
         let is_wanted = |range: FrameRange| range.iter().any(|frame| frames.contains(frame));
-        findings.retain(|finding| is_wanted(finding.frames));
+        let findings =
+            baked.findings(shot, dynamics).iter().filter(|finding| is_wanted(finding.frames)).cloned().collect();
         let flights = dynamics.flights.iter().filter(|flight| is_wanted(flight.frames)).collect();
         Self { baked, dynamics, gravity: physics.gravity, flights, findings }
     }
@@ -50,10 +40,15 @@ impl<'a> AnalysedActor<'a> {
         &self.baked.motion.actor.name
     }
 
-    /// Gives the frames, the kind and the message of each finding, as the rows of a table.
+    /// Gives the frames, the kind, the severity and the message of each finding, as the rows of a table.
     pub fn finding_rows(&self) -> Vec<Vec<String>> {
-        let row =
-            |finding: &Finding| vec![finding.frames.to_string(), finding.kind.to_string(), finding.message.clone()];
+        let row = |finding: &Finding| {
+            let (severity, message) = match &finding.waiver {
+                Some(reason) => ("waived", format!("{} Waived: {reason}", finding.message)),
+                None => (finding.severity(), finding.message.clone()),
+            };
+            vec![finding.frames.to_string(), finding.kind.to_string(), severity.into(), message]
+        };
         self.findings.iter().map(row).collect()
     }
 
@@ -77,32 +72,4 @@ impl<'a> AnalysedActor<'a> {
              Taking {retime:.2} times as long would fix that; `{key} = true` does it."
         ))
     }
-}
-
-/// Gives a finding for each run of frames on which an IK handle misses its target.
-fn unreached_findings(shot: &Shot, baked: &BakedActor) -> Vec<Finding> {
-    let Some(posing) = &baked.motion.actor.posing else { return Vec::new() };
-    let mut findings = Vec::new();
-    for (index, handle) in posing.handles.iter().enumerate() {
-        let result = |frame: i32| &baked.handle_results(frame)[index];
-        let missed = shot.plan.frames.iter().filter(|&frame| result(frame).is_missed);
-        let Some(missed) = FrameSet::collect(missed) else { continue };
-        for frames in missed.runs() {
-            let worst = HandleResult::describe_worst(frames.iter().map(result));
-            let message = format!("The handle `{}` cannot be met: {worst}.", handle.name);
-            findings.push(Finding { kind: FindingKind::Unreached, frames, message });
-        }
-    }
-    findings
-}
-
-fn strobe_finding(shot: &Shot, baked: &BakedActor, frames: FrameRange) -> Finding {
-    let max_pixels = frames.iter().map(|frame| baked.strobe(shot, frame, true).pixels).fold(0.0, f32::max);
-    let max_slide = frames.iter().map(|frame| baked.slip_if_stuck(shot, frame)).fold(0.0, f32::max);
-    let message = format!(
-        "Held poses slip back by up to {max_pixels:.0} pixels a frame under the moving camera. \
-         Sticking these frames removes that, and slides planted hands and feet by up to {:.1} cm.",
-        100.0 * max_slide,
-    );
-    Finding { kind: FindingKind::Strobe, frames, message }
 }

@@ -15,6 +15,8 @@ use std::io;
 
 /// Each thumbnail has to be rendered, and this many fill four rows of the page.
 const MAX_THUMBNAILS: usize = 12;
+/// Findings get this many. With more of them, a shot needs work before it needs pictures.
+const MAX_FINDING_THUMBNAILS: usize = 60;
 /// A shot with no findings and no flights gets one row of evenly spaced thumbnails.
 const DEFAULT_THUMBNAILS: usize = 3;
 
@@ -47,9 +49,12 @@ impl AnalysedShot<'_> {
             actor.flights.iter().map(move |flight| (flight.frames, format!("{} in flight", actor.name())))
         });
         let mut thumbnails: Vec<Thumbnail> = Vec::new();
-        for (range, caption) in findings.chain(flights) {
-            let frame = range.first.midpoint(range.last);
-            if thumbnails.len() < MAX_THUMBNAILS && thumbnails.iter().all(|chosen| chosen.frame != frame) {
+        let findings = findings.map(|finding| (finding, MAX_FINDING_THUMBNAILS));
+        for ((range, caption), limit) in findings.chain(flights.map(|flight| (flight, MAX_THUMBNAILS))) {
+            let frame = range.middle();
+            if let Some(chosen) = thumbnails.iter_mut().find(|chosen| chosen.frame == frame) {
+                chosen.caption += &format!(", {caption}");
+            } else if thumbnails.len() < limit {
                 thumbnails.push(Thumbnail { frame, caption: format!("Frame {frame}, {caption}") });
             }
         }
@@ -68,6 +73,10 @@ impl Analysis<'_> {
     pub(crate) fn html(&self, pictures: &[Vec<(Picture, Thumbnail)>]) -> io::Result<String> {
         let names: Vec<&str> = self.shots.iter().map(|shot| shot.shot.plan.name.as_str()).collect();
         let body = html! {
+            p { (self.verdict_line()) }
+            @for (_, message) in &self.failed_inputs {
+                p { (message) }
+            }
             @if self.shots.len() > 1 {
                 (comparison_table(self))
             }
@@ -128,8 +137,8 @@ fn actor_section(actor: &AnalysedActor, frames: FrameRange) -> Markup {
 fn findings(actor: &AnalysedActor) -> Markup {
     html! {
         @if !actor.findings.is_empty() {
-            (page::table(&["Frames", "Finding", ""], actor.finding_rows()))
-        } @else if actor.dynamics.is_in_place {
+            (page::table(&["Frames", "Finding", "Severity", ""], actor.finding_rows()))
+        } @else if actor.dynamics.is_in_place() {
             p { "This is an in-place cycle, so its forces are not judged." }
         } @else {
             p { "Nothing was found." }

@@ -1,16 +1,19 @@
 //! The analysis as JSON. `docs/physics.md` lists the fields.
 
 use super::actor::{AnalysedActor, ApparentScale};
+use super::gate::Gate;
 use super::shots::{AnalysedShot, Analysis};
 use crate::physics::{Finding, Flight};
 use serde_json::{Map, Value, json};
 
 pub fn fields(analysis: &Analysis) -> Value {
     match &analysis.shots[..] {
-        [only] => shot_json(only),
+        [only] if analysis.failed_inputs.is_empty() => shot_json(only, &analysis.gate),
         shots => json!({
+            "verdict": analysis.verdict(),
+            "errors": analysis.failed_inputs.iter().map(|(input, message)| json!({ "input": input, "message": message })).collect::<Value>(),
             "comparison": comparison_rows(analysis),
-            "shots": shots.iter().map(shot_json).collect::<Value>(),
+            "shots": shots.iter().map(|shot| shot_json(shot, &analysis.gate)).collect::<Value>(),
         }),
     }
 }
@@ -41,11 +44,13 @@ fn comparison_row(shot: &AnalysedShot, actor: &AnalysedActor) -> Value {
     })
 }
 
-fn shot_json(shot: &AnalysedShot) -> Value {
+fn shot_json(shot: &AnalysedShot, gate: &Gate) -> Value {
     let plan = &shot.shot.plan;
     let views = shot.views.iter().map(|(name, view)| (name.to_string(), json!({ "actors": actors_json(view) })));
     json!({
         "shot": plan.name,
+        "shot_version": plan.dailies.version,
+        "verdict": gate.verdict(shot),
         "first": plan.frames.first,
         "last": plan.frames.last,
         "fps": plan.rate.fps(),
@@ -65,7 +70,7 @@ fn actor_json(shot: &AnalysedShot, actor: &AnalysedActor) -> Value {
         "volume_m3": dynamics.masses.volume(),
         "mass_kg": dynamics.track.mass,
         "size_m": dynamics.track.size,
-        "in_place": dynamics.is_in_place,
+        "in_place": dynamics.is_in_place(),
         "scale": actor.apparent_scale().map(scale_json),
         "flights": actor.flights.iter().map(|flight| flight_json(actor, flight)).collect::<Value>(),
         "findings": actor.findings.iter().map(finding_json).collect::<Value>(),
@@ -83,6 +88,11 @@ fn finding_json(finding: &Finding) -> Value {
         "first": finding.frames.first,
         "last": finding.frames.last,
         "message": finding.message,
+        "severity": finding.severity(),
+        "figure": finding.figure,
+        "limit": finding.limit,
+        "unit": finding.kind.unit(),
+        "waived": finding.waiver,
     })
 }
 

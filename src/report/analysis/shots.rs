@@ -1,10 +1,11 @@
 //! Gathers the analysed actors of each shot and of its views.
 
 use super::actor::AnalysedActor;
+use super::gate::Gate;
 use crate::base::diagnostic::{Error, Result, Warning, Warnings};
 use crate::base::time::FrameSet;
 use crate::eval::Shot;
-use crate::physics::{Finding, FindingKind};
+use crate::physics::Finding;
 
 /// The masses, flights and findings of every actor that has a volume. Nothing in a shot is changed by it.
 ///
@@ -13,6 +14,9 @@ use crate::physics::{Finding, FindingKind};
 pub struct Analysis<'a> {
     pub(crate) shots: Vec<AnalysedShot<'a>>,
     warnings: Warnings,
+    pub(super) gate: Gate,
+    /// Each input that could not be analysed, with the message that says why.
+    pub(super) failed_inputs: Vec<(String, String)>,
 }
 
 #[derive(Debug)]
@@ -52,19 +56,12 @@ impl<'a> Analysis<'a> {
                 warnings.push(warning.clone());
             }
         }
-        Ok(Self { shots: analysed, warnings })
+        Ok(Self { shots: analysed, warnings, gate: Gate::default(), failed_inputs: Vec::new() })
     }
 
     /// Warnings that the figures may be wrong. The shots' own warnings are not repeated.
     pub fn warnings(&self) -> &[Warning] {
         self.warnings.as_slice()
-    }
-
-    /// How many findings there are of a kind.
-    pub fn count(&self, kind: FindingKind) -> usize {
-        let in_shots = self.actors().flat_map(|(_, actor)| &actor.findings);
-        let in_views = self.shots.iter().flat_map(AnalysedShot::view_findings).map(|found| found.finding);
-        in_shots.chain(in_views).filter(|finding| finding.kind == kind).count()
     }
 
     pub(super) fn actors(&self) -> impl Iterator<Item = (&AnalysedShot<'a>, &AnalysedActor<'a>)> {
@@ -92,6 +89,11 @@ impl<'a> AnalysedShot<'a> {
             views.push((view.name.as_str(), Self::new(&view.content, frames.clone(), warnings)?));
         }
         Ok(Self { shot, frames, actors, views })
+    }
+
+    /// The shot's name, with its version if it has one.
+    pub fn title(&self) -> String {
+        format!("{} {}", self.shot.plan.name, self.shot.plan.dailies.version).trim_end().to_owned()
     }
 
     pub fn view_findings(&self) -> Vec<ViewFinding<'_>> {

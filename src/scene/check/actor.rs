@@ -91,6 +91,7 @@ fn check(name: &str, spec: &ActorSpec, place: &Place, scene: &SceneSpec, context
         onion: holds::check_onion(&spec.onion, &place.key("onion"))?,
         mass_options: physics::check_mass(&spec.mass, &place.key("mass"), &model)?,
         flights: physics::check_flights(spec, &place.key("flights"))?,
+        waivers: physics::check_waivers(spec, &place.key("waiver"))?,
         correction: physics::check_correction(&spec.correct, &place.key("correct"))?,
         reference: spec.reference,
         declared_set: spec.set,

@@ -96,7 +96,9 @@ pub fn check(
             "only the last clip can loop for ever; give a number of cycles",
         )?;
         if source.has_added_pose && spec.trim.is_none() {
-            play.shows_lead_in = index == 0 && actor.start.is_none() && spec.repeat.is_none() && spec.speed.is_none();
+            play.follows_added_pose = true;
+            let is_as_in_file = index == 0 && actor.start.is_none() && spec.repeat.is_none() && spec.speed.is_none();
+            play.shows_lead_in = is_as_in_file && frames_are_given;
             if !frames_are_given {
                 warn_of_added_pose(&play.clip, &place, context);
             }

@@ -33,7 +33,12 @@ pub fn default_frames(actors: &[Actor], cameras: &[Camera], rate: Rate, root: &P
 
 /// The first and last frame that cover an actor's clips.
 fn clip_frames(actor: &Actor, rate: Rate) -> Option<[i64; 2]> {
-    Some(covering_frames(actor.playback.span()?, rate))
+    let [start, end] = actor.playback.span()?;
+    let [first, last] = covering_frames([start, end], rate);
+    // At a lower rate than the file's, the frame before the first key is the added T-pose's own.
+    let is_on_added_pose =
+        actor.playback.plays().next()?.follows_added_pose && (first as f64) < start * rate.fps() - KEY_TOLERANCE;
+    Some([(first + i64::from(is_on_added_pose)).min(last), last])
 }
 
 fn covering_frames(span: [f64; 2], rate: Rate) -> [i64; 2] {

@@ -7,8 +7,8 @@ use crate::character::anim::Humanoid;
 use crate::model::Model;
 use crate::physics::{Densities, EARTH_GRAVITY, Thresholds};
 use crate::scene::document::Place;
-use crate::scene::plan::{Correction, MassOptions, Physics};
-use crate::scene::spec::{ActorSpec, CorrectSpec, MassSpec, PhysicsSpec, ThresholdsSpec, items};
+use crate::scene::plan::{Actor, Correction, MassOptions, Physics, Waiver};
+use crate::scene::spec::{ActorSpec, CorrectSpec, MassSpec, PhysicsSpec, SceneSpec, ThresholdsSpec, items};
 use glam::Vec3;
 
 /// Gravity, masses and thresholds are divided by, so a value that is this small counts as 0.
@@ -22,13 +22,38 @@ fn check_positive(value: Option<f32>, place: &Place, what: &str) -> Result<Optio
 }
 
 pub fn check(spec: &PhysicsSpec, place: &Place) -> Result<Physics> {
-    let thresholds = check_thresholds(&spec.thresholds, &place.key("thresholds"))?;
     let gravity = check_positive(spec.gravity, &place.key("gravity"), "gravity points down, and its strength")?;
-    Ok(Physics { gravity: gravity.unwrap_or(EARTH_GRAVITY), thresholds, graphs: items(&spec.graph).to_vec() })
+    Ok(Physics { gravity: gravity.unwrap_or(EARTH_GRAVITY), graphs: items(&spec.graph).to_vec() })
 }
 
-fn check_thresholds(spec: &ThresholdsSpec, place: &Place) -> Result<Thresholds> {
-    let default = Thresholds::default();
+/// What an actor's own thresholds leave out comes from the scene's `[physics.thresholds]`.
+pub fn set_thresholds(actors: &mut [Actor], scene: &SceneSpec, root: &Place) -> Result<()> {
+    let shared =
+        check_thresholds(&scene.physics.thresholds, &root.key("physics").key("thresholds"), Thresholds::default())?;
+    for actor in actors {
+        let own = scene.actor.iter().find(|(name, _)| *name == actor.name).map(|(_, spec)| &spec.thresholds);
+        actor.thresholds =
+            own.map_or(Ok(shared), |own| check_thresholds(own, &actor.place.key("thresholds"), shared))?;
+    }
+    Ok(())
+}
+
+pub fn check_waivers(spec: &ActorSpec, place: &Place) -> Result<Vec<Waiver>> {
+    let mut waivers = Vec::new();
+    for (name, waiver) in spec.waiver.iter() {
+        let place = place.key(name);
+        let kinds =
+            items(&waiver.kind).iter().map(|kind| kind.parse().map_err(|error| place.key("kind").locate(error)));
+        let kinds = kinds.collect::<Result<Vec<_>>>()?;
+        let reason = waiver.reason.clone().unwrap_or_default();
+        place.require(!kinds.is_empty(), "a waiver needs the `kind` of finding that it approves")?;
+        place.require(!reason.trim().is_empty(), "a waiver needs a `reason`, which the report shows")?;
+        waivers.push(Waiver { kinds, frames: waiver.frames.as_ref().map(|frames| frames.0), reason });
+    }
+    Ok(waivers)
+}
+
+fn check_thresholds(spec: &ThresholdsSpec, place: &Place, default: Thresholds) -> Result<Thresholds> {
     let given = |key: &str, value| check_positive(value, &place.key(key), "a threshold");
     Ok(Thresholds {
         floaty: given("floaty", spec.floaty)?.unwrap_or(default.floaty),
@@ -38,6 +63,11 @@ fn check_thresholds(spec: &ThresholdsSpec, place: &Place) -> Result<Thresholds> 
         least_spin: given("least_spin", spec.least_spin)?.unwrap_or(default.least_spin),
         off_balance: given("off_balance", spec.off_balance)?.unwrap_or(default.off_balance),
         foot_slide: given("foot_slide", spec.foot_slide)?.unwrap_or(default.foot_slide),
+        hovering: given("hovering", spec.hovering)?.unwrap_or(default.hovering),
+        penetration: given("penetration", spec.penetration)?.unwrap_or(default.penetration),
+        pop: given("pop", spec.pop)?.unwrap_or(default.pop),
+        jitter: given("jitter", spec.jitter)?.unwrap_or(default.jitter),
+        slip: given("slip", spec.slip)?.unwrap_or(default.slip),
         strobe: given("strobe", spec.strobe)?.unwrap_or(default.strobe),
     })
 }

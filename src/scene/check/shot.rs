@@ -60,6 +60,7 @@ pub fn check(
     stage::check_pbr_inputs(spec, root, &stage, turntable.as_ref(), &actors, context.warnings);
 
     let physics = physics::check(&spec.physics, &root.key("physics"))?;
+    physics::set_thresholds(&mut actors, spec, root)?;
     let arcs = arcs::check_all(spec, root, physics.gravity, rate, stage.floor_height.unwrap_or(0.0))?;
     let name = shot_name(spec, source);
     let size = spec.output.size.map_or(DEFAULT_SIZE, |size| size.0);
@@ -79,6 +80,7 @@ pub fn check(
         handles: handles as i32,
         frames_are_given: spec.shot.frames.is_some() || turntable.is_some(),
         physics,
+        ground: Default::default(),
         arcs,
         rate,
         size,

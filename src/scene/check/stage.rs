@@ -46,6 +46,7 @@ pub fn check(scene: &SceneSpec, root: &Place, context: &mut Context) -> Result<S
         look: spec.look.unwrap_or(Look::Shaded),
         has_floor: spec.floor,
         floor_height: spec.floor_height.or(is_floor_given.then_some(0.0)),
+        is_ground_given: spec.floor_height.is_some() || spec.floor_slope.is_some(),
         floor_tilt: check_slope(spec, &place.key("floor_slope"))?,
         has_grid: spec.grid.unwrap_or(background.is_none_or(Color::is_opaque) && scene.plate.path.is_none()),
         background: background.unwrap_or(BACKGROUND),

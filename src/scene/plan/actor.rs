@@ -7,7 +7,7 @@ use crate::base::time::{FrameRange, FrameSet, Rate};
 use crate::character::anim::{Keyed, KeyedPose, Playback};
 use crate::character::rigging::{RangeOfMotion, Rigging, SkinningOptions};
 use crate::model::{Material, Model};
-use crate::physics::Densities;
+use crate::physics::{Densities, FindingKind, Thresholds};
 use crate::scene::document::Place;
 use crate::scene::spec::{Overlay, PathCorrection, Reference, Shading, Stick};
 use crate::solve::shape::Reshaping;
@@ -56,6 +56,8 @@ pub struct Actor {
     pub mass_options: MassOptions,
     /// The flights that the scene gives, in rising order. If `None`, they are found from the motion.
     pub flights: Option<Vec<FrameRange>>,
+    pub thresholds: Thresholds,
+    pub waivers: Vec<Waiver>,
     pub correction: Option<Correction>,
     pub reference: Option<Reference>,
     /// The rate that its motion-capture file states. It is `None` if the scene retimes or scales the motion.
@@ -108,6 +110,8 @@ impl Actor {
             },
             mass_options: MassOptions::default(),
             flights: None,
+            thresholds: Thresholds::default(),
+            waivers: Vec::new(),
             correction: None,
             reference: None,
             capture_rate: None,
@@ -168,6 +172,15 @@ impl Actor {
     pub fn whole_file(&self) -> &Model {
         self.published.as_ref().unwrap_or(&self.model)
     }
+}
+
+/// An approved cheat.
+#[derive(Clone, Debug)]
+pub struct Waiver {
+    pub kinds: Vec<FindingKind>,
+    /// `None` stands for the whole shot.
+    pub frames: Option<FrameRange>,
+    pub reason: String,
 }
 
 /// The body that an actor's model was made with.

@@ -13,7 +13,7 @@ use crate::base::files::Asset;
 use crate::base::path_tokens::PathTokens;
 use crate::base::time::{FrameRange, Rate};
 use crate::color::ViewTransform;
-use crate::physics::{Graph, Thresholds};
+use crate::physics::{Graph, Ground, Parabola};
 use crate::render::draw::Quality;
 use crate::scene::document::Place;
 use crate::scene::spec::{Look, Overlay};
@@ -54,6 +54,8 @@ pub struct Plan {
     pub cuts: Vec<(i32, usize)>,
     pub turntable: Option<Turntable>,
     pub physics: Physics,
+    /// The bake fills this in, once it knows the set.
+    pub ground: Arc<Ground>,
     pub arcs: Vec<PlannedArc>,
     pub actors: Vec<Actor>,
     /// The indices of all actors, each after those that carry it or whose holds it shares.
@@ -194,7 +196,6 @@ pub fn camera_at(cuts: &[(i32, usize)], frame: f64) -> usize {
 pub struct Physics {
     /// The downward acceleration, in m/s².
     pub gravity: f32,
-    pub thresholds: Thresholds,
     pub graphs: Vec<Graph>,
 }
 
@@ -206,4 +207,36 @@ pub struct PlannedArc {
     pub seconds: f32,
     /// The speed at launch, in m/s.
     pub speed: f32,
+    /// This is set if one end of the arc is wherever it meets the ground.
+    pub open_end: Option<OpenEnd>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct OpenEnd {
+    /// The path from the end that is given.
+    pub path: Parabola,
+    /// If true, that path runs backwards in time from a landing.
+    pub is_reversed: bool,
+}
+
+impl PlannedArc {
+    /// An arc is drawn with a knot for each frame, so its length is bounded.
+    pub const MAX_FRAMES: u32 = 10_000;
+
+    /// Moves an open end from the level floor to where the arc meets a slope or a set, to the nearest frame.
+    pub fn end_on(&mut self, ground: &Ground, rate: Rate) {
+        let Some(OpenEnd { path, is_reversed }) = self.open_end else { return };
+        let at = |frame: f64| path.at(rate.seconds(frame) as f32);
+        let has_landed = |&frame: &u32| {
+            let [before, after] = [-0.5, 0.5].map(|half| at(f64::from(frame) + half));
+            after.y <= ground.height_under(after.with_y(before.y.max(after.y)))
+        };
+        let Some(frames) = (1..=Self::MAX_FRAMES).find(has_landed) else { return };
+        self.knots = (0..=frames).map(|frame| at(frame.into())).collect();
+        self.seconds = rate.seconds(frames) as f32;
+        if is_reversed {
+            self.knots.reverse();
+            self.speed = (path.velocity - Vec3::Y * path.gravity * self.seconds).length();
+        }
+    }
 }

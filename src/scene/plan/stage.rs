@@ -16,6 +16,8 @@ pub struct Stage {
     pub has_floor: Option<bool>,
     /// If `None`, the floor is at 0, or under the actors if they are all below 0.
     pub floor_height: Option<f32>,
+    /// Whether the scene gives the floor's height or slope, and so makes it the ground.
+    pub is_ground_given: bool,
     /// The rotation from a level floor to the sloped one.
     pub floor_tilt: Quat,
     pub has_grid: bool,

@@ -5,7 +5,7 @@ use super::clip::ClipChoice;
 use super::declare::table;
 use super::holds::{HoldsSpec, OnionSpec, TrailsSpec};
 use super::path::ScenePath;
-use super::physics::{CorrectSpec, MassSpec, Reference};
+use super::physics::{CorrectSpec, MassSpec, Reference, ThresholdsSpec, WaiverSpec};
 use super::posing::{HandleSpec, JointRuleSpec, PuppetSpec};
 use super::shape::ShapeSpec;
 use super::skinning::{JointSpec, Shading, TwistSpec};
@@ -95,6 +95,10 @@ table! {
         pub overlay: Option<List<Overlay>>,
         /// The first and last frame in the air of each flight, as in ["12-30"]. Default: found from the motion.
         pub flights: Option<List<Written<FrameRange>>>,
+        /// This actor's own values for those of `physics.thresholds`.
+        pub thresholds: ThresholdsSpec,
+        /// Findings that are approved, each under a name of your choice.
+        pub waiver: Named<WaiverSpec>,
         /// An object of known size that stands beside the actor.
         pub reference: Option<Reference>,
         /// Keys for joints, by name.
@@ -153,6 +157,8 @@ choice! {
         Onion,
         /// An exposure sheet: poses, their hold lengths and a playhead.
         Exposure,
+        /// What `analyze` finds: a mark and a name on each fault, and a strip of them along the shot.
+        Findings,
         /// Each handle's chain and target, and a red line where it misses.
         Ik,
         /// The puppet's balls, springs, braces and drags.

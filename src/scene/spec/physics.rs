@@ -1,8 +1,9 @@
 //! Gravity, masses, the thresholds of findings, corrections and planning arcs.
 
 use super::declare::table;
-use super::values::{List, Named};
+use super::values::{List, Named, Written};
 use crate::base::choice::choice;
+use crate::base::time::FrameRange;
 use crate::physics::Graph;
 
 table! {
@@ -30,8 +31,28 @@ table! {
         pub off_balance: Option<f32>,
         /// A foot slides this far. Default: 0.05.
         pub foot_slide: Option<f32>,
+        /// A body stays this far above the ground. Default: 0.04.
+        pub hovering: Option<f32>,
+        /// A part goes this far into the ground or a set. Default: 0.04.
+        pub penetration: Option<f32>,
+        /// A part jumps this far for one frame. Default: 0.025.
+        pub pop: Option<f32>,
+        /// A part trembles by this much. Default: 0.004.
+        pub jitter: Option<f32>,
+        /// Sticking drags a planted hand or foot this far. Default: 0.03.
+        pub slip: Option<f32>,
         /// A held pose slips this many pixels per frame, at 1080p. Default: 2.
         pub strobe: Option<f32>,
+    }
+
+    /// An approved cheat. Its findings stay in the report, and fail no gate.
+    pub struct WaiverSpec {
+        /// The kinds of finding, as "floaty".
+        pub kind: Option<List<String>>,
+        /// The frames that must hold the finding. Default: the whole shot.
+        pub frames: Option<Written<FrameRange>>,
+        /// Why it is approved. The report shows this.
+        pub reason: Option<String>,
     }
 
     /// Masses come from the meshes' volume.

@@ -34,7 +34,7 @@ pub fn pin_offsets(
 ) -> Result<[Vec<Vec3>; 2]> {
     let dynamics = analyse(context, motion)?;
     let frames = context.frames;
-    if dynamics.is_in_place {
+    if dynamics.is_in_place() {
         let name = &motion.actor.name;
         let message = format!("`{name}` is an in-place cycle, whose feet must slide, so they are not pinned");
         warnings.push(place.warning(WarningKind::UnpinnedFeet, message));
