@@ -162,7 +162,7 @@ impl Default for Thresholds {
             hovering: 0.04,
             penetration: 0.04,
             pop: 0.025,
-            jitter: 0.002,
+            jitter: 0.004,
             slip: 0.03,
             strobe: 2.0,
         }

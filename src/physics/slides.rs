@@ -26,7 +26,7 @@ const MAX_SHARED_SLIDE_SPEED: f32 = 0.35;
 
 /// On a treadmill, a foot slides this many times as far as the body travels.
 const TREADMILL_SLIDE_RATIO: f32 = 3.0;
-/// Each of its steps slides at least this far, and all together this far.
+/// Each of its steps slides at least this far, and all together this far, or half of that if the feet take turns.
 const MIN_TREADMILL_STEP: f32 = 0.03;
 const MIN_TREADMILL_SLIDE: f32 = 0.15;
 /// In a cartoon run, a foot only grazes the ground. It may rise or fall by this share of its slide.
@@ -43,6 +43,8 @@ pub struct FootSlide {
     pub samples: Range<usize>,
     /// How far the foot gets from where it started, in metres.
     pub distance: f32,
+    /// The direction in which it slides.
+    direction: Vec2,
     /// Whether no other part stands for most of the time.
     is_only_support: bool,
 }
@@ -77,7 +79,14 @@ fn slides_within(steepness: f32, track: &BodyTrack, contacts: &Contacts, flights
                 distance = distance.max(moved.length());
             }
             let is_only_support = 2 * own.iter().filter(|slip| slip.is_only_support).count() > own.len();
-            slides.push(FootSlide { foot, group: own[0].group, samples, distance, is_only_support });
+            slides.push(FootSlide {
+                foot,
+                group: own[0].group,
+                samples,
+                distance,
+                direction: moved.normalize_or_zero(),
+                is_only_support,
+            });
         }
     }
     slides.sort_by_key(|slide| slide.samples.start);
@@ -118,7 +127,9 @@ pub fn treadmill_stretches(track: &BodyTrack, contacts: &Contacts, flights: &[Fl
     let slides = slides_within(MAX_TREADMILL_STEEPNESS, track, contacts, flights);
     let is_step = |slide: &&FootSlide| {
         let [first, last] = [slide.samples.start, slide.samples.end - 1].map(|at| track.samples[at].center.xz());
-        let min_distance = (MIN_TREADMILL_STEP * track.size).max(TREADMILL_SLIDE_RATIO * first.distance(last));
+        // A sway to the side is no travel.
+        let travel = (last - first).dot(slide.direction).abs();
+        let min_distance = (MIN_TREADMILL_STEP * track.size).max(TREADMILL_SLIDE_RATIO * travel);
         slide.is_only_support && slide.distance > min_distance
     };
     let steps: Vec<&FootSlide> = slides.iter().filter(is_step).collect();
@@ -126,7 +137,9 @@ pub fn treadmill_stretches(track: &BodyTrack, contacts: &Contacts, flights: &[Fl
     let last = track.samples.len() - 1;
     let mut stretches = Vec::new();
     for steps in steps.chunk_by(|before, next| is_near(before.samples.end - 1, next.samples.start)) {
-        if steps.iter().map(|step| step.distance).sum::<f32>() < MIN_TREADMILL_SLIDE * track.size {
+        let takes_turns = steps.iter().any(|step| step.foot != steps[0].foot);
+        let min_slide = if takes_turns { MIN_TREADMILL_SLIDE / 2.0 } else { MIN_TREADMILL_SLIDE };
+        if steps.iter().map(|step| step.distance).sum::<f32>() < min_slide * track.size {
             continue;
         }
         let start = steps[0].samples.start;

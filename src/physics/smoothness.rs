@@ -12,9 +12,11 @@ use std::ops::Range;
 const MIN_POP_CONTRAST: f32 = 3.0;
 /// The weights of a sixth difference. It leaves almost nothing of real motion, and all of the noise.
 const SIXTH_DIFFERENCE: [f32; 7] = [1.0, -6.0, 15.0, -20.0, 15.0, -6.0, 1.0];
-const SECOND_DIFFERENCE: [f32; 7] = [0.0, 0.0, 1.0, -2.0, 1.0, 0.0, 0.0];
+const SECOND_DIFFERENCE: [f32; 3] = [1.0, -2.0, 1.0];
 /// A part trembles only if noise is this share of its acceleration. A fast swing at a low rate is rough too.
 const MIN_NOISE_SHARE: f32 = 0.6;
+/// In a tremble, the acceleration turns round on most frames. At snappy poses, and at the corners of linear keys, it does not.
+const MIN_REVERSAL: f32 = 0.15;
 /// Jitter is the median over this many seconds to either side, and over at least this many samples. An impact is shorter.
 const JITTER_WINDOW: f64 = 0.35;
 const MIN_JITTER_REACH: usize = 18;
@@ -130,27 +132,37 @@ fn jitter_sizes(track: &BodyTrack) -> Vec<Worst> {
         worst_group(track, FOOT_JITTER_FACTOR, |group| {
             let noises = || noises[group][window.clone()].iter().flatten();
             let fine = median(noises().map(|noise| noise.fine)).filter(|_| noises().count() >= MIN_JITTER_REACH)?;
-            (fine > MIN_NOISE_SHARE * median(noises().map(|noise| noise.coarse))?).then_some(fine)
+            let is_noise = fine > MIN_NOISE_SHARE * median(noises().map(|noise| noise.coarse))?;
+            let zigzags = median(noises().map(|noise| noise.reversal))? > MIN_REVERSAL * fine * fine;
+            (is_noise && zigzags).then_some(fine)
         })
     };
     (0..count).into_par_iter().map(worst).collect()
 }
 
-/// Two estimates of the white noise in a path, in metres. They agree if the path is all noise. A real swing adds far more
-/// to the coarse one.
+/// How much noise a path has at one sample.
 struct Noise {
+    /// Two estimates of white noise, in metres. They agree if the path is all noise. A real swing adds far more to the
+    /// coarse one.
     fine: f32,
     coarse: f32,
+    /// How far this sample's acceleration opposes the next one's, in the square of `coarse`'s unit.
+    reversal: f32,
 }
 
 impl Noise {
     fn at(track: &BodyTrack, at: usize, group: usize) -> Option<Self> {
         let places: [Vec3; 7] =
             path(track, at, group).filter(|_| track.seconds_between(at, at + 1) < MAX_JITTER_STEP)?;
-        let estimate = |weights: [f32; 7]| {
-            let difference: Vec3 = places.iter().zip(weights).map(|(&place, weight)| place * weight).sum();
-            difference.length() / weights.iter().map(|weight| weight * weight).sum::<f32>().sqrt()
+        let difference = |places: &[Vec3], weights: &[f32]| {
+            let sum: Vec3 = places.iter().zip(weights).map(|(&place, weight)| place * weight).sum();
+            sum / weights.iter().map(|weight| weight * weight).sum::<f32>().sqrt()
         };
-        Some(Self { fine: estimate(SIXTH_DIFFERENCE), coarse: estimate(SECOND_DIFFERENCE) })
+        let [now, next] = [2, 3].map(|first| difference(&places[first..], &SECOND_DIFFERENCE));
+        Some(Self {
+            fine: difference(&places, &SIXTH_DIFFERENCE).length(),
+            coarse: now.length(),
+            reversal: -now.dot(next),
+        })
     }
 }

@@ -182,6 +182,7 @@ fn a_capture_at_the_wrong_rate_is_named_and_in_place_cycles_have_no_findings() {
         ("khronos/CesiumMan/CesiumMan.glb", "0"),
         ("characters/KayKit-Knight/Knight.glb", "Running_A"),
         ("characters/KayKit-Knight/Knight.glb", "Walking_A"),
+        ("characters/KayKit-Knight/Knight.glb", "Walking_C"),
     ] {
         let actor = folder_with(file, "a.glb").analyze(&format!("a.glb --clip {clip}"));
         assert!(actor["in_place"] == true && kinds(&actor).is_empty(), "{file} {clip}");

@@ -40,7 +40,12 @@ const GOLDENS: &[Golden] = &[
     ("props", "props", 26, &[]),
     ("floaty_jump", "floaty_jump", 46, &[]),
     ("floaty_jump_balance", "floaty_jump", 24, &["actor.hero.overlay=balance,inertia"]),
-    ("findings", "floaty_jump", 46, &["actor.hero.overlay=findings", "physics.graph=[]", "stage.floor_height=0.1"]),
+    (
+        "findings",
+        "floaty_jump",
+        46,
+        &["actor.hero.overlay=findings", "physics.graph=[]", "actor.hero.position={9=[0,0,0],10=[0.1,0,0],11=[0,0,0]}"],
+    ),
     ("spin_reversal", "spin_reversal", 31, &[]),
     ("arcs", "arcs", 1, &[]),
     ("giant", "giant", 28, &[]),
