@@ -31,6 +31,7 @@ pub use actor::*;
 pub use attach::Attach;
 pub use camera::*;
 pub use clip::*;
+#[cfg(feature = "ocio")]
 pub use color::*;
 pub use dailies::*;
 pub use declare::{MERGE_KEYWORD, NEEDS_KEYWORD, RIVALS_KEYWORD, editor_schema};
