@@ -46,5 +46,10 @@ impl<'de> Deserialize<'de> for Attach {
 
 schema!(for Attach, |_| {
     let carrier = json_schema!({ "type": ["string", "boolean"] });
-    json_schema!({ MERGE_KEYWORD: "keyed", "anyOf": [carrier, { "type": "object", "additionalProperties": carrier }] })
+    let keys = json_schema!({
+        "type": "object",
+        "patternProperties": { "^-?[0-9]+$": carrier },
+        "additionalProperties": false,
+    });
+    json_schema!({ MERGE_KEYWORD: "keyed", "anyOf": [carrier, keys] })
 });
