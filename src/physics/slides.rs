@@ -29,10 +29,21 @@ const TREADMILL_SLIDE_RATIO: f32 = 3.0;
 /// Each of its steps slides at least this far, and all together this far, or half of that if the feet take turns.
 const MIN_TREADMILL_STEP: f32 = 0.03;
 const MIN_TREADMILL_SLIDE: f32 = 0.15;
-/// In a cartoon run, a foot only grazes the ground. It may rise or fall by this share of its slide.
-const MAX_TREADMILL_STEEPNESS: f32 = 0.5;
 /// One of its steps follows the last within this time. That is longer than a flight in a run.
 const MAX_TREADMILL_GAP: f32 = 0.5;
+
+/// What counts as sliding on the ground.
+#[derive(Clone, Copy)]
+struct Rules {
+    /// A foot may rise or fall by this share of its slide.
+    max_steepness: f32,
+    /// A still part this far above the lowest point may stand on something, such as a step.
+    max_planted_height: f32,
+}
+
+const SLIDE: Rules = Rules { max_steepness: 0.0, max_planted_height: LOW_PART_HEIGHT };
+/// In a cartoon run, a foot only grazes the ground. In any cycle, a cape or low hips are still, and stand on nothing.
+const TREADMILL_STEP: Rules = Rules { max_steepness: 0.5, max_planted_height: 0.0 };
 
 /// A run of samples in which a foot bears weight and moves over the ground.
 #[derive(Debug)]
@@ -57,18 +68,17 @@ struct Slip {
 }
 
 pub fn find_slides(track: &BodyTrack, contacts: &Contacts, flights: &[Flight]) -> Vec<FootSlide> {
-    slides_within(0.0, track, contacts, flights)
+    slides_by(SLIDE, track, contacts, flights)
 }
 
-/// A sliding foot may rise or fall by `steepness` times the way that it slides.
-fn slides_within(steepness: f32, track: &BodyTrack, contacts: &Contacts, flights: &[Flight]) -> Vec<FootSlide> {
+fn slides_by(rules: Rules, track: &BodyTrack, contacts: &Contacts, flights: &[Flight]) -> Vec<FootSlide> {
     let mut is_flying = vec![false; track.samples.len()];
     for flight in flights {
         is_flying[flight.samples.clone()].fill(true);
     }
     let mut slides = Vec::new();
     for (foot, groups) in track.feet.iter().enumerate() {
-        let slip = |at: usize| if is_flying[at] { None } else { slip_of(track, contacts, groups, at, steepness) };
+        let slip = |at: usize| if is_flying[at] { None } else { slip_of(track, contacts, groups, at, rules) };
         let slips: Vec<Option<Slip>> = (0..track.samples.len()).map(slip).collect();
         for samples in runs(slips.len(), |at| slips[at].is_some()) {
             let own: Vec<Slip> = slips[samples.clone()].iter().flatten().copied().collect();
@@ -94,12 +104,13 @@ fn slides_within(steepness: f32, track: &BodyTrack, contacts: &Contacts, flights
 }
 
 /// Gives how a foot slips at a sample, if it bears weight and does.
-fn slip_of(track: &BodyTrack, contacts: &Contacts, foot: &[usize], at: usize, steepness: f32) -> Option<Slip> {
+fn slip_of(track: &BodyTrack, contacts: &Contacts, foot: &[usize], at: usize, rules: Rules) -> Option<Slip> {
     let sample = &track.samples[at];
     let size = track.size;
     let is_down = |&group: &usize| {
         let height = sample.soles[group].height - sample.lowest;
-        height < DOWN_HEIGHT * size || (height < LOW_PART_HEIGHT * size && contacts.planted(at).contains(&group))
+        height < DOWN_HEIGHT * size
+            || (height < rules.max_planted_height * size && contacts.planted(at).contains(&group))
     };
     let slowest = |groups: &mut dyn Iterator<Item = usize>| {
         let moving = groups.filter(is_down).map(|group| (group, track.slip_velocity(at, group)));
@@ -108,7 +119,7 @@ fn slip_of(track: &BodyTrack, contacts: &Contacts, foot: &[usize], at: usize, st
     let (group, velocity) = slowest(&mut foot.iter().copied())?;
     let speed = velocity.length();
     if speed < MIN_SLIDE_SPEED * size
-        || track.climb_speed(at, group).abs() > (MAX_VERTICAL_SPEED * size).max(steepness * speed)
+        || track.climb_speed(at, group).abs() > (MAX_VERTICAL_SPEED * size).max(rules.max_steepness * speed)
     {
         return None;
     }
@@ -124,7 +135,7 @@ fn slip_of(track: &BodyTrack, contacts: &Contacts, foot: &[usize], at: usize, st
 
 /// Gives the runs of samples in which step after step slides away under a body that stays in place.
 pub fn treadmill_stretches(track: &BodyTrack, contacts: &Contacts, flights: &[Flight]) -> Vec<Range<usize>> {
-    let slides = slides_within(MAX_TREADMILL_STEEPNESS, track, contacts, flights);
+    let slides = slides_by(TREADMILL_STEP, track, contacts, flights);
     let is_step = |slide: &&FootSlide| {
         let [first, last] = [slide.samples.start, slide.samples.end - 1].map(|at| track.samples[at].center.xz());
         // A sway to the side is no travel.

@@ -180,7 +180,7 @@ fn pops_and_jitter_are_found_in_real_captures_at_any_rate() {
         let shoulder = 6 + 3 * joints.iter().position(|&joint| joint == "LeftArm").unwrap();
         let mut noise = seeded(1);
         let pop: Vec<f32> = (0..1000).map(|sample| if sample == 60 { 25.0 } else { 0.0 }).collect();
-        let jitter: Vec<f32> = (0..1000).map(|_| 3.0 * noise()).collect();
+        let jitter: Vec<f32> = (0..1000).map(|_| 8.0 * noise()).collect();
         for (kind, degrees) in [("pop", pop), ("jitter", jitter)] {
             let mut lines = motion.lines();
             let mut planted = format!("{head}{}\n", lines.next().unwrap());

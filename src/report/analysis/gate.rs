@@ -1,15 +1,8 @@
 //! Decides which findings fail a shot.
 
-use super::shots::{AnalysedShot, Analysis};
+use super::shots::{AnalysedShot, Analysis, Gate};
 use crate::base::diagnostic::{Error, Result};
 use crate::physics::{Finding, FindingKind};
-
-#[derive(Debug, Default)]
-pub struct Gate {
-    /// With `None`, every kind counts.
-    kinds: Option<Vec<FindingKind>>,
-    actor: Option<String>,
-}
 
 impl Gate {
     pub fn judges(&self, actor: &str) -> bool {

@@ -1,8 +1,7 @@
 //! The analysis as JSON. `docs/physics.md` lists the fields.
 
 use super::actor::{AnalysedActor, ApparentScale};
-use super::gate::Gate;
-use super::shots::{AnalysedShot, Analysis};
+use super::shots::{AnalysedShot, Analysis, Gate};
 use crate::physics::{Finding, Flight};
 use serde_json::{Map, Value, json};
 

@@ -1,7 +1,6 @@
 //! The verdicts as JUnit XML: a test suite for each shot, with a test case for each actor that is judged.
 
-use super::gate::Gate;
-use super::shots::{AnalysedShot, Analysis};
+use super::shots::{AnalysedShot, Analysis, Gate};
 use crate::base::diagnostic::printable;
 use crate::physics::Finding;
 use maud::{Markup, PreEscaped, html};

@@ -1,11 +1,10 @@
 //! Gathers the analysed actors of each shot and of its views.
 
 use super::actor::AnalysedActor;
-use super::gate::Gate;
 use crate::base::diagnostic::{Error, Result, Warning, Warnings};
 use crate::base::time::FrameSet;
 use crate::eval::Shot;
-use crate::physics::Finding;
+use crate::physics::{Finding, FindingKind};
 
 /// The masses, flights and findings of every actor that has a volume. Nothing in a shot is changed by it.
 ///
@@ -17,6 +16,14 @@ pub struct Analysis<'a> {
     pub(super) gate: Gate,
     /// Each input that could not be analysed, with the message that says why.
     pub(super) failed_inputs: Vec<(String, String)>,
+}
+
+/// Which findings fail a shot.
+#[derive(Debug, Default)]
+pub struct Gate {
+    /// With `None`, every kind counts.
+    pub kinds: Option<Vec<FindingKind>>,
+    pub actor: Option<String>,
 }
 
 #[derive(Debug)]
