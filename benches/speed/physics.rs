@@ -1,10 +1,9 @@
 //! The cost of measuring masses, of the `physics` overlays, and of `analyze` on a long shot.
 
 use crate::column::column;
-use crate::interior::interior;
 use crate::measure::{MANY_ROUNDS, medians, medians_over, per_frame};
 use crate::support::{HUMAN, SINTEL, corpus, export, sweatbox};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub fn run(folder: &Path) {
     masses(folder);
@@ -12,13 +11,28 @@ pub fn run(folder: &Path) {
     gate(folder);
 }
 
+/// Writes a bumpy yard of 1,002,528 triangles. All of them are ground, and each is 4 cm wide.
+fn yard(folder: &Path) -> PathBuf {
+    const SIDE: usize = 709;
+    let vertex = |index: usize| {
+        let [x, z] = [index % SIDE, index / SIDE].map(|step| (step as f32 / SIDE as f32 - 0.5) * 30.0);
+        format!("v {x} {:.4} {z}\n", 0.01 * (3.0 * x).sin() * (2.0 * z).cos())
+    };
+    let face = |first: usize| format!("f {first} {} {} {}\n", first + SIDE, first + SIDE + 1, first + 1);
+    let faces = (1..SIDE * (SIDE - 1)).filter(|first| first % SIDE != 0).map(face);
+    let path = folder.join("yard.obj");
+    std::fs::write(&path, (0..SIDE * SIDE).map(vertex).chain(faces).collect::<String>()).expect("room for the set");
+    path
+}
+
 fn gate(folder: &Path) {
-    let set = interior(folder);
+    let set = yard(folder);
     let actor = "{ model = 'builtin:mannequin', clip = { name = 'jump', loop = true } }";
-    let scene = format!("shot.frames = '1-10000'\nactor.hero = {actor}\nactor.house.model = {set:?}");
+    let scene =
+        format!("shot.frames = '1-10000'\nactor.hero = {actor}\nactor.yard = {{ model = {set:?}, set = true }}");
     std::fs::write(folder.join("long.toml"), scene).expect("room for the scene");
     let [cost] = medians([sweatbox(folder, "analyze", Path::new("long.toml"), "-o long.json")]);
-    println!("  `analyze` of 10,000 frames in a set of 2,000,000 triangles: {:.1} s", cost.seconds);
+    println!("  `analyze` of 10,000 frames in a set of 1,000,000 triangles: {:.1} s", cost.seconds);
 }
 
 fn masses(folder: &Path) {
