@@ -21,6 +21,7 @@ mod posing;
 mod production;
 mod published;
 mod scale;
+mod serial;
 mod shapes;
 mod skinning;
 mod support;

@@ -217,6 +217,10 @@ impl Aabb {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
 
+    pub fn grown(self, margin: f32) -> Self {
+        Self { min: self.min - margin, max: self.max + margin }
+    }
+
     pub fn is_empty(&self) -> bool {
         self.min.x > self.max.x
     }

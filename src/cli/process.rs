@@ -23,7 +23,7 @@ pub fn prepare(requested_threads: Option<usize>, folders: &[(String, String)]) {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     tune_heap();
     // This fails only if threads cannot be started, and rayon then works on the calling thread.
-    let _ = rayon::ThreadPoolBuilder::new().num_threads(threads).build_global();
+    let _ = rayon::ThreadPoolBuilder::new().num_threads(threads).thread_name(|_| "worker".to_owned()).build_global();
     #[cfg(unix)]
     stop_cleanly_on_signals();
 }

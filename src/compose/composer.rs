@@ -145,7 +145,7 @@ impl<'a> Composer<'a> {
 
 impl<'a> Viewport<'a> {
     fn new(title: &'a str, shot: &'a Shot, size: [u32; 2]) -> Self {
-        Self { title, shot, evaluator: Evaluator::new(shot), actor_boxes: ActorBoxes::new(shot, size) }
+        Self { title, shot, evaluator: Evaluator::for_pictures(shot), actor_boxes: ActorBoxes::new(shot, size) }
     }
 
     /// `plan` is the plan of the whole picture, which sets the size of every panel.

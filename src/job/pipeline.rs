@@ -17,6 +17,7 @@ use crate::render::{Renderer, SheetInFlight};
 use std::collections::VecDeque;
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
+use std::thread::{Builder, Scope, ScopedJoinHandle};
 
 /// More threads than this that compress stills would only wait for the disk.
 const MAX_STILL_THREADS: usize = 8;
@@ -69,18 +70,21 @@ impl FramePipeline<'_> {
     fn run_overlapped(&self, renderer: &mut Renderer, sinks: &mut [Sink]) -> Result<()> {
         std::thread::scope(|scope| {
             let (sender, composed_frames) = sync_channel(QUEUE_LENGTH);
-            let mut threads = vec![scope.spawn(move || self.send_composed_frames(&sender))];
+            let mut threads = vec![spawn(scope, "evaluate", move || self.send_composed_frames(&sender))];
 
             let mut still_queues = Vec::new();
             for _ in 0..rayon::current_num_threads().div_ceil(2).min(MAX_STILL_THREADS) {
                 let (sender, receiver) = sync_channel(QUEUE_LENGTH);
-                threads.push(scope.spawn(move || self.write_queue(receiver, |frame| self.write_stills(frame))));
+                threads
+                    .push(spawn(scope, "stills", move || self.write_queue(receiver, |frame| self.write_stills(frame))));
                 still_queues.push(sender);
             }
             let mut sink_queues = Vec::new();
             for sink in sinks {
                 let (sender, receiver) = sync_channel(SINK_QUEUE_LENGTH);
-                threads.push(scope.spawn(move || self.write_queue(receiver, |frame| self.write_to_sink(sink, frame))));
+                threads.push(spawn(scope, "movie", move || {
+                    self.write_queue(receiver, |frame| self.write_to_sink(sink, frame))
+                }));
                 sink_queues.push(sender);
             }
 
@@ -190,4 +194,13 @@ impl FramePipeline<'_> {
         let Some(picture) = &frame.picture else { return Ok(()) };
         self.timings.measure(Phase::Movies, || sink.push(frame.number, picture))
     }
+}
+
+/// The name tells the threads apart in a profile.
+fn spawn<'scope>(
+    scope: &'scope Scope<'scope, '_>,
+    name: &str,
+    work: impl FnOnce() -> Result<()> + Send + 'scope,
+) -> ScopedJoinHandle<'scope, Result<()>> {
+    Builder::new().name(name.to_owned()).spawn_scoped(scope, work).expect("the system can start a thread")
 }

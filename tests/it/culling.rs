@@ -90,3 +90,28 @@ fn pictures_are_the_same_with_and_without_culling() {
         }
     }
 }
+
+/// An actor under `cor` is always skinned, and in the rest pose it has the same vertices as under `lbs`.
+#[test]
+fn an_actor_out_of_view_still_casts_its_shadow_into_it() {
+    let folder = Folder::new();
+    for (light, lens) in
+        [("", "focal_length = 50"), ("[light.a]\nazimuth = -80\nelevation = 15\n", "focal_length = 35")]
+    {
+        for method in ["lbs", "cor"] {
+            let scene = format!(
+                "[shot]\nframes = '1-12'\n[output]\nsize = [240, 135]\n{light}\
+                 [camera]\nposition = [0, 2, 5]\ntarget = [0, 0.5, 0]\n{lens}\n\
+                 [actor.a]\nmodel = 'builtin:mannequin'\nclip = false\nskinning = '{method}'\n\
+                 position = {{ 1 = [-12, 0, 0], 12 = [-1, 0, 0], ease = 'linear' }}\n"
+            );
+            folder.write("a.toml", scene);
+            folder.command(&format!("render a.toml -o {method}.#.png")).assert().success();
+        }
+        for frame in 1..=12 {
+            let [skipped, skinned] = ["lbs", "cor"]
+                .map(|name| sweatbox::Picture::open(folder.path(&format!("{name}.{frame}.png"))).unwrap());
+            assert_eq!(skipped.compare(&skinned, 1).unwrap().bad_pixels, 0, "{light} frame {frame}");
+        }
+    }
+}

@@ -4,7 +4,7 @@ use super::cached::CachePlayer;
 use super::centers::centers_of_rotation;
 use super::morph::morph;
 use super::mush::DeltaMush;
-use super::skinning::{self, DualQuaternionShare};
+use super::skinning::{self, DualQuaternionShare, Palette};
 use crate::character::anim::Pose;
 use crate::model::{Influences, Mesh, Model, Part, Skin, Skinning, Vertices};
 use glam::{Affine3A, Vec3};
@@ -79,6 +79,16 @@ impl Deformer {
         self.method.unwrap_or(skin.method) == Skinning::Lbs && self.mushes.is_empty()
     }
 
+    /// Whether `Envelope`'s bound holds for this skin.
+    pub(super) fn stays_near_joints(&self, skin: &Skin) -> bool {
+        match self.method.unwrap_or(skin.method) {
+            _ if !self.mushes.is_empty() => false,
+            Skinning::Lbs => true,
+            Skinning::Dqs | Skinning::Blend => !skin.blends_scale_first,
+            Skinning::Cor => false,
+        }
+    }
+
     /// Deforms the parts whose nodes are `shown`.
     pub fn deform(
         &self,
@@ -93,7 +103,10 @@ impl Deformer {
         let mut played = Vec::new();
         for (index, part) in model.parts.iter().enumerate().filter(|(_, part)| shown[part.node]) {
             let palette = part.skin.as_ref().map(|skin| {
-                palettes.entry(Arc::as_ptr(skin)).or_insert_with(|| Arc::new(skin.palette(model_from_nodes))).clone()
+                palettes
+                    .entry(Arc::as_ptr(skin))
+                    .or_insert_with(|| Arc::new(Palette::new(skin.palette(model_from_nodes))))
+                    .clone()
             });
             played.push((index, caches.play(&part.mesh), palette));
         }
@@ -117,7 +130,7 @@ impl Deformer {
         (skin, influences): (&Skin, &Influences),
         mesh: Arc<Mesh>,
         morphed: &Arc<Vertices>,
-        palette: &[Affine3A],
+        palette: &Palette,
     ) -> DeformedPart {
         let painted = &influences.dual_quaternion_shares;
         let skin_with = |share| skinning::skin(morphed, influences, palette, share, skin.blends_scale_first);
@@ -130,10 +143,10 @@ impl Deformer {
         };
         if let Some(Some(mush)) = self.mushes.get(index) {
             let is_morphed = !Arc::ptr_eq(morphed, &mesh.vertices);
-            vertices = mush.apply(morphed, is_morphed, &vertices, influences, palette);
+            vertices = mush.apply(morphed, is_morphed, &vertices, influences, &palette.matrices);
         }
         let vertices = Arc::new(vertices);
-        let mirrored = palette[influences.of(0)[0].joint as usize].matrix3.determinant() < 0.0;
+        let mirrored = palette.matrices[influences.of(0)[0].joint as usize].matrix3.determinant() < 0.0;
         DeformedPart { part: index, mesh, vertices, model_from_vertices: Affine3A::IDENTITY, mirrored }
     }
 }

@@ -9,6 +9,7 @@ use super::batch::{DualQuaternion, map_batches, map_vertices};
 use crate::base::math::{normal_matrix, rotation_of};
 use crate::model::{Influence, Influences, Vertices};
 use glam::{Affine3A, Mat3A, Quat, Vec3, Vec3A, Vec4};
+use std::sync::OnceLock;
 
 /// Joints count as having one common scale if they differ by less than this share. It covers rounding down a long
 /// chain.
@@ -24,35 +25,61 @@ pub enum DualQuaternionShare<'a> {
     Painted(&'a [f32]),
 }
 
+/// A skin's matrices in one pose. The parts that share the skin also share what is derived from them.
+pub struct Palette {
+    pub matrices: Vec<Affine3A>,
+    split: OnceLock<SplitPalette>,
+}
+
+struct SplitPalette {
+    joints: Vec<SplitJoint>,
+    is_stretched: bool,
+    /// Most rigs only rotate and translate their joints under one scale, which needs far less arithmetic.
+    rigid: Option<(Vec<DualQuaternion>, f32)>,
+}
+
+impl Palette {
+    pub fn new(matrices: Vec<Affine3A>) -> Self {
+        Self { matrices, split: OnceLock::new() }
+    }
+
+    fn split(&self) -> &SplitPalette {
+        self.split.get_or_init(|| {
+            let joints: Vec<SplitJoint> = self.matrices.iter().map(SplitJoint::new).collect();
+            let rigid = |scale| (joints.iter().map(SplitJoint::to_dual_quaternion).collect(), scale);
+            let is_stretched = joints.iter().any(SplitJoint::is_stretched);
+            SplitPalette { rigid: common_scale(&joints).map(rigid), is_stretched, joints }
+        })
+    }
+}
+
 /// Skins by linear blend, by dual quaternions or by a mix of the two, with the fastest kernel that fits the pose.
 /// See `Skin` for `blends_scale_first`.
 pub fn skin(
     rest: &Vertices,
     influences: &Influences,
-    palette: &[Affine3A],
+    palette: &Palette,
     share: DualQuaternionShare,
     blends_scale_first: bool,
 ) -> Vertices {
     if matches!(share, DualQuaternionShare::Constant(0.0)) {
-        return skin_linear(rest, influences, palette);
+        return skin_linear(rest, influences, &palette.matrices);
     }
-    let joints: Vec<SplitJoint> = palette.iter().map(SplitJoint::new).collect();
-    // Most rigs only rotate and translate their joints under one scale, which needs far less arithmetic.
-    if let (DualQuaternionShare::Constant(1.0), Some(scale)) = (share, common_scale(&joints)) {
-        return skin_rigid_dual_quaternion(rest, influences, &joints, scale);
+    let SplitPalette { joints, is_stretched, rigid } = palette.split();
+    if let (DualQuaternionShare::Constant(1.0), Some((joints, scale))) = (share, rigid) {
+        return skin_rigid_dual_quaternion(rest, influences, joints, *scale);
     }
-    let is_stretched = joints.iter().any(SplitJoint::is_stretched);
     map_vertices(rest, influences, |vertex, position, normal| {
         let share = match share {
             DualQuaternionShare::Constant(share) => share,
             DualQuaternionShare::Painted(shares) => shares[vertex],
         };
         let (dual_position, dual_normal) =
-            dual_quaternion(influences.of(vertex), &joints, is_stretched, blends_scale_first, position, normal);
+            dual_quaternion(influences.of(vertex), joints, *is_stretched, blends_scale_first, position, normal);
         if share == 1.0 {
             return (dual_position, dual_normal);
         }
-        let (linear_position, linear_normal) = linear(influences.of(vertex), palette, position, normal);
+        let (linear_position, linear_normal) = linear(influences.of(vertex), &palette.matrices, position, normal);
         let normal = linear_normal.normalize_or_zero().lerp(dual_normal.normalize_or_zero(), share);
         (linear_position.lerp(dual_position, share), normal)
     })
@@ -69,16 +96,20 @@ fn skin_linear(rest: &Vertices, influences: &Influences, palette: &[Affine3A]) -
     })
 }
 
-fn skin_rigid_dual_quaternion(rest: &Vertices, influences: &Influences, joints: &[SplitJoint], scale: f32) -> Vertices {
-    let joints: Vec<DualQuaternion> = joints.iter().map(SplitJoint::to_dual_quaternion).collect();
+fn skin_rigid_dual_quaternion(
+    rest: &Vertices,
+    influences: &Influences,
+    joints: &[DualQuaternion],
+    scale: f32,
+) -> Vertices {
     map_batches(rest, influences, |batch| {
         #[cfg(target_arch = "x86_64")]
         if avx2::is_supported() {
             // SAFETY: the processor has the instructions.
-            unsafe { avx2::rigid_dual_quaternion(batch, &joints, scale) }
+            unsafe { avx2::rigid_dual_quaternion(batch, joints, scale) }
         }
         batch.finish(|vertex, position, normal| {
-            rigid_dual_quaternion(influences.of(vertex), &joints, position * scale, normal)
+            rigid_dual_quaternion(influences.of(vertex), joints, position * scale, normal)
         })
     })
 }
@@ -116,8 +147,8 @@ fn linear(influences: &[Influence], palette: &[Affine3A], position: Vec3A, norma
 /// ```text
 /// v' = (Σ wⱼ Mⱼ) p* + q S (v − p*)
 /// ```
-pub fn about_centers(rest: &Vertices, influences: &Influences, palette: &[Affine3A], centers: &[Vec3]) -> Vertices {
-    let joints: Vec<SplitJoint> = palette.iter().map(SplitJoint::new).collect();
+pub fn about_centers(rest: &Vertices, influences: &Influences, palette: &Palette, centers: &[Vec3]) -> Vertices {
+    let joints = &palette.split().joints;
     map_vertices(rest, influences, |vertex, position, normal| {
         let influences = influences.of(vertex);
         let center = Vec3A::from(centers[vertex]);
@@ -130,7 +161,7 @@ pub fn about_centers(rest: &Vertices, influences: &Influences, palette: &[Affine
             stretch += joint.stretch * influence.weight;
         }
         let rotation = rotation.normalize();
-        let skinned_center = blended(influences, palette).transform_point3a(center);
+        let skinned_center = blended(influences, &palette.matrices).transform_point3a(center);
         (skinned_center + rotation * (stretch * (position - center)), rotation * (normal_matrix(&stretch) * normal))
     })
 }
@@ -241,7 +272,13 @@ mod tests {
     fn skinned(position: Vec3, normal: Vec3, palette: &[Affine3A], share: DualQuaternionShare) -> (Vec3, Vec3) {
         let mut influences = Influences::with_capacity(1);
         influences.push((0..palette.len() as u32).map(|joint| Influence { joint, weight: 1.0 }), 0);
-        let vertices = skin(&Vertices::new(vec![position], vec![normal]), &influences, palette, share, false);
+        let vertices = skin(
+            &Vertices::new(vec![position], vec![normal]),
+            &influences,
+            &Palette::new(palette.to_vec()),
+            share,
+            false,
+        );
         (vertices.positions[0], vertices.normals[0].normalize_or_zero())
     }
 
@@ -305,7 +342,7 @@ mod tests {
                     wave(at + 9),
                 )
             };
-            let palette: Vec<Affine3A> = (0..7).map(joint).collect();
+            let palette = Palette::new((0..7).map(joint).collect());
             let [quick, general] =
                 [DualQuaternionShare::Constant(share), DualQuaternionShare::Painted(&vec![share; count])]
                     .map(|share| skin(&rest, &influences, &palette, share, false));

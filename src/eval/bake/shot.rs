@@ -8,6 +8,7 @@ use super::stage::Staging;
 use crate::base::diagnostic::{Error, Result, Warning, WarningKind, Warnings};
 use crate::base::time::{FrameRange, FrameSet, Rate};
 use crate::character::anim::PoseFrames;
+use crate::character::deform::Envelope;
 use crate::eval::motion::Motion;
 use crate::eval::mount::Grip;
 use crate::eval::solved::Contacts;
@@ -39,10 +40,11 @@ pub struct BakedActor {
     pub(super) contacts: Option<Contacts>,
     /// For each of the motion's rides, the grip that leaves no jump on screen.
     pub(super) shown_grips: Vec<Grip>,
-    /// The copies for a shot's renditions share these three, so each is computed once.
+    /// The copies for a shot's renditions share these four, so each is computed once.
     dynamics: Arc<OnceLock<Result<Dynamics>>>,
     pub(super) findings: Arc<OnceLock<Vec<Finding>>>,
     skin: Arc<OnceLock<SkinAnalysis>>,
+    envelope: Arc<OnceLock<Option<Envelope>>>,
 }
 
 impl Shot {
@@ -114,6 +116,7 @@ impl BakedActor {
             dynamics: Arc::default(),
             findings: Arc::default(),
             skin: Arc::default(),
+            envelope: Arc::default(),
         }
     }
 
@@ -147,5 +150,10 @@ impl BakedActor {
         let look = &self.motion.actor.look;
         let is_analysed = look.shading != Shading::Material || look.section.is_some();
         is_analysed.then(|| self.skin.get_or_init(|| SkinAnalysis::new(&shot.plan, &self.motion)))
+    }
+
+    pub fn envelope(&self) -> Option<&Envelope> {
+        let rigging = &self.motion.actor.rigging;
+        self.envelope.get_or_init(|| Envelope::new(rigging.cage(), &rigging.deformer)).as_ref()
     }
 }

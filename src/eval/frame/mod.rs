@@ -3,6 +3,7 @@
 
 mod evaluated;
 mod evaluator;
+mod unseen;
 
 pub use evaluated::{ActorFrame, Frame};
 pub use evaluator::Evaluator;
