@@ -45,6 +45,7 @@ mod solve;
 pub use base::diagnostic::{Error, ErrorKind, Result, Warning};
 pub use base::files::discard_unfinished_files;
 pub use base::time::{FrameSet, Rate};
+pub use character::rigging::ProblemKind;
 pub use eval::{Frame, Shot};
 pub use job::farm::{Farm, Scheduler};
 pub use job::{Diff, Event, Job, ShapeFit, doctor};

@@ -8,7 +8,14 @@ use std::path::Path;
 pub fn run(folder: &Path) {
     kernels(folder);
     centres_of_rotation(folder);
+    sign_off(folder);
     panels(folder);
+}
+
+fn sign_off(folder: &Path) {
+    let report = |flags: &str| sweatbox(folder, "compare", &corpus(SINTEL), flags);
+    let [json, page] = medians([report("--rom --report a.json"), report("--rom --report a.html")]);
+    println!("  Sintel's report over the range of motion: {:.1} s, or {:.1} s as a page", json.seconds, page.seconds);
 }
 
 /// Times the posing and skinning of whole frames, through the library and on one thread.

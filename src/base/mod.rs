@@ -13,3 +13,4 @@ pub mod math;
 pub mod path_tokens;
 pub mod pattern;
 pub mod time;
+pub mod triangle_tree;

@@ -63,7 +63,7 @@ pub enum Command {
         #[command(flatten)]
         rendering: RenderFlags,
     },
-    /// Render skinning methods side by side with their difference, and measure them
+    /// Find a rig's faults, and show its skinning methods or two of its versions side by side
     Compare(CompareArgs),
     /// Report masses, flights and physical faults, to .json, .csv or .html
     Analyze(AnalyzeArgs),
@@ -154,14 +154,19 @@ pub enum ShapeCommand {
 pub struct CompareArgs {
     #[command(flatten)]
     pub input: InputArgs,
+    /// A new version of the rig, to compare with the input in place of other methods
+    pub new: Option<PathBuf>,
     #[command(flatten)]
     pub outputs: OutputArgs,
-    /// lbs, dqs, blend or cor, each with any of +twist, +mush and a cap on influences such as +4
-    #[arg(long, value_name = "A,B", value_delimiter = ',', default_value = "lbs,dqs")]
+    /// lbs, dqs, blend or cor, each with any of +twist, +mush, +clean, +smooth, +mirror and a cap on influences such as +4 [default: lbs,dqs]
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
     pub methods: Vec<String>,
-    /// Write volumes, worst spots and weight faults to .json or .html; may repeat
+    /// Write the rig's problems, its joints and its volumes to .json or .html; may repeat
     #[arg(long, value_name = "FILE")]
     pub report: Vec<PathBuf>,
+    /// Exit with 1 on a problem of these kinds, or of all: stray, unweighted, rigid, stretch, collapse, bulge, intersection, asymmetry, influences, regression
+    #[arg(long, value_name = "KIND,...", value_delimiter = ',')]
+    pub fail_on: Vec<String>,
     #[command(flatten)]
     pub rendering: RenderFlags,
 }

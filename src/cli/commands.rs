@@ -9,8 +9,10 @@ use super::flags::{RenderFlags, parse_frames};
 use super::scene;
 use clap::CommandFactory;
 use std::path::{Path, PathBuf};
+use std::str::FromStr;
 use sweatbox::{
-    Analysis, Comparison, Diff, Farm, FindingKind, Job, Renderer, Report, Result, Scene, Scheduler, ShapeFit, Shot,
+    Analysis, Comparison, Diff, Error, Farm, FindingKind, Job, ProblemKind, Renderer, Report, Result, Scene, Scheduler,
+    ShapeFit, Shot,
 };
 
 /// How a command ended, if it had no error.
@@ -76,30 +78,36 @@ impl CommandRunner<'_> {
     }
 
     fn compare(&self, arguments: &CompareArgs) -> Result<Outcome> {
-        let CompareArgs { input, outputs, report, rendering, .. } = arguments;
+        let CompareArgs { input, new, outputs, methods, report, fail_on, rendering } = arguments;
+        if new.is_some() && methods.len() > 1 {
+            refuse("two versions are compared under one method, but --methods names several");
+        }
+        if new.is_none()
+            && fail_on.iter().any(|kind| kind.parse().is_ok_and(|kind: ProblemKind| kind == ProblemKind::Regression))
+        {
+            refuse("--fail-on regression needs two versions, as in `sweatbox compare old.glb new.glb`");
+        }
+        let fail_on = parse_kinds(fail_on, ProblemKind::all())?;
         let shot = self.bake(input, &input.input)?;
-        if !report.is_empty() {
+        let is_measured = !report.is_empty() || !fail_on.is_empty();
+        let mut found = Vec::new();
+        if is_measured {
             let frames = parse_frames(&input.frames)?.unwrap_or_else(|| shot.frames());
             let comparison = Comparison::new(&shot, &frames, input.actor.as_deref())?;
             comparison.write(report, self.adapter())?;
             console::print(comparison.report());
+            found.extend(fail_on.into_iter().filter(|&kind| comparison.count(kind) > 0));
         }
-        if report.is_empty() || !outputs.outputs.is_empty() {
+        if !is_measured || !outputs.outputs.is_empty() || rendering.contact_sheet.is_some() {
             let summary = self.render_job(&shot, input, &outputs.outputs, rendering)?.render()?;
             self.progress.finish(&summary);
         }
-        Ok(Outcome::Done)
+        Ok(gate(found))
     }
 
     fn analyze(&self, arguments: &AnalyzeArgs) -> Result<Outcome> {
         let AnalyzeArgs { input, more, outputs, fail_on } = arguments;
-        let is_all = |kind: &str| kind.trim().eq_ignore_ascii_case("all");
-        let named = fail_on
-            .iter()
-            .filter(|kind| !is_all(kind))
-            .map(|kind| kind.parse())
-            .collect::<Result<Vec<FindingKind>>>()?;
-        let fail_on = if named.len() < fail_on.len() { FindingKind::all().collect() } else { named };
+        let fail_on = parse_kinds(fail_on, FindingKind::all())?;
         let frames = parse_frames(&input.frames)?;
         let mut shots = Vec::new();
         let mut failures = Vec::new();
@@ -134,14 +142,7 @@ impl CommandRunner<'_> {
         if let Some((_, error)) = last_failure {
             return Err(error);
         }
-
-        let found: Vec<String> =
-            fail_on.iter().filter(|&&kind| analysis.count(kind) > 0).map(ToString::to_string).collect();
-        if found.is_empty() {
-            return Ok(Outcome::Done);
-        }
-        console::note("failed", format_args!("found {}", found.join(", ")));
-        Ok(Outcome::CheckFailed)
+        Ok(gate(fail_on.into_iter().filter(|&kind| analysis.count(kind) > 0)))
     }
 
     fn export(&self, input: &InputArgs, outputs: &[PathBuf], has_rotations: bool) -> Result<Outcome> {
@@ -246,6 +247,28 @@ impl CommandRunner<'_> {
         }
         Ok(job)
     }
+}
+
+/// Exits as clap does on flags that do not go together.
+fn refuse(message: &str) -> ! {
+    clap::Error::raw(clap::error::ErrorKind::ArgumentConflict, format!("{message}\n")).exit()
+}
+
+/// Reads the words of `--fail-on`, where `all` stands for every kind.
+fn parse_kinds<T: FromStr<Err = Error>>(words: &[String], all: impl Iterator<Item = T>) -> Result<Vec<T>> {
+    let named = words.iter().filter(|word| !word.trim().eq_ignore_ascii_case("all"));
+    let named = named.map(|word| word.parse()).collect::<Result<Vec<T>>>()?;
+    Ok(if named.len() < words.len() { all.collect() } else { named })
+}
+
+/// `found` holds the kinds of `--fail-on` that were found.
+fn gate(found: impl IntoIterator<Item = impl ToString>) -> Outcome {
+    let found: Vec<String> = found.into_iter().map(|kind| kind.to_string()).collect();
+    if found.is_empty() {
+        return Outcome::Done;
+    }
+    console::note("failed", format_args!("found {}", found.join(", ")));
+    Outcome::CheckFailed
 }
 
 fn diff(arguments: &DiffArgs) -> Result<Outcome> {

@@ -1,9 +1,11 @@
 //! Builds the scene that a command works on, from its file and its flags.
 
-use super::arguments::{Command, EncodeArgs, InputArgs};
+use super::arguments::{Command, CompareArgs, EncodeArgs, InputArgs};
 use super::flags::{self, parse_frames};
 use std::path::Path;
 use sweatbox::{Result, Scene};
+
+const DEFAULT_METHODS: [&str; 2] = ["lbs", "dqs"];
 
 /// Opens `path`, and applies the command's preset and then the flags. A later step overrides an earlier one.
 pub fn open(command: &Command, input: &InputArgs, path: &Path) -> Result<Scene> {
@@ -11,7 +13,16 @@ pub fn open(command: &Command, input: &InputArgs, path: &Path) -> Result<Scene> 
     let actor = input.actor.as_deref();
     match command {
         Command::Turntable { .. } => scene.make_turntable()?,
-        Command::Compare(compare) => scene.make_comparison(actor, &compare.methods)?,
+        Command::Compare(CompareArgs { new: None, methods, .. }) if methods.is_empty() => {
+            scene.make_comparison(actor, &DEFAULT_METHODS)?
+        }
+        Command::Compare(CompareArgs { new: None, methods, .. }) => scene.make_comparison(actor, methods)?,
+        Command::Compare(CompareArgs { new: Some(new), methods, .. }) => {
+            scene.make_version_comparison(actor, new)?;
+            if let [method] = &methods[..] {
+                scene.set_skinning(actor, method)?;
+            }
+        }
         _ => {}
     }
     if input.rom {

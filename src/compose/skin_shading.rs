@@ -38,6 +38,9 @@ impl HeatMap {
         let max = skin.range;
         let new = |ramp, range, title, unit| Some(Self { ramp, range, title, unit });
         match actor.look.shading {
+            Shading::Difference if let Some(view) = &actor.look.against_view => {
+                new(ColorRamp::Heat, [0.0, max], format!("distance to {view}"), " mm")
+            }
             Shading::Difference => {
                 let others: Vec<&str> = actor.look.other_methods.iter().map(|rival| rival.name.as_str()).collect();
                 new(ColorRamp::Heat, [0.0, max], format!("{} to {}", actor.rigging.name, others.join(", ")), " mm")
@@ -53,7 +56,7 @@ impl HeatMap {
         }
     }
 
-    fn paint(&self, values: Vec<f32>) -> Paint {
+    pub fn paint(&self, values: Vec<f32>) -> Paint {
         let [low, high] = self.range;
         Paint::Uvs(values.into_iter().map(|value| Vec2::new((value - low) / (high - low), 0.5)).collect())
     }

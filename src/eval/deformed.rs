@@ -9,7 +9,7 @@ use crate::character::rigging::Rigging;
 pub struct DeformedPose {
     pub posed: Posed,
     pub parts: Vec<DeformedPart>,
-    /// The same parts under each skinning method that the actor is compared with.
+    /// The same parts under each skinning method that the actor is compared with, and then on its other version.
     pub compared_parts: Vec<Vec<DeformedPart>>,
 }
 
@@ -37,7 +37,10 @@ impl Motion {
         let mut parts = deform(&actor.rigging);
         // A cache whose faces change may have none.
         parts.retain(|part| !part.vertices.positions.is_empty());
-        let compared_parts = actor.look.other_methods.iter().map(|rigging| deform(rigging)).collect();
+        let mut compared_parts: Vec<_> = actor.look.other_methods.iter().map(|rigging| deform(rigging)).collect();
+        if let Some(other) = &self.other_version {
+            compared_parts.push(other.correspondence.resampled(&parts, &other.motion.deformed(frame).parts));
+        }
         DeformedPose { posed, parts, compared_parts }
     }
 }

@@ -6,7 +6,7 @@ use crate::base::math::{Aabb, quat_from_degrees};
 use crate::base::time::{FrameRange, Rate};
 use crate::character::anim::{Humanoid, KeyedPose, Limb, Pose};
 use crate::character::deform::Hull;
-use crate::character::rigging::JointTest;
+use crate::character::rigging::{Correspondence, Move};
 use crate::model::Track;
 use crate::physics::{Corrections, TimeWarp};
 use crate::scene::{Actor, Anchor, Loop};
@@ -47,6 +47,15 @@ pub struct Motion {
     pub loads: Vec<Load>,
     in_place_loop: Option<InPlaceLoop>,
     rate: Rate,
+    /// The same actor in the view that its `against_view` names.
+    pub other_version: Option<Arc<OtherVersion>>,
+}
+
+#[derive(Debug)]
+pub struct OtherVersion {
+    pub motion: Motion,
+    /// This leads from the actor's own vertices to that version's surface.
+    pub correspondence: Correspondence,
 }
 
 /// How an attached actor is placed from one hand-over to the next.
@@ -145,6 +154,7 @@ impl Motion {
             rides: Vec::new(),
             loads: Vec::new(),
             in_place_loop: None,
+            other_version: None,
             actor,
             rate,
         }
@@ -224,9 +234,10 @@ impl Motion {
         self.actor.playback.locate(self.rate.seconds(self.unwarped(frame))).map_or(0.0, |(_, _, seconds)| seconds)
     }
 
-    /// In a range of motion, gives the joint that a frame tests, and whether that joint is twisting.
-    pub fn tested_joint(&self, frame: i32) -> Option<(&JointTest, bool)> {
-        Some(self.actor.range_of_motion.as_ref()?.stage_at(self.clip_seconds(frame.into())))
+    /// In a range of motion, gives the move that a frame shows.
+    pub fn tested_move(&self, frame: i32) -> Option<&Move> {
+        let test = self.actor.range_of_motion.as_ref()?;
+        Some(&test.moves[test.progress_at(self.clip_seconds(frame.into())).0])
     }
 
     /// The frames on which a node reaches a new key, in its clip or in the scene.

@@ -69,17 +69,8 @@ impl Comparison<'_> {
 
     fn write_page(&self, path: &Path, adapter: Option<&str>) -> Result<()> {
         let mut renderer = Renderer::new(adapter)?;
-        let mut spots = Vec::new();
-        for spot in self.spots() {
-            let mut close_ups = Vec::new();
-            for method in &self.methods {
-                let mut frame = method.shot.frame(spot.extreme.frame)?;
-                frame.view = self.close_up(&spot, &frame);
-                close_ups.push(renderer.draw(&thumbnail(method.shot, &frame, [CLOSE_UP_SIDE; 2], &[]))?);
-            }
-            spots.push((spot, close_ups));
-        }
-        files::write_whole(path, |out| out.write_all(self.html(&spots)?.as_bytes()))
+        let close_ups = self.close_ups(|close_up| renderer.draw(&close_up.sheet(CLOSE_UP_SIDE)))?;
+        files::write_whole(path, |out| out.write_all(self.html(&close_ups)?.as_bytes()))
     }
 }
 

@@ -56,6 +56,8 @@ pub struct Influences {
     pub unnormalised: usize,
     /// How many vertices had no weight at all.
     pub unweighted: usize,
+    /// Those vertices, in rising order. Subdivision and `+clean` keep the count above, but empty this list.
+    pub unweighted_vertices: Vec<u32>,
 }
 
 /// Weights that are stored as bytes may miss a sum of 1 by this much, so a smaller error is not reported.
@@ -68,7 +70,14 @@ impl Influences {
         let mut starts = Vec::with_capacity(vertices + 1);
         starts.push(0);
         let entries = Vec::with_capacity(vertices * 2);
-        Self { starts, entries, dual_quaternion_shares: Vec::new(), unnormalised: 0, unweighted: 0 }
+        Self {
+            starts,
+            entries,
+            dual_quaternion_shares: Vec::new(),
+            unnormalised: 0,
+            unweighted: 0,
+            unweighted_vertices: Vec::new(),
+        }
     }
 
     /// Adds the next vertex, merging repeated joints and normalising the weights. A vertex with no weight follows
@@ -83,6 +92,7 @@ impl Influences {
         }
         if self.entries.len() == start {
             self.unweighted += 1;
+            self.unweighted_vertices.push(self.starts.len() as u32 - 1);
             self.entries.push(Influence { joint: fallback_joint, weight: 1.0 });
         }
         let added = &mut self.entries[start..];

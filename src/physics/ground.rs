@@ -1,7 +1,7 @@
 //! What is under a point: the stage's floor, its slope, or a set's mesh.
 
-use super::triangle_tree::{Triangle, TriangleTree};
 use crate::base::math::Aabb;
+use crate::base::triangle_tree::{Triangle, TriangleTree};
 use crate::model::Mesh;
 use glam::{Affine3A, Vec3, Vec3A, Vec3Swizzles};
 use std::sync::{Arc, OnceLock};

@@ -4,8 +4,8 @@
 //! Under linear blend skinning, the centre of mass of any pose then follows exactly from the joints' matrices.
 
 use super::solid::{self, Rod};
-use super::triangle_tree::{Triangle, TriangleTree};
 use crate::base::math::{inverse_or_identity, outer};
+use crate::base::triangle_tree::{Triangle, TriangleTree};
 use crate::character::anim::Pose;
 use crate::character::deform::{DeformedPart, Deformer};
 use crate::model::{Model, Skeleton};

@@ -22,7 +22,6 @@ mod slides;
 mod smoothness;
 mod solid;
 mod track;
-mod triangle_tree;
 
 pub use balance::Balance;
 pub use correction::{Corrections, TimeWarp};
@@ -36,4 +35,3 @@ pub use polygon::{convex_hull, nearest_in_polygon};
 pub use series::{Graph, Series};
 pub use smoothness::smoothness_findings;
 pub use track::TrackedBody;
-pub use triangle_tree::Triangle;

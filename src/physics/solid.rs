@@ -4,7 +4,7 @@
 //! space. Here a grid of parallel rays is cut wherever a ray crosses a triangle, and the winding number says which
 //! pieces are inside. The result is exact along the rays, and a jittered sample across them.
 
-use super::triangle_tree::TriangleTree;
+use crate::base::triangle_tree::TriangleTree;
 use glam::{DVec2, Vec2, Vec3, Vec3A};
 use rayon::prelude::*;
 

@@ -188,7 +188,7 @@ impl Scene {
             let content = content.map_err(|error| merge::explain(error, &removals))?;
             plan.assets.extend(content.assets.iter().map(|(key, files)| (format!("view.{name}.{key}"), files.clone())));
             let label = view.label.clone().unwrap_or_else(|| name.to_owned());
-            views.push(View { name: name.to_owned(), label, content });
+            views.push(View { name: name.to_owned(), label, is_measured: view.measured != Some(false), content });
         }
         Ok((plan, views))
     }

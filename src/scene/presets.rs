@@ -4,12 +4,13 @@ use super::check::find_clip;
 use super::description::Scene;
 use super::document::{Origin, Place, Value};
 use super::merge;
-use super::spec::ActorSpec;
+use super::spec::{ActorSpec, ScenePath, switched_on};
 use crate::base::diagnostic::{Error, Result, Warnings, ensure};
 use crate::base::files;
 use crate::character::rigging::Method;
 use crate::import;
 use crate::model::Model;
+use std::path::Path;
 
 impl Scene {
     /// Chooses a clip by name, index or file, as `--clip` does: for `actor`, or for every actor that has such a clip.
@@ -93,7 +94,7 @@ impl Scene {
     }
 
     /// Makes the scene a panel for each skinning method, such as `dqs` or `lbs+twist`, and one for their difference.
-    /// It applies to `actor`, or to every actor with a skin.
+    /// It applies to `actor`, or to every actor with a skin. The scene's own views follow those panels.
     pub fn make_comparison(&mut self, actor: Option<&str>, methods: &[impl AsRef<str>]) -> Result<()> {
         const FLAG: &str = "--methods";
         let mut names: Vec<String> = Vec::new();
@@ -104,7 +105,7 @@ impl Scene {
         }
         ensure!(!names.is_empty(), "there is no method to compare");
         let actors = self.skinned_actors(actor)?;
-        self.document.remove(&["view"]);
+        let own_views = self.document.remove(&["view"]);
         for name in &names {
             self.set_by_flag(FLAG, &["view", name, "label"], &method_label(name))?;
             for actor in &actors {
@@ -118,6 +119,49 @@ impl Scene {
                 self.set_by_flag(FLAG, &["view", "difference", "actor", actor, "shading"], "difference")?;
             }
         }
+        self.append_views(own_views)
+    }
+
+    /// Makes the scene a panel for its own version of a rig, one for the version in `new`, and one for the distance
+    /// between them. Both play the scene's motion. `new` is a model, or a scene with such an actor. It applies to
+    /// `actor`, or to the first actor with a skin. The scene's own views follow those panels.
+    pub fn make_version_comparison(&mut self, actor: Option<&str>, new: impl AsRef<Path>) -> Result<()> {
+        const FLAG: &str = "compare";
+        let newer = Self::open(new.as_ref())?;
+        let (name, old_model) = self.skinned_model(actor)?;
+        let is_named_there = newer.spec()?.actor.names().any(|known| known == name);
+        let (_, new_model) = newer.skinned_model(is_named_there.then_some(&name))?;
+        let file_name =
+            |path: &ScenePath| path.resolve().file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let own_views = self.document.remove(&["view"]);
+        let origin = Origin::flag(FLAG);
+        let mut set = |path: &[&str], text: String| merge::set(&mut self.document, path, Value::text(text, &origin));
+        set(&["view", "old", "label"], format!("old: {}", file_name(&old_model)))?;
+        set(&["view", "new", "label"], format!("new: {}", file_name(&new_model)))?;
+        for view in ["new", "difference"] {
+            set(&["view", view, "actor", &name, "model"], new_model.absolute_text()?)?;
+            set(&["view", view, "actor", &name, "motion_from"], old_model.absolute_text()?)?;
+        }
+        set(&["view", "difference", "actor", &name, "shading"], "difference".into())?;
+        set(&["view", "difference", "actor", &name, "against_view"], "old".into())?;
+        self.append_views(own_views)
+    }
+
+    /// The name and the model of `actor`, or of the first actor with a skin.
+    fn skinned_model(&self, actor: Option<&str>) -> Result<(String, ScenePath)> {
+        let name = self.skinned_actors(actor)?.swap_remove(0);
+        let model = self.spec()?.actor.0.into_iter().find(|(known, _)| *known == name).and_then(|(_, spec)| spec.model);
+        Ok((name, model.ok_or_else(|| Error::input("the actor has no `model`"))?))
+    }
+
+    /// Puts a scene's own views after a comparison's. One that has the name of a comparison's panel is laid over it.
+    fn append_views(&mut self, views: Option<Value>) -> Result<()> {
+        for (name, view) in views.iter().flat_map(Value::entries) {
+            if self.document.find(&["view", name]).is_none() {
+                self.set_by_flag("compare", &["view", name, "measured"], "false")?;
+            }
+            merge::set(&mut self.document, &["view", name], view.clone())?;
+        }
         Ok(())
     }
 
@@ -128,7 +172,7 @@ impl Scene {
         let spec = self.spec()?;
         let has_camera = spec.camera.is_some() || !spec.cameras.is_empty() || spec.turntable.is_some();
         match &spec.actor.0[..] {
-            [(name, only)] if !has_camera && only.rom != Some(true) && only.pose.is_empty() => {
+            [(name, only)] if !has_camera && switched_on(&only.rom).is_none() && only.pose.is_empty() => {
                 merge::set(&mut self.document, &["camera", "follow"], Value::text(name, &Origin::flag("compare")))
             }
             _ => Ok(()),
@@ -233,5 +277,10 @@ fn has_joints(model: &Model) -> bool {
 
 /// The label of a method's panel: `cor+twist` becomes `CoR + twist`.
 fn method_label(method: &str) -> String {
-    method.to_uppercase().replace("COR", "CoR").replace("+TWIST", " + twist").replace("+MUSH", " + mush")
+    let mut words = method.split('+');
+    let mut label = words.next().unwrap_or_default().to_uppercase().replace("COR", "CoR");
+    for word in words {
+        label += &if word.parse::<u32>().is_ok() { format!("+{word}") } else { format!(" + {word}") };
+    }
+    label
 }

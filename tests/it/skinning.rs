@@ -178,7 +178,7 @@ fn the_page_has_a_close_up_under_each_method_and_keeps_names_as_text() {
 fn a_range_of_motion_bends_a_rig_that_has_no_clip() {
     let report = report(&Folder::new(), "builtin:mannequin --rom --set actor.main.rom_joints=lowerarm_l");
     assert!(number(&report["largest_difference"]["distance_m"]) > 0.005);
-    assert!(report["largest_difference"]["joint"].as_str().unwrap().ends_with("arm_l"));
+    assert_eq!(report["largest_difference"]["joint"], "lowerarm_l");
 }
 
 #[test]

@@ -71,6 +71,16 @@ pub fn classify(name: &str) -> Option<(BoneKind, Option<usize>)> {
     Some((bone_of(bone)?, Some(side_of(side)?)))
 }
 
+/// The side that a name gives, for any bone: 0 for left and 1 for right.
+pub fn side_of_name(name: &str) -> Option<usize> {
+    split_words(name).iter().find_map(|word| side_of(word))
+}
+
+/// Whether one of a name's words is `word`, which is in lower case.
+pub fn has_word(name: &str, word: &str) -> bool {
+    split_words(name).iter().any(|own| own == word)
+}
+
 /// MakeHuman numbers fingers from 1 for the thumb, and then their joints, as in `finger2-1.L`.
 fn makehuman_finger(name: &str) -> Option<usize> {
     name.as_bytes().windows(3).find_map(|letters| match letters {

@@ -16,6 +16,7 @@ mod pose_track;
 mod retarget;
 mod root_motion;
 
+pub use bone_names::{has_word, side_of_name};
 pub use holds::PoseFrames;
 pub use humanoid::{Humanoid, Limb, find_head, foot_alignment};
 pub use keyed::{Ease, Keyed, Keys};

@@ -18,11 +18,6 @@ const MIN_BONE_LENGTH: f32 = 1e-6;
 /// How much a child's length counts beside its direction. A rig's own twist joints lie in the right direction but only
 /// part of the way along the bone.
 const LENGTH_PREFERENCE: f32 = 0.5;
-/// A close-up shows this share of the longest bone at a joint.
-const CLOSE_UP_BONE_SHARE: f32 = 0.8;
-/// The radius of a close-up stays between these shares of the model's size, so that a finger is seen with its hand.
-const MIN_CLOSE_UP: f32 = 0.13;
-const MAX_CLOSE_UP: f32 = 0.6;
 /// A lighter influence moves a vertex too little to be seen.
 const MIN_STRAY_WEIGHT: f32 = 0.005;
 /// An influence is stray if its bone is this many times as far away as the vertex's nearest bone, plus a margin in
@@ -159,13 +154,6 @@ impl Bones {
         let start = self.segments[joint][0];
         let bone = self.bone(joint);
         start + bone * ((point - start).dot(bone) / bone.length_squared().max(1e-20)).clamp(0.0, 1.0)
-    }
-
-    /// The radius around a joint that a close-up should show, in metres.
-    pub fn surroundings(&self, skeleton: &Skeleton, joint: usize) -> f32 {
-        let parent_length = skeleton.parent_joint(joint).map_or(0.0, |parent| self.bone(parent).length());
-        let longest = self.bone(joint).length().max(parent_length);
-        (CLOSE_UP_BONE_SHARE * longest).clamp(MIN_CLOSE_UP * self.size, MAX_CLOSE_UP * self.size)
     }
 
     /// The joints that have stray weights, with the worst first.

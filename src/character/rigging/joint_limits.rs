@@ -60,6 +60,18 @@ pub fn default_rules(model: &Model, bones: &Bones, human: Option<&Humanoid>) -> 
     body.rules
 }
 
+/// Splits the trunk above the hips into the joints of the spine, and those of the neck and the head.
+pub fn spine_and_neck(model: &Model, bones: &Bones, human: &Humanoid) -> (Vec<usize>, Vec<usize>) {
+    let positions = bones.places();
+    let up = human.facing(&positions) * Vec3::Y;
+    let neck_height = human.shoulder_center(&positions).dot(up) - NECK_MARGIN * bones.size;
+    let is_spine = |&joint: &usize| {
+        let carries_arm = human.arms.iter().any(|arm| model.skeleton.is_within(arm.chain[0], joint));
+        carries_arm || positions[joint].dot(up) < neck_height
+    };
+    human.trunk[1..].iter().copied().partition(is_spine)
+}
+
 /// The rules of a humanoid while they are being set. Positions and directions are in model space, at rest.
 struct HumanRules<'a> {
     model: &'a Model,
@@ -90,12 +102,7 @@ impl HumanRules<'_> {
             self.rules[joint].kind = JointKind::Fixed;
         }
 
-        let neck_height = human.shoulder_center(&self.positions).dot(self.up) - NECK_MARGIN * self.bones.size;
-        let is_spine = |&joint: &usize| {
-            let carries_arm = human.arms.iter().any(|arm| skeleton.is_within(arm.chain[0], joint));
-            carries_arm || self.positions[joint].dot(self.up) < neck_height
-        };
-        let (spine, neck): (Vec<usize>, Vec<usize>) = human.trunk[1..].iter().copied().partition(is_spine);
+        let (spine, neck) = spine_and_neck(self.model, self.bones, human);
         for (joints, total) in [(spine, SPINE), (neck, NECK)] {
             let degrees = total.degrees.map(|degrees| degrees / joints.len() as f64);
             for joint in joints {

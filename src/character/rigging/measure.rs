@@ -1,7 +1,7 @@
 //! Measures how a deformed skin differs from its rest shape: in volume, thickness, stretch and cross-section.
 
 use super::bones::{Bones, skinned_parts};
-use crate::base::math::inverse_or_identity;
+use crate::base::math::{inverse_or_identity, median};
 use crate::character::deform::{DeformedPart, EdgePoint, Hole, Surface, blended, crossed_edges, morph};
 use crate::model::{Influence, Model};
 use glam::{Affine3A, Vec3};
@@ -12,6 +12,9 @@ use std::sync::Arc;
 const MIN_VOLUME: f64 = 1e-7;
 /// Skin that lies on its bone has no thickness to compare. This share of the model's size keeps its ratio near 1.
 const MIN_THICKNESS: f32 = 0.002;
+/// A change is measured against at least this share of the usual thickness at its joint. Otherwise a vertex near its
+/// bone would gain many times its volume by a move that nobody can see.
+const MIN_LIMB_THICKNESS: f32 = 0.7;
 /// A thread takes at least this many vertices, to outweigh the cost of handing them over.
 const MIN_VERTICES_PER_THREAD: usize = 2048;
 
@@ -25,6 +28,8 @@ pub struct SkinMetrics {
     pub surfaces: Vec<Surface>,
     /// For each vertex of each skinned part, the nearest point on its bones, in the mesh's space.
     anchors: Vec<Vec<Vec3>>,
+    /// For each node, the median distance from the skin that it moves most to those anchors, in metres.
+    thicknesses: Vec<f32>,
     whole: WholeSkin,
 }
 
@@ -70,6 +75,18 @@ fn anchors_of(model: &Model, bones: &Bones, part: &DeformedPart) -> Vec<Vec3> {
     part.vertices.positions.iter().enumerate().map(anchor).collect()
 }
 
+fn thicknesses(model: &Model, bones: &Bones, anchors: &[Vec<Vec3>]) -> Vec<f32> {
+    let mut distances = vec![Vec::new(); bones.model_from_nodes.len()];
+    for (part, skin, influences) in skinned_parts(model, &bones.parts) {
+        let palette = skin.palette(&bones.model_from_nodes);
+        for (vertex, (&position, &anchor)) in part.vertices.positions.iter().zip(&anchors[part.part]).enumerate() {
+            let slot = influences.of(vertex)[0].joint as usize;
+            distances[skin.joints[slot]].push(position.distance(palette[slot].transform_point3(anchor)));
+        }
+    }
+    distances.into_iter().map(|distances| median(distances).unwrap_or(0.0)).collect()
+}
+
 impl SkinMetrics {
     pub fn new(model: Arc<Model>) -> Self {
         let bones = Bones::new(&model);
@@ -78,9 +95,10 @@ impl SkinMetrics {
             .iter()
             .map(|part| Surface::new(&part.mesh.vertices.positions, part.mesh.triangles().iter().copied()))
             .collect();
-        let anchors = bones.parts.iter().map(|part| anchors_of(&model, &bones, part)).collect();
+        let anchors: Vec<_> = bones.parts.iter().map(|part| anchors_of(&model, &bones, part)).collect();
+        let thicknesses = thicknesses(&model, &bones, &anchors);
         let whole = WholeSkin::new(&model, &bones.parts);
-        Self { model, bones, surfaces, anchors, whole }
+        Self { model, bones, surfaces, anchors, thicknesses, whole }
     }
 
     /// Whether the skin has holes. They are capped for measuring, so an open skin's volume is approximate.
@@ -116,7 +134,8 @@ impl SkinMetrics {
             };
             let expected: f32 = influences.iter().map(weighted_length).sum();
             let found = position.distance(blended(influences, &palette).transform_point3(anchor));
-            (found * found + min_squared) / (expected * expected + min_squared)
+            let usual = MIN_LIMB_THICKNESS * self.thicknesses[skin.joints[influences[0].joint as usize]];
+            1.0 + (found * found - expected * expected) / (expected.max(usual).powi(2) + min_squared)
         };
         let vertices = self.anchors[part.part].par_iter().zip(&part.vertices.positions).enumerate();
         vertices.with_min_len(MIN_VERTICES_PER_THREAD).map(ratio).collect()

@@ -25,6 +25,7 @@ impl Rigging {
     /// If `skinning` is `None`, each skin uses the method from its file.
     pub fn new(model: &Arc<Model>, skinning: Option<Skinning>, blend: Option<f32>, options: &SkinningOptions) -> Self {
         let mut model = model.clone();
+        options.repairs.apply(&mut model);
         let mut twists = Vec::new();
         for &(bone, count) in &options.twist {
             if count > 0 {
@@ -40,6 +41,9 @@ impl Rigging {
             twist: !twists.is_empty(),
             mush: options.mush > 0,
             max_influences: options.max_influences,
+            clean: options.repairs.clean,
+            smooth: options.repairs.smooth,
+            mirror: options.repairs.mirror.is_some(),
         };
         let rest = Pose::rest(&model).model_from_nodes(&model);
         let deformer = Deformer::new(&model, &rest, skinning, blend, options.mush);
@@ -76,15 +80,30 @@ impl Rigging {
         }
     }
 
-    /// Deforms a pose of the actor's own model. If the pose holds another rigging's twist joints, they are ignored.
-    pub fn deform(&self, pose: &Pose, model_from_nodes: &[Affine3A], shown: &[bool]) -> Vec<DeformedPart> {
-        let twist_joints: usize = self.twists.iter().map(TwistJoints::count).sum();
-        let own_nodes = self.model.skeleton.nodes().len() - twist_joints;
+    /// How many of the model's nodes are the actor's own. The twist joints come after them.
+    pub fn own_node_count(&self) -> usize {
+        self.model.skeleton.nodes().len() - self.twists.iter().map(TwistJoints::count).sum::<usize>()
+    }
+
+    /// A copy of a pose and its matrices, with this rigging's twist joints in place of any other's.
+    pub fn extended(&self, pose: &Pose, model_from_nodes: &[Affine3A]) -> (Pose, Vec<Affine3A>) {
+        let own_nodes = self.own_node_count();
         let mut pose = pose.clone();
         let mut model_from_nodes = model_from_nodes[..own_nodes].to_vec();
-        let mut shown = shown[..own_nodes].to_vec();
-        self.extend(&mut pose, &mut model_from_nodes, &mut shown);
-        let parts = self.deformer.deform(self.cage(), &model_from_nodes, &pose, &shown);
+        self.extend(&mut pose, &mut model_from_nodes, &mut vec![true; own_nodes]);
+        (pose, model_from_nodes)
+    }
+
+    /// Deforms every part, whether it is shown or not, and does not subdivide.
+    pub fn deform_cage(&self, pose: &Pose, model_from_nodes: &[Affine3A]) -> Vec<DeformedPart> {
+        let (pose, model_from_nodes) = self.extended(pose, model_from_nodes);
+        self.deformer.deform(self.cage(), &model_from_nodes, &pose, &vec![true; model_from_nodes.len()])
+    }
+
+    /// Deforms a pose of the actor's own model. If the pose holds another rigging's twist joints, they are ignored.
+    pub fn deform(&self, pose: &Pose, model_from_nodes: &[Affine3A], shown: &[bool]) -> Vec<DeformedPart> {
+        let (pose, model_from_nodes) = self.extended(pose, model_from_nodes);
+        let parts = self.deformer.deform(self.cage(), &model_from_nodes, &pose, shown);
         let Some(smooth) = &self.subdivision else { return parts };
         smooth.subdivide(&parts, Some(&model_from_nodes), pose.cache_seconds)
     }

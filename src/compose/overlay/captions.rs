@@ -13,12 +13,11 @@ pub fn draw_onion_legend(_: &Subject, canvas: &mut Canvas) {
     canvas.legend("■ after", onion_skins::AFTER);
 }
 
-/// Names the joint that a range-of-motion test is moving.
-pub fn draw_tested_joint(subject: &Subject, canvas: &mut Canvas) {
-    let Some((test, is_twisting)) = subject.baked.motion.tested_joint(subject.number) else { return };
-    let joint = &subject.actor().model.skeleton.nodes()[test.joint].name;
-    let movement = if is_twisting { "twist" } else { "bend" };
-    canvas.legend(format!("{joint}: {movement}"), TEXT);
+/// Names the move that a range of motion is making.
+pub fn draw_tested_move(subject: &Subject, canvas: &mut Canvas) {
+    let Some(made) = subject.baked.motion.tested_move(subject.number) else { return };
+    let angle = if made.degrees > 0.0 { format!(" {:.0}°", made.degrees) } else { String::new() };
+    canvas.legend(format!("{}{angle}", made.name), TEXT);
 }
 
 /// Explains a ghost in the legend, and gives the heights of a scale reference and of the actor beside it.

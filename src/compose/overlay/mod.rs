@@ -32,6 +32,7 @@ mod turntable;
 mod witness;
 
 pub use burn_in::BurnIns;
+pub use skin_legend::draw_color_bar;
 
 use super::subject::Subject;
 use crate::eval::{Frame, Shot};
@@ -85,7 +86,7 @@ pub fn draw(shot: &Shot, frame: &Frame, subjects: &[Subject], is_thumbnail: bool
             strip_row += 1;
         }
         if !is_thumbnail {
-            captions::draw_tested_joint(subject, canvas);
+            captions::draw_tested_move(subject, canvas);
         }
         captions::draw_role(subject, canvas);
     }

@@ -41,7 +41,7 @@ pub fn draw(subject: &Subject, canvas: &mut Canvas) {
 }
 
 /// `room_below` is left free under the legend, in pixels of a 1080p picture.
-fn draw_color_bar(map: &HeatMap, room_below: f32, canvas: &mut Canvas) {
+pub fn draw_color_bar(map: &HeatMap, room_below: f32, canvas: &mut Canvas) {
     let scale = canvas.scale;
     let [start, end] = canvas.band;
     let width = (BAR_WIDTH * scale).min(end - start - LABEL_ROOM * scale).max(scale);

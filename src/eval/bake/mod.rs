@@ -22,6 +22,7 @@ mod focus;
 mod framing;
 mod holds;
 mod masses;
+mod move_views;
 mod posing;
 mod references;
 mod rendition;

@@ -2,7 +2,7 @@
 
 use super::shot::Shot;
 use crate::base::diagnostic::Warnings;
-use crate::scene::{Rendition, View};
+use crate::scene::Rendition;
 
 impl Shot {
     /// A copy with the rendition's size, burn-ins and overlays. Nothing is baked again, so it has the same poses and cameras.
@@ -14,11 +14,7 @@ impl Shot {
                 baked.motion.actor.overlays.clone_from(&actor.overlays);
             }
         }
-        let views = self.views.iter().map(|View { name, label, content }| View {
-            name: name.clone(),
-            label: label.clone(),
-            content: content.with_rendition(rendition),
-        });
+        let views = self.views.iter().map(|view| view.with_content(view.content.with_rendition(rendition)));
         Self {
             plan,
             actors,

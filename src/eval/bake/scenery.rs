@@ -4,9 +4,10 @@
 //! tree is built.
 
 use crate::base::math::Aabb;
+use crate::base::triangle_tree::Triangle;
 use crate::eval::motion::Motion;
 use crate::model::Mesh;
-use crate::physics::{Ground, Triangle};
+use crate::physics::Ground;
 use crate::scene::{Actor, Plan};
 use glam::{Affine3A, Vec3};
 use rayon::prelude::*;

@@ -7,8 +7,9 @@ use super::posing::Solved;
 use super::shot::{BakedActor, Shot};
 use super::stage::Staging;
 use super::{attach, correct, holds, posing, references, scenery, sets, units};
-use crate::base::diagnostic::{Result, Warnings};
-use crate::eval::motion::Motion;
+use crate::base::diagnostic::{Error, Result, Warnings};
+use crate::character::rigging::Correspondence;
+use crate::eval::motion::{Motion, OtherVersion};
 use crate::scene::{Actor, Plan, Scene, Stick, View};
 use std::sync::Arc;
 use std::time::Instant;
@@ -22,10 +23,12 @@ impl Shot {
         let (plan, views) = scene.check(&mut warnings)?;
 
         let main = AnimatedPlan::new(plan, &mass_cache, &mut warnings)?;
-        let views = map_views(views, |plan| {
+        let mut views = map_views(views, |plan| {
             // A retime may have lengthened the shot.
             AnimatedPlan::new(Plan { frames: main.plan.frames, ..plan }, &mass_cache, &mut warnings)
         })?;
+
+        link_versions(&mut views)?;
 
         // All views are framed on the same action, so that they share a camera unless they ask for another.
         let view_motions = views.iter().flat_map(|view| &view.content.motions);
@@ -40,7 +43,27 @@ impl Shot {
 }
 
 fn map_views<A, B>(views: Vec<View<A>>, mut map: impl FnMut(A) -> Result<B>) -> Result<Vec<View<B>>> {
-    views.into_iter().map(|View { name, label, content }| Ok(View { name, label, content: map(content)? })).collect()
+    views.into_iter().map(|view| view.try_map(&mut map)).collect()
+}
+
+/// Gives each actor that has `against_view` its version from that view.
+fn link_versions(views: &mut [View<AnimatedPlan>]) -> Result<()> {
+    for index in 0..views.len() {
+        for own in 0..views[index].content.plan.actors.len() {
+            let actor = views[index].content.motions[own].actor.clone();
+            let Some(name) = &actor.look.against_view else { continue };
+            let place = actor.place.key("against_view");
+            let known = || views.iter().map(|view| &view.name);
+            let view = views.iter().find(|view| view.name == *name);
+            let view = view.ok_or_else(|| place.locate(Error::unknown("view", name, known())))?;
+            let other = view.content.motions.iter().find(|motion| motion.actor.name == actor.name);
+            let other = other.ok_or_else(|| place.error(format!("the view `{name}` has no actor `{}`", actor.name)))?;
+            let correspondence = Correspondence::new(&actor.model, &other.actor.model);
+            let version = OtherVersion { motion: other.clone(), correspondence };
+            views[index].content.motions[own].other_version = Some(Arc::new(version));
+        }
+    }
+    Ok(())
 }
 
 /// A plan with its actors' final motions, before the cameras and the stage are fitted to them.

@@ -1,15 +1,15 @@
 //! The smoothed paths of the points that cameras follow and aim at. They come from the motion before holds.
 
 use super::masses::MassCache;
-use crate::base::math::Aabb;
+use super::move_views::{MoveView, move_views};
+use crate::base::math::{Aabb, mean_scale};
 use crate::base::time::FrameRange;
-use crate::character::rigging::{Bones, JointTest};
 use crate::eval::motion::{Motion, Posed};
 use crate::scene::{Anchor, Plan};
-use glam::{DVec3, Vec3};
+use glam::{Affine3A, DVec3, Vec3};
 use rayon::prelude::*;
 
-/// In a range of motion, the camera's move from one joint to the next is smoothed over this many seconds.
+/// In a range of motion, the camera's move from one part of the body to the next is smoothed over this many seconds.
 const RANGE_OF_MOTION_SMOOTHING: f32 = 0.14;
 /// The smoothing window ends at this many standard deviations, and at this many frames, which bounds the work.
 const WINDOW_SIGMAS: f64 = 3.0;
@@ -67,21 +67,21 @@ impl Tracker<'_> {
         self.path(smoothing, |frame| point_of(&motion.posed(self.plan.still_pose().unwrap_or(frame).into())))
     }
 
-    /// A close-up of whichever joint is being tested.
+    /// A view of whichever part of the body is being tested.
     pub fn range_of_motion(&self, motion: &Motion) -> TrackedPath {
-        let model = &motion.actor.model;
-        let bones = Bones::new(model);
-        let scale = motion.actor.scale.at(self.plan.frames.first).abs().max_element();
-        let path = |value_of: &(dyn Fn(&JointTest, f64) -> Vec3 + Sync)| {
+        let Some(test) = &motion.actor.range_of_motion else { return TrackedPath::default() };
+        let views = move_views(motion, test);
+        let path = |value_of: &(dyn Fn(&MoveView, Affine3A) -> Vec3 + Sync)| {
             self.path(RANGE_OF_MOTION_SMOOTHING, |frame| {
-                motion.tested_joint(frame).map_or(Vec3::ZERO, |(test, _)| value_of(test, frame.into()))
+                let (index, _) = test.progress_at(motion.clip_seconds(frame.into()));
+                value_of(&views[index], motion.placement(frame.into()))
             })
         };
         TrackedPath {
-            points: path(&|test, frame| motion.posed(frame).node_position(test.joint)),
-            radii: path(&|test, _| Vec3::splat(bones.surroundings(&model.skeleton, test.joint) * scale)),
-            to_camera: path(&|test, frame| {
-                motion.posed(frame).world_from_model.transform_vector3(test.to_camera).normalize_or(Vec3::Z)
+            points: path(&|view, world_from_model| world_from_model.transform_point3(view.center)),
+            radii: path(&|view, world_from_model| Vec3::splat(view.radius * mean_scale(&world_from_model.matrix3))),
+            to_camera: path(&|view, world_from_model| {
+                world_from_model.transform_vector3(view.to_camera).normalize_or(Vec3::Z)
             }),
         }
     }

@@ -1,9 +1,14 @@
-//! The comparison as an HTML page, with plots and a close-up of each of the worst spots under every method.
+//! The comparison as an HTML page, with close-ups of the worst problems and joints, and plots.
 
-use super::measure::{Comparison, Extreme, MeasuredMethod};
-use super::spots::Spot;
-use super::text::METHOD_HEADER;
+use super::joint_table::JointRow;
+use super::measure::Comparison;
+use super::problems::Problem;
+use super::selection::{for_blender, for_maya};
+use super::text::moment;
+use super::volumes::SubjectVolumes;
+use crate::base::diagnostic::Result;
 use crate::base::time::FrameRange;
+use crate::compose::SkinCloseUp;
 use crate::model::picture::Picture;
 use crate::report::page;
 use crate::report::plot::SvgPlot;
@@ -13,74 +18,90 @@ use std::io;
 /// The plots cover at least these ranges, so that rounding errors are not blown up to look like faults.
 const MIN_VOLUME_RANGE_PERCENT: [f32; 2] = [99.0, 101.0];
 const MIN_DIFFERENCE_RANGE_MM: f32 = 1.0;
+const PROBLEM_CAPTIONS: [&str; 3] = ["As it looks", "Its vertices", "How far the skin is out of place"];
 
 impl Comparison<'_> {
-    /// Each of `spots` comes with a close-up for each method.
-    pub(crate) fn html(&self, spots: &[(Spot, Vec<Picture>)]) -> io::Result<String> {
+    /// The pictures for `html`: those of each problem that is shown, and then those of each joint.
+    pub(crate) fn close_ups(&self, mut draw: impl FnMut(&SkinCloseUp) -> Result<Picture>) -> Result<Vec<Vec<Picture>>> {
+        let problems = self.shown_problems().into_iter().map(|problem| self.problem_close_ups(problem).into());
+        let rows = self.shown_rows().iter().map(|row| self.row_close_ups(row));
+        problems.chain(rows).map(|close_ups: Vec<_>| close_ups.iter().map(&mut draw).collect()).collect()
+    }
+
+    pub(crate) fn html(&self, close_ups: &[Vec<Picture>]) -> io::Result<String> {
+        let problems = self.shown_problems();
         let body = html! {
-            (page::table(&METHOD_HEADER, self.method_rows()))
-            @for note in self.notes() {
-                p { (note) }
+            @for section in self.sections() {
+                h3 { (section.title) }
+                @if let [header, rows @ ..] = &section.table[..] {
+                    (page::table(&header.iter().map(String::as_str).collect::<Vec<_>>(), rows.to_vec()))
+                }
+                @for note in section.notes {
+                    p { (note) }
+                }
             }
+            @for (index, (problem, pictures)) in problems.iter().zip(close_ups).enumerate() {
+                (problem_section(index + 1, problem, pictures)?)
+            }
+            @for (row, pictures) in self.shown_rows().iter().zip(&close_ups[problems.len()..]) {
+                (self.row_section(row, pictures)?)
+            }
+            h2 { "Over the shot" }
             (self.plots())
-            @for (index, (spot, close_ups)) in spots.iter().enumerate() {
-                (self.spot_section(index + 1, spot, close_ups)?)
-            }
         };
         Ok(page::document(&format!("Skinning of {}", self.plan.name), body))
     }
 
-    /// Plots each method's volume on one shared scale, and then the largest difference between the methods.
+    /// Plots each subject's volume on one shared scale, and then the largest difference between them.
     fn plots(&self) -> Markup {
-        let frames =
-            FrameRange { first: self.differences[0].frame, last: self.differences[self.differences.len() - 1].frame };
+        let differences = &self.volumes.differences;
+        let frames = FrameRange { first: differences[0].frame, last: differences[differences.len() - 1].frame };
         let plot = |range: [f32; 2], points: &[(i32, f32)]| {
             SvgPlot { frames, range, animated: points, physical: &[], flights: &[] }.markup()
         };
 
-        let volumes: Vec<_> = self.methods.iter().map(volumes_in_percent).collect();
+        let volumes: Vec<_> = self.volumes.subjects.iter().map(volumes_in_percent).collect();
         let widen = |[min, max]: [f32; 2], &(_, value): &(i32, f32)| [min.min(value), max.max(value)];
         let range = volumes.iter().flatten().fold(MIN_VOLUME_RANGE_PERCENT, widen);
         let mut plots = Vec::new();
-        for (method, volumes) in self.methods.iter().zip(&volumes) {
-            plots.push((plot(range, volumes), format!("Volume under {}, %", method.name)));
+        for (subject, volumes) in self.subjects.iter().zip(&volumes) {
+            plots.push((plot(range, volumes), format!("Volume of {}, %", subject.name)));
         }
 
-        let millimetres: Vec<_> = self.differences.iter().map(|worst| (worst.frame, 1000.0 * worst.value)).collect();
+        let millimetres: Vec<_> = differences.iter().map(|worst| (worst.frame, 1000.0 * worst.distance)).collect();
         let max = millimetres.iter().map(|&(_, value)| value).fold(MIN_DIFFERENCE_RANGE_MM, f32::max);
         plots.push((plot([0.0, max], &millimetres), "Largest difference, mm".to_owned()));
         page::figures(plots)
     }
 
-    fn spot_section(&self, rank: usize, spot: &Spot, close_ups: &[Picture]) -> io::Result<Markup> {
-        let Extreme { joint, frame, .. } = spot.extreme;
-        let mut figures = Vec::new();
-        for (method, close_up) in self.methods.iter().zip(close_ups) {
-            let worst = match method.joints.get(&joint) {
-                Some(extremes) if spot.is_collapse => extremes.collapse.value,
-                Some(extremes) => extremes.bulge.value,
-                None => 0.0,
-            };
-            figures.push((page::picture(close_up)?, format!("{}: {:+.0}% at its worst", method.name, 100.0 * worst)));
-        }
-        let fault = if spot.is_collapse { "collapses" } else { "bulges" };
+    fn row_section(&self, row: &JointRow, pictures: &[Picture]) -> io::Result<Markup> {
+        let captions = self
+            .subjects
+            .iter()
+            .zip(&row.changes)
+            .map(|(subject, change)| format!("{}: {:+.0}%", subject.name, 100.0 * change));
         Ok(html! {
-            h2 { (rank) ". " (self.joint_name(joint)) " " (fault) " on frame " (frame) }
-            p { "The vertex in the middle has the weights " (self.weights_at(&spot.extreme).join(", ")) "." }
-            (page::figures(figures))
+            h2 { (row.joints[0]) ": a " (row.turn.name()) " of " (row.turn.degrees.round()) "° on frame " (row.spot.frame) }
+            (figures(pictures, captions)?)
         })
-    }
-
-    /// Gives each joint that moves the vertex, with its weight.
-    fn weights_at(&self, extreme: &Extreme) -> Vec<String> {
-        let Some((skin, influences)) = self.metrics.model.parts[extreme.part].skinned() else { return Vec::new() };
-        let named = influences.of(extreme.vertex).iter().map(|influence| {
-            format!("{} {:.2}", self.joint_name(skin.joints[influence.joint as usize]), influence.weight)
-        });
-        named.collect()
     }
 }
 
-fn volumes_in_percent(method: &MeasuredMethod) -> Vec<(i32, f32)> {
-    method.volumes.iter().filter_map(|&(frame, ratio)| Some((frame, 100.0 * ratio?))).collect()
+fn problem_section(rank: usize, problem: &Problem, pictures: &[Picture]) -> io::Result<Markup> {
+    Ok(html! {
+        h2 { (rank) ". " (problem.finding.kind) " at " (problem.joints()) }
+        p { (problem.message) " It is worst in " (moment(problem)) "." }
+        (figures(pictures, PROBLEM_CAPTIONS.map(str::to_owned))?)
+        details { summary { "Select these vertices in Maya (MEL)" } pre { (for_maya(&problem.meshes)) } }
+        details { summary { "Select these vertices in Blender (Python, in Object Mode)" } pre { (for_blender(&problem.meshes)) } }
+    })
+}
+
+fn figures(pictures: &[Picture], captions: impl IntoIterator<Item = String>) -> io::Result<Markup> {
+    let pictures = pictures.iter().map(page::picture).collect::<io::Result<Vec<_>>>()?;
+    Ok(page::figures(pictures.into_iter().zip(captions)))
+}
+
+fn volumes_in_percent(volumes: &SubjectVolumes) -> Vec<(i32, f32)> {
+    volumes.ratios.iter().filter_map(|&(frame, ratio)| Some((frame, 100.0 * ratio?))).collect()
 }

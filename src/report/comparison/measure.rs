@@ -1,246 +1,123 @@
-//! Measures one actor's skin under each skinning method, frame by frame.
+//! Measures one actor's skin in each view of a shot.
 
-use crate::base::diagnostic::{Error, Result};
+use super::joint_table::{self, JointRow};
+use super::poses::test_frames;
+use super::problems::{Problem, Verdict};
+use super::subject::Subject;
+use super::versions::Changes;
+use super::volumes::Volumes;
+use crate::base::diagnostic::{Result, ensure};
 use crate::base::time::FrameSet;
-use crate::character::deform::DeformedPart;
-use crate::character::rigging::{Bones, SkinMetrics, StrayInfluence};
-use crate::eval::{BakedActor, Posed, Shot};
-use crate::model::{Model, Part};
-use crate::scene::{Plan, Shading};
-use glam::Vec3;
-use rayon::prelude::*;
-use std::collections::BTreeMap;
+use crate::character::rigging::{Bones, Correspondence, ProblemKind, StrayInfluence};
+use crate::eval::{BakedActor, Shot};
+use crate::model::Part;
+use crate::scene::Plan;
 
-/// Frames are measured this many at a time, so that memory does not grow with the shot.
-const BATCH_FRAMES: usize = 32;
-
-/// One actor's skin in each of a shot's views: its volume, where it collapses and bulges, and how far the views differ.
+/// One actor's skin in each of a shot's views: the rig's faults, its volume, and how far the views differ.
 #[derive(Debug)]
 pub struct Comparison<'a> {
     pub(crate) plan: &'a Plan,
-    /// There is at least one method.
-    pub(crate) methods: Vec<MeasuredMethod<'a>>,
-    pub(super) metrics: SkinMetrics,
-    /// For each frame, the vertex that two methods put farthest apart. Its value is that distance, in metres.
-    pub(super) differences: Vec<Extreme>,
+    /// There is at least one. For two versions of a rig, they are the old and the new.
+    pub(super) subjects: Vec<Subject<'a>>,
+    /// There is one for each subject.
+    pub(super) verdicts: Vec<Verdict>,
+    /// The index of the subject that is signed off: the first method, or the new version.
+    pub(super) judged: usize,
+    /// Whether any joint turns far enough to test its skin.
+    pub(super) has_turns: bool,
+    pub(super) volumes: Volumes,
+    pub(super) joint_rows: Vec<JointRow>,
+    /// This is `None` unless two versions are compared.
+    pub(super) changes: Option<Changes>,
     pub(super) strays: Vec<StrayInfluence>,
-}
-
-/// One skinning method, which is one view of the shot.
-#[derive(Debug)]
-pub struct MeasuredMethod<'a> {
-    pub name: &'a str,
-    pub shot: &'a Shot,
-    pub baked: &'a BakedActor,
-    /// Each frame's number, with the ratio of the skin's volume to its volume at rest.
-    pub volumes: Vec<(i32, Option<f32>)>,
-    pub joints: JointExtremes,
-}
-
-/// The extremes of the skin that each joint moves most, by the joint's node.
-pub type JointExtremes = BTreeMap<usize, VolumeExtremes>;
-
-/// The lowest and the highest change of local volume. A value of -0.2 is a loss of 20%.
-#[derive(Clone, Copy, Debug)]
-pub struct VolumeExtremes {
-    pub collapse: Extreme,
-    pub bulge: Extreme,
-}
-
-/// A measured value, with the frame and the vertex that have it.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Extreme {
-    pub value: f32,
-    pub frame: i32,
-    /// The joint with the largest weight at the vertex.
-    pub joint: usize,
-    pub part: usize,
-    pub vertex: usize,
-    /// The position and the normal are in world space.
-    pub position: Vec3,
-    pub normal: Vec3,
-}
-
-/// What one frame adds to a comparison.
-struct FrameMeasures {
-    frame: i32,
-    /// Each method's volume ratio and extremes.
-    methods: Vec<(Option<f32>, JointExtremes)>,
-    difference: Extreme,
-}
-
-/// The actor on one frame, skinned with one method.
-struct SkinnedPose<'a> {
-    model: &'a Model,
-    frame: i32,
-    posed: Posed,
-    parts: Vec<DeformedPart>,
 }
 
 impl<'a> Comparison<'a> {
     /// Measures `actor`, or the first with a skin, in every view that does not show a difference.
-    /// [`Scene::make_comparison`](crate::Scene::make_comparison) sets such views up.
+    /// [`Scene::make_comparison`](crate::Scene::make_comparison) and
+    /// [`Scene::make_version_comparison`](crate::Scene::make_version_comparison) set such views up.
     pub fn new(shot: &'a Shot, frames: &FrameSet, actor: Option<&str>) -> Result<Self> {
-        shot.require_frames(frames.as_slice())?;
-        let index = find_skinned_actor(shot, actor)?;
-        let model = &shot.cast()[index].motion.actor.model;
-        let methods = methods_of(shot, index)?;
-        let metrics = SkinMetrics::new(model.clone());
+        let frames = frames.as_slice();
+        shot.require_frames(frames)?;
+        let subjects = Subject::all(shot, actor)?;
+        let versions = versions_in(shot, &subjects);
+        let shows_one_model = subjects.iter().all(|subject| subject.shows(subjects[0].model()));
+        ensure!(versions.is_some() || shows_one_model, "a comparison needs views that all show the same model");
+        let judged = usize::from(versions.is_some());
+
+        let tested = test_frames(&subjects[0], frames);
+        let size = subjects[0].metrics.bones.size;
+        let verdicts: Vec<Verdict> = subjects.iter().map(|subject| Verdict::new(subject, &tested, size)).collect();
+        let changes =
+            |versions| Changes::new([&subjects[0], &subjects[1]], [&verdicts[0], &verdicts[1]], versions, &tested);
         // Weights are painted on the cage, so that is where their faults are counted.
-        let strays = match &shot.cast()[index].motion.actor.cage {
+        let strays = match &subjects[judged].actor().cage {
             Some(cage) => Bones::new(cage).stray_influences(cage),
-            None => metrics.bones.stray_influences(model),
+            None => subjects[judged].metrics.bones.stray_influences(subjects[judged].model()),
         };
-        let mut comparison = Self { plan: &shot.plan, methods, metrics, differences: Vec::new(), strays };
-        for batch in frames.as_slice().chunks(BATCH_FRAMES) {
-            let measured: Vec<FrameMeasures> = batch.par_iter().map(|&frame| comparison.measure(frame)).collect();
-            for measures in measured {
-                comparison.add(measures);
-            }
-        }
+        let comparison = Self {
+            plan: &shot.plan,
+            volumes: Volumes::measure(&subjects, versions, frames),
+            joint_rows: joint_table::measure(&subjects, &tested),
+            has_turns: tested.iter().any(|&frame| joint_table::has_turns(&subjects[0], frame)),
+            changes: versions.map(changes),
+            subjects,
+            verdicts,
+            judged,
+            strays,
+        };
         shot.check_caches()?;
         Ok(comparison)
     }
 
-    fn add(&mut self, measures: FrameMeasures) {
-        self.differences.push(measures.difference);
-        for (method, (volume, joints)) in self.methods.iter_mut().zip(measures.methods) {
-            method.volumes.push((measures.frame, volume));
-            for extremes in joints.into_values() {
-                keep_if_extreme(&mut method.joints, extremes.collapse);
-                keep_if_extreme(&mut method.joints, extremes.bulge);
-            }
+    /// How many problems of a kind the first method has, or the new version.
+    pub fn count(&self, kind: ProblemKind) -> usize {
+        if kind == ProblemKind::Regression {
+            return self
+                .changes
+                .iter()
+                .flat_map(|changes| &changes.problems)
+                .filter(|changed| changed.trend.is_regression())
+                .count();
         }
+        let shows_kind = |problem: &&Problem| problem.finding.kind == kind || problem.finding.effects.contains(&kind);
+        self.problems().iter().filter(shows_kind).count()
     }
 
-    fn measure(&self, frame: i32) -> FrameMeasures {
-        let model = &*self.metrics.model;
-        let poses: Vec<_> = self.methods.iter().map(|method| SkinnedPose::new(model, method, frame)).collect();
-        let methods = poses.iter().map(|pose| (self.metrics.volume_ratio(&pose.parts), self.volume_extremes(pose)));
-
-        let first_joint = model.skeleton.joints().next().unwrap_or(0);
-        let mut difference = Extreme { frame, joint: first_joint, ..Extreme::default() };
-        for (index, pose) in poses.iter().enumerate() {
-            for part in pose.skinned_parts() {
-                for other in &poses[..index] {
-                    pose.keep_largest_distance(part, &other.parts[part.part], &mut difference);
-                }
-            }
-        }
-        FrameMeasures { frame, methods: methods.collect(), difference }
+    pub(super) fn subject(&self) -> &Subject<'a> {
+        &self.subjects[self.judged]
     }
 
-    fn volume_extremes(&self, pose: &SkinnedPose) -> JointExtremes {
-        let mut joints = JointExtremes::new();
-        for part in pose.skinned_parts() {
-            let ratios = self.metrics.local_volumes(part, &pose.posed.model_from_nodes, &pose.posed.pose.morphs);
-            for (vertex, ratio) in ratios.into_iter().enumerate() {
-                keep_if_extreme(&mut joints, pose.extreme(part, vertex, ratio - 1.0));
-            }
-        }
-        joints
-    }
-
-    pub(super) fn joint_name(&self, joint: usize) -> &str {
-        let skeleton = &self.metrics.model.skeleton;
-        &skeleton.nodes()[skeleton.principal(joint)].name
-    }
-
-    /// If several frames have the largest difference, this gives the first.
-    pub(super) fn largest_difference(&self) -> Option<&Extreme> {
-        self.differences.iter().rev().max_by(|a, b| a.value.total_cmp(&b.value))
+    pub(super) fn problems(&self) -> &[Problem] {
+        &self.verdicts[self.judged].problems
     }
 
     /// Counts the vertices whose weights in the file do not sum to 1.
     pub(super) fn unnormalised_vertices(&self) -> usize {
-        self.metrics.model.parts.iter().filter_map(Part::skinned).map(|(_, influences)| influences.unnormalised).sum()
+        self.subject()
+            .model()
+            .parts
+            .iter()
+            .filter_map(Part::skinned)
+            .map(|(_, influences)| influences.unnormalised)
+            .sum()
     }
 
     /// Counts the vertices that have no weight in the file.
     pub(super) fn unweighted_vertices(&self) -> usize {
-        self.metrics.model.parts.iter().filter_map(Part::skinned).map(|(_, influences)| influences.unweighted).sum()
+        self.subject().model().parts.iter().filter_map(Part::skinned).map(|(_, influences)| influences.unweighted).sum()
     }
 }
 
-/// Gives the index in the cast of the named actor, or of the first that has a skin.
-fn find_skinned_actor(shot: &Shot, name: Option<&str>) -> Result<usize> {
-    let index = shot.cast().iter().position(|baked| {
+/// Two subjects are versions of a rig if some view shows the distance from the second to the first.
+fn versions_in<'a>(shot: &'a Shot, subjects: &[Subject]) -> Option<&'a Correspondence> {
+    let [old, new] = subjects else { return None };
+    let is_between = |baked: &&BakedActor| {
         let actor = &baked.motion.actor;
-        actor.model.parts.iter().any(|part| part.skinned().is_some()) && name.is_none_or(|name| name == actor.name)
-    });
-    index.ok_or_else(|| shot.plan.place.error("there is nothing to compare: the model has no skin"))
-}
-
-/// Lists the methods that the views apply to the actor at `index`, with nothing measured yet.
-fn methods_of(shot: &Shot, index: usize) -> Result<Vec<MeasuredMethod<'_>>> {
-    let mut methods = Vec::new();
-    let name = &shot.cast()[index].motion.actor.name;
-    for view in &shot.views {
-        // A view may hide actors, so the index can differ there.
-        let Some(baked) = view.content.cast().iter().find(|baked| baked.motion.actor.name == *name) else { continue };
-        if baked.motion.actor.look.shading != Shading::Difference {
-            methods.push(MeasuredMethod {
-                name: &view.name,
-                shot: &view.content,
-                baked,
-                volumes: Vec::new(),
-                joints: JointExtremes::new(),
-            });
-        }
-    }
-    let model = &shot.cast()[index].motion.actor.model;
-    let shows_model = |method: &MeasuredMethod| {
-        let shown = &method.baked.motion.actor.model;
-        shown.files == model.files && shown.vertex_count() == model.vertex_count()
+        actor.name == new.actor().name
+            && actor.look.against_view.as_deref() == Some(old.name)
+            && new.shows(&actor.model)
     };
-    if methods.is_empty() || !methods.iter().all(shows_model) {
-        return Err(Error::input("a comparison needs views that all show the same model"));
-    }
-    Ok(methods)
-}
-
-fn keep_if_extreme(joints: &mut JointExtremes, found: Extreme) {
-    let extremes = joints.entry(found.joint).or_insert(VolumeExtremes { collapse: found, bulge: found });
-    if found.value < extremes.collapse.value {
-        extremes.collapse = found;
-    }
-    if found.value > extremes.bulge.value {
-        extremes.bulge = found;
-    }
-}
-
-impl<'a> SkinnedPose<'a> {
-    /// Hidden parts are skinned too, so that every method gives the same list of parts.
-    fn new(model: &'a Model, method: &MeasuredMethod, frame: i32) -> Self {
-        let all_shown = vec![true; model.skeleton.nodes().len()];
-        let posed = method.baked.displayed(method.shot, frame);
-        let parts = method.baked.motion.actor.rigging.deform(&posed.pose, &posed.model_from_nodes, &all_shown);
-        Self { model, frame, posed, parts }
-    }
-
-    fn skinned_parts(&self) -> impl Iterator<Item = &DeformedPart> {
-        self.parts.iter().filter(|part| self.model.parts[part.part].skinned().is_some())
-    }
-
-    /// Replaces `largest` if a vertex of `part` is farther than that from the same vertex of `other`.
-    fn keep_largest_distance(&self, part: &DeformedPart, other: &DeformedPart, largest: &mut Extreme) {
-        for (vertex, (ours, theirs)) in part.vertices.positions.iter().zip(&other.vertices.positions).enumerate() {
-            let distance = self.posed.world_from_model.transform_vector3(*ours - *theirs).length();
-            if distance > largest.value {
-                *largest = self.extreme(part, vertex, distance);
-            }
-        }
-    }
-
-    fn extreme(&self, part: &DeformedPart, vertex: usize, value: f32) -> Extreme {
-        let source = &self.model.parts[part.part];
-        let joint = match source.skinned() {
-            Some((skin, influences)) => skin.joints[influences.of(vertex)[0].joint as usize],
-            None => source.node,
-        };
-        let world_from_model = self.posed.world_from_model;
-        let position = world_from_model.transform_point3(part.vertices.positions[vertex]);
-        let normal = world_from_model.transform_vector3(part.vertices.normals.get(vertex).copied().unwrap_or_default());
-        Extreme { value, frame: self.frame, joint, part: part.part, vertex, position, normal }
-    }
+    let baked = shot.views.iter().flat_map(|view| view.content.cast()).find(is_between)?;
+    Some(&baked.motion.other_version.as_ref()?.correspondence)
 }

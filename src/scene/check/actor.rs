@@ -4,7 +4,7 @@ use super::anatomy::Anatomy;
 use super::context::Context;
 use super::names::{match_mesh_nodes, match_meshes};
 use super::vectors::{keyed_scale_or_one, keyed_vector_or_zero};
-use super::{clip, holds, ik, joints, materials, physics, publish, puppet, shape, skinning, subdivision};
+use super::{clip, holds, ik, joints, materials, physics, publish, puppet, shape, sign_off, skinning, subdivision};
 use crate::base::diagnostic::{Result, WarningKind, nearest};
 use crate::base::time::Rate;
 use crate::character::anim::{Play, Playback, left_out};
@@ -61,11 +61,17 @@ fn check(name: &str, spec: &ActorSpec, place: &Place, scene: &SceneSpec, context
             place.warning(WarningKind::EmptyModel, format!("the model of `{name}` has no mesh or joint to show")),
         );
     }
+    let version = spec.motion_from.as_ref();
+    let version =
+        version.map(|path| context.load_with_basis(path, &spec.selection(), place, "motion_from", spec.unit, spec.up));
+    let version = version.transpose()?;
+    let borrowing = version.as_ref().map(|version| clip::borrow_clips(spec, version, &mut model));
+    let spec = borrowing.as_ref().unwrap_or(spec);
     // Shapes and published files keep tables with an entry for each node.
     if shape.is_none() && published.is_none() {
         clip::prepare_model(spec, place, &mut model, context)?;
     }
-    let range_of_motion = skinning::check_range_of_motion(spec, place, &model)?;
+    let range_of_motion = sign_off::check_range_of_motion(spec, place, &model, version.as_ref().unwrap_or(&model))?;
     let (playback, capture_rate) = check_playback(spec, place, &model, range_of_motion.as_ref(), scene, context)?;
     if !model.parts.is_empty() && left_out(&model, &playback).len() == model.parts.len() {
         let warning = place.warning(WarningKind::EmptyModel, format!("the file of `{name}` hides every mesh"));
@@ -79,6 +85,7 @@ fn check(name: &str, spec: &ActorSpec, place: &Place, scene: &SceneSpec, context
         shape,
         playback,
         range_of_motion,
+        sign_off: sign_off::check_limits(&spec.sign_off, &place.key("sign_off"), &model)?,
         rigging,
         look,
         overlays: Overlay::expand(items(&spec.overlay)),

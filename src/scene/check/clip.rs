@@ -9,7 +9,7 @@ use crate::character::anim::{Characters, Play, Playback, add_scale_helpers, reta
 use crate::import::{self, Selection};
 use crate::model::{Clip, Model};
 use crate::scene::document::Place;
-use crate::scene::spec::{ActorSpec, ClipChoice, ClipSpec, Repeat, ScenePath, items};
+use crate::scene::spec::{ActorSpec, ClipChoice, ClipSpec, List, Repeat, ScenePath, items};
 use std::sync::Arc;
 
 /// Finds a clip by its name, then by its index, and then by its name in any letter case and without a rig's prefix,
@@ -39,6 +39,34 @@ pub fn find_clip<'a>(model: &'a Model, name: &str) -> Result<&'a Arc<Clip>> {
 fn default_clip(model: &Model) -> Option<&Arc<Clip>> {
     let zooming = model.cameras.iter().flat_map(|camera| &camera.lens_animations).map(|(clip, _)| *clip).min();
     model.clips.iter().find(|clip| !clip.channels.is_empty()).or_else(|| model.clips.get(zooming?))
+}
+
+/// Gives the actor as it must be written to play the clips of `version`, its `motion_from`. A model with the very same
+/// nodes takes those clips as they are. Any other has them retargeted.
+pub fn borrow_clips(actor: &ActorSpec, version: &Model, model: &mut Arc<Model>) -> ActorSpec {
+    let [ours, theirs] = [&**model, version].map(|model| {
+        let nodes: Vec<_> = model.skeleton.nodes().iter().map(|node| (&node.name, node.parent, node.rest)).collect();
+        (nodes, model.morphs.iter().map(|morph| &morph.name).collect::<Vec<_>>(), model.basis)
+    });
+    let mut actor = actor.clone();
+    if ours == theirs && version.caches().chain(model.caches()).next().is_none() {
+        let model = Arc::make_mut(model);
+        model.clips = version.clips.clone();
+        model.rate = version.rate;
+        return actor;
+    }
+    let by_default =
+        if default_clip(version).is_some() { ClipChoice::Clip(Box::default()) } else { ClipChoice::RestPose };
+    for choice in &mut actor.clip.get_or_insert(List(vec![by_default])).0 {
+        if let ClipChoice::Clip(clip) = choice
+            && clip.file.is_none()
+        {
+            clip.file = actor.motion_from.clone();
+            clip.unit = actor.unit;
+            clip.up = actor.up;
+        }
+    }
+    actor
 }
 
 /// Adds the nodes that the model needs to play the actor's clips from other files.

@@ -32,6 +32,7 @@ mod puppet;
 mod rendition;
 mod shape;
 mod shot;
+mod sign_off;
 mod skinning;
 mod stage;
 mod subdivision;

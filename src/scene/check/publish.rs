@@ -45,7 +45,7 @@ pub fn check_cache_keys(spec: &ActorSpec, place: &Place, model: &Model) -> Resul
         ("ik", !spec.ik.is_empty()),
         ("joints", !spec.joints.is_empty()),
         ("puppet", switched_on(&spec.puppet).is_some()),
-        ("rom", spec.rom == Some(true)),
+        ("rom", switched_on(&spec.rom).is_some()),
         ("twist", spec.twist.is_some()),
     ];
     match keys.into_iter().find(|(_, is_set)| *is_set) {

@@ -5,7 +5,9 @@ use super::vectors::{keyed_scale_or_one, keyed_vector_or_zero};
 use crate::base::diagnostic::{Error, Result};
 use crate::base::math::{inverse_or_identity, mean_scale};
 use crate::character::anim::{JointKeys, Keyed, KeyedPose, Pose};
-use crate::character::rigging::{Bones, Method, RangeOfMotion, Rigging, SkinningOptions, default_twist_bones};
+use crate::character::rigging::{
+    Bones, Method, Repairs, Rigging, SkinningOptions, default_mush_passes, default_twist_bones,
+};
 use crate::model::{Model, Skinning};
 use crate::scene::document::Place;
 use crate::scene::plan::SkinLook;
@@ -15,8 +17,6 @@ use std::sync::Arc;
 
 /// The twist joints on each bone under a method's `+twist`, where the actor does not set `twist`.
 const DEFAULT_TWIST_JOINTS: u32 = 2;
-/// The passes of delta mush under a method's `+mush`, where the actor does not set `mush`.
-const DEFAULT_MUSH_PASSES: u32 = 20;
 /// These two limits bound the cost of a frame. Production rigs stay far below them.
 const MAX_TWIST_JOINTS: u32 = 16;
 const MAX_MUSH_PASSES: u32 = 1000;
@@ -44,6 +44,7 @@ pub fn check(spec: &ActorSpec, place: &Place, model: &Arc<Model>) -> Result<(Arc
         joint: find_optional_joint(&rigging.model, spec.shading_joint.as_deref(), &place.key("shading_joint"))?,
         range: spec.shading_range,
         other_methods: others.filter(|other| other.name != rigging.name).collect(),
+        against_view: spec.against_view.clone().filter(|_| shading == Shading::Difference),
         wireframe: spec.wireframe == Some(true),
         section: section.map(|joint| (joint, spec.section_at.unwrap_or(0.0))),
     };
@@ -56,7 +57,12 @@ fn check_options(spec: &ActorSpec, place: &Place, model: &Model) -> Result<Skinn
     place.key("mush").require(mush <= MAX_MUSH_PASSES, format!("delta mush takes at most {MAX_MUSH_PASSES} passes"))?;
     place.key("max_influences").require(spec.max_influences != Some(0), "a vertex needs at least 1 influence")?;
     let twist = check_twist(spec, &place.key("twist"), model)?;
-    Ok(SkinningOptions { twist, mush, max_influences: spec.max_influences.map(|count| count as usize) })
+    Ok(SkinningOptions {
+        twist,
+        mush,
+        max_influences: spec.max_influences.map(|count| count as usize),
+        repairs: Repairs::default(),
+    })
 }
 
 /// Gives each bone that has twist joints, with their number, in the order of the nodes.
@@ -93,13 +99,15 @@ fn twist_on_limbs(model: &Model, count: u32) -> Vec<(usize, u32)> {
 
 /// A method switches on exactly the options that it names. Their amounts come from the actor's `options`.
 fn rigging_for(method: Method, spec: &ActorSpec, options: &SkinningOptions, model: &Arc<Model>) -> Arc<Rigging> {
-    let mut named = SkinningOptions { max_influences: method.max_influences, ..SkinningOptions::default() };
+    let mirror = method.mirror.then(|| spec.mirror_from.unwrap_or_default());
+    let repairs = Repairs { clean: method.clean, smooth: method.smooth, mirror };
+    let mut named = SkinningOptions { repairs, max_influences: method.max_influences, ..SkinningOptions::default() };
     if method.twist {
         named.twist =
             if spec.twist.is_some() { options.twist.clone() } else { twist_on_limbs(model, DEFAULT_TWIST_JOINTS) };
     }
     if method.mush {
-        named.mush = if options.mush > 0 { options.mush } else { DEFAULT_MUSH_PASSES };
+        named.mush = if options.mush > 0 { options.mush } else { default_mush_passes(model) };
     }
     Arc::new(Rigging::new(model, Some(method.skinning), spec.blend, &named))
 }
@@ -124,7 +132,9 @@ fn check_shading(spec: &ActorSpec, place: &Place, model: &Model) -> Result<Shadi
 
 /// The methods that a difference or a section compares with. By default, a difference is between LBS and DQS.
 fn other_methods(spec: &ActorSpec, shading: Shading, own: &Rigging) -> Vec<Method> {
-    if shading == Shading::Difference && spec.against.is_none() {
+    if shading == Shading::Difference && spec.against_view.is_some() {
+        Vec::new()
+    } else if shading == Shading::Difference && spec.against.is_none() {
         let skinning = if own.name.starts_with("dqs") { Skinning::Lbs } else { Skinning::Dqs };
         vec![Method { skinning, ..Method::default() }]
     } else if shading == Shading::Difference || spec.section.is_some() {
@@ -172,14 +182,4 @@ fn joint_keys(spec: &JointSpec, node: usize, model: &Model, bones: &Bones) -> Jo
         translation: keyed_vector_or_zero(&spec.translation).map(|metres| metres * parent_scale.recip()),
         scale: keyed_scale_or_one(&spec.scale),
     }
-}
-
-pub fn check_range_of_motion(spec: &ActorSpec, place: &Place, model: &Model) -> Result<Option<RangeOfMotion>> {
-    if !spec.rom.unwrap_or(spec.rom_joints.is_some()) {
-        return Ok(None);
-    }
-    let joints = items(&spec.rom_joints).iter().map(|name| find_joint(model, name, &place.key("rom_joints")));
-    let test = RangeOfMotion::new(model, &joints.collect::<Result<Vec<_>>>()?);
-    place.key("rom").against_model().require(test.is_some(), "the model has no skinned joints to test")?;
-    Ok(test)
 }

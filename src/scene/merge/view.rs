@@ -12,6 +12,7 @@ pub fn apply_view(document: &Value, name: &str) -> Result<Value> {
     let Some(mut view) = scene.remove(&["view", name]).filter(Value::is_table) else { return Ok(scene) };
     scene.remove(&["view"]);
     view.remove(&["label"]);
+    view.remove(&["measured"]);
     if let Some(camera) = view.remove(&["camera"]) {
         apply_camera(&mut scene, camera)?;
     }

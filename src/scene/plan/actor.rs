@@ -5,7 +5,7 @@ use super::attachment::Attachment;
 use super::posing::Posing;
 use crate::base::time::{FrameRange, FrameSet, Rate};
 use crate::character::anim::{Keyed, KeyedPose, Playback};
-use crate::character::rigging::{RangeOfMotion, Rigging, SkinningOptions};
+use crate::character::rigging::{RangeOfMotion, Rigging, SignOffLimits, SkinningOptions};
 use crate::model::{Material, Model};
 use crate::physics::{Densities, FindingKind, Thresholds};
 use crate::scene::document::Place;
@@ -28,6 +28,7 @@ pub struct Actor {
     pub playback: Playback,
     /// The generated test that `playback` plays, if the actor has `rom`.
     pub range_of_motion: Option<RangeOfMotion>,
+    pub sign_off: SignOffLimits,
     pub keyed_pose: KeyedPose,
     /// The body that was chosen, if the model is a shape space.
     pub shape: Option<Shape>,
@@ -85,6 +86,7 @@ impl Actor {
             cage: None,
             playback: Playback::default(),
             range_of_motion: None,
+            sign_off: SignOffLimits::default(),
             keyed_pose: KeyedPose::default(),
             posing: None,
             shape: None,
@@ -203,6 +205,8 @@ pub struct SkinLook {
     pub range: Option<f32>,
     /// The methods that a difference or a section compares with.
     pub other_methods: Vec<Arc<Rigging>>,
+    /// The view whose version of the actor a difference compares with.
+    pub against_view: Option<String>,
     pub wireframe: bool,
     /// The joint of the cross-section, and its position along that bone from 0 to 1.
     pub section: Option<(usize, f32)>,

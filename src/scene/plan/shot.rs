@@ -74,7 +74,19 @@ pub struct Plan {
 pub struct View<T> {
     pub name: String,
     pub label: String,
+    /// Whether a comparison's report takes it for one of its methods.
+    pub is_measured: bool,
     pub content: T,
+}
+
+impl<T> View<T> {
+    pub fn with_content<U>(&self, content: U) -> View<U> {
+        View { name: self.name.clone(), label: self.label.clone(), is_measured: self.is_measured, content }
+    }
+
+    pub fn try_map<U, E>(self, map: impl FnOnce(T) -> Result<U, E>) -> Result<View<U>, E> {
+        Ok(View { name: self.name, label: self.label, is_measured: self.is_measured, content: map(self.content)? })
+    }
 }
 
 impl Plan {

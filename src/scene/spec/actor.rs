@@ -8,6 +8,7 @@ use super::path::ScenePath;
 use super::physics::{CorrectSpec, MassSpec, Reference, ThresholdsSpec, WaiverSpec};
 use super::posing::{HandleSpec, JointRuleSpec, PuppetSpec};
 use super::shape::ShapeSpec;
+use super::sign_off::{MovesSpec, SignOffSpec};
 use super::skinning::{JointSpec, Shading, TwistSpec};
 use super::surface::Surface;
 use super::values::{List, Named, Scale, Switch, Up, Written, items};
@@ -15,7 +16,7 @@ use crate::base::choice::choice;
 use crate::base::color::Color;
 use crate::base::time::{FrameRange, Rate};
 use crate::character::anim::Keyed;
-use crate::character::rigging::Method;
+use crate::character::rigging::{Method, Side};
 use crate::import::{PrimPurpose, Selection};
 use crate::model::Skinning;
 
@@ -38,6 +39,8 @@ table! {
         pub subdivide: Option<u32>,
         /// A name, an index, a table, a list of those to play in turn, or false for the rest pose. Default: the first.
         pub clip: Option<List<ClipChoice>>,
+        /// Another version of the model, whose clips and range of motion the actor plays in place of its own.
+        pub motion_from: Option<ScenePath>,
         /// The frame of the clip's first key. Default: the file's own timing.
         pub start: Option<f64>,
         /// Default: what the file says, else "lbs".
@@ -47,10 +50,12 @@ table! {
         pub method: Option<Written<Method>>,
         /// Twist joints along each bone: a number for all limbs, or `joint = number`.
         pub twist: Option<TwistSpec>,
-        /// Smoothing passes of delta mush. Default: 0, or 20 in a method that names it.
+        /// Smoothing passes of delta mush. Default: 0, or fitted to the mesh's density in a method that names it.
         pub mush: Option<u32>,
         /// Keeps only this many of each vertex's heaviest influences, as a game engine does.
         pub max_influences: Option<u32>,
+        /// The side whose weights a method with "+mirror" copies to the other. Default: "left".
+        pub mirror_from: Option<Side>,
         /// Under "blend": from 0 (linear) to 1 (dual quaternion). Default: the file's painted weights, else 0.5.
         pub blend: Option<f32>,
         /// What the actor rides: "actor.joint" or "actor". `frame = carrier` changes hands, and `frame = false` lets go.
@@ -83,13 +88,15 @@ table! {
         pub shading_range: Option<f32>,
         /// The methods that a "difference" shading or a section compares with.
         pub against: Option<List<Written<Method>>>,
+        /// The view whose version of this actor a "difference" shading compares with, in place of other methods.
+        pub against_view: Option<String>,
         pub wireframe: Option<bool>,
         /// A joint at which a ring shows each method's outline.
         pub section: Option<String>,
         /// How far down that joint's bone the ring is, from 0 (the default) to 1.
         pub section_at: Option<f32>,
-        /// Plays a generated range of motion in place of the clip.
-        pub rom: Option<bool>,
+        /// Plays a generated range of motion in place of the clip. A table adds moves by name, or changes them.
+        pub rom: Option<Switch<MovesSpec>>,
         /// The joints that the range of motion tests. Default: the main ones.
         pub rom_joints: Option<List<String>>,
         pub overlay: Option<List<Overlay>>,
@@ -110,6 +117,7 @@ table! {
         /// Types and limits of joints, by name.
         pub joints: Named<JointRuleSpec>,
         pub puppet: Option<Switch<PuppetSpec>>,
+        pub sign_off: SignOffSpec,
         pub shape: ShapeSpec,
         pub holds: HoldsSpec,
         pub trails: TrailsSpec,

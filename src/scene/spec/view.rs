@@ -15,6 +15,8 @@ table! {
         pub enabled: Option<bool>,
         /// Default: the view's name. Empty for none.
         pub label: Option<String>,
+        /// Whether the report of `compare` measures this view. Default: true.
+        pub measured: Option<bool>,
         pub camera: Option<CameraSpec>,
         pub stage: StageSpec,
         pub actor: Named<ActorSpec>,

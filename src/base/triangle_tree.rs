@@ -1,6 +1,6 @@
-//! A bounding volume hierarchy over triangles, for winding numbers, nearest points and crossings.
+//! A bounding volume hierarchy over triangles, for winding numbers, nearest points and rays.
 
-use crate::base::math::Aabb;
+use super::math::Aabb;
 use glam::{Vec3, Vec3A};
 use std::f32::consts::PI;
 
@@ -260,4 +260,80 @@ fn visit_near<'a>(
     }
     let mut children = halves(&nodes[1..]).into_iter().zip(halves(triangles));
     children.all(|(nodes, triangles)| visit_near(nodes, triangles, [min, max], visit))
+}
+
+/// A place on one of a tree's triangles.
+#[derive(Clone, Copy, Debug)]
+pub struct SurfaceHit {
+    pub id: u32,
+    pub barycentric: Vec3,
+    /// The distance from the point that was asked about, or along the ray.
+    pub distance: f32,
+}
+
+impl TriangleTree {
+    /// The nearest place within `max_distance` on a triangle whose id `accepts` takes.
+    pub fn nearest_where(&self, point: Vec3, max_distance: f32, accepts: impl Fn(u32) -> bool) -> Option<SurfaceHit> {
+        let point = Vec3A::from(point);
+        let to_box = |node: &TreeNode| (node.min - point).max(point - node.max).max(Vec3A::ZERO).length();
+        self.first_hit(max_distance, to_box, |triangle| {
+            let (distance_squared, barycentric) = accepts(triangle.id).then(|| triangle.nearest(point))?;
+            Some(SurfaceHit { id: triangle.id, barycentric, distance: distance_squared.sqrt() })
+        })
+    }
+
+    /// Where a ray first meets either side of a triangle whose id `accepts` takes. `direction` is a unit vector.
+    pub fn cast(
+        &self,
+        origin: Vec3,
+        direction: Vec3,
+        max_distance: f32,
+        accepts: impl Fn(u32) -> bool,
+    ) -> Option<SurfaceHit> {
+        let [origin, direction] = [origin, direction].map(Vec3A::from);
+        let inverse = direction.recip().clamp(Vec3A::MIN, Vec3A::MAX);
+        let to_box = |node: &TreeNode| {
+            let [a, b] = [node.min, node.max].map(|corner| (corner - origin) * inverse);
+            let entry = a.min(b).max_element().max(0.0);
+            if entry <= a.max(b).min_element() { entry } else { f32::INFINITY }
+        };
+        self.first_hit(max_distance, to_box, |triangle| {
+            // The volumes between the ray and the three edges are the barycentric coordinates, up to a factor.
+            let [a, b, c] = triangle.corners.map(|corner| corner - origin);
+            let volumes = Vec3::from([b.cross(c), c.cross(a), a.cross(b)].map(|side| side.dot(direction)));
+            let barycentric = volumes / volumes.element_sum();
+            let distance = (a * barycentric.x + b * barycentric.y + c * barycentric.z).dot(direction);
+            let is_hit = barycentric.cmpge(Vec3::ZERO).all() && distance >= 0.0 && accepts(triangle.id);
+            is_hit.then_some(SurfaceHit { id: triangle.id, barycentric, distance })
+        })
+    }
+
+    /// The hit with the least distance. `to_box` gives a distance that no hit in a node is under.
+    fn first_hit(
+        &self,
+        mut max_distance: f32,
+        to_box: impl Fn(&TreeNode) -> f32,
+        hit_on: impl Fn(&Triangle) -> Option<SurfaceHit>,
+    ) -> Option<SurfaceHit> {
+        let mut best = None;
+        let mut stack = vec![(0.0, &self.nodes[..], &self.triangles[..])];
+        while let Some((distance, nodes, triangles)) = stack.pop() {
+            if distance >= max_distance {
+                continue;
+            }
+            if nodes.len() > 1 {
+                let children = [0, 1].map(|half| (halves(&nodes[1..])[half], halves(triangles)[half]));
+                let [first, second] = children.map(|(nodes, triangles)| (to_box(&nodes[0]), nodes, triangles));
+                stack.extend(if first.0 < second.0 { [second, first] } else { [first, second] });
+                continue;
+            }
+            for hit in triangles.iter().filter_map(&hit_on) {
+                if hit.distance < max_distance {
+                    max_distance = hit.distance;
+                    best = Some(hit);
+                }
+            }
+        }
+        best
+    }
 }
