@@ -41,6 +41,7 @@ mod render;
 mod report;
 mod scene;
 mod solve;
+mod timeline;
 
 pub use base::diagnostic::{Error, ErrorKind, Result, Warning};
 pub use base::files::discard_unfinished_files;
@@ -48,7 +49,7 @@ pub use base::time::{FrameSet, Rate};
 pub use character::rigging::ProblemKind;
 pub use eval::{Frame, Shot};
 pub use job::farm::{Farm, Scheduler};
-pub use job::{Diff, Event, Job, ShapeFit, doctor};
+pub use job::{Cut, Diff, Event, Job, ShapeFit, doctor};
 pub use model::picture::{Difference, Picture};
 pub use physics::FindingKind;
 pub use render::Renderer;

@@ -21,6 +21,7 @@ mod posing;
 mod production;
 mod published;
 mod scale;
+mod sequence;
 mod serial;
 mod shapes;
 mod skinning;
@@ -42,6 +43,7 @@ fn main() {
         ("skinning", skinning::run),
         ("dailies", dailies::run),
         ("farm", farm::run),
+        ("sequence", sequence::run),
         ("published", published::run),
         ("posing", posing::run),
         ("shapes", shapes::run),

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 const MAX_DIGITS: usize = 12;
 
 /// A path whose file name may hold `####` or `%04d`.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub struct Pattern {
     folder: PathBuf,
     /// The file name up to the frame number.
@@ -28,13 +28,31 @@ impl Pattern {
         let subfolder = &written[..written.len() - name.len()];
         let (before, digits, after) = split_number(name);
         ensure!(split_number(after).1.is_none(), "`{name}` has more than one place for the frame number");
-        ensure!(
-            digits.is_none_or(|digits| digits <= MAX_DIGITS),
-            "`{name}` pads the frame number to more than {MAX_DIGITS} digits"
-        );
+        require_sane_padding(name, digits.unwrap_or(0))?;
         // Tokens are filled in last, so that a `#` in their text is not taken for a frame number.
         let [subfolder, before, after] = [subfolder, before, after].map(|text| tokens.fill(text));
         Ok(Self { folder: folder.join(subfolder?), before: before?, digits, after: after? })
+    }
+
+    /// One file, whose name is plain text.
+    pub fn file(path: &Path) -> Self {
+        let before = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        Self { folder: path.parent().unwrap_or(path).to_owned(), before, digits: None, after: String::new() }
+    }
+
+    /// A sequence whose names are plain text around the frame number.
+    pub fn numbered(folder: &Path, before: &str, digits: usize, after: &str) -> Result<Self> {
+        require_sane_padding(before, digits)?;
+        Ok(Self { folder: folder.to_owned(), before: before.to_owned(), digits: Some(digits), after: after.to_owned() })
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    /// The file name before the frame number, that number's width, and the file name after it.
+    pub fn name_parts(&self) -> (&str, Option<usize>, &str) {
+        (&self.before, self.digits, &self.after)
     }
 
     /// Parses a path that will be read. If a file has exactly this name, `#` and `%` in it are plain text.
@@ -148,6 +166,11 @@ impl std::fmt::Display for Pattern {
         let name = format!("{}{}{}", self.before, "#".repeat(self.digits.unwrap_or(0)), self.after);
         self.folder.join(name).display().fmt(f)
     }
+}
+
+fn require_sane_padding(name: &str, digits: usize) -> Result<()> {
+    ensure!(digits <= MAX_DIGITS, "`{name}` pads the frame number to more than {MAX_DIGITS} digits");
+    Ok(())
 }
 
 /// Splits a file name into the text before the first placeholder, the placeholder's width, and the text after it.

@@ -1,7 +1,9 @@
 //! Declares the commands and their arguments. The doc comments on them are the text of `--help`.
 
 use super::console::LogStyle;
-use super::flags::{MovieFlags, Overrides, PictureFlags, RenderFlags, StrictFlag, TurntableFlags};
+use super::flags::{
+    ConformFlags, MovieFlags, Overrides, PictureFlags, RenderFlags, StrictFlag, TurntableFlags, parse_shard,
+};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
@@ -77,7 +79,7 @@ pub enum Command {
         #[arg(long)]
         rotations: bool,
     },
-    /// List what a model's file holds
+    /// List what a model's file or a timeline holds
     Inspect {
         #[command(flatten)]
         input: InputArgs,
@@ -91,9 +93,11 @@ pub enum Command {
         #[command(flatten)]
         format: FormatArgs,
     },
+    /// Cut shots into one movie, in a list's order or by a timeline from editorial
+    Cut(CutArgs),
     /// Make movies from frames on disk
     Encode(EncodeArgs),
-    /// Compare two pictures or two sequences, and exit with 1 if they differ
+    /// Compare two pictures, sequences or movies, and exit with 1 if they differ
     Diff(DiffArgs),
     /// Write a job for a render farm's scheduler
     Farm(FarmArgs),
@@ -178,10 +182,56 @@ pub struct AnalyzeArgs {
     /// More shots, to compare in one table
     pub more: Vec<PathBuf>,
     #[command(flatten)]
+    pub conform: ConformFlags,
+    #[command(flatten)]
     pub outputs: OutputArgs,
     /// Exit with 1 on a finding of these kinds, or of all: floaty, heavy, off-arc, spin-reversal, spin-change, off-balance, foot-slide, hovering, penetration, pop, jitter, slip, static, strobe, unreached
     #[arg(long, value_name = "KIND,...", value_delimiter = ',')]
     pub fail_on: Vec<String>,
+}
+
+#[derive(Args)]
+pub struct CutArgs {
+    /// One .otio or .edl timeline; or scenes, models, movies and frame sequences in their order
+    #[arg(required = true, value_name = "INPUT")]
+    pub inputs: Vec<PathBuf>,
+    #[command(flatten)]
+    pub outputs: OutputArgs,
+    #[command(flatten)]
+    pub conform: ConformFlags,
+    /// Which frames of the sequence to produce, counted from 1
+    #[arg(long, value_name = "SET")]
+    pub frames: Option<String>,
+    /// The frame rate of the sequence, and of shots that state none [default: the timeline's, else the first shot's]
+    #[arg(long, value_name = "RATE", allow_negative_numbers = true)]
+    pub fps: Option<String>,
+    /// The picture's size, as 1920x1080 [default: the first shot's]
+    #[arg(long, value_name = "WxH")]
+    pub size: Option<String>,
+    /// Overlays for the actors that move in every shot, or none
+    #[arg(long, value_name = "A,B")]
+    pub overlay: Vec<String>,
+    /// Override a scene key in every shot; may repeat
+    #[arg(long, value_name = "KEY=VALUE", value_parser = parse_key_and_value)]
+    pub set: Vec<(String, String)>,
+    #[command(flatten)]
+    pub strict: StrictFlag,
+    /// Keep each shot's frames in OUT.frames, and render only those that have changed
+    #[arg(long)]
+    pub resume: bool,
+    /// Resume, and keep the frames in this folder instead
+    #[arg(long, value_name = "FOLDER")]
+    pub keep: Option<PathBuf>,
+    /// Render and keep the shots' frames, but write no movie
+    #[arg(long)]
+    pub frames_only: bool,
+    /// With --frames-only, split the frames into N consecutive shards, and render only shard I, counted from 1
+    #[arg(long, value_name = "I/N", value_parser = parse_shard, requires = "frames_only")]
+    pub shard: Option<[usize; 2]>,
+    #[command(flatten)]
+    pub picture: PictureFlags,
+    #[command(flatten)]
+    pub movie: MovieFlags,
 }
 
 #[derive(Args)]
@@ -243,8 +293,9 @@ pub struct EncodeArgs {
 
 #[derive(Args)]
 pub struct DiffArgs {
-    /// A picture, or a sequence such as name.####.png
+    /// A picture, a movie, or a sequence such as name.####.png
     pub first: PathBuf,
+    /// What it is compared with
     pub second: PathBuf,
     /// A pixel is bad if a channel is off by more than this, of 255
     #[arg(long, value_name = "N", default_value_t = sweatbox::Diff::default().tolerance)]
@@ -255,6 +306,9 @@ pub struct DiffArgs {
     /// Which frames [default: all that either sequence has]
     #[arg(long, value_name = "SET", allow_hyphen_values = true)]
     pub frames: Option<String>,
+    /// Leave out the rows of burn-ins at the top and the bottom
+    #[arg(long)]
+    pub ignore_burn_ins: bool,
     /// Where to write a .png of each frame that differs, with the bad pixels in magenta
     #[arg(short, long, value_name = "OUT")]
     pub output: Option<PathBuf>,
@@ -266,6 +320,10 @@ pub struct DiffArgs {
 pub struct FarmArgs {
     #[command(flatten)]
     pub input: InputArgs,
+    /// More shots, to cut into one sequence
+    pub more: Vec<PathBuf>,
+    #[command(flatten)]
+    pub conform: ConformFlags,
     /// The scheduler
     #[arg(long = "for", value_name = "SCHEDULER")]
     pub scheduler: SchedulerName,

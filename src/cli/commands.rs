@@ -1,18 +1,18 @@
 //! Runs each command through the library.
 
 use super::arguments::{
-    AnalyzeArgs, Arguments, Command, CompareArgs, DiffArgs, EncodeArgs, FarmArgs, FormatArgs, InputArgs, SchedulerName,
-    ShapeCommand, ShapeFitArgs,
+    AnalyzeArgs, Arguments, Command, CompareArgs, CutArgs, DiffArgs, EncodeArgs, FarmArgs, FormatArgs, InputArgs,
+    SchedulerName, ShapeCommand, ShapeFitArgs,
 };
-use super::console::{self, Progress};
-use super::flags::{RenderFlags, parse_frames};
-use super::scene;
+use super::console::{self, Progress, refuse};
+use super::flags::{ConformFlags, RenderFlags, parse_frames};
+use super::{scene, sequence};
 use clap::CommandFactory;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use sweatbox::{
-    Analysis, Comparison, Diff, Error, Farm, FindingKind, Job, ProblemKind, Renderer, Report, Result, Scene, Scheduler,
-    ShapeFit, Shot,
+    Analysis, Comparison, Cut, Diff, Error, Farm, FindingKind, Job, ProblemKind, Renderer, Report, Result, Scene,
+    Scheduler, ShapeFit, Shot,
 };
 
 /// How a command ended, if it had no error.
@@ -39,6 +39,7 @@ pub fn run(arguments: &Arguments) -> Result<Outcome> {
         Command::Export { input, outputs, rotations } => runner.export(input, &outputs.outputs, *rotations),
         Command::Inspect { input, format } => runner.inspect(input, format),
         Command::Check { input, format } => runner.check(input, format),
+        Command::Cut(cut) => runner.cut(cut),
         Command::Encode(encode) => runner.encode(encode),
         Command::Diff(arguments) => diff(arguments),
         Command::Farm(farm) => runner.farm(farm),
@@ -105,22 +106,44 @@ impl CommandRunner<'_> {
         Ok(gate(found))
     }
 
+    fn cut(&self, arguments: &CutArgs) -> Result<Outcome> {
+        let cut = sequence::of_cut(self.arguments, arguments)?.on_event(|event| self.progress.on_event(event));
+        self.progress.finish(&if arguments.frames_only { cut.render_shots()? } else { cut.render()? });
+        Ok(Outcome::Done)
+    }
+
     fn analyze(&self, arguments: &AnalyzeArgs) -> Result<Outcome> {
-        let AnalyzeArgs { input, more, outputs, fail_on } = arguments;
+        let AnalyzeArgs { input, more, conform, outputs, fail_on } = arguments;
         let fail_on = parse_kinds(fail_on, FindingKind::all())?;
         let frames = parse_frames(&input.frames)?;
         let mut shots = Vec::new();
         let mut failures = Vec::new();
-        for path in std::iter::once(&input.input).chain(more) {
-            // A shot keeps what is computed for it, so trying it alone first costs nothing more.
-            let tried =
-                |shot: Shot| Analysis::new(std::slice::from_ref(&shot), frames.as_ref()).map(drop).map(|()| shot);
-            match self.bake(input, path).and_then(tried) {
-                Ok(shot) => shots.push(shot),
-                Err(error) => failures.push((path, error)),
+        if Cut::is_timeline(&input.input) || conform.is_given() {
+            shots = self.sequence(input, more, conform)?.bake_shots()?;
+            // A shot of an empty set has nothing to weigh, and is no fault in a cut.
+            let mut errors = Vec::new();
+            shots.retain(|(shot, frames)| {
+                Analysis::of_frames([(shot, frames.clone())]).map_err(|error| errors.push(error)).is_ok()
+            });
+            match errors.pop() {
+                Some(error) if shots.is_empty() => return Err(error),
+                last => errors.into_iter().chain(last).for_each(|error| console::warn(&error.into())),
+            }
+        } else {
+            for path in std::iter::once(&input.input).chain(more) {
+                // A shot keeps what is computed for it, so trying it alone first costs nothing more.
+                let tried = |shot: Shot| {
+                    let frames = frames.clone().unwrap_or_else(|| shot.frames());
+                    Analysis::of_frames([(&shot, frames.clone())])?;
+                    Ok((shot, frames))
+                };
+                match self.bake(input, path).and_then(tried) {
+                    Ok(shot) => shots.push(shot),
+                    Err(error) => failures.push((path, error)),
+                }
             }
         }
-        let mut analysis = Analysis::new(&shots, frames.as_ref())?;
+        let mut analysis = Analysis::of_frames(shots.iter().map(|(shot, frames)| (shot, frames.clone())))?;
         for (path, error) in &failures {
             analysis = analysis.with_failed_input(path.to_string_lossy(), error);
         }
@@ -152,6 +175,10 @@ impl CommandRunner<'_> {
     }
 
     fn inspect(&self, input: &InputArgs, format: &FormatArgs) -> Result<Outcome> {
+        if Cut::is_timeline(&input.input) {
+            print_report(&self.sequence(input, &[], &ConformFlags::default())?.inspect()?, format);
+            return Ok(Outcome::Done);
+        }
         let shot = self.bake(input, &input.input)?;
         print_report(&shot.inspect(input.actor.as_deref())?, format);
         Ok(Outcome::Done)
@@ -192,6 +219,15 @@ impl CommandRunner<'_> {
             SchedulerName::Openjd => Scheduler::OpenJd,
             SchedulerName::Slurm => Scheduler::Slurm,
         };
+        let FarmArgs { input, more, conform, .. } = arguments;
+        if Cut::is_timeline(&input.input) || !more.is_empty() || conform.is_given() {
+            let cut = arguments.to.iter().fold(self.sequence(input, more, conform)?, Cut::output);
+            match &arguments.output {
+                Some(path) => farm.write_for_cut(&cut, scheduler, path)?,
+                None => console::print(farm.job_for_cut(&cut, scheduler)?),
+            }
+            return Ok(Outcome::Done);
+        }
         let scene = scene::open(&self.arguments.command, &arguments.input, &arguments.input.input)?;
         match &arguments.output {
             Some(path) => farm.write(scene, scheduler, path, console::warn)?,
@@ -214,6 +250,10 @@ impl CommandRunner<'_> {
         let shot = Shot::new(&scene::open(&self.arguments.command, input, path)?)?;
         shot.warnings().iter().for_each(console::warn);
         Ok(shot)
+    }
+
+    fn sequence(&self, input: &InputArgs, more: &[PathBuf], conform: &ConformFlags) -> Result<Cut<'_>> {
+        Ok(sequence::of_input(self.arguments, input, more, conform)?.on_event(|event| self.progress.on_event(event)))
     }
 
     /// A job that shows its progress. `frames` is the text of `--frames`.
@@ -249,11 +289,6 @@ impl CommandRunner<'_> {
     }
 }
 
-/// Exits as clap does on flags that do not go together.
-fn refuse(message: &str) -> ! {
-    clap::Error::raw(clap::error::ErrorKind::ArgumentConflict, format!("{message}\n")).exit()
-}
-
 /// Reads the words of `--fail-on`, where `all` stands for every kind.
 fn parse_kinds<T: FromStr<Err = Error>>(words: &[String], all: impl Iterator<Item = T>) -> Result<Vec<T>> {
     let named = words.iter().filter(|word| !word.trim().eq_ignore_ascii_case("all"));
@@ -277,6 +312,7 @@ fn diff(arguments: &DiffArgs) -> Result<Outcome> {
     diff.most_bad_pixels = arguments.max_bad_pixels;
     diff.frames = parse_frames(&arguments.frames)?;
     diff.output = arguments.output.clone();
+    diff.ignores_burn_ins = arguments.ignore_burn_ins;
     let (matches, report) = diff.compare(&arguments.first, &arguments.second)?;
     print_report(&report, &arguments.format);
     Ok(if matches { Outcome::Done } else { Outcome::CheckFailed })

@@ -125,3 +125,8 @@ impl Drop for Progress {
         self.clear_bar();
     }
 }
+
+/// Exits as clap does on flags that do not go together.
+pub fn refuse(message: &str) -> ! {
+    clap::Error::raw(clap::error::ErrorKind::ArgumentConflict, format!("{message}\n")).exit()
+}

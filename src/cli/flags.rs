@@ -44,6 +44,25 @@ impl StrictFlag {
     }
 }
 
+#[derive(Args, Default)]
+pub struct ConformFlags {
+    /// Where a timeline's shots are, as 'shots/{clip}.toml' [default: the clips' own media]
+    #[arg(long, value_name = "PATTERN")]
+    pub shots: Option<String>,
+    /// Show a card with its name in place of each missing shot
+    #[arg(long)]
+    pub placeholders: bool,
+    /// The sequence's name [default: the timeline's, else the output's]
+    #[arg(long)]
+    pub name: Option<String>,
+}
+
+impl ConformFlags {
+    pub fn is_given(&self) -> bool {
+        self.shots.is_some() || self.placeholders || self.name.is_some()
+    }
+}
+
 #[derive(Args)]
 #[command(next_help_heading = "Picture")]
 pub struct PictureFlags {
@@ -175,7 +194,7 @@ impl RenderFlags {
     }
 }
 
-fn parse_shard(text: &str) -> Result<[usize; 2], &'static str> {
+pub fn parse_shard(text: &str) -> Result<[usize; 2], &'static str> {
     const HELP: &str = "write it as 3/8, with the first number from 1 to the second";
     let (index, count) = text.split_once('/').ok_or(HELP)?;
     let index = index.trim().parse().map_err(|_| HELP)?;

@@ -1,7 +1,7 @@
 //! The command line. It turns arguments into a scene and a job, using only the library's public interface.
 //!
 //! `arguments` declares the commands, and `flags` the groups of flags that they share. `scene` applies flags to a
-//! scene, and `commands` has one function for each command. `console` prints, and `process` sets up the process.
+//! scene, `sequence` to a cut, and `commands` has one function for each command. `console` prints, and `process` sets up the process.
 //!
 //! To add a command, add a variant to `arguments::Command`, and a function and a match arm to `commands`.
 
@@ -11,6 +11,7 @@ mod console;
 mod flags;
 mod process;
 mod scene;
+mod sequence;
 
 use arguments::Arguments;
 use clap::Parser;

@@ -6,8 +6,9 @@ use super::legend::ActorBoxes;
 use super::overlay::BurnIns;
 use super::plate::Plates;
 use super::reference_balls::reference_balls;
+use super::view_movie::MovieView;
 use crate::base::color::Color;
-use crate::base::diagnostic::Result;
+use crate::base::diagnostic::{Result, Warnings};
 use crate::eval::{Evaluator, Frame, Shot};
 use crate::render::draw::{Canvas, Decal, DrawList, Label, LabelStyle, Panel, Pen, Rect, Sheet, pixel_scale};
 use crate::scene::{Overlay, Plan};
@@ -21,8 +22,9 @@ const INSET_GAP: f32 = 16.0;
 /// Turns a shot's frames into sheets. Ask for them in rising order, since a movie plate is read forwards.
 pub struct Composer<'a> {
     shot: &'a Shot,
-    /// One for each view. A shot without views has one, which shows the shot itself.
+    /// One for each view of the scene. A shot without views has one, which shows the shot itself.
     viewports: Vec<Viewport<'a>>,
+    movies: Vec<MovieView<'a>>,
     graphs: Graphs,
     burn_ins: Option<BurnIns<'a>>,
     plates: Option<Plates<'a>>,
@@ -65,7 +67,8 @@ impl<'a> Composer<'a> {
             viewports.push(Viewport::new("", shot, size));
         }
         let plates = Plates::open(&shot.plan)?;
-        Ok(Self { shot, viewports, graphs: Graphs::new(shot), burn_ins: BurnIns::new(shot), plates })
+        let movies = MovieView::open_all(&shot.plan, &mut Warnings::default())?;
+        Ok(Self { shot, viewports, movies, graphs: Graphs::new(shot), burn_ins: BurnIns::new(shot), plates })
     }
 
     pub fn sheet(&mut self, number: i32) -> Result<Sheet> {
@@ -76,16 +79,22 @@ impl<'a> Composer<'a> {
             sheet.plate = Some(plates.frame(number)?);
         }
 
-        let places: Vec<_> = (0..self.viewports.len()).map(|index| self.panel_place(index, number)).collect();
+        let places: Vec<_> =
+            (0..self.viewports.len() + self.movies.len()).map(|index| self.panel_place(index, number)).collect();
         let mut shared = Shared::default();
-        for (viewport, place) in self.viewports.iter_mut().zip(&places) {
-            viewport.add_panel(plan, number, place, &mut shared, &mut sheet)?;
+        let mut viewports = self.viewports.iter_mut();
+        for (index, place) in places.iter().enumerate() {
+            if let Some(movie) = self.movies.iter_mut().find(|movie| movie.view.panel == index) {
+                add_movie_panel(movie, plan, number, place, &mut sheet)?;
+            } else if let Some(viewport) = viewports.next() {
+                viewport.add_panel(plan, number, place, &mut shared, &mut sheet)?;
+            }
         }
         if plan.panel_area() != plan.size {
             self.add_graphs(number, &mut sheet);
         }
         if plan.turntable.as_ref().is_some_and(|turntable| turntable.has_balls) {
-            self.add_reference_balls(&places[0], &mut sheet);
+            self.add_reference_balls(&places, &mut sheet);
         }
         if let Some(burn_ins) = &self.burn_ins {
             burn_ins.draw(number, &mut sheet);
@@ -106,7 +115,7 @@ impl<'a> Composer<'a> {
         let (corner, first_column) = layout(index);
 
         // In a wipe the panels lie on each other, and each one ends where the next starts.
-        let next = (index + 1 < self.viewports.len()).then(|| layout(index + 1));
+        let next = (index + 1 < self.viewports.len() + self.movies.len()).then(|| layout(index + 1));
         let end_column = match next {
             Some((next_corner, next_column)) if next_corner == corner => next_column,
             _ => width,
@@ -133,13 +142,18 @@ impl<'a> Composer<'a> {
         add_with_labels(sheet, Panel { is_overlay: true, ..panel }, labels);
     }
 
-    /// Adds the reference balls in the bottom left corner of the first panel.
-    fn add_reference_balls(&self, place: &PanelPlace, sheet: &mut Sheet) {
+    /// Adds the reference balls in the bottom left corner of the first panel that shows the scene.
+    fn add_reference_balls(&self, places: &[PanelPlace], sheet: &mut Sheet) {
         let plan = &self.shot.plan;
-        let balls = reference_balls(self.viewports[0].shot, &sheet.panels[0].list);
+        let index = sheet.panels.iter().position(|panel| panel.picture.is_none()).unwrap_or(0);
+        let place = &places[index];
+        let balls = reference_balls(self.viewports[0].shot, &sheet.panels[index].list);
         let gap = (INSET_GAP * pixel_scale(plan.size)) as u32;
         let top = plan.view_size()[1].saturating_sub(place.margins[1] as u32 + balls.size[1] + gap);
-        sheet.panels.push(Panel { is_inset: true, ..Panel::new(balls, [gap, top]) });
+        sheet.panels.push(Panel {
+            is_inset: true,
+            ..Panel::new(balls, [place.corner[0] + place.first_column + gap, place.corner[1] + top])
+        });
     }
 }
 
@@ -157,22 +171,15 @@ impl<'a> Viewport<'a> {
         shared: &mut Shared,
         sheet: &mut Sheet,
     ) -> Result<()> {
-        let &PanelPlace { corner, first_column, end_column, margins } = place;
+        let &PanelPlace { corner, first_column, end_column, .. } = place;
         let size = plan.view_size();
         let frame = self.evaluator.frame(number)?;
         let mut canvas = Canvas::new(frame.view, size, pixel_scale(plan.size));
-        canvas.band = [first_column as f32, end_column as f32];
-        canvas.margins = margins;
-        if !self.title.is_empty() && end_column > first_column {
-            canvas.title(self.title, TITLE, (first_column + end_column) as f32 / 2.0);
-        }
+        place.prepare(self.title, &mut canvas);
 
         let mut list = draw_list(self.shot, &frame, size, None, &mut canvas);
-        if first_column > 0 {
-            let edge = [0.0, size[1] as f32].map(|y| canvas.at_pixel(Vec2::new(first_column as f32, y)));
-            canvas.path(WIPE_EDGE, &edge);
-            list.shapes.append(&mut canvas.shapes);
-        }
+        place.draw_wipe_edge(size, &mut canvas);
+        list.shapes.append(&mut canvas.shapes);
         canvas.labels.retain(|label| (first_column as f32..=end_column as f32).contains(&label.at.x));
         let offset = UVec2::from(corner).as_ivec2();
         for &(mut rect, color) in &canvas.blocks {
@@ -195,6 +202,42 @@ impl<'a> Viewport<'a> {
         // Trails and onion skins read other frames of a cache.
         self.shot.check_caches()
     }
+}
+
+impl PanelPlace {
+    /// Tells a new canvas which part of it shows, and gives it its title.
+    fn prepare(&self, title: &str, canvas: &mut Canvas) {
+        canvas.band = [self.first_column as f32, self.end_column as f32];
+        canvas.margins = self.margins;
+        if !title.is_empty() && self.end_column > self.first_column {
+            canvas.title(title, TITLE, (self.first_column + self.end_column) as f32 / 2.0);
+        }
+    }
+
+    fn draw_wipe_edge(&self, size: [u32; 2], canvas: &mut Canvas) {
+        if self.first_column > 0 {
+            let edge = [0.0, size[1] as f32].map(|y| canvas.at_pixel(Vec2::new(self.first_column as f32, y)));
+            canvas.path(WIPE_EDGE, &edge);
+        }
+    }
+}
+
+fn add_movie_panel(
+    movie: &mut MovieView,
+    plan: &Plan,
+    number: i32,
+    place: &PanelPlace,
+    sheet: &mut Sheet,
+) -> Result<()> {
+    let size = plan.view_size();
+    let mut canvas = Canvas::flat(size, pixel_scale(plan.size));
+    place.prepare(&movie.view.label, &mut canvas);
+    place.draw_wipe_edge(size, &mut canvas);
+    let labels = std::mem::take(&mut canvas.labels);
+    let panel = Panel::new(DrawList::flat(size, Color::TRANSPARENT, canvas), place.corner);
+    let picture = Some(movie.picture(number)?);
+    add_with_labels(sheet, Panel { first_column: place.first_column, picture, is_overlay: true, ..panel }, labels);
+    Ok(())
 }
 
 /// `labels` are placed in the panel's own pixels.

@@ -29,10 +29,14 @@ mod skin_shading;
 mod slate;
 mod subject;
 mod tokens;
+mod view_movie;
 
+pub use card::placeholder;
 pub use composer::{Composer, thumbnail};
 pub use contact_sheet::ContactSheetBuilder;
-pub use overlay::BurnIns;
+pub use overlay::{BurnInLayout, BurnIns, ViewArea, burn_in_row_height, view_areas};
 pub use plate::Plates;
 pub use skin_close_up::{SkinCloseUp, SkinMarks};
 pub use slate::slate;
+pub use tokens::value as token_value;
+pub use view_movie::MovieView;

@@ -1,20 +1,16 @@
 //! Reads the background plate of each frame from a still, an image sequence or a movie.
 
 use super::plate_light;
-use crate::base::color::Color;
 use crate::base::diagnostic::{Error, Result, WarningKind, Warnings};
 use crate::base::time::FrameSet;
-use crate::media::Footage;
-use crate::model::picture::{Metadata, Picture, Raster, Samples, display_size};
+use crate::media::{Footage, is_movie};
+use crate::model::picture::{Metadata, Picture, Samples, display_size};
 use crate::render::draw::PlateFrame;
 use crate::scene::{Plan, Plate};
-use glam::UVec2;
 use rayon::prelude::*;
 use std::path::Path;
 use std::sync::Arc;
 
-/// A single file with any other extension is opened as a movie.
-const PICTURE_EXTENSIONS: [&str; 11] = ["png", "jpg", "jpeg", "exr", "dpx", "hdr", "webp", "tga", "bmp", "tif", "tiff"];
 /// Rates that are closer than this are the same rate, rounded. It still tells 23.976 from 24.
 const FPS_TOLERANCE: f64 = 0.005;
 
@@ -33,7 +29,7 @@ impl<'a> Plates<'a> {
     pub fn open(plan: &'a Plan) -> Result<Option<Self>> {
         let Some(plate) = &plan.dailies.plate else { return Ok(None) };
         let mut footage = None;
-        if !plate.pattern.is_sequence() && !PICTURE_EXTENSIONS.contains(&plate.pattern.extension().as_str()) {
+        if is_movie(&plate.pattern) {
             footage = Some(Footage::open(&plate.file(0)).map_err(|error| plate.place.locate(error))?);
         }
         Ok(Some(Self { plan, plate, footage, cached: None }))
@@ -133,7 +129,7 @@ impl<'a> Plates<'a> {
                 Some(footage) => footage.picture(size[0])?,
                 None => open_at_width(&self.plate.file(frame), size[0])?,
             };
-            plate.picture = Some(Arc::new(centred(scaled, size, self.plan.stage.background)));
+            plate.picture = Some(Arc::new(scaled.centred(size, self.plan.stage.background)));
         }
         Ok(plate)
     }
@@ -160,14 +156,4 @@ fn open_at_width(path: &Path, width: u32) -> Result<Picture> {
     let (picture, metadata) = Picture::open_with_metadata(path)?;
     let size = display_size(picture.size(), metadata.pixel_aspect, metadata.orientation, width);
     Ok(if size == picture.size() { picture } else { picture.resized(size) })
-}
-
-fn centred(picture: Picture, size: [u32; 2], background: Color) -> Picture {
-    if picture.size() == size && !picture.has_alpha() {
-        return picture;
-    }
-    let corner = (UVec2::from(size).as_ivec2() - UVec2::from(picture.size()).as_ivec2()) / 2;
-    let mut whole = Raster::filled(size, background);
-    whole.composite(corner, picture.size(), &picture.pixels);
-    whole.into()
 }

@@ -2,11 +2,7 @@
 
 use crate::base::choice::name_of;
 use crate::eval::{BakedActor, Shot};
-use crate::scene::{Template, Token};
-
-pub fn fill(template: &Template, shot: &Shot, frame: i32) -> String {
-    template.fill(|token| value(token, shot, frame))
-}
+use crate::scene::Token;
 
 pub fn value(token: Token, shot: &Shot, frame: i32) -> String {
     let plan = &shot.plan;
@@ -33,6 +29,7 @@ pub fn value(token: Token, shot: &Shot, frame: i32) -> String {
         Token::Size => format!("{}x{}", plan.size[0], plan.size[1]),
         Token::View => plan.color.as_ref().map_or("sRGB", |color| &color.view).to_owned(),
         Token::Look => name_of(plan.look_at(frame)),
+        Token::Sequence | Token::SequenceFrame | Token::SequenceTimecode => String::new(),
     }
 }
 

@@ -4,7 +4,7 @@ use super::builder::Job;
 use super::deliverables::Deliverables;
 use crate::base::diagnostic::{Result, WarningKind, Warnings};
 use crate::base::time::FrameSet;
-use crate::compose::{self, BurnIns, Plates};
+use crate::compose::{self, BurnIns, MovieView, Plates};
 use crate::eval::Shot;
 use crate::media;
 use crate::model::picture::Picture;
@@ -33,7 +33,8 @@ impl Job<'_> {
     }
 
     fn check_plates(&self, deliverables: &Deliverables, warnings: &mut Warnings) -> Result<()> {
-        let Some(plates) = Plates::open(&self.shot.plan)? else { return Ok(()) };
+        let plates = Plates::open(&self.shot.plan)?;
+        let movies = MovieView::open_all(&self.shot.plan, warnings)?;
         let mut frames: Vec<i32> = deliverables.thumbnail_frames().collect();
         if let Some(shard_frames) = self.shard_frames() {
             frames.extend(shard_frames.as_slice());
@@ -41,10 +42,9 @@ impl Job<'_> {
         if let Some(contact_sheet) = &deliverables.contact_sheet {
             frames.extend(contact_sheet.frames.as_slice());
         }
-        match FrameSet::collect(frames) {
-            Some(frames) => plates.check(&frames, warnings),
-            None => Ok(()),
-        }
+        let Some(frames) = FrameSet::collect(frames) else { return Ok(()) };
+        movies.iter().try_for_each(|movie| movie.check(&frames, warnings))?;
+        plates.map_or(Ok(()), |plates| plates.check(&frames, warnings))
     }
 
     pub(super) fn check_sound(&self, deliverables: &Deliverables, warnings: &mut Warnings) -> Result<()> {

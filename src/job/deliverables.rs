@@ -8,7 +8,7 @@ use crate::base::diagnostic::{Error, Result, Warning, WarningKind, Warnings, ens
 use crate::base::files;
 use crate::base::pattern::Pattern;
 use crate::base::time::FrameSet;
-use crate::media::{self, Codec, Container, Drawing, Encoding, MovieSettings, StillFormat};
+use crate::media::{self, Codec, Container, Drawing, Encoding, MovieRecord, MovieSettings, SoundClip, StillFormat};
 use crate::render::draw::Quality;
 use crate::scene::{Output, OutputSettings, Place, Plan, Rendition};
 use std::collections::HashSet;
@@ -286,6 +286,16 @@ fn movie_output(
         // The slate comes one frame early, so that the shot keeps its timecode.
         first_frame -= 1;
     }
+    let count = frames.as_slice().len();
+    let record = MovieRecord {
+        shot: plan.name.clone(),
+        version: plan.dailies.version.clone(),
+        first: (count == frames.span().count()).then_some(frames.span().first),
+        length: count + usize::from(thumbnail_frame.is_some()),
+        cut: [plan.cut().first, plan.cut().last],
+        has_slate: thumbnail_frame.is_some(),
+        burn_in_size: rendition.burn_in.as_ref().map(|burn_in| burn_in.text_size),
+    };
     let settings = MovieSettings {
         path: pattern.path(0),
         container,
@@ -298,7 +308,9 @@ fn movie_output(
         uses_slow_preset: plan.quality == Quality::High,
         timecode: plan.dailies.timecode.label(first_frame),
         reel: reel.clone(),
-        sound: plan.dailies.audio.as_ref().map(|audio| audio.path.clone()),
+        sound: plan.dailies.audio.iter().map(|audio| SoundClip::whole(audio.path.clone())).collect(),
+        chapters: Vec::new(),
+        record,
         allows_frame_threading: !is_thread_limited(),
     };
     Ok(MovieOutput { settings, rendition: rendition.clone(), frames, thumbnail_frame })

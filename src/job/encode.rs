@@ -12,12 +12,12 @@ use super::timings::{JobSummary, Phase, Timings};
 use crate::base::diagnostic::{Error, Result, Warning, WarningKind, Warnings};
 use crate::base::pattern::Pattern;
 use crate::report::Report;
-use crate::scene::Plan;
+use crate::scene::{BurnIn, Plan};
 use rayon::prelude::*;
 use std::path::Path;
 
 /// Frames are decoded in parallel, in batches. This limit bounds the memory that a batch takes.
-const MAX_BATCH_FRAMES: usize = 8;
+pub const MAX_BATCH_FRAMES: usize = 8;
 /// Every codec accepts this size. It stands in for the frames' size until they have been read.
 const PLACEHOLDER_SIZE: [u32; 2] = [1920, 1080];
 
@@ -66,6 +66,9 @@ impl Job<'_> {
             shot.plan.size = size;
             source.warn_of_differences(rendition, &deliverables.names(), &mut warnings);
             check_rendition(shot, &mut warnings);
+            for movie in deliverables.movies.iter_mut().filter(|_| source.has_burn_in) {
+                movie.settings.record.burn_in_size.get_or_insert(BurnIn::DEFAULT_TEXT_SIZE);
+            }
         }
         if self.has_clean_frames && source.has_burn_in {
             warnings.push(

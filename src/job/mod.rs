@@ -6,11 +6,12 @@
 //! Outputs that show different pictures are made one group after another (`renditions`).
 //! `record` says what a frame was rendered from, and `stale` holds the frames of an encode against that.
 //!
-//! The other commands that write files are here too: `farm`, `diff`, `reports`, `shape_fit` and `doctor`.
+//! `cut` makes one job of many shots. The other commands that write files are here too: `farm`, `diff`, `reports`, `shape_fit` and `doctor`.
 
 mod builder;
 mod check;
 mod conform;
+mod cut;
 mod deliverables;
 mod diff;
 mod doctor;
@@ -32,6 +33,7 @@ mod threads;
 mod timings;
 
 pub use builder::{Event, Job};
+pub use cut::Cut;
 pub use diff::Diff;
 pub use doctor::doctor;
 pub use shape_fit::ShapeFit;

@@ -19,7 +19,8 @@ static BUILD: LazyLock<u64> = LazyLock::new(|| match buildid::build_id() {
 /// `scene` is the plan's fingerprint, and `plate` the frame's `plate_hash`.
 pub fn stamp(plan: &Plan, scene: u128, plate: u128, frame: i32, format: StillFormat) -> Stamp {
     let format = format_hash(format);
-    let details = StampDetails { frame, build: *BUILD, format, has_burn_in: plan.dailies.burn_in.is_some() };
+    let has_burn_in = plan.dailies.burn_in.as_ref().is_some_and(|burn_in| !burn_in.is_blank);
+    let details = StampDetails { frame, build: *BUILD, format, has_burn_in };
     Stamp { scene, plate, rate: plan.rate, details: Some(details) }
 }
 

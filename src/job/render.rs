@@ -27,10 +27,15 @@ impl Job<'_> {
         self.render_with(Some(renderer))
     }
 
-    /// Without an open renderer, one is opened only if there is a frame to draw.
     fn render_with(&self, open_renderer: Option<&mut Renderer>) -> Result<Report> {
-        let shot = self.shot;
         let timings = Timings::start();
+        let summary = self.render_timed(open_renderer, &timings)?;
+        Ok(timings.report(summary))
+    }
+
+    /// Without an open renderer, one is opened only if there is a frame to draw.
+    pub(super) fn render_timed(&self, open_renderer: Option<&mut Renderer>, timings: &Timings) -> Result<JobSummary> {
+        let shot = self.shot;
         let deliverables = timings.measure(Phase::Prepare, || self.checked_deliverables())?;
         if self.outputs.is_empty() && shot.plan.delivery.outputs.is_empty() && deliverables.contact_sheet.is_none() {
             let help = "add -o shot.mp4 or -o shot.####.png, or set `output.path`";
@@ -38,7 +43,7 @@ impl Job<'_> {
         }
         deliverables.require_encoders()?;
         let groups = timings.measure(Phase::Prepare, || deliverables.groups(shot));
-        let passes = groups.iter().map(|group| Pass::new(group, self.resumes, &timings)).collect::<Result<Vec<_>>>()?;
+        let passes = groups.iter().map(|group| Pass::new(group, self.resumes, timings)).collect::<Result<Vec<_>>>()?;
 
         let kept_count: usize = passes.iter().map(|pass| pass.kept_frames.len()).sum();
         let drawn_count: usize = passes.iter().map(|pass| pass.frames.len()).sum();
@@ -50,19 +55,19 @@ impl Job<'_> {
                 None => &mut timings.measure(Phase::Prepare, || Renderer::new(self.adapter.as_deref()))?,
             };
             for pass in passes.iter().filter(|pass| !pass.frames.is_empty()) {
-                pass.run(renderer, &timings, &on_frame_done)?;
+                pass.run(renderer, timings, &on_frame_done)?;
             }
             adapter = Some(renderer.adapter().to_owned());
         }
         let count = |frames: Option<FrameSet>| frames.map_or(0, |frames| frames.as_slice().len());
         let written_frames = count(FrameSet::collect(passes.iter().flat_map(|pass| pass.frames.iter().copied())));
-        Ok(timings.report(JobSummary {
+        Ok(JobSummary {
             written_frames,
             kept_frames: count(deliverables.all_frames()) - written_frames,
             adapter,
             outputs: deliverables.names(),
             loading_seconds: shot.loading_seconds,
-        }))
+        })
     }
 }
 

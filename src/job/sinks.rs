@@ -49,9 +49,9 @@ impl<'a> Sink<'a> {
     pub fn push(&mut self, frame: i32, picture: &Picture) -> Result<()> {
         match self {
             Self::Movie { output, movie, plan } if output.frames.contains(frame) => {
-                let audio = plan.dailies.audio.as_ref();
-                let sound_start = audio.map(|audio| plan.rate.seconds(f64::from(frame) - audio.start));
-                movie.push(picture, sound_start)?;
+                // The sound clips of a sequence are on a clock that starts with its first frame.
+                let origin = plan.dailies.audio.as_ref().map_or(plan.frames.first.into(), |audio| audio.start);
+                movie.push(picture, Some(plan.rate.seconds(f64::from(frame) - origin)))?;
             }
             Self::ContactSheet { output, builder, .. } if output.frames.contains(frame) => builder.add(frame, picture),
             _ => {}

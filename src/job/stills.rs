@@ -110,8 +110,7 @@ impl<'a> StillWriter<'a> {
     }
 }
 
-/// Whether the file has the expected stamp, and can be decoded to its end.
+/// Whether the file has the expected stamp, and is whole.
 fn is_current(path: &Path, stamp: Stamp) -> bool {
-    files::read_bytes(path)
-        .is_ok_and(|bytes| Stamp::find(&bytes) == Some(stamp) && Picture::decode_image(&bytes).is_ok())
+    files::read_bytes(path).is_ok_and(|bytes| Stamp::find(&bytes) == Some(stamp) && Picture::measure(&bytes).is_ok())
 }

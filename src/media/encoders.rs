@@ -25,7 +25,7 @@ pub fn encoder_names() -> Vec<&'static str> {
 /// Fails if this machine lacks the movie's video encoder or its sound encoder.
 pub fn require_encoders(settings: &MovieSettings) -> Result<()> {
     let mut needed = vec![settings.codec.properties().encoder];
-    if settings.sound.is_some() {
+    if !settings.sound.is_empty() {
         needed.extend(settings.container.sound_encoder());
     }
     let Some(missing) = needed.into_iter().find(|&name| name != BUILT_IN_ENCODER && !av::has_encoder(name)) else {

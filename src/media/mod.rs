@@ -1,4 +1,4 @@
-//! Writes frames and movies, and reads plates and sound from movie files.
+//! Writes frames and movies, and reads plates, sound and finished pictures (`recording`).
 //!
 //! Frames (`still`) and GIFs (`gif`) are encoded in Rust. Every other movie goes through the FFmpeg libraries, which
 //! only `av` calls.
@@ -19,6 +19,9 @@ mod exr_file;
 mod gif;
 mod movie;
 mod palette;
+mod record;
+mod recording;
+mod sound_clip;
 mod still;
 
 pub use av::{Footage, check_sound};
@@ -26,5 +29,8 @@ pub use codec::Codec;
 pub use container::Container;
 pub use encoders::{create_movie, encoder_names, require_encoders};
 pub use encoding::{Encoding, Transfer};
-pub use movie::{Movie, MovieSettings};
+pub use movie::{Chapter, Movie, MovieSettings};
+pub use record::MovieRecord;
+pub use recording::{Recording, is_movie};
+pub use sound_clip::SoundClip;
 pub use still::{Drawing, StillFormat};

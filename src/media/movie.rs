@@ -3,10 +3,13 @@
 use super::codec::Codec;
 use super::container::Container;
 use super::encoding::Encoding;
+use super::record::MovieRecord;
+use super::sound_clip::SoundClip;
 use crate::base::diagnostic::{Error, Result, Warning, WarningKind, Warnings};
 use crate::base::display::DisplayTag;
 use crate::base::time::Rate;
 use crate::model::picture::Picture;
+use std::ops::Range;
 use std::path::PathBuf;
 
 /// Browsers lengthen any frame of a GIF that is shorter than two hundredths of a second.
@@ -14,7 +17,7 @@ const MAX_GIF_FPS: f64 = 50.0;
 
 /// A movie that is being written. The file appears on `finish`. A movie that is dropped before that leaves no file.
 pub trait Movie: Send {
-    /// Appends a frame. `sound_start` is the time in the sound file, in seconds, at which the frame starts.
+    /// Appends a frame. `sound_start` is the time on the clock of the sound clips, in seconds, at which the frame starts.
     /// With `None` the frame is silent.
     fn push(&mut self, picture: &Picture, sound_start: Option<f64>) -> Result<()>;
     fn finish(self: Box<Self>) -> Result<()>;
@@ -39,9 +42,20 @@ pub struct MovieSettings {
     /// The timecode of the first frame.
     pub timecode: String,
     pub reel: Option<String>,
-    pub sound: Option<PathBuf>,
+    /// These clips are mixed. Without any, the movie has no sound track.
+    pub sound: Vec<SoundClip>,
+    pub chapters: Vec<Chapter>,
+    pub record: MovieRecord,
     /// Whether the encoder may use frame threading, which keeps its threads busy while the next frame renders.
     pub allows_frame_threading: bool,
+}
+
+#[derive(Clone)]
+#[cfg_attr(not(feature = "video"), expect(dead_code))]
+pub struct Chapter {
+    pub title: String,
+    /// The movie's frames, counted from 0 with any slate.
+    pub frames: Range<usize>,
 }
 
 impl MovieSettings {
@@ -96,7 +110,7 @@ impl MovieSettings {
                 "raise `output.crf`, or write a .mov with --codec prores_4444",
             );
         }
-        if self.codec == Codec::Gif && self.sound.is_some() {
+        if self.codec == Codec::Gif && !self.sound.is_empty() {
             warn(WarningKind::LostSound, "a GIF has no sound", "write an .mp4 or a .mov");
         }
         if self.codec == Codec::Gif && self.rate.fps() > MAX_GIF_FPS {

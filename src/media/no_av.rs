@@ -1,6 +1,7 @@
 //! Replaces `av` in a build without the `video` feature. Every attempt to open a file is an error.
 
 use super::movie::{Movie, MovieSettings};
+use super::record::MovieHeader;
 use crate::base::diagnostic::{Error, Result, Warnings};
 use crate::model::picture::{Picture, Samples};
 use std::path::Path;
@@ -36,6 +37,10 @@ impl Footage {
     }
 
     pub fn frames_and_fps(&self) -> (usize, f64) {
+        match *self {}
+    }
+
+    pub fn header(&self) -> &MovieHeader {
         match *self {}
     }
 

@@ -127,7 +127,7 @@ impl Renderer {
             }
             _ => self.panels.finish::<P>(&self.gpu, in_flight)?,
         };
-        if let Some(picture) = plate.and_then(|plate| plate.picture.as_deref()) {
+        if let Some(picture) = panel.picture.as_deref().or(plate.and_then(|plate| plate.picture.as_deref())) {
             drawn.composite_under(picture);
         }
         Ok(drawn)
@@ -146,7 +146,7 @@ impl Renderer {
         };
         for (panel, in_flight) in sheet.panels.iter().zip(in_flight.panels) {
             if panel.is_overlay {
-                paste(&mut picture.overlay, panel, &self.panels.finish(&self.gpu, in_flight)?);
+                paste(&mut picture.overlay, panel, &self.finish_panel(sheet, panel, in_flight)?);
                 continue;
             }
             let plate = sheet.plate_behind(panel).and_then(|plate| plate.linear.as_deref());

@@ -14,10 +14,15 @@ pub struct Report {
 
 impl Report {
     /// `fields` is a JSON object.
-    pub(crate) fn new(lines: Vec<String>, fields: Value) -> Self {
+    pub(crate) fn new(lines: Vec<String>, mut fields: Value) -> Self {
+        shorten_numbers(&mut fields);
+        Self::exact(lines, fields)
+    }
+
+    /// As `new`, for numbers that did not come from an `f32`, and so keep all their digits.
+    pub(super) fn exact(lines: Vec<String>, fields: Value) -> Self {
         let mut json = json!({ "version": 1 });
         add_fields(&mut json, fields);
-        shorten_numbers(&mut json);
         Self { lines, json }
     }
 

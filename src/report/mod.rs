@@ -13,8 +13,10 @@ mod plot;
 mod publish;
 mod shape;
 mod summary;
+mod timeline;
 
 pub use analysis::Analysis;
 pub use comparison::Comparison;
 pub use document::Report;
 pub(crate) use shape::measurements;
+pub(crate) use timeline::describe_timeline;

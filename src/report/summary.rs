@@ -83,7 +83,11 @@ fn camera_names(plan: &Plan) -> Vec<&str> {
 }
 
 fn view_names(shot: &Shot) -> Vec<&str> {
-    shot.views.iter().map(|view| view.name.as_str()).collect()
+    let mut names: Vec<&str> = shot.views.iter().map(|view| view.name.as_str()).collect();
+    for movie in &shot.plan.dailies.view_movies {
+        names.insert(movie.panel, &movie.name);
+    }
+    names
 }
 
 fn inputs(plan: &Plan) -> Vec<String> {

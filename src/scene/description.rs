@@ -25,6 +25,8 @@ pub struct Scene {
     /// The scene or model file. It is `None` for a built-in model or a scene from text.
     source: Option<PathBuf>,
     layers: Layers,
+    /// The scene of a sequence only says how its pictures are delivered, so it needs nothing to show.
+    pub(super) is_sequence: bool,
 }
 
 impl Scene {
@@ -37,6 +39,11 @@ impl Scene {
         }
         if import::EXTENSIONS.contains(&extension.as_str()) {
             return Self::new(around_model(input)?, Some(input));
+        }
+        if matches!(extension.as_str(), "otio" | "edl") {
+            return Err(Error::input("this is a timeline, and not one shot")
+                .help("`sweatbox cut` renders it")
+                .in_file(input));
         }
         let limit = if extension == "toml" { limits::SCENE_BYTES } else { limits::FILE_BYTES };
         let bytes = files::read_within(input, limit)?;
@@ -56,7 +63,25 @@ impl Scene {
     fn new(mut document: Value, source: Option<&Path>) -> Result<Self> {
         let mut layers = Layers::default();
         layers.resolve_includes(&mut document, source)?;
-        Ok(Self { document, library: Library::default(), source: source.map(Path::to_owned), layers })
+        Ok(Self {
+            document,
+            library: Library::default(),
+            source: source.map(Path::to_owned),
+            layers,
+            is_sequence: false,
+        })
+    }
+
+    /// A copy that has loaded nothing yet.
+    pub(crate) fn without_models(&self) -> Self {
+        let Self { document, source, layers, is_sequence, .. } = self;
+        Self {
+            document: document.clone(),
+            library: Library::default(),
+            source: source.clone(),
+            layers: layers.clone(),
+            is_sequence: *is_sequence,
+        }
     }
 
     /// A scene for [`Job::encode`](crate::Job::encode) that holds only the frames on disk at `pattern`, or those of `frames`.
@@ -168,25 +193,27 @@ impl Scene {
     pub(crate) fn check(&self, warnings: &mut Warnings) -> Result<(Plan, Vec<View<Plan>>)> {
         warnings.absorb(self.layers.warnings.clone(), "scene");
         merge::check_disabled(&self.document, warnings)?;
-        let (document, mut removals) = merge::drop_disabled(&self.document);
+        let (mut document, mut removals) = merge::drop_disabled(&self.document);
+        add_live_view(&mut document)?;
         removals.extend_from_slice(&self.layers.removals);
         self.check_with_views(&document, warnings).map_err(|error| merge::explain(error, &removals))
     }
 
     fn check_with_views(&self, document: &Value, warnings: &mut Warnings) -> Result<(Plan, Vec<View<Plan>>)> {
-        let spec = self.spec()?;
+        let spec = spec::read(&merge::complete_views(document)?)?;
         let mut plan = self.check_document(document, &spec, warnings)?;
         plan.sources = self.files().cloned().collect();
         plan.identity = identity::of(spec.clone(), &plan);
         let mut views = Vec::new();
-        for (name, view) in spec.view.iter() {
+        for (name, view) in spec.view.iter().filter(|(_, view)| view.movie.is_none()) {
             require_known_actors(name, view, &plan)?;
             let (document, removals) = merge::drop_disabled(&view_document(document, name, &plan)?);
             // The views stay in the spec, because their number decides the size of a panel.
             let view_spec = SceneSpec { view: spec.view.clone(), ..spec::read(&document)? };
             let content = self.check_document(&document, &view_spec, warnings);
             let content = content.map_err(|error| merge::explain(error, &removals))?;
-            plan.assets.extend(content.assets.iter().map(|(key, files)| (format!("view.{name}.{key}"), files.clone())));
+            let own_assets = content.assets.iter().filter(|(key, _)| !key.starts_with("view."));
+            plan.assets.extend(own_assets.map(|(key, files)| (format!("view.{name}.{key}"), files.clone())));
             let label = view.label.clone().unwrap_or_else(|| name.to_owned());
             views.push(View { name: name.to_owned(), label, is_measured: view.measured != Some(false), content });
         }
@@ -194,8 +221,27 @@ impl Scene {
     }
 
     fn check_document(&self, document: &Value, spec: &SceneSpec, warnings: &mut Warnings) -> Result<Plan> {
-        check::check(spec, &Place::root(document), self.source.as_deref(), &self.library, warnings)
+        let root = Place::root(document);
+        if !self.is_sequence && spec.actor.is_empty() && spec.arc.is_empty() && spec.plate.path.is_none() {
+            let help = "add [actor.hero] with model = \"hero.glb\" or \"builtin:mannequin\"";
+            return Err(root.error("the scene has no actor").help(help));
+        }
+        check::check(spec, &root, self.source.as_deref(), &self.library, warnings)
     }
+}
+
+/// If every view shows a movie, one more shows the scene itself beside them.
+fn add_live_view(document: &mut Value) -> Result<()> {
+    let views = document.get("view").map_or(&[][..], Value::entries);
+    if views.is_empty() || views.iter().any(|(_, view)| view.get("movie").is_none()) {
+        return Ok(());
+    }
+    let mut name = "current".to_owned();
+    while views.iter().any(|(taken, _)| *taken == name) {
+        name.push('_');
+    }
+    let label = Value::text("current", &views[0].1.origin);
+    merge::set(document, &["view", &name, "label"], label)
 }
 
 /// The scene that a view shows. It keeps the rate and the frames of `plan`, even if the view plays another clip.

@@ -29,9 +29,17 @@ impl Library {
         self.mannequin_space.get_or_init(|| builtin::mannequin_shape_space(mannequin).map(Arc::new)).clone()
     }
 
+    /// Takes over those of `earlier`'s models that are `wanted`, and drops the rest.
+    pub fn adopt(&self, earlier: Self, wanted: &[(&ScenePath, Selection)]) {
+        let mut models = earlier.models.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let kept =
+            wanted.iter().filter_map(|(path, selection)| models.remove_entry(&(file_of(path), selection.clone())));
+        self.models.lock().unwrap_or_else(PoisonError::into_inner).extend(kept);
+    }
+
     /// Each call adds the model's warnings again, since each shot that is made from the scene reports its own.
     pub fn load(&self, path: &ScenePath, selection: &Selection, warnings: &mut Warnings) -> Result<Arc<Model>> {
-        let file = if path.builtin().is_some() { PathBuf::from(&path.text) } else { path.resolve() };
+        let file = file_of(path);
         let mut loaded = self.models.lock().unwrap_or_else(PoisonError::into_inner);
         let (model, own_warnings) = match loaded.entry((file.clone(), selection.clone())) {
             Entry::Occupied(known) => known.into_mut(),
@@ -47,6 +55,10 @@ impl Library {
         warnings.absorb(own_warnings.clone(), file.display());
         Ok(model.clone())
     }
+}
+
+fn file_of(path: &ScenePath) -> PathBuf {
+    if path.builtin().is_some() { PathBuf::from(&path.text) } else { path.resolve() }
 }
 
 /// The model with its file's unit or up axis overridden.

@@ -15,12 +15,14 @@ mod merge;
 mod plan;
 mod presets;
 mod print;
+mod sequence;
 mod spec;
 mod template;
 mod track;
 
 pub use description::Scene;
 pub(crate) use document::Place;
+pub(crate) use library::Library;
 pub(crate) use plan::*;
 pub(crate) use spec::{Corner, LightKind, Look, Overlay, PathCorrection, Reference, ScenePath, Shading, Stick};
 pub(crate) use template::{Template, Token};

@@ -24,6 +24,9 @@ pub enum Token {
     Size,
     Look,
     View,
+    Sequence,
+    SequenceFrame,
+    SequenceTimecode,
 }
 
 impl Token {
@@ -46,6 +49,9 @@ impl Token {
         Self::Look,
         Self::View,
     ];
+
+    /// Only a cut gives these a text. A scene's variable may have the same name, and then wins.
+    const OF_SEQUENCE: [Self; 3] = [Self::Sequence, Self::SequenceFrame, Self::SequenceTimecode];
 
     /// Scenes had variables named `view` before there was such a token.
     pub fn yields_to_variable(self) -> bool {
@@ -79,15 +85,23 @@ impl Template {
             pieces.push(match (Token::named(name), variables.iter().find(|(known, _)| *known == name)) {
                 (_, Some((_, value))) => (before + value, None),
                 (Some(token), None) => (before, Some(token)),
-                (None, None) => {
-                    let known = Token::ALL.iter().map(name_of).chain(variables.names().map(str::to_owned));
-                    return Err(Error::unknown("token", name, known));
-                }
+                (None, None) => match Token::OF_SEQUENCE.into_iter().find(|token| name_of(token) == name) {
+                    Some(token) => (before, Some(token)),
+                    None => {
+                        let tokens = Token::ALL.iter().chain(&Token::OF_SEQUENCE).map(name_of);
+                        return Err(Error::unknown("token", name, tokens.chain(variables.names().map(str::to_owned))));
+                    }
+                },
             });
             rest = after;
         }
         pieces.push((rest.replace("}}", "}"), None));
         Ok(Self(pieces))
+    }
+
+    /// What a cut shows in an empty slot at the top centre.
+    pub fn of_sequence() -> Self {
+        Self(vec![(String::new(), Some(Token::Sequence)), ("  ".into(), Some(Token::SequenceTimecode))])
     }
 
     pub fn tokens(&self) -> impl Iterator<Item = Token> {

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 /// In the order of a frame's path.
-const FOLDERS: [&str; 16] = [
+const FOLDERS: [&str; 17] = [
     "base",
     "model",
     "color",
@@ -14,6 +14,7 @@ const FOLDERS: [&str; 16] = [
     "physics",
     "solve",
     "import",
+    "timeline",
     "media",
     "render",
     "scene",

@@ -77,6 +77,12 @@ warning_kinds! {
     FramesRate,
     FramesSize,
     FramesMarks,
+    // Sequences
+    UnreadEffect,
+    FittedShot,
+    Placeholder,
+    ShortHandles,
+    GuessedRange,
     // Programs that use the library
     FromError,
 }

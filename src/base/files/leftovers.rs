@@ -37,10 +37,14 @@ pub fn clear_leftovers(folder: &Path, is_ours: impl Fn(&str) -> bool) {
         let parts = name.strip_prefix('.').and_then(|name| name.strip_suffix(SUFFIX)?.rsplit_once('.'));
         let path = folder.join(&name);
         if parts.is_some_and(|(destination, writer)| is_ours(destination) && is_abandoned(&path, writer)) {
-            // A leftover that cannot be removed does no harm.
-            let _ = fs::remove_file(path);
+            remove_leftover(&path);
         }
     }
+}
+
+/// Removes a temporary file or folder. One that cannot be removed does no harm.
+pub fn remove_leftover(path: &Path) {
+    let _ = if path.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) };
 }
 
 fn is_abandoned(path: &Path, writer: &str) -> bool {

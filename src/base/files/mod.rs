@@ -13,6 +13,6 @@ pub use asset::Asset;
 pub use leftovers::clear_leftovers;
 pub use open::OpenFile;
 pub use paths::{extension, folder_of, names_in};
-pub use pending::{PendingFile, discard_unfinished_files, write_error, write_whole};
+pub use pending::{PendingFile, ScratchFolder, discard_unfinished_files, write_error, write_whole};
 pub use read::{read_bytes, read_within, require_file};
 pub use text::{LegacyEncoding, decode_legacy_text, decode_text};

@@ -1,6 +1,6 @@
 //! Writes files that appear whole or not at all. Each is written under a hidden name, and then renamed.
 
-use super::leftovers::{RANDOM_LETTERS, SUFFIX, prefix_for};
+use super::leftovers::{RANDOM_LETTERS, SUFFIX, prefix_for, remove_leftover};
 use super::paths::folder_of;
 use crate::base::diagnostic::{Error, Result, ensure};
 use std::fs::{self, File};
@@ -22,7 +22,7 @@ fn unfinished() -> MutexGuard<'static, Vec<PathBuf>> {
 pub fn discard_unfinished_files() {
     let paths = unfinished();
     for path in paths.iter() {
-        let _ = fs::remove_file(path);
+        remove_leftover(path);
     }
     // The lock is never released, so that no other thread can create or rename a file before the process ends.
     std::mem::forget(paths);
@@ -56,10 +56,7 @@ impl PendingFile {
         let open = |path: &Path| File::options().write(true).create_new(true).open(path);
         let mut paths = unfinished();
         fs::create_dir_all(folder).map_err(|error| write_error(destination, error))?;
-        let temporary = tempfile::Builder::new()
-            .prefix(&prefix_for(destination))
-            .rand_bytes(RANDOM_LETTERS)
-            .suffix(SUFFIX)
+        let temporary = temporary_name(&prefix_for(destination))
             .make_in(folder, open)
             .map_err(|error| write_error(destination, error))?;
         paths.push(temporary.path().to_owned());
@@ -87,6 +84,34 @@ impl PendingFile {
         let _lock = unfinished();
         self.temporary.persist(&self.destination).map(drop).map_err(|error| write_error(&self.destination, error.error))
     }
+}
+
+/// A hidden folder beside an output, for files that only this run needs. It is removed as an unfinished file is.
+pub struct ScratchFolder {
+    folder: tempfile::TempDir,
+    _registration: Registration,
+}
+
+impl ScratchFolder {
+    pub fn beside(output: &Path) -> Result<Self> {
+        let parent = folder_of(output);
+        let prefix = prefix_for(output);
+        let mut paths = unfinished();
+        fs::create_dir_all(parent).map_err(|error| write_error(output, error))?;
+        let folder = temporary_name(&prefix).tempdir_in(parent).map_err(|error| write_error(output, error))?;
+        paths.push(folder.path().to_owned());
+        Ok(Self { _registration: Registration(folder.path().to_owned()), folder })
+    }
+
+    pub fn path(&self) -> &Path {
+        self.folder.path()
+    }
+}
+
+fn temporary_name(prefix: &str) -> tempfile::Builder<'_, 'static> {
+    let mut builder = tempfile::Builder::new();
+    builder.prefix(prefix).rand_bytes(RANDOM_LETTERS).suffix(SUFFIX);
+    builder
 }
 
 /// Writes a file through `fill`. On any failure an existing file of that name stays as it was.

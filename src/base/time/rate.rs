@@ -27,6 +27,7 @@ const MAX_FRAME_TIME_ERROR: f64 = 0.011;
 
 impl Rate {
     pub(crate) const FILM: Self = Self { numerator: 24, denominator: 1 };
+    pub(crate) const NTSC: Self = Self { numerator: 30_000, denominator: 1001 };
 
     fn new(numerator: u32, denominator: u32) -> Result<Self> {
         let fps = f64::from(numerator) / f64::from(denominator);

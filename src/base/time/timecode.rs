@@ -42,6 +42,11 @@ impl Timecode {
         Ok(Self { base, dropped, offset: count - i64::from(frame) })
     }
 
+    /// The number of frames from midnight to `frame`.
+    pub fn since_midnight(self, frame: i32) -> i64 {
+        self.offset + i64::from(frame)
+    }
+
     /// Returns a frame's label. Labels wrap round at midnight.
     pub fn label(self, frame: i32) -> String {
         let Self { base, dropped, offset } = self;

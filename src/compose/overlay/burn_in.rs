@@ -6,7 +6,7 @@ use crate::compose::tokens;
 use crate::eval::Shot;
 use crate::model::picture::Picture;
 use crate::render::draw::{Decal, Label, LabelStyle, Rect, Sheet, pixel_scale};
-use crate::scene::{BurnIn, Corner, Template};
+use crate::scene::{BurnIn, Corner, Plan, Template, Token};
 use glam::{UVec2, Vec2, vec2};
 use std::sync::Arc;
 
@@ -26,9 +26,17 @@ const INSET: Vec2 = vec2(20.0, 14.0);
 const GUIDE_WIDTH: f32 = 1.5;
 const MAX_LOGO_SIZE: Vec2 = vec2(300.0, 100.0);
 
-/// The burn-ins of a shot, laid out for its picture. Sizes are in pixels.
+/// The burn-ins of a shot.
 pub struct BurnIns<'a> {
     shot: &'a Shot,
+    layout: BurnInLayout<'a>,
+}
+
+/// The centre and the size of a view, in pixels.
+pub type ViewArea = [Vec2; 2];
+
+/// Burn-ins that are laid out for one picture. Sizes are in pixels.
+pub struct BurnInLayout<'a> {
     spec: &'a BurnIn,
     size: Vec2,
     /// The gap between the text and the picture's edges.
@@ -42,24 +50,53 @@ impl<'a> BurnIns<'a> {
     /// Gives `None` if the shot has no burn-ins.
     pub fn new(shot: &'a Shot) -> Option<Self> {
         let spec = shot.plan.dailies.burn_in.as_ref()?;
-        let size = UVec2::from(shot.plan.size).as_vec2();
-        let scale = pixel_scale(shot.plan.size);
-        let text_size = (spec.text_size * scale).round();
-        let mut burn_ins = Self { shot, spec, size, inset: (INSET * scale).round(), text_size, decals: Vec::new() };
+        Some(Self { shot, layout: BurnInLayout::new(spec, shot.plan.size, &view_areas(&shot.plan)) })
+    }
 
-        let plan = &shot.plan;
-        let view_count = shot.views.len().max(1) as u32;
-        let mut corners: Vec<_> = (0..view_count).map(|view| plan.layout.panel(view, plan.panel_area(), 0).0).collect();
-        // The panels of a wipe lie on each other.
-        corners.dedup();
-        let view_size = UVec2::from(plan.view_size()).as_vec2();
-        for corner in corners {
-            burn_ins.add_mask_and_guides(UVec2::from(corner).as_vec2() + view_size / 2.0, view_size, scale);
+    /// How many pixels the text covers at the top and at the bottom of the picture.
+    pub fn margins(&self) -> [f32; 2] {
+        self.layout.margins()
+    }
+
+    pub fn draw(&self, frame: i32, sheet: &mut Sheet) {
+        if self.layout.spec.is_blank {
+            return;
+        }
+        self.layout.draw(|token| tokens::value(token, self.shot, frame), sheet);
+        if !self.shot.plan.cut().contains(frame) {
+            self.layout.mark_as_handle(sheet);
+        }
+    }
+}
+
+pub fn view_areas(plan: &Plan) -> Vec<ViewArea> {
+    let size = UVec2::from(plan.view_size()).as_vec2();
+    let corner = |view: usize| UVec2::from(plan.layout.panel(view as u32, plan.panel_area(), 0).0).as_vec2();
+    let mut areas: Vec<_> = (0..plan.layout.count()).map(|view| [corner(view) + size / 2.0, size]).collect();
+    // The panels of a wipe lie on each other.
+    areas.dedup();
+    areas
+}
+
+/// The distance from the top or the bottom of a picture of `size` to the far edge of a row of text, in pixels.
+pub fn burn_in_row_height(text_size: f32, size: [u32; 2]) -> u32 {
+    let scale = pixel_scale(size);
+    ((INSET.y * scale).round() + BurnIn::LINE_HEIGHT * (text_size * scale).round()).ceil() as u32
+}
+
+impl<'a> BurnInLayout<'a> {
+    pub fn new(spec: &'a BurnIn, picture_size: [u32; 2], views: &[ViewArea]) -> Self {
+        let size = UVec2::from(picture_size).as_vec2();
+        let scale = pixel_scale(picture_size);
+        let text_size = (spec.text_size * scale).round();
+        let mut layout = Self { spec, size, inset: (INSET * scale).round(), text_size, decals: Vec::new() };
+        for &[center, view_size] in views {
+            layout.add_mask_and_guides(center, view_size, scale);
         }
         if let Some((logo, corner)) = &spec.logo {
-            burn_ins.add_logo(logo.resized(logo.size_within(MAX_LOGO_SIZE * scale)), corner);
+            layout.add_logo(logo.resized(logo.size_within(MAX_LOGO_SIZE * scale)), corner);
         }
-        Some(burn_ins)
+        layout
     }
 
     /// Each view is framed by itself, and the graphs under the views are not masked.
@@ -114,16 +151,15 @@ impl<'a> BurnIns<'a> {
         self.decals.push(Decal::Picture { corner: top_left.as_ivec2(), picture: Arc::new(logo) });
     }
 
-    /// How many pixels the text covers at the top and at the bottom of the picture.
-    pub fn margins(&self) -> [f32; 2] {
+    fn margins(&self) -> [f32; 2] {
         let height = (BurnIn::LINE_HEIGHT * self.text_size + COVERED_INSET * self.inset.y).round();
         self.spec.slots.each_ref().map(|row| if row.iter().all(Template::is_empty) { 0.0 } else { height })
     }
 
-    pub fn draw(&self, frame: i32, sheet: &mut Sheet) {
+    pub fn draw(&self, value_of: impl Fn(Token) -> String, sheet: &mut Sheet) {
         sheet.decals.extend(self.decals.iter().cloned());
         for (row, y) in self.spec.slots.iter().zip([0.0, 1.0]) {
-            let texts = row.each_ref().map(|slot| tokens::fill(slot, self.shot, frame));
+            let texts = row.each_ref().map(|slot| slot.fill(&value_of));
             let width_share = match texts.each_ref().map(|text| !text.is_empty()) {
                 [true, true, _] | [_, true, true] => THIRD_OF_ROW,
                 [true, false, true] => HALF_OF_ROW,
@@ -132,9 +168,6 @@ impl<'a> BurnIns<'a> {
             for (text, x) in texts.into_iter().zip([0.0, 0.5, 1.0]).filter(|(text, _)| !text.is_empty()) {
                 sheet.labels.push(self.label(text, vec2(x, y), width_share, self.spec.color));
             }
-        }
-        if !self.shot.plan.cut().contains(frame) {
-            self.mark_as_handle(sheet);
         }
     }
 

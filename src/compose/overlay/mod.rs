@@ -31,7 +31,7 @@ mod trails;
 mod turntable;
 mod witness;
 
-pub use burn_in::BurnIns;
+pub use burn_in::{BurnInLayout, BurnIns, ViewArea, burn_in_row_height, view_areas};
 pub use skin_legend::draw_color_bar;
 
 use super::subject::Subject;

@@ -11,15 +11,17 @@ mod slurm;
 mod tasks;
 
 use super::builder::{Event, Job};
+use super::cut::Cut;
 use super::deliverables::Deliverables;
 use crate::base::diagnostic::{Error, Result, Warning, ensure};
 use crate::base::files;
+use crate::base::pattern::Pattern;
 use crate::base::time::FrameSet;
 use crate::eval::Shot;
 use crate::media::{Container, StillFormat};
 use crate::scene::{Output, Plan, Scene, ScenePath};
-use std::path::Path;
-use tasks::{Argument, FarmTasks};
+use std::path::{Path, PathBuf};
+use tasks::{Argument, Document, FarmTasks};
 
 /// A task of about one second of animation takes much longer to render than to start, and is cheap to retry.
 const DEFAULT_CHUNK: usize = 25;
@@ -75,10 +77,39 @@ impl Farm {
         let deliverables = Job::new(&shot).frames(frames.clone()).on_event(listener).checked_deliverables()?;
 
         let tasks = self.tasks(scene, &shot.plan, &frames, &deliverables)?;
-        match scheduler {
-            Scheduler::OpenJd => openjd::template(&tasks),
-            Scheduler::Slurm => slurm::script(&tasks),
-        }
+        scheduler.job_text(&tasks)
+    }
+
+    /// Returns the job's text for a sequence: chunks that render its shots' frames, and one task that assembles its movies.
+    /// The frames go in a folder beside the first movie. The cut's own settings select frames and receive warnings.
+    pub fn job_for_cut(&self, cut: &Cut, scheduler: Scheduler) -> Result<String> {
+        ensure!(self.chunk > 0, "a chunk must be at least 1 frame");
+        let checked = cut.for_farm()?;
+        let path = |text: String| Argument::Path(ScenePath { folder: PathBuf::new(), text: Pattern::escape(&text) });
+        let mut common = vec![Argument::word("--keep"), path(format!("{}.frames", checked.movies[0]))];
+        common.extend(self.machine_flags());
+        let mut assemble = [&common[..], &[Argument::word(format!("--frames={}", checked.frames))]].concat();
+        assemble.extend(checked.movies.iter().flat_map(|movie| [Argument::word("-o"), path(movie.to_string())]));
+        scheduler.job_text(&FarmTasks {
+            name: job_name(&checked.name),
+            program: self.program_words()?,
+            threads: self.threads,
+            document: Document::Cut(Box::new(checked.file)),
+            frames: checked.rendered,
+            frames_per_task: self.chunk,
+            render_arguments: [&common[..], &[Argument::word("--frames-only")]].concat(),
+            encode_arguments: vec![assemble],
+        })
+    }
+
+    /// Writes the text of [`job_for_cut`](Self::job_for_cut) to a file, which appears whole or not at all.
+    pub fn write_for_cut(&self, cut: &Cut, scheduler: Scheduler, path: impl AsRef<Path>) -> Result<()> {
+        let path = path.as_ref();
+        let is_input = path.is_file() && (Scene::can_open(path) || Cut::is_timeline(path));
+        ensure!(!is_input, "the job file would replace the scene or timeline `{}`", path.display());
+        require_job_file(path)?;
+        let text = self.job_for_cut(cut, scheduler)?;
+        files::write_whole(path, |out| out.write_all(text.as_bytes()))
     }
 
     /// Writes the text of [`job`](Self::job) to a file, which appears whole or not at all.
@@ -91,10 +122,7 @@ impl Farm {
     ) -> Result<()> {
         let path = path.as_ref();
         ensure!(!scene.is_read_from(path), "the output `{}` is a file that the scene reads", path.display());
-        let extension = files::extension(path);
-        let is_media =
-            StillFormat::EXTENSIONS.contains(&extension.as_str()) || Container::from_extension(&extension).is_some();
-        ensure!(!is_media, "-o names the job file; to set what the job renders to, use --to {}", path.display());
+        require_job_file(path)?;
         let text = self.job(scene, scheduler, warn)?;
         files::write_whole(path, |out| out.write_all(text.as_bytes()))
     }
@@ -158,7 +186,7 @@ impl Farm {
             name: job_name(&plan.name),
             program: self.program_words()?,
             threads: self.threads,
-            scene,
+            document: Document::Scene(Box::new(scene)),
             frames: rendered,
             frames_per_task: self.chunk,
             render_arguments,
@@ -184,6 +212,23 @@ impl Farm {
         let adapter = self.adapter.as_ref().map(|adapter| format!("--adapter={adapter}"));
         [threads, adapter].into_iter().flatten().map(Argument::Word).collect()
     }
+}
+
+impl Scheduler {
+    fn job_text(self, tasks: &FarmTasks) -> Result<String> {
+        match self {
+            Self::OpenJd => openjd::template(tasks),
+            Self::Slurm => slurm::script(tasks),
+        }
+    }
+}
+
+fn require_job_file(path: &Path) -> Result<()> {
+    let extension = files::extension(path);
+    let is_media =
+        StillFormat::EXTENSIONS.contains(&extension.as_str()) || Container::from_extension(&extension).is_some();
+    ensure!(!is_media, "-o names the job file; to set what the job renders to, use --to {}", path.display());
+    Ok(())
 }
 
 /// The outputs of `sweatbox encode`, each with the flag that names it. A movie that gets no frames is left out.

@@ -4,7 +4,7 @@
 //! default, so each folder is a parameter of the tasks, with a single value.
 
 use super::folders::MappedFolders;
-use super::tasks::{Argument, FarmTasks};
+use super::tasks::{Argument, Document, FarmTasks};
 use crate::base::diagnostic::{Result, ensure};
 use serde_json::{Value, json};
 
@@ -13,12 +13,19 @@ const MAX_FOLDERS: usize = 15;
 
 pub fn template(tasks: &FarmTasks) -> Result<String> {
     let mut paths = Vec::new();
-    tasks.scene.to_toml_with(&mut |path| {
+    tasks.document.print(&mut |path| {
         paths.push(path.clone());
         Ok(String::new())
     })?;
+    if let Document::Cut(_) = tasks.document {
+        for argument in tasks.encode_arguments.iter().flatten() {
+            if let Argument::Path(path) = argument {
+                paths.push(path.clone());
+            }
+        }
+    }
     let folders = MappedFolders::new(&paths, MAX_FOLDERS)?;
-    let scene = escape_braces(&tasks.scene.to_toml_with(&mut |path| folders.in_scene(path))?);
+    let scene = escape_braces(&tasks.document.print(&mut |path| folders.in_scene(path))?);
     let writer = StepWriter { tasks, folders, scene };
 
     let frames = json!({
@@ -27,10 +34,11 @@ pub fn template(tasks: &FarmTasks) -> Result<String> {
         "range": tasks.frames.stepped(':'),
         "chunks": { "defaultTaskCount": tasks.frames_per_task, "rangeConstraint": "NONCONTIGUOUS" },
     });
-    let command = ["render", "{{Task.File.Scene}}", "--frames={{Task.Param.Frame}}"];
+    let [render, encode] = tasks.document.commands();
+    let command = [render, &["{{Task.File.Scene}}", "--frames={{Task.Param.Frame}}"]].concat();
     let mut steps = vec![writer.step("Render", &command, &tasks.render_arguments, vec![frames])?];
     for (arguments, number) in tasks.encode_arguments.iter().zip(1..) {
-        let command = ["encode", "--scene", "{{Task.File.Scene}}"];
+        let command = [encode, &["{{Task.File.Scene}}"]].concat();
         let mut encode = writer.step(&format!("Encode{number}"), &command, arguments, Vec::new())?;
         encode["dependencies"] = json!([{ "dependsOn": "Render" }]);
         steps.push(encode);
@@ -77,7 +85,7 @@ impl StepWriter<'_> {
             "name": name,
             "parameterSpace": { "taskParameterDefinitions": parameters },
             "script": {
-                "embeddedFiles": [{ "name": "Scene", "type": "TEXT", "filename": "scene.toml", "data": self.scene }],
+                "embeddedFiles": [{ "name": "Scene", "type": "TEXT", "filename": self.tasks.document.file_name(), "data": self.scene }],
                 "actions": {
                     "onRun": {
                         "command": "{{Param.Sweatbox}}",
@@ -101,7 +109,7 @@ fn plain(word: String) -> Result<String> {
 }
 
 /// OpenJD substitutes `{{...}}` wherever it appears, and has no way to escape it. So the braces inside the scene's
-/// strings are written with TOML's Unicode escapes. Every string in `scene` must be in single-line double quotes.
+/// strings are written with Unicode escapes, which TOML and JSON share. Every string in `scene` must be in single-line double quotes.
 fn escape_braces(scene: &str) -> String {
     let mut text = String::new();
     let mut is_quoted = false;

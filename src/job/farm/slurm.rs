@@ -2,6 +2,7 @@
 
 use super::tasks::{Argument, FarmTasks};
 use crate::base::diagnostic::{Error, Result};
+use crate::scene::ScenePath;
 
 /// Slurm's default `MaxArraySize` allows no higher index. A longer job gets larger chunks instead.
 const MAX_ARRAY_TASKS: usize = 1000;
@@ -11,7 +12,9 @@ const SUBMISSION: &str = include_str!("slurm.sh");
 
 pub fn script(tasks: &FarmTasks) -> Result<String> {
     let FarmTasks { name, frames, .. } = tasks;
-    let scene = tasks.scene.to_toml()?;
+    let scene = tasks.document.print(&mut ScenePath::absolute_text)?;
+    let file_name = tasks.document.file_name();
+    let [render_command, encode_command] = tasks.document.commands().map(|words| words.join(" "));
     let count = frames.as_slice().len().div_ceil(tasks.frames_per_task).min(MAX_ARRAY_TASKS);
     let program = shell_words(&tasks.program)?;
     let render = shell_arguments(&tasks.render_arguments)?;
@@ -20,7 +23,7 @@ pub fn script(tasks: &FarmTasks) -> Result<String> {
     let mut encodes = String::new();
     for (arguments, number) in tasks.encode_arguments.iter().zip(1..) {
         let arguments = shell_arguments(arguments)?;
-        encodes += &format!("\nencode{number}() {{\n  run encode --scene \"$scene\" {arguments}\n}}\n");
+        encodes += &format!("\nencode{number}() {{\n  run {encode_command} \"$scene\" {arguments}\n}}\n");
     }
     // No line of a printed scene is a bare word, so no line can end the here-document early.
     Ok(format!(
@@ -32,6 +35,7 @@ set -euo pipefail
 
 name={name}
 encode_count={encode_count}
+file_name={file_name}
 
 run() {{
   cat >"$scene" <<'SCENE'
@@ -40,7 +44,7 @@ run() {{
 }}
 
 render() {{
-  run render "$scene" --frames={frames} --shard "$SLURM_ARRAY_TASK_ID/{count}" {render}
+  run {render_command} "$scene" --frames={frames} --shard "$SLURM_ARRAY_TASK_ID/{count}" {render}
 }}
 {encodes}
 {SUBMISSION}"#

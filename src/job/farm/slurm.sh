@@ -41,7 +41,7 @@ submit_encodes_from_task() {
 
 folder=$(mktemp -d)
 trap 'rm -rf "$folder"' EXIT
-scene=$folder/scene.toml
+scene=$folder/$file_name
 
 if [[ ${1:-} == encode[1-9]* ]]; then
   "$1"

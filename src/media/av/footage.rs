@@ -1,4 +1,4 @@
-//! Reads the frames of a movie in order, for use as a plate.
+//! Reads the frames of a movie by their index. Reading forwards is the fastest.
 //!
 //! Seeking is not exact in every format. So the timestamps of all packets are listed first, and a frame is found by
 //! its place in that list. Every chunk of a farm job then gets the same picture for the same frame.
@@ -8,6 +8,7 @@ use super::scaler::Scaler;
 use super::tags;
 use crate::base::diagnostic::{Error, Result, Warning, WarningKind, Warnings};
 use crate::base::limits;
+use crate::media::record::MovieHeader;
 use crate::model::picture::{Picture, Samples, display_size, swaps_sides};
 use ffmpeg::{ffi, format, frame, media};
 use ffmpeg_next as ffmpeg;
@@ -26,6 +27,7 @@ pub struct Footage {
     /// The timestamps of the keyframes. If it is empty, the movie is decoded from its start and frames are counted.
     keyframes: Vec<i64>,
     orientation: Orientation,
+    header: MovieHeader,
     warnings: Warnings,
     /// The frame that was decoded last.
     frame: frame::Video,
@@ -80,12 +82,14 @@ impl Footage {
         if !has_all_timestamps || has_alpha_video {
             keyframes.clear();
         }
+        let orientation = tags::orientation(&stream, &first_frame, &mut warnings);
         Ok(Self {
             path: path.to_owned(),
             decoder: open_video(path)?,
             timestamps,
             keyframes,
-            orientation: tags::orientation(&stream, &first_frame, &mut warnings),
+            orientation,
+            header: header(&scanner, &first_frame, orientation),
             warnings,
             frame: frame::Video::empty(),
             frame_index: None,
@@ -102,8 +106,16 @@ impl Footage {
         (self.timestamps.len(), self.decoder.stream().avg_frame_rate().into())
     }
 
-    /// Decodes up to the frame at `index`, which must not be before the current frame.
+    pub fn header(&self) -> &MovieHeader {
+        &self.header
+    }
+
+    /// Decodes up to the frame at `index`. To go back, the file is opened again.
     pub fn advance_to(&mut self, index: usize) -> Result<()> {
+        if self.frame_index.is_some_and(|current| current > index) {
+            self.decoder = open_video(&self.path)?;
+            self.frame_index = None;
+        }
         // The first call skips all packets before the frame's keyframe.
         let mut skip_until = None;
         if self.frame_index.is_none() {
@@ -177,6 +189,23 @@ impl Footage {
 fn packed<const BYTES: usize>(frame: &frame::Video) -> Vec<[u8; BYTES]> {
     let rows = frame.data(0).chunks(frame.stride(0)).map(|row| &row.as_chunks().0[..frame.width() as usize]);
     rows.collect::<Vec<_>>().concat()
+}
+
+fn header(decoder: &StreamDecoder, first_frame: &frame::Video, orientation: Orientation) -> MovieHeader {
+    let input = decoder.input();
+    // A timecode is a tag of the video stream, of a stream of its own or of the whole file, depending on the format.
+    let tag = |name: &str| {
+        let in_streams = input.streams().find_map(|stream| stream.metadata().get(name).map(str::to_owned));
+        input.metadata().get(name).map(str::to_owned).or(in_streams)
+    };
+    let stored_width = f64::from(first_frame.width()) * tags::pixel_aspect(&decoder.stream(), first_frame);
+    let [width, height] = [stored_width.round() as u32, first_frame.height()];
+    MovieHeader {
+        size: if swaps_sides(orientation) { [height, width] } else { [width, height] },
+        timecode: tag("timecode"),
+        comment: tag("comment"),
+        has_sound: input.streams().best(media::Type::Audio).is_some(),
+    }
 }
 
 fn open_video(path: &Path) -> Result<StreamDecoder> {

@@ -1,13 +1,14 @@
 //! Reads and writes movies and sound through the FFmpeg libraries.
 //!
-//! `footage` (with `tags`) and `sound` (with `samples`) read files through `decode`. `movie` and `soundtrack` write them
-//! through `encode`.
+//! `footage` (with `tags`) and `sound` (with `samples`) read files through `decode`. `movie` and `soundtrack` (with
+//! `mix`) write them through `encode`.
 
 mod convert;
 mod decode;
 mod encode;
 mod footage;
 mod library;
+mod mix;
 mod movie;
 mod samples;
 mod scaler;

@@ -41,17 +41,23 @@ pub fn create_movie(settings: &MovieSettings) -> Result<Box<dyn Movie>> {
     library::init().map_err(failed)?;
     let mut muxer = format::output_as(&url, settings.container.extension()).map_err(failed)?;
     let encoder = add_video_stream(settings, &mut muxer).map_err(failed)?;
-    let soundtrack =
-        settings.sound.as_ref().map(|sound| Soundtrack::create(sound, settings, &mut muxer)).transpose()?;
+    let soundtrack = if settings.sound.is_empty() { None } else { Some(Soundtrack::create(settings, &mut muxer)?) };
+    for (chapter, id) in settings.chapters.iter().zip(1..) {
+        let [start, end] = [chapter.frames.start, chapter.frames.end].map(|frame| frame as i64);
+        let title = without_nul(&chapter.title);
+        muxer.add_chapter(id, frame_duration(settings), start, end, title).map_err(failed)?;
+    }
+    let mut tags = Dictionary::from_iter([("comment", settings.record.comment().as_str())]);
     let mut muxer_options = Dictionary::new();
     if matches!(settings.container, Container::Mp4 | Container::Mov) {
         muxer_options.set("movflags", "+faststart+write_colr");
     }
     // FFmpeg puts the reel in the timecode track only for QuickTime, so an MP4 gets it as a tag of the whole file.
     if let (Container::Mp4, Some(reel)) = (settings.container, &settings.reel) {
-        muxer.set_metadata(Dictionary::from_iter([(REEL_TAG, reel.as_str())]));
+        tags.set(REEL_TAG, reel);
         muxer_options.set("movflags", "+faststart+write_colr+use_metadata_tags");
     }
+    muxer.set_metadata(tags);
     muxer.write_header_with(muxer_options).map_err(failed)?;
     Ok(Box::new(FfmpegMovie {
         muxer,
@@ -62,6 +68,11 @@ pub fn create_movie(settings: &MovieSettings) -> Result<Box<dyn Movie>> {
         frame_count: 0,
         pending,
     }))
+}
+
+/// FFmpeg's strings end at the first zero byte.
+fn without_nul(text: &str) -> String {
+    text.replace('\0', " ")
 }
 
 /// Opens the video encoder, and adds its stream to the file.

@@ -9,7 +9,7 @@ use crate::base::diagnostic::{Error, Result, Warning, WarningKind, Warnings};
 use ffmpeg::ffi::{self, AVChannel};
 use ffmpeg::format::context::Input;
 use ffmpeg::format::stream::{Disposition, Stream};
-use ffmpeg::{ChannelLayout, media};
+use ffmpeg::media;
 use ffmpeg_next as ffmpeg;
 use std::f32::consts::FRAC_1_SQRT_2 as HALF_POWER;
 use std::path::Path;
@@ -36,8 +36,6 @@ pub struct SoundReader {
     streams: Vec<(SampleStream, Stereo)>,
     /// Where position 0 lies on the file's own clock.
     origin: i64,
-    /// The number of channels after mixing: 1 or 2.
-    pub channels: usize,
 }
 
 /// Decodes the whole file, so that a damaged one is reported before any frame is rendered.
@@ -76,33 +74,27 @@ impl SoundReader {
         let input = open_input(path)?;
         let tracks = choose_tracks(&input);
         let (streams, origin) = open_tracks(path, &input, &tracks)?;
-        let mut is_stereo = streams.len() > 1 || streams[0].0.is_stereo;
-        if !is_stereo {
-            // A track may start in mono, and go on in stereo.
-            let mut whole = SampleStream::open(path, tracks[0].index)?;
-            whole.skip_to_end()?;
-            is_stereo = whole.is_stereo;
-        }
-        Ok(Self { streams, origin, channels: if is_stereo { 2 } else { 1 } })
+        Ok(Self { streams, origin })
     }
 
-    pub fn layout(&self) -> ChannelLayout {
-        if self.channels == 1 { ChannelLayout::MONO } else { ChannelLayout::STEREO }
+    /// A track may start in mono and go on in stereo, so a mono one is decoded to its end.
+    pub fn is_stereo(mut self) -> Result<bool> {
+        let [(stream, _)] = &mut self.streams[..] else { return Ok(true) };
+        if !stream.is_stereo {
+            stream.skip_to_end()?;
+        }
+        Ok(stream.is_stereo)
     }
 
-    /// Appends `count` interleaved samples from the position `start` on, which must not be before an earlier call's
-    /// end. Positions outside the sound are silent.
-    pub fn read(&mut self, start: i64, count: i64, samples: &mut Vec<f32>) -> Result<()> {
-        for position in start..start + count {
-            let mut mix = [0.0; 2];
-            for (stream, gains) in &mut self.streams {
-                let [left, right] = stream.sample_at(self.origin + position)?;
-                mix[0] += gains[0] * left;
-                mix[1] += gains[1] * right;
-            }
-            samples.extend(&mix[..self.channels]);
+    /// Positions outside the sound are silent. Ask for them in rising order.
+    pub fn sample_at(&mut self, position: i64) -> Result<Stereo> {
+        let mut mix = [0.0; 2];
+        for (stream, gains) in &mut self.streams {
+            let [left, right] = stream.sample_at(self.origin + position)?;
+            mix[0] += gains[0] * left;
+            mix[1] += gains[1] * right;
         }
-        Ok(())
+        Ok(mix)
     }
 }
 

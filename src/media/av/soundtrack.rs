@@ -3,8 +3,8 @@
 //! Positions and counts are in samples per channel.
 
 use super::encode::OutputStream;
+use super::mix::Mixer;
 use super::samples::{SAMPLE_RATE, seconds_to_samples};
-use super::sound::SoundReader;
 use crate::base::diagnostic::Result;
 use crate::base::files::write_error;
 use crate::media::container::Container;
@@ -13,7 +13,7 @@ use ffmpeg::format::context::Output;
 use ffmpeg::format::sample::{Sample, Type};
 use ffmpeg::{Rational, encoder, frame};
 use ffmpeg_next as ffmpeg;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 const STREAM: OutputStream =
     OutputStream { index: 1, encoder_time_base: Rational(1, SAMPLE_RATE as i32), replaces_decoding_times: false };
@@ -25,7 +25,7 @@ const PCM_FRAME_SIZE: usize = 1024;
 const FFMPEG_6_FORMAT_VERSION: u32 = 60;
 
 pub struct Soundtrack {
-    sound: SoundReader,
+    sound: Mixer,
     encoder: encoder::Audio,
     movie_path: PathBuf,
     /// The interleaved samples that do not yet fill one of the encoder's frames.
@@ -34,16 +34,12 @@ pub struct Soundtrack {
     next_timestamp: i64,
     /// The length of the track so far, including `buffer`.
     length: i64,
-    /// The position in the sound file after the last sample that was read.
+    /// The position in the mix after the last sample that was read.
     read_position: i64,
 }
 
 /// Opens the sound encoder, and adds its stream to the file.
-fn add_audio_stream(
-    sound: &SoundReader,
-    container: Container,
-    muxer: &mut Output,
-) -> Result<encoder::Audio, ffmpeg::Error> {
+fn add_audio_stream(sound: &Mixer, container: Container, muxer: &mut Output) -> Result<encoder::Audio, ffmpeg::Error> {
     let codec = container.sound_encoder().and_then(encoder::find_by_name).ok_or(ffmpeg::Error::EncoderNotFound)?;
     let mut audio = ffmpeg::codec::Context::new_with_codec(codec).encoder().audio()?;
     audio.set_rate(SAMPLE_RATE as i32);
@@ -75,8 +71,8 @@ fn first_timestamp(encoder: &encoder::Audio, container: Container) -> i64 {
 }
 
 impl Soundtrack {
-    pub fn create(sound_path: &Path, settings: &MovieSettings, muxer: &mut Output) -> Result<Self> {
-        let sound = SoundReader::open(sound_path)?;
+    pub fn create(settings: &MovieSettings, muxer: &mut Output) -> Result<Self> {
+        let sound = Mixer::new(&settings.sound)?;
         let encoder =
             add_audio_stream(&sound, settings.container, muxer).map_err(|error| write_error(&settings.path, error))?;
         Ok(Self {
@@ -90,7 +86,7 @@ impl Soundtrack {
         })
     }
 
-    /// Makes the track `duration` seconds long. The new part is read from `sound_start` seconds into the sound file,
+    /// Makes the track `duration` seconds long. The new part is read from `sound_start` seconds into the mix,
     /// or is silent if that is `None`.
     pub fn extend(&mut self, sound_start: Option<f64>, duration: f64, muxer: &mut Output) -> Result<()> {
         let count = seconds_to_samples(duration) - self.length;

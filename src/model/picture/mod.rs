@@ -26,5 +26,6 @@ pub(crate) use metadata::{foreign_color_warning, swaps_sides};
 pub(crate) use pixel::{FloatPixel, Pixel};
 pub(crate) use raster::Raster;
 pub use rgba::Picture;
+pub(crate) use rgba::size_within;
 pub(crate) use samples::{Samples, finite};
 pub(crate) use stamp::{Stamp, StampDetails};

@@ -69,3 +69,16 @@ impl From<Raster<[u8; 4]>> for Picture {
         Self { width, height, pixels }
     }
 }
+
+impl Picture {
+    /// Centres the picture on a background of `size`, and crops whatever lies outside that.
+    pub(crate) fn centred(self, size: [u32; 2], background: Color) -> Self {
+        if self.size() == size && !self.has_alpha() {
+            return self;
+        }
+        let corner = (UVec2::from(size).as_ivec2() - UVec2::from(self.size()).as_ivec2()) / 2;
+        let mut whole = Raster::filled(size, background);
+        whole.composite(corner, self.size(), &self.pixels);
+        whole.into()
+    }
+}

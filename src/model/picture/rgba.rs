@@ -46,8 +46,7 @@ impl Picture {
 
     /// Returns the largest size with the same aspect ratio that fits in `bounds`.
     pub(crate) fn size_within(&self, bounds: glam::Vec2) -> [u32; 2] {
-        let size = glam::UVec2::from(self.size()).as_vec2();
-        (size * (bounds / size).min_element()).round().max(glam::Vec2::ONE).as_uvec2().into()
+        size_within(self.size(), bounds)
     }
 
     pub(crate) fn over_black(&self) -> Self {
@@ -61,4 +60,10 @@ impl Picture {
     pub(crate) fn has_alpha(&self) -> bool {
         self.pixels.iter().any(|pixel| pixel[3] < 255)
     }
+}
+
+/// Returns the largest size with the aspect ratio of `size` that fits in `bounds`.
+pub(crate) fn size_within(size: [u32; 2], bounds: glam::Vec2) -> [u32; 2] {
+    let size = glam::UVec2::from(size).as_vec2();
+    (size * (bounds / size).min_element()).round().max(glam::Vec2::ONE).as_uvec2().into()
 }

@@ -80,6 +80,8 @@ pub struct Panel {
     pub first_column: u32,
     /// If true, the sheet's plate shows wherever the panel is transparent.
     pub shows_plate: bool,
+    /// A finished picture of the panel's size. It shows, as it is, wherever the panel is transparent.
+    pub picture: Option<Arc<Picture>>,
     /// If true, the panel is blended over the earlier ones. Otherwise it replaces their pixels.
     pub is_inset: bool,
     /// If true, the whole panel is an overlay, such as a graph, and no view changes it.
@@ -88,6 +90,6 @@ pub struct Panel {
 
 impl Panel {
     pub fn new(list: DrawList, corner: [u32; 2]) -> Self {
-        Self { list, corner, first_column: 0, shows_plate: false, is_inset: false, is_overlay: false }
+        Self { list, corner, first_column: 0, shows_plate: false, picture: None, is_inset: false, is_overlay: false }
     }
 }

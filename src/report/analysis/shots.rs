@@ -48,10 +48,14 @@ impl<'a> Analysis<'a> {
     /// `frames` keeps only those frames, and the flights and findings that touch them.
     /// A shot in which no actor has a volume is an error.
     pub fn new(shots: &'a [Shot], frames: Option<&FrameSet>) -> Result<Self> {
+        Self::of_frames(shots.iter().map(|shot| (shot, frames.cloned().unwrap_or_else(|| shot.frames()))))
+    }
+
+    /// As [`new`](Self::new), with frames for each shot, such as those of [`Cut::bake_shots`](crate::Cut::bake_shots).
+    pub fn of_frames(shots: impl IntoIterator<Item = (&'a Shot, FrameSet)>) -> Result<Self> {
         let mut all_warnings = Vec::new();
         let mut analysed = Vec::new();
-        for shot in shots {
-            let frames = frames.cloned().unwrap_or_else(|| shot.frames());
+        for (shot, frames) in shots {
             let mut own_warnings = Warnings::default();
             analysed.push(AnalysedShot::new(shot, frames, &mut own_warnings)?);
             all_warnings.extend_from_slice(own_warnings.at_levels(&shot.plan.warning_levels)?.as_slice());
@@ -59,7 +63,7 @@ impl<'a> Analysis<'a> {
         }
         let mut warnings = Warnings::default();
         for warning in &all_warnings {
-            if !shots.iter().any(|shot| shot.warnings().contains(warning)) {
+            if !analysed.iter().any(|analysed| analysed.shot.warnings().contains(warning)) {
                 warnings.push(warning.clone());
             }
         }

@@ -59,6 +59,7 @@ pub fn check(spec: &BurnInSpec, place: &Place, scene: &SceneSpec, tokens: &PathT
         fonts: Vec::new(),
         files,
         identity: identity::of_burn_in(spec, scene, tokens),
+        is_blank: false,
     })
 }
 

@@ -1,7 +1,7 @@
 //! Checks the slate, the plate and the sound, and the keys of `[shot]` that they show.
 
-use super::burn_in;
 use super::context::Context;
+use super::{burn_in, view_movie};
 use crate::base::diagnostic::Result;
 use crate::base::path_tokens::PathTokens;
 use crate::base::pattern::Pattern;
@@ -57,6 +57,7 @@ pub fn check(
         slate: slate.map(|spec| check_slate(spec, &root.key("slate"), scene)).transpose()?,
         plate: check_plate(scene, root.key("plate"), tokens)?,
         audio: check_audio(scene, root.key("audio").key("path"), tokens, cut)?,
+        view_movies: view_movie::check_all(scene, root, tokens, context)?,
     })
 }
 

@@ -39,6 +39,7 @@ mod subdivision;
 mod tokens;
 mod turntable;
 mod vectors;
+mod view_movie;
 mod warnings;
 
 pub use clip::find_clip;

@@ -24,10 +24,6 @@ pub fn check(
     library: &Library,
     warnings: &mut Warnings,
 ) -> Result<Plan> {
-    if spec.actor.is_empty() && spec.arc.is_empty() && spec.plate.path.is_none() {
-        let help = "add [actor.hero] with model = \"hero.glb\" or \"builtin:mannequin\"";
-        return Err(root.error("the scene has no actor").help(help));
-    }
     let mut context = Context { library, warnings, rate: Rate::FILM, assets: Vec::new() };
     let rate = shot_rate(spec, root, &mut context)?;
     context.rate = rate;

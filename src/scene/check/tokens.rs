@@ -53,5 +53,6 @@ fn text(token: Token, scene: &SceneSpec, shot: &ShotFacts) -> Option<String> {
         Token::Look => name_of(shot.look),
         Token::View => return None,
         Token::Frame | Token::Timecode | Token::FocalLength | Token::Lens | Token::Pose | Token::Hold => return None,
+        Token::Sequence | Token::SequenceFrame | Token::SequenceTimecode => return None,
     })
 }

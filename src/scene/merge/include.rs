@@ -18,7 +18,7 @@ struct LayerKeys {
 }
 
 /// What is known of a scene's layers once they are merged.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Layers {
     /// The files that were included.
     pub files: Vec<PathBuf>,

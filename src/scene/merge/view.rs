@@ -11,8 +11,9 @@ pub fn apply_view(document: &Value, name: &str) -> Result<Value> {
     let mut scene = document.clone();
     let Some(mut view) = scene.remove(&["view", name]).filter(Value::is_table) else { return Ok(scene) };
     scene.remove(&["view"]);
-    view.remove(&["label"]);
-    view.remove(&["measured"]);
+    for key in ["label", "measured", "movie", "offset"] {
+        view.remove(&[key]);
+    }
     if let Some(camera) = view.remove(&["camera"]) {
         apply_camera(&mut scene, camera)?;
     }

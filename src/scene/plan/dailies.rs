@@ -87,6 +87,7 @@ pub struct Dailies {
     pub slate: Option<Slate>,
     pub plate: Option<Plate>,
     pub audio: Option<Audio>,
+    pub view_movies: Vec<ViewMovie>,
 }
 
 #[derive(Clone, Debug)]
@@ -107,6 +108,17 @@ pub struct BurnIn {
     pub files: Vec<Asset>,
     /// The keys, and the texts of their tokens, for resume records.
     pub identity: String,
+    /// If true, nothing is drawn, but titles and legends keep clear of the rows of text. A cut adds the rest later.
+    pub is_blank: bool,
+}
+
+impl BurnIn {
+    /// Frames that are drawn with the result stay current when the texts change, as the date does every day.
+    pub fn blank(&self) -> Self {
+        let has_text = self.slots.each_ref().map(|row| !row.iter().all(Template::is_empty));
+        let identity = format!("room for {has_text:?} at {}", self.text_size);
+        Self { is_blank: true, identity, logo: None, fonts: Vec::new(), files: Vec::new(), ..self.clone() }
+    }
 }
 
 impl BurnIn {
@@ -143,6 +155,19 @@ impl Plate {
     pub fn file(&self, frame: i32) -> PathBuf {
         self.pattern.path(frame - self.offset)
     }
+}
+
+/// A view that shows a movie or frames from disk.
+#[derive(Clone, Debug)]
+pub struct ViewMovie {
+    pub place: Place,
+    /// The index of the panel among those of all views.
+    pub panel: usize,
+    pub name: String,
+    pub label: String,
+    pub pattern: Pattern,
+    /// The number of frames by which the movie plays later.
+    pub offset: i32,
 }
 
 #[derive(Clone, Debug)]

@@ -24,6 +24,11 @@ impl Layout {
         Self { count, cells: [1, 1], wipe: Some(position) }
     }
 
+    /// The number of panels, at least 1.
+    pub fn count(&self) -> usize {
+        self.count as usize
+    }
+
     /// The size of every panel within `area`, in pixels.
     pub fn panel_size(&self, area: [u32; 2]) -> [u32; 2] {
         let gap = area[0].min(area[1]) / SIDE_PER_GAP;

@@ -24,6 +24,11 @@ pub struct ScenePath {
 }
 
 impl ScenePath {
+    /// Reads a path as a scene writes it, relative to the working directory.
+    pub fn parse(written: &str) -> Result<Self> {
+        Ok(Self { folder: PathBuf::new(), text: expand_variables(written)? })
+    }
+
     /// The name of the built-in model, if the path is `builtin:NAME`.
     pub fn builtin(&self) -> Option<&str> {
         self.text.strip_prefix(crate::import::builtin::PREFIX)

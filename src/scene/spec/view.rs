@@ -3,6 +3,7 @@
 use super::actor::ActorSpec;
 use super::camera::CameraSpec;
 use super::declare::table;
+use super::path::ScenePath;
 use super::stage::StageSpec;
 use super::values::Named;
 use crate::base::choice::choice;
@@ -17,6 +18,10 @@ table! {
         pub label: Option<String>,
         /// Whether the report of `compare` measures this view. Default: true.
         pub measured: Option<bool>,
+        /// A movie, or frames such as "v006.####.png", to show in place of the scene.
+        pub movie: Option<ScenePath>,
+        /// The number of frames by which `movie` plays later. Default: 0.
+        pub offset: Option<i32>,
         pub camera: Option<CameraSpec>,
         pub stage: StageSpec,
         pub actor: Named<ActorSpec>,
