@@ -17,16 +17,16 @@ const EXIT_STATUS: &str = "Exit status: 0 done; 1 a check that was asked for fai
 pub struct Arguments {
     #[command(subcommand)]
     pub command: Command,
-    /// How many threads to work on [default: the CPUs granted]
+    /// Work on this many threads. The default is the number of CPUs granted
     #[arg(long, global = true, value_name = "N", help_heading = "Machine")]
     pub threads: Option<NonZeroUsize>,
-    /// cpu, gpu, or an index or part of a name from `doctor` [default: a GPU if there is one]
+    /// Draw on `cpu`, `gpu`, or the adapter with this index or name in `doctor`. The default is a GPU if there is one
     #[arg(long, global = true, value_name = "WHICH", help_heading = "Machine")]
     pub adapter: Option<String>,
-    /// How to log progress and the summary, on standard output [default: a bar on a terminal, else plain]
+    /// Log progress and the summary to standard output in this style. The default is a bar on a terminal, else `plain`
     #[arg(long, global = true, value_name = "STYLE", help_heading = "Machine")]
     pub progress: Option<LogStyle>,
-    /// Where this machine has a folder that the scene's paths and the outputs start with, as ${NAME}; may repeat
+    /// Say where this machine has the folder `${NAME}`, which paths in the scene and outputs may start with. This may repeat
     #[arg(long, global = true, value_name = "NAME=PATH", value_parser = parse_folder, help_heading = "Machine")]
     pub folder: Vec<(String, String)>,
 }
@@ -45,7 +45,7 @@ impl Arguments {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Render to frames (name.####.png, .jpg, .exr) and movies (.mp4, .mov, .webm, .gif)
+    /// Render a shot to frames (.png, .jpg, .exr) and movies (.mp4, .mov, .webm, .gif)
     Render {
         #[command(flatten)]
         input: InputArgs,
@@ -67,9 +67,9 @@ pub enum Command {
     },
     /// Find a rig's faults, and show its skinning methods or two of its versions side by side
     Compare(CompareArgs),
-    /// Report masses, flights and physical faults, to .json, .csv or .html
+    /// Report masses, flights and physical faults to .json, .csv, .html or JUnit .xml
     Analyze(AnalyzeArgs),
-    /// Export as displayed, in world space: meshes to name.####.obj, joints to .csv, baked animation to .glb, a puppet's drags to .toml
+    /// Export meshes to .obj, joints to .csv, baked animation to .glb, or a puppet's drags to .toml
     Export {
         #[command(flatten)]
         input: InputArgs,
@@ -106,14 +106,17 @@ pub enum Command {
     Shape(ShapeCommand),
     /// Write a commented starter scene
     Init {
-        /// The file to write; an existing one is never replaced
+        /// Name the file to write. An existing one is never replaced
         #[arg(default_value = "scene.toml")]
         path: PathBuf,
     },
     /// Print the JSON Schema of scene files, for editors
     Schema,
     /// Print a shell's completion script
-    Completions { shell: clap_complete::Shell },
+    Completions {
+        /// Name the shell
+        shell: clap_complete::Shell,
+    },
     /// List the adapters and encoders found, and try a small render
     Doctor {
         #[command(flatten)]
@@ -158,14 +161,14 @@ pub enum ShapeCommand {
 pub struct CompareArgs {
     #[command(flatten)]
     pub input: InputArgs,
-    /// A new version of the rig, to compare with the input in place of other methods
+    /// Give a new version of the rig, to compare with the input in place of other methods
     pub new: Option<PathBuf>,
     #[command(flatten)]
     pub outputs: OutputArgs,
-    /// lbs, dqs, blend or cor, each with any of +twist, +mush, +clean, +smooth, +mirror and a cap on influences such as +4 [default: lbs,dqs]
+    /// Compare these methods. Each is lbs, dqs, blend or cor, with any of +twist, +mush, +clean, +smooth, +mirror and a cap on influences such as +4. The default is lbs,dqs
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     pub methods: Vec<String>,
-    /// Write the rig's problems, its joints and its volumes to .json or .html; may repeat
+    /// Write the rig's problems, its joints and its volumes to .json or .html. This may repeat
     #[arg(long, value_name = "FILE")]
     pub report: Vec<PathBuf>,
     /// Exit with 1 on a problem of these kinds, or of all: stray, unweighted, rigid, stretch, collapse, bulge, intersection, asymmetry, influences, regression
@@ -179,7 +182,7 @@ pub struct CompareArgs {
 pub struct AnalyzeArgs {
     #[command(flatten)]
     pub input: InputArgs,
-    /// More shots, to compare in one table
+    /// Give more shots, to compare them in one table
     pub more: Vec<PathBuf>,
     #[command(flatten)]
     pub conform: ConformFlags,
@@ -192,26 +195,26 @@ pub struct AnalyzeArgs {
 
 #[derive(Args)]
 pub struct CutArgs {
-    /// One .otio or .edl timeline; or scenes, models, movies and frame sequences in their order
+    /// Give one .otio or .edl timeline, or give scenes, models, movies and frame sequences in their order
     #[arg(required = true, value_name = "INPUT")]
     pub inputs: Vec<PathBuf>,
     #[command(flatten)]
     pub outputs: OutputArgs,
     #[command(flatten)]
     pub conform: ConformFlags,
-    /// Which frames of the sequence to produce, counted from 1
+    /// Produce only these frames of the sequence, counted from 1
     #[arg(long, value_name = "SET")]
     pub frames: Option<String>,
-    /// The frame rate of the sequence, and of shots that state none [default: the timeline's, else the first shot's]
+    /// Set the frame rate of the sequence, and of shots that state none. The default is the timeline's, else the first shot's
     #[arg(long, value_name = "RATE", allow_negative_numbers = true)]
     pub fps: Option<String>,
-    /// The picture's size, as 1920x1080 [default: the first shot's]
+    /// Set the picture's size, as in 1920x1080. The default is the first shot's
     #[arg(long, value_name = "WxH")]
     pub size: Option<String>,
-    /// Overlays for the actors that move in every shot, or none
+    /// Draw these overlays on the actors that move in every shot, or give `none`
     #[arg(long, value_name = "A,B")]
     pub overlay: Vec<String>,
-    /// Override a scene key in every shot; may repeat
+    /// Override a scene key in every shot. This may repeat
     #[arg(long, value_name = "KEY=VALUE", value_parser = parse_key_and_value)]
     pub set: Vec<(String, String)>,
     #[command(flatten)]
@@ -236,22 +239,22 @@ pub struct CutArgs {
 
 #[derive(Args)]
 pub struct ShapeFitArgs {
-    /// OBJ, glTF or FBX files
+    /// Give two or more OBJ, glTF or FBX files of one topology
     #[arg(required = true, value_name = "MESH")]
     pub meshes: Vec<PathBuf>,
-    /// The .glb to write
+    /// Write the space to this .glb
     #[arg(short, long, value_name = "FILE")]
     pub output: PathBuf,
-    /// How many components to keep [default: enough for 99.9% of the variance]
+    /// Keep this many components. The default is enough for 99.9% of the variance
     #[arg(long, value_name = "M")]
     pub components: Option<usize>,
-    /// Align the meshes with each other first, by translation and rotation
+    /// Align the meshes with each other first, by moving and turning them
     #[arg(long)]
     pub align: bool,
-    /// A model with the same topology, whose skeleton, weights and clips are carried over
+    /// Carry over the skeleton, weights, materials and clips of this model, which has the same topology
     #[arg(long, value_name = "MODEL")]
     pub rig: Option<PathBuf>,
-    /// Define a horizontal girth through one vertex, or a length between two, counted from 0; may repeat
+    /// Define a horizontal girth through one vertex, or a length between two, counted from 0. This may repeat
     #[arg(long, value_name = "NAME=V[,W]", value_parser = parse_measurement)]
     pub measure: Vec<(String, Vec<u32>)>,
     #[command(flatten)]
@@ -260,17 +263,17 @@ pub struct ShapeFitArgs {
 
 #[derive(Args)]
 pub struct EncodeArgs {
-    /// The frames, as name.####.png
+    /// Give the frames, as in `name.####.png`
     pub pattern: PathBuf,
     #[command(flatten)]
     pub outputs: OutputArgs,
-    /// The scene that they came from, for its frames, rate, slate, timecode, sound and outputs
+    /// Take the frames, rate, slate, timecode, sound and outputs from this scene
     #[arg(long, value_name = "FILE")]
     pub scene: Option<PathBuf>,
-    /// Which frames [default: the scene's, else the first to the last on disk]
+    /// Encode only these frames. The default is the scene's, else the first to the last on disk
     #[arg(long, value_name = "SET", allow_hyphen_values = true)]
     pub frames: Option<String>,
-    /// The frame rate [default: the scene's, else the one that sweatbox rendered them at]
+    /// Set the frame rate. The default is the scene's, else the one that sweatbox rendered the frames at
     #[arg(long, value_name = "RATE", allow_negative_numbers = true)]
     pub fps: Option<String>,
     /// Repeat the last good frame in place of one that is missing, damaged or of another size
@@ -281,7 +284,7 @@ pub struct EncodeArgs {
     pub burn_in: bool,
     #[command(flatten)]
     pub strict: StrictFlag,
-    /// Override any scene key; may repeat
+    /// Override any scene key. This may repeat
     #[arg(long, value_name = "KEY=VALUE", value_parser = parse_key_and_value)]
     pub set: Vec<(String, String)>,
     /// Write a .png or .jpg of twelve frames, or of contact_sheet.frames
@@ -293,23 +296,23 @@ pub struct EncodeArgs {
 
 #[derive(Args)]
 pub struct DiffArgs {
-    /// A picture, a movie, or a sequence such as name.####.png
+    /// Give a picture, a movie, or a sequence such as `name.####.png`
     pub first: PathBuf,
-    /// What it is compared with
+    /// Give what it is compared with
     pub second: PathBuf,
-    /// A pixel is bad if a channel is off by more than this, of 255
+    /// Count a pixel as bad if a channel is off by more than this, out of 255
     #[arg(long, value_name = "N", default_value_t = sweatbox::Diff::default().tolerance)]
     pub tolerance: u8,
-    /// A frame differs if it has more bad pixels than this
+    /// Count a frame as different if it has more bad pixels than this
     #[arg(long, value_name = "N", default_value_t = sweatbox::Diff::default().most_bad_pixels)]
     pub max_bad_pixels: usize,
-    /// Which frames [default: all that either sequence has]
+    /// Compare only these frames. The default is all that either side has
     #[arg(long, value_name = "SET", allow_hyphen_values = true)]
     pub frames: Option<String>,
     /// Leave out the rows of burn-ins at the top and the bottom
     #[arg(long)]
     pub ignore_burn_ins: bool,
-    /// Where to write a .png of each frame that differs, with the bad pixels in magenta
+    /// Write a .png of each frame that differs, with the bad pixels in magenta
     #[arg(short, long, value_name = "OUT")]
     pub output: Option<PathBuf>,
     #[command(flatten)]
@@ -320,23 +323,23 @@ pub struct DiffArgs {
 pub struct FarmArgs {
     #[command(flatten)]
     pub input: InputArgs,
-    /// More shots, to cut into one sequence
+    /// Give more shots, to cut them into one sequence
     pub more: Vec<PathBuf>,
     #[command(flatten)]
     pub conform: ConformFlags,
-    /// The scheduler
+    /// Write the job for this scheduler
     #[arg(long = "for", value_name = "SCHEDULER")]
     pub scheduler: SchedulerName,
-    /// The job file [default: standard output]
+    /// Write the job to this file. The default is standard output
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
-    /// What the job renders to, in place of the scene's output.path; may repeat
+    /// Make the job render to this path, in place of the scene's `output.path`. This may repeat
     #[arg(long, value_name = "OUT")]
     pub to: Vec<String>,
-    /// The number of frames in each task
+    /// Put this many frames in each task
     #[arg(long, value_name = "N", default_value_t = sweatbox::Farm::default().chunk)]
     pub chunk: usize,
-    /// How the nodes start sweatbox, such as 'rez env sweatbox -- sweatbox' [default: this program's own path]
+    /// Start sweatbox on the nodes with this command, such as 'rez env sweatbox -- sweatbox'. The default is this program's own path
     #[arg(long, value_name = "COMMAND")]
     pub program: Option<String>,
     #[command(flatten)]
@@ -353,53 +356,53 @@ pub enum SchedulerName {
 
 #[derive(Args)]
 pub struct OutputArgs {
-    /// Where to write; may repeat. #### or %04d is the frame number; {shot}, {version} and other tokens are filled in
+    /// Write to this path. `####` or `%04d` is the frame number, and tokens such as `{shot}` are filled in. This may repeat
     #[arg(short, long = "output", value_name = "OUT")]
     pub outputs: Vec<PathBuf>,
 }
 
 #[derive(Args)]
 pub struct FormatArgs {
-    /// Print JSON
+    /// Print the result as JSON
     #[arg(long)]
     pub json: bool,
 }
 
 #[derive(Args)]
 pub struct InputArgs {
-    /// A scene file, a model file, or builtin:mannequin, builtin:arm, builtin:ball or builtin:box
+    /// Give a scene file, a model file, or a built-in model such as `builtin:mannequin`. `-` reads a scene from standard input
     pub input: PathBuf,
-    /// Which of the shot's frames to produce: 1001-1048, 1-10x2, 2-4,10
+    /// Produce only these of the shot's frames, as in `1001-1048`, `1-10x2` or `2-4,10`
     #[arg(long, value_name = "SET", allow_hyphen_values = true)]
     pub frames: Option<String>,
-    /// The frame rate: 24, 23.976 or 24000/1001
+    /// Set the frame rate, as in 24, 23.976 or 24000/1001
     #[arg(long, value_name = "RATE", allow_negative_numbers = true)]
     pub fps: Option<String>,
-    /// The picture's size, as 1920x1080
+    /// Set the picture's size, as in 1920x1080
     #[arg(long, value_name = "WxH")]
     pub size: Option<String>,
-    /// The clip to play, or a file to take it from
+    /// Play this clip on every actor that has it, or play a file's clip on every actor with joints
     #[arg(long, value_name = "NAME|INDEX|FILE")]
     pub clip: Option<String>,
-    /// lbs, dqs, blend or cor, with any options, as in lbs+twist
+    /// Skin every actor with joints by lbs, dqs, blend or cor, with any options, as in lbs+twist
     #[arg(long, value_name = "METHOD")]
     pub skinning: Option<String>,
-    /// Overlays: physics, skeleton, center_of_mass, balance, ballistic, linear_momentum, angular_momentum, inertia, trails, onion, exposure, findings, ik, puppet; or none
+    /// Draw these overlays on every actor that is not a still prop: physics, skeleton, center_of_mass, balance, ballistic, linear_momentum, angular_momentum, inertia, trails, onion, exposure, findings, ik, puppet. `none` removes them
     #[arg(long, value_name = "A,B")]
     pub overlay: Vec<String>,
     /// Frame and follow the part of the body that a joint moves
     #[arg(long, value_name = "JOINT")]
     pub focus: Option<String>,
-    /// Bend and twist each main joint in turn, in place of the clip, with the camera following
+    /// Play a range of motion in place of the clip, with the camera following
     #[arg(long)]
     pub rom: bool,
-    /// The actor that --clip, --skinning and --overlay apply to [default: every actor that can take them]
+    /// Apply --clip, --skinning, --overlay, `inspect` and the verdict of `analyze` to this actor alone
     #[arg(long, value_name = "NAME")]
     pub actor: Option<String>,
-    /// Override any scene key; may repeat. Text needs no quotes
+    /// Override any scene key, as in `camera.target=0,1,0`. Text needs no quotes. This may repeat
     #[arg(long, value_name = "KEY=VALUE", value_parser = parse_key_and_value)]
     pub set: Vec<(String, String)>,
-    /// Print the scene with these flags applied, and stop
+    /// Print the scene with all flags applied and with absolute paths, and stop
     #[arg(long)]
     pub print_scene: bool,
     #[command(flatten)]

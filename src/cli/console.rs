@@ -41,12 +41,13 @@ pub fn warn(warning: &Warning) {
 /// The values of `--progress`.
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum LogStyle {
-    /// Progress: 42%
+    /// Lines read `Progress: 42%`
     Plain,
-    /// One JSON object on each line
+    /// Each line is one JSON object
     Json,
-    /// openjd_progress: 42
+    /// Lines read `openjd_progress: 42`
     Openjd,
+    /// Nothing is logged
     None,
 }
 

@@ -27,7 +27,7 @@ const OTHER_WARNINGS: &str = "others";
 
 #[derive(Args)]
 pub struct StrictFlag {
-    /// Exit with 2 on a warning that the scene's [warnings] does not name; or, with names, on those warnings
+    /// Exit with 2 on any warning that the scene's `warnings` table does not name. With names, exit on those warnings
     #[arg(long, value_name = "NAME,...", value_delimiter = ',', num_args = 0..=1, require_equals = true)]
     #[arg(default_missing_value = OTHER_WARNINGS)]
     strict: Vec<String>,
@@ -46,13 +46,13 @@ impl StrictFlag {
 
 #[derive(Args, Default)]
 pub struct ConformFlags {
-    /// Where a timeline's shots are, as 'shots/{clip}.toml' [default: the clips' own media]
+    /// Find a timeline's shots at this pattern, as in 'shots/{clip}.toml'. By default, the clips' own media are used
     #[arg(long, value_name = "PATTERN")]
     pub shots: Option<String>,
     /// Show a card with its name in place of each missing shot
     #[arg(long)]
     pub placeholders: bool,
-    /// The sequence's name [default: the timeline's, else the output's]
+    /// Name the sequence. The default is the timeline's name, else the output's
     #[arg(long)]
     pub name: Option<String>,
 }
@@ -66,16 +66,16 @@ impl ConformFlags {
 #[derive(Args)]
 #[command(next_help_heading = "Picture")]
 pub struct PictureFlags {
-    /// shaded, clay, wire, silhouette, normals, checker or pbr
+    /// Choose the look: shaded, clay, wire, silhouette, normals, checker or pbr
     #[arg(long)]
     look: Option<String>,
-    /// draft, normal or high
+    /// Choose the quality: draft, normal or high
     #[arg(long)]
     quality: Option<String>,
-    /// Write shot, artist, date, lens, timecode and frame on the picture
+    /// Write the shot, artist, date, lens, timecode and frame on the picture
     #[arg(long)]
     burn_in: bool,
-    /// A picture, a sequence or a movie to show behind the actors
+    /// Show this picture, sequence or movie behind the actors
     #[arg(long, value_name = "FILE")]
     plate: Option<String>,
 }
@@ -101,13 +101,13 @@ pub fn burn_in_overrides(is_on: bool) -> Overrides {
 #[derive(Args)]
 #[command(next_help_heading = "Movie")]
 pub struct MovieFlags {
-    /// h264, h265, prores, prores_proxy, prores_lt, prores_422, prores_4444, dnxhr, dnxhr_lb, dnxhr_sq, dnxhr_hqx or vp9
+    /// Choose the codec: h264, h265, prores, prores_proxy, prores_lt, prores_422, prores_4444, dnxhr, dnxhr_lb, dnxhr_sq, dnxhr_hqx or vp9
     #[arg(long)]
     codec: Option<String>,
-    /// Start with a slate
+    /// Start each movie with a slate
     #[arg(long)]
     slate: bool,
-    /// A sound file, which starts with the shot
+    /// Add this sound file, which starts with the shot
     #[arg(long, value_name = "FILE")]
     audio: Option<String>,
 }
@@ -125,16 +125,16 @@ impl MovieFlags {
 #[derive(Args)]
 #[command(next_help_heading = "Turntable")]
 pub struct TurntableFlags {
-    /// Frames in one turn [default: 120]
+    /// Put this many frames in one turn. The default is 120
     #[arg(long, value_name = "N")]
     length: Option<u32>,
-    /// What turns: model, lights, or both in turn
+    /// Choose what turns: model, lights, or both in turn
     #[arg(long = "turn", value_name = "WHAT")]
     what: Option<String>,
-    /// A look for each turn, as shaded,clay,wire; clay:head is a close-up of that joint
+    /// Give a look for each turn, as in `shaded,clay,wire`. `clay:head` is a close-up of that joint
     #[arg(long, value_name = "A,B")]
     passes: Option<String>,
-    /// The camera's angle above the horizon
+    /// Put the camera at this angle above the horizon
     #[arg(long, value_name = "DEGREES", allow_negative_numbers = true)]
     elevation: Option<String>,
     /// Hold the pose of this frame of the clip

@@ -3,15 +3,16 @@
 use crate::base::choice::choice;
 
 choice! {
-    /// What a USD prim is drawn for.
+    /// A purpose says what a USD prim is drawn for.
     #[derive(Hash)]
     pub enum PrimPurpose {
+        /// These prims are always shown.
         Default,
-        /// The full model.
+        /// These prims are the full model.
         Render,
-        /// A light stand-in for the full model.
+        /// These prims are a light stand-in for the full model.
         Proxy,
-        /// A rig's controls and other helpers.
+        /// These prims are a rig's controls and other helpers.
         Guide,
     }
 }

@@ -10,27 +10,38 @@ use super::container::Container;
 use crate::base::choice::choice;
 
 choice! {
+    /// A codec compresses a movie's pictures.
     pub enum Codec {
+        /// This is H.264 in 8-bit 4:2:0.
         H264,
+        /// This is H.265 in 10 bits.
         #[serde(alias = "hevc")]
         H265,
-        /// ProRes 422 HQ.
+        /// This is ProRes 422 HQ.
         #[serde(alias = "prores_hq")]
         Prores,
+        /// This is ProRes 422 Proxy.
         ProresProxy,
+        /// This is ProRes 422 LT.
         ProresLt,
+        /// This is ProRes 422.
         #[serde(rename = "prores_422", alias = "prores422")]
         Prores422,
-        /// ProRes 4444, which has alpha where the background is transparent.
+        /// This is ProRes 4444, which has alpha where the background is transparent.
         #[serde(rename = "prores_4444", alias = "prores4444")]
         Prores4444,
-        /// DNxHR HQ.
+        /// This is DNxHR HQ.
         #[serde(alias = "dnxhr_hq")]
         Dnxhr,
+        /// This is DNxHR LB.
         DnxhrLb,
+        /// This is DNxHR SQ.
         DnxhrSq,
+        /// This is DNxHR HQX.
         DnxhrHqx,
+        /// This is VP9, which has alpha where the background is transparent.
         Vp9,
+        /// This is a looping GIF of 255 colours.
         Gif,
     }
 }

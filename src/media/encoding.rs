@@ -4,7 +4,7 @@ use super::codec::Codec;
 use crate::base::choice::choice;
 
 choice! {
-    /// The transfer function that a movie is tagged with. It does not change the pixels.
+    /// A movie is tagged with a transfer function. The tag does not change the pixels.
     pub enum Transfer {
         Srgb,
         Bt709,

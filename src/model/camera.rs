@@ -9,7 +9,7 @@ const MIN_HORIZONTAL_LENGTH: f32 = 1e-6;
 /// A point that is fewer metres than this in front of a perspective camera cannot be projected.
 const MIN_DEPTH: f32 = 1e-6;
 
-/// How the film back meets a picture of another shape.
+/// The fit decides how the film back meets a picture of another shape.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum FilmFit {

@@ -2,18 +2,18 @@
 
 use glam::Affine3A;
 
-/// How joints move the vertices.
+/// The skinning decides how joints move the vertices.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Skinning {
-    /// Linear-blend skinning.
+    /// This is linear-blend skinning.
     #[default]
     Lbs,
-    /// Dual-quaternion skinning.
+    /// This is dual-quaternion skinning.
     Dqs,
-    /// A mixture of the two, by the file's painted weights or a constant.
+    /// This mixes the two, by the file's painted weights or by a constant.
     Blend,
-    /// Optimised centres of rotation (Le and Hodgins 2016).
+    /// This uses optimised centres of rotation (Le and Hodgins 2016).
     Cor,
 }
 

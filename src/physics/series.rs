@@ -7,16 +7,17 @@ use glam::Vec3;
 /// A graph of a constant value is given this much range, so that it can be scaled.
 const MIN_RANGE: f32 = 1e-3;
 
+/// A graph plots one figure through the shot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Graph {
-    /// The height of the centre of mass.
+    /// This plots the height of the centre of mass.
     Height,
-    /// The speed of the centre of mass.
+    /// This plots the speed of the centre of mass.
     Speed,
-    /// The upward speed of the centre of mass. In flight it should fall in a straight line.
+    /// This plots the upward speed of the centre of mass. In flight it should fall in a straight line.
     VerticalSpeed,
-    /// The size of the angular momentum about the centre of mass.
+    /// This plots the size of the angular momentum about the centre of mass.
     AngularMomentum,
 }
 

@@ -31,8 +31,14 @@ pub struct Scene {
 
 impl Scene {
     /// Opens a TOML scene. A model file or `builtin:NAME` stands for a scene with one actor named `main`.
+    /// `-` reads a scene from standard input, with paths that are relative to the working directory.
     pub fn open(input: impl AsRef<Path>) -> Result<Self> {
         let input = input.as_ref();
+        if input == Path::new("-") {
+            let text = std::io::read_to_string(std::io::stdin())
+                .map_err(|error| Error::input(format!("cannot read a scene from standard input: {error}")))?;
+            return Self::from_toml(&text, "");
+        }
         let extension = files::extension(input);
         if input.to_string_lossy().starts_with(builtin::PREFIX) {
             return Self::new(around_model(input)?, None);

@@ -162,6 +162,16 @@ fn camera(abc: &mut AlembicWriter, name: &str) -> Object {
     abc.translation(name, 0, &[[0.0, 0.0, 10.0]], vec![shape])
 }
 
+/// A small archive with a cache and a camera.
+pub fn sample() -> Vec<u8> {
+    let folder = Folder::new();
+    let file = write(&folder, "", |abc| {
+        let sampling = abc.sampling(Some(0.04), &[0.04]);
+        vec![square(abc, "body", sampling, &[0.0, 1.0, 3.0]), abc.instance("copy", "/body"), camera(abc, "shotCam")]
+    });
+    std::fs::read(file).unwrap()
+}
+
 /// Writes the two archives that the manual's guide reads.
 #[cfg(feature = "video")]
 pub fn write_hero_and_camera(folder: &Folder) {

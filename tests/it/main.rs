@@ -52,6 +52,7 @@ mod polygons;
 mod puppet;
 mod range_of_motion;
 mod records;
+mod reference;
 mod retargeting;
 mod scenes;
 mod sets;

@@ -29,6 +29,19 @@ impl Otio {
     }
 }
 
+/// A timeline with a gap, a dissolve, a retime, a nested stack and a sound track.
+pub fn sample() -> String {
+    let otio = Otio(24.0);
+    let gap = json!({ "OTIO_SCHEMA": "Gap.1", "source_range": otio.range(0, 3) });
+    let dissolve = json!({ "OTIO_SCHEMA": "Transition.1", "transition_type": "SMPTE_Dissolve", "in_offset": otio.time(2), "out_offset": otio.time(2) });
+    let mut fast = otio.clip("b", 10, 8);
+    fast["effects"] = json!([{ "OTIO_SCHEMA": "LinearTimeWarp.1", "time_scalar": 2 }]);
+    let nested = json!({ "OTIO_SCHEMA": "Stack.1", "source_range": otio.range(2, 3), "children": [Otio::track(&[otio.clip("c", 1, 9)])] });
+    let mut sound = Otio::track(&[otio.clip("d", 0, 12)]);
+    sound["kind"] = "Audio".into();
+    Otio::timeline(&[Otio::track(&[gap, otio.clip("a", 1001, 6), dissolve, fast, nested]), sound])
+}
+
 /// Each clip's name, start, length and source start, in frames.
 fn clips(folder: &Folder, arguments: &str) -> Vec<(String, [i64; 3])> {
     let report = folder.json(&format!("inspect {arguments} --json"));
@@ -42,7 +55,7 @@ fn clips(folder: &Folder, arguments: &str) -> Vec<(String, [i64; 3])> {
     list(&report["clips"]).iter().map(row).collect()
 }
 
-const EDL: &str = "TITLE: reel 1\nFCM: NON-DROP FRAME\n\n\
+pub const EDL: &str = "TITLE: reel 1\nFCM: NON-DROP FRAME\n\n\
 001  AX V C 00:00:41:17 00:00:42:17 01:00:00:00 01:00:01:00\n* FROM CLIP NAME: a\n\n\
 002  AX V C 00:00:42:17 00:00:42:17 01:00:01:00 01:00:01:00\n\
 002  AX V D 007 00:00:10:00 00:00:12:00 01:00:01:00 01:00:03:00\n* FROM CLIP NAME: a\n* TO CLIP NAME: b\n";

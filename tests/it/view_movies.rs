@@ -10,7 +10,7 @@ const SCENE: &str = "shot.frames = '1001-1008'\noutput.size = [320, 180]\nstage.
 /// The mean difference of the channels, of 255, under the labels and away from a wipe's edge.
 fn difference(folder: &Folder, names: [&str; 2]) -> f32 {
     let [a, b] = names.map(|name| Picture::open(folder.path(name)).unwrap());
-    let pixels = a.pixels().iter().zip(b.pixels()).enumerate().filter(|(at, _)| at / 320 > 30 && at % 320 < 290);
+    let pixels = a.pixels().iter().zip(b.pixels()).enumerate().filter(|(at, _)| at / 320 > 33 && at % 320 < 290);
     let gaps: Vec<f32> =
         pixels.flat_map(|(_, (a, b))| (0..3).map(|channel| f32::from(a[channel].abs_diff(b[channel])))).collect();
     gaps.iter().sum::<f32>() / gaps.len() as f32

@@ -61,7 +61,7 @@ impl fmt::Display for Warning {
 }
 
 choice! {
-    /// What becomes of a warning.
+    /// The level decides what becomes of a warning.
     pub enum Level {
         Off,
         Warn,

@@ -5,18 +5,18 @@ use glam::{Vec2, Vec3};
 use std::iter::successors;
 use std::ops::{Index, IndexMut};
 
-/// How a value travels between its keys.
+/// The ease decides how a value travels between its keys.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Ease {
-    /// Holds each key until the next.
+    /// Each key holds until the next.
     Step,
-    /// Straight lines.
+    /// The value runs in straight lines.
     Linear,
-    /// A curve that starts and ends at rest and never overshoots a key.
+    /// The value starts and ends at rest, passes through the inner keys at speed, and never overshoots a key.
     #[default]
     Smooth,
-    /// One Bézier curve from the first key to the last, with the keys between as its control points.
+    /// One Bézier curve runs from the first key to the last, with the keys between as its control points.
     Bezier,
 }
 

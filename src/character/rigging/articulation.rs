@@ -9,17 +9,18 @@ use crate::base::math::{inverse_or_identity, smoothstep};
 use crate::model::Model;
 use glam::{DMat3, DQuat, DVec3, Quat, Vec3};
 
+/// The type decides how a joint may move.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum JointKind {
-    /// Bends, swings and twists.
+    /// The joint bends, swings and twists.
     Ball,
-    /// Only bends.
+    /// The joint only bends.
     #[serde(alias = "hinge")]
     Pin,
-    /// Slides along its axis.
+    /// The joint slides along its axis. The puppet takes it as fixed.
     Prismatic,
-    /// Keeps the clip's value.
+    /// The joint keeps the clip's value.
     Fixed,
 }
 

@@ -1,6 +1,7 @@
 //! Lists the machine's graphics adapters, and finds the one that the user asked for.
 
 use crate::base::diagnostic::{Error, Result, listed};
+use std::cmp::Reverse;
 use wgpu::{Adapter, DeviceType};
 
 /// A number below this is an index into the list. A larger one is part of a name, such as `4090`.
@@ -56,11 +57,31 @@ fn adapters() -> Result<Vec<Adapter>> {
              on Debian and Ubuntu, or `dnf install mesa-vulkan-drivers vulkan-loader` on Fedora and Rocky",
         ));
     }
-    adapters.sort_by_key(|adapter| match adapter.get_info().device_type {
-        DeviceType::DiscreteGpu => 0,
-        DeviceType::IntegratedGpu => 1,
-        DeviceType::VirtualGpu | DeviceType::Other => 2,
-        DeviceType::Cpu => 3,
+    adapters.sort_by_cached_key(|adapter| {
+        let info = adapter.get_info();
+        match info.device_type {
+            DeviceType::DiscreteGpu => (0, None),
+            DeviceType::IntegratedGpu => (1, None),
+            DeviceType::VirtualGpu | DeviceType::Other => (2, None),
+            // The conda package's Mesa then wins over a node's older one, so all nodes draw the same bytes.
+            DeviceType::Cpu => (3, Some(Reverse(version_numbers(&info.driver_info)))),
+        }
     });
     Ok(adapters)
+}
+
+/// The numbers in a text such as `Mesa 22.3.6 (LLVM 15.0.6)`, in their order.
+fn version_numbers(driver: &str) -> Vec<u32> {
+    driver.split(|letter: char| !letter.is_ascii_digit()).filter_map(|digits| digits.parse().ok()).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn versions_are_ordered_by_their_numbers() {
+        let [old, new] = ["Mesa 24.3.9 (LLVM 19.1.7)", "Mesa 24.10.0-devel (LLVM 15.0.6)"].map(version_numbers);
+        assert!(old < new);
+    }
 }

@@ -103,7 +103,7 @@ fn syntax_error(message: &str, line: &str) -> Error {
         error.help("in double quotes a backslash is an escape: write a Windows path in single quotes, or with /")
     } else if line.contains(['\u{A0}', '\u{200B}', '\u{FEFF}']) {
         error.help("the line holds a no-break or zero-width space")
-    } else if message.contains("string") || message.contains("number") {
+    } else if ["string", "number", "date"].iter().any(|word| message.contains(word)) {
         error.help("text and frame ranges go in quotes, and decimals take a point")
     } else {
         error

@@ -21,108 +21,137 @@ use crate::import::{PrimPurpose, Selection};
 use crate::model::Skinning;
 
 table! {
-    /// A character, prop or set.
+    /// An actor is a character, a prop or a set.
     pub struct ActorSpec {
-        /// False drops this actor from the scene.
+        /// Set this to false to drop the actor from the scene.
         pub enabled: Option<bool>,
-        /// A model file, or "builtin:mannequin", "builtin:arm", "builtin:ball" and others.
+        /// Give a model file, or a built-in model such as "builtin:mannequin". Every actor needs one.
         pub model: Option<ScenePath>,
-        /// The one branch of a USD stage or Alembic archive that is shown, by its full path or its name.
+        /// Show only this branch of a USD stage or an Alembic archive. Give its full path, or the end of the path if no
+        /// other prim has the same.
         pub prim: Option<String>,
-        /// Choices for a USD stage's variant sets, as `set = "choice"`.
+        /// Choose the variants of a USD stage, as in `{ look = "green" }`. With `prim`, they apply only at, above and
+        /// below that prim.
         pub variants: Named<String>,
-        /// The USD purposes that are shown beside "default". Default: "render".
+        /// List the USD purposes that are shown beside "default". The default is "render".
         pub purpose: Option<List<PrimPurpose>>,
-        /// A colour or a texture's path, by the name or pattern of a mesh or a face set.
+        /// Give a colour or a texture's path for each name of a mesh, its transform or a face set. Names may hold `*`
+        /// and `?`, and a later entry wins.
         pub materials: Named<Surface>,
-        /// Levels of Catmull-Clark subdivision, after deformation. Default: 0, which shows the cage.
+        /// Apply this many levels of Catmull-Clark subdivision after deformation. The default is 0, which shows the
+        /// cage.
         pub subdivide: Option<u32>,
-        /// A name, an index, a table, a list of those to play in turn, or false for the rest pose. Default: the first.
+        /// Choose the clip by name or index, or give a table, or a list of clips to play in turn. False shows the rest
+        /// pose. The default is the first clip that moves anything.
         pub clip: Option<List<ClipChoice>>,
-        /// Another version of the model, whose clips and range of motion the actor plays in place of its own.
+        /// Give another version of the model. The actor plays its clips and its range of motion in place of its own.
         pub motion_from: Option<ScenePath>,
-        /// The frame of the clip's first key. Default: the file's own timing.
+        /// Put the clip's first key on this frame. By default, the file's own timing is kept.
         pub start: Option<f64>,
-        /// Default: what the file says, else "lbs".
+        /// Choose how joints move the vertices. The default is what the file says, else "lbs".
         pub skinning: Option<Skinning>,
-        /// The skinning with exactly the options named, as in "lbs+twist+4". In the same table, it wins over `skinning`.
+        /// Choose the skinning with exactly the options named, as in "lbs+twist+4". In the same table, this wins over
+        /// `skinning`.
         #[schemars(extend("x-rivals" = ["skinning"]))]
         pub method: Option<Written<Method>>,
-        /// Twist joints along each bone: a number for all limbs, or `joint = number`.
+        /// Add up to 16 twist joints along each bone. Give one number for all limbs, or `joint = number`. Under
+        /// "+twist" the default is 2.
         pub twist: Option<TwistSpec>,
-        /// Smoothing passes of delta mush. Default: 0, or fitted to the mesh's density in a method that names it.
+        /// Apply this many smoothing passes of delta mush. The default is 0. Under "+mush" it is from 1 to 60, to suit
+        /// the mesh's density.
         pub mush: Option<u32>,
-        /// Keeps only this many of each vertex's heaviest influences, as a game engine does.
+        /// Keep only this many of each vertex's heaviest influences, as a game engine does. By default, all are kept.
         pub max_influences: Option<u32>,
-        /// The side whose weights a method with "+mirror" copies to the other. Default: "left".
+        /// Choose the side whose weights "+mirror" copies to the other. The default is "left".
         pub mirror_from: Option<Side>,
-        /// Under "blend": from 0 (linear) to 1 (dual quaternion). Default: the file's painted weights, else 0.5.
+        /// Under the "blend" skinning, mix from 0 (linear) to 1 (dual quaternion). The default is the file's painted
+        /// weights, else 0.5.
         pub blend: Option<f32>,
-        /// What the actor rides: "actor.joint" or "actor". `frame = carrier` changes hands, and `frame = false` lets go.
+        /// Make the actor ride "actor" or "actor.joint". In a table, `frame = carrier` changes hands, and `frame =
+        /// false` lets go.
         pub attach: Option<Attach>,
-        /// The position in metres. With `attach`, it and `rotation` are offsets from the carrier.
+        /// Place the actor, in metres. With `attach`, this and `rotation` are offsets from the carrier.
         pub position: Option<Keyed<[f32; 3]>>,
-        /// Degrees about X, then Y, then Z.
+        /// Turn the actor by these degrees about X, then Y, then Z.
         pub rotation: Option<Keyed<[f32; 3]>>,
+        /// Scale the actor by one number, or by three.
         pub scale: Option<Keyed<Scale>>,
-        /// Metres per file unit. Default: from the file.
+        /// Give the length of one of the file's units, in metres. By default, it comes from the file.
         pub unit: Option<f32>,
-        /// The file's up axis. Default: from the file.
+        /// Name the file's up axis. By default, it comes from the file.
         pub up: Option<Up>,
-        /// The rate at which the file's frames were meant to play, if the file states a wrong rate.
+        /// Give the rate at which the file's frames were meant to play, if the file states a wrong rate.
         pub fps: Option<Written<Rate>>,
-        /// Meshes to leave out, by name or pattern, as in ["*_Shield", "cape"].
+        /// Leave these meshes out of pictures, masses and exports. Give names or patterns, as in `["*_Shield",
+        /// "cape"]`.
         pub hide: Option<List<String>>,
-        /// Meshes or groups to show although the file hides them, by name or pattern, as in ["proxy*"].
+        /// Show these meshes or groups although the file hides them. Give names or patterns, as in `["proxy*"]`.
         pub show: Option<List<String>>,
-        /// Replaces the model's materials with one plain colour.
+        /// Replace the model's materials with this plain colour.
         pub color: Option<Written<Color>>,
-        /// Whether it is a set, which is not framed or weighed. Default: if it is still and much larger than the action.
+        /// Say whether the actor is a set, which is not framed or weighed. By default, it is one if it stands still and
+        /// is much larger than the action.
         pub set: Option<bool>,
-        /// Whether it casts shadows. Default: true, except for the walls and ceiling around the action.
+        /// Say whether the actor casts shadows. By default, all of it does except the walls and ceiling around the
+        /// action.
         pub shadow: Option<bool>,
+        /// Colour the skin by a measure, in place of its materials. The default is "material".
         pub shading: Option<Shading>,
-        /// The joint whose weights the "weights" shading shows.
+        /// Name the joint whose weights the "weights" shading shows.
         pub shading_joint: Option<String>,
-        /// The top of the shading's legend, in its unit. Default: fitted to the shot.
+        /// Set the top of the shading's legend, in its unit. By default, it is fitted to the shot.
         pub shading_range: Option<f32>,
-        /// The methods that a "difference" shading or a section compares with.
+        /// List the methods that a "difference" shading or a section compares with. For a difference, the default is
+        /// the other of LBS and DQS.
         pub against: Option<List<Written<Method>>>,
-        /// The view whose version of this actor a "difference" shading compares with, in place of other methods.
+        /// Name a view. A "difference" shading then compares with that view's version of this actor, in place of other
+        /// methods.
         pub against_view: Option<String>,
+        /// Set this to true to draw the edges over whatever shading the actor has.
         pub wireframe: Option<bool>,
-        /// A joint at which a ring shows each method's outline.
+        /// Name a joint. A ring there shows the outline that each method gives.
         pub section: Option<String>,
-        /// How far down that joint's bone the ring is, from 0 (the default) to 1.
+        /// Place that ring along the joint's bone, from 0 to 1. The default is 0.
         pub section_at: Option<f32>,
-        /// Plays a generated range of motion in place of the clip. A table adds moves by name, or changes them.
+        /// Play a generated range of motion in place of the clip. A table adds moves by name, changes them, or drops
+        /// them with false.
         pub rom: Option<Switch<MovesSpec>>,
-        /// The joints that the range of motion tests. Default: the main ones.
+        /// List joints for the range of motion to bend and twist alone, in place of its usual moves.
         pub rom_joints: Option<List<String>>,
+        /// List the overlays that are drawn on the actor. Where the body hides one, it shows through dimmed.
         pub overlay: Option<List<Overlay>>,
-        /// The first and last frame in the air of each flight, as in ["12-30"]. Default: found from the motion.
+        /// Give the first and the last frame in the air of each flight, as in `["12-30"]`. By default, flights are
+        /// found from the motion.
         pub flights: Option<List<Written<FrameRange>>>,
-        /// This actor's own values for those of `physics.thresholds`.
+        /// Give this actor its own values in place of those of `physics.thresholds`.
         pub thresholds: ThresholdsSpec,
-        /// Findings that are approved, each under a name of your choice.
+        /// Approve findings, each under a name of your choice.
         pub waiver: Named<WaiverSpec>,
-        /// An object of known size that stands beside the actor.
+        /// Stand an object of known size beside the actor, with both heights labelled.
         pub reference: Option<Reference>,
-        /// Keys for joints, by name.
+        /// Key joints by name, on top of the clip.
         pub pose: Named<JointSpec>,
-        /// Weights for morphs, by name, in place of the clip's.
+        /// Set the weights of morphs by name, in place of the clip's.
         pub morph: Named<Keyed<f32>>,
-        /// IK handles. Their names are your own.
+        /// Add IK handles, each under a name of your choice.
         pub ik: Named<HandleSpec>,
-        /// Types and limits of joints, by name.
+        /// Set the types and the limits of joints by name.
         pub joints: Named<JointRuleSpec>,
+        /// Simulate the actor as a physical puppet. Give `true` for the defaults, or a table to change them.
         pub puppet: Option<Switch<PuppetSpec>>,
+        /// This table sets the smallest faults that `compare` reports in the rig.
         pub sign_off: SignOffSpec,
+        /// This table chooses a body from the model's shape space.
         pub shape: ShapeSpec,
+        /// This table holds poses for several frames.
         pub holds: HoldsSpec,
+        /// This table sets up the "trails" overlay.
         pub trails: TrailsSpec,
+        /// This table sets up the "onion" overlay.
         pub onion: OnionSpec,
+        /// This table says how heavy the actor is.
         pub mass: MassSpec,
+        /// This table makes the actor's flights obey physics.
         pub correct: CorrectSpec,
     }
 }
@@ -145,33 +174,37 @@ impl ActorSpec {
 }
 
 choice! {
+    /// An overlay is drawn over the picture, to explain the motion.
     pub enum Overlay {
-        /// Joints and bones.
+        /// This shows the joints and the bones.
         Skeleton,
-        /// The centre of mass, with its path and a plumb line to the floor.
+        /// This shows the centre of mass, a plumb line, and its path with a knot on each frame.
         CenterOfMass,
-        /// The support polygon, the centre's projection and the zero-moment point.
+        /// This shows the support polygon, the point under the centre of mass, and the zero-moment point.
         Balance,
+        /// This shows the linear momentum as an arrow. Arrows keep one scale through the shot.
         LinearMomentum,
-        /// The angular momentum about the centre of mass, with its value at take-off as a ghost.
+        /// This shows an arrow along the axis of spin, with a curl around it. In flight, a ghost shows its value at
+        /// take-off.
         AngularMomentum,
-        /// Each flight as animated, in blue, and as gravity would have it, in red.
+        /// This shows each flight as animated, in blue, and as gravity would have it, in red. Knots of the same frame
+        /// are joined.
         Ballistic,
-        /// For each joint, the solid ellipsoid that has its inertia.
+        /// This shows, for each joint, the solid ellipsoid that has its inertia.
         Inertia,
-        /// The paths of joints, with a dot on each frame and a larger one on each pose.
+        /// This shows the paths of joints, with a dot on each frame and a larger one on each pose.
         Trails,
-        /// The poses before and after, tinted.
+        /// This shows the poses before and after the current one, tinted.
         Onion,
-        /// An exposure sheet: poses, their hold lengths and a playhead.
+        /// This shows an exposure sheet, with the poses, the lengths of their holds, and a playhead.
         Exposure,
-        /// What `analyze` finds: a mark and a name on each fault, and a strip of them along the shot.
+        /// This marks and names each fault that `analyze` finds, and shows a strip of them along the shot.
         Findings,
-        /// Each handle's chain and target, and a red line where it misses.
+        /// This shows each handle's chain and target, and a red line where it misses.
         Ik,
-        /// The puppet's balls, springs, braces and drags.
+        /// This shows the puppet's balls, springs, braces and drags.
         Puppet,
-        /// "center_of_mass", "ballistic" and "angular_momentum".
+        /// This stands for "center_of_mass", "ballistic" and "angular_momentum".
         Physics,
     }
 }

@@ -7,71 +7,75 @@ use crate::character::anim::Keyed;
 use crate::model::FilmFit;
 
 table! {
-    /// A camera. A key that is left out is chosen so that the camera frames the action.
+    /// Whatever a camera leaves out is chosen so that it frames the action.
     pub struct CameraSpec {
-        /// False drops this camera from the scene.
+        /// Set this to false to drop the camera from the scene.
         pub enabled: Option<bool>,
-        /// The position in metres.
+        /// Place the camera, in metres.
         #[schemars(extend("x-rivals" = ["from", "file"]))]
         pub position: Option<Keyed<[f32; 3]>>,
-        /// The point at the picture's centre, in metres.
+        /// Give the point at the picture's centre, in metres. The default is the centre of the action.
         #[schemars(extend("x-rivals" = ["from", "file"]))]
         pub target: Option<Keyed<[f32; 3]>>,
-        /// Without `position`: degrees around the target, 0 from +Z and 90 from +X. Key it to orbit.
+        /// In place of `position`, put the camera at these degrees around the target. 0 is from +Z, and 90 from +X. Key
+        /// it to orbit.
         #[schemars(extend("x-rivals" = ["position", "from", "file"]))]
         pub azimuth: Option<Keyed<f32>>,
-        /// Without `position`: degrees above the target.
+        /// In place of `position`, put the camera at these degrees above the target.
         #[schemars(extend("x-rivals" = ["position", "from", "file"]))]
         pub elevation: Option<Keyed<f32>>,
-        /// Without `position`: metres from the target.
+        /// In place of `position`, put the camera this many metres from the target.
         #[schemars(extend("x-rivals" = ["position", "from", "file"]))]
         pub distance: Option<Keyed<f32>>,
-        /// The roll in degrees, anticlockwise as the camera sees it.
+        /// Roll the camera by these degrees, anticlockwise as it sees them.
         pub roll: Option<Keyed<f32>>,
-        /// "actor" for its centre of mass, or "actor.joint": `position` and `target` are then measured from that point.
+        /// Follow the centre of mass of "actor", or follow "actor.joint". `position` and `target` are then measured
+        /// from that point.
         #[schemars(extend("x-rivals" = ["from", "file"]))]
         pub follow: Option<String>,
-        /// "actor" or "actor.joint": the camera turns to look at that point.
+        /// Keep the camera in place, and turn it to look at "actor" or "actor.joint".
         pub aim: Option<String>,
-        /// "actor.joint": the camera follows a close-up of the mesh that this joint and its children move.
+        /// Follow a close-up of the mesh that "actor.joint" and its children move.
         #[schemars(extend("x-rivals" = ["follow", "from", "file"]))]
         pub focus: Option<String>,
-        /// Seconds over which a followed point is smoothed. Default: 0.25, or 0.05 for `focus`.
+        /// Smooth a followed point over this many seconds. The default is 0.25, or 0.05 for `focus`.
         pub smoothing: Option<f32>,
-        /// The name of a camera in `file`, or in an actor's model.
+        /// Use the camera of this name from `file`, or from an actor's model.
         pub from: Option<String>,
-        /// A glTF or FBX file to take the camera from.
+        /// Take the camera from this USD, Alembic, glTF or FBX file.
         pub file: Option<ScenePath>,
-        /// With `file`: the frame of its first key. Default: the file's own timing.
+        /// Put the first key of `file` on this frame. By default, the file's own timing is kept.
         #[schemars(extend("x-needs" = ["file"]))]
         pub start: Option<f64>,
-        /// The focal length in millimetres. Default: 50.
+        /// Set the focal length, in millimetres. The default is 50.
         pub focal_length: Option<Keyed<f32>>,
-        /// Width and height in millimetres. Default: [36, 24].
+        /// Set the film back's width and height, in millimetres. The default is `[36, 24]`.
         pub film_back: Option<[f32; 2]>,
-        /// How the film back is fitted to the picture. Default: "horizontal".
+        /// Choose how the film back is fitted to the picture. The default is "horizontal".
         pub fit: Option<FilmFit>,
-        /// Lens shift right and up, in fractions of the fitted side, as in Blender.
+        /// Shift the lens right and up by these fractions of the fitted side, as in Blender.
         pub shift: Option<[f32; 2]>,
-        /// Lens shift right and up, in millimetres of film, as in Maya.
+        /// Shift the lens right and up by these millimetres of film, as in Maya.
         pub film_offset: Option<[f32; 2]>,
+        /// Show the scene from this side, without perspective.
         #[schemars(extend("x-rivals" = ["from", "file"]))]
         pub orthographic: Option<Orthographic>,
-        /// With `orthographic`: metres across the picture.
+        /// Show this many metres across an `orthographic` picture.
         #[schemars(extend("x-needs" = ["orthographic"]))]
         pub width: Option<Keyed<f32>>,
-        /// Shows this camera, and the poses that it drags, from outside.
+        /// Set this to true to show the camera, and the poses that it drags, from outside.
         pub witness: Option<bool>,
     }
 }
 
 choice! {
-    /// A view without perspective. `azimuth` and `elevation` can turn it.
+    /// An orthographic view has no perspective. `azimuth` and `elevation` can turn it.
     pub enum Orthographic {
-        /// From +Z.
+        /// The camera looks from +Z.
         Front,
-        /// From -X, so that travel along +Z runs to the right.
+        /// The camera looks from -X, so that travel along +Z runs to the right.
         Side,
+        /// The camera looks down.
         Top,
     }
 }

@@ -10,32 +10,34 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use std::fmt;
 
 table! {
+    /// A clip is one animation, from the model or from another file.
     pub struct ClipSpec {
-        /// Another file to take the clip from. It is matched by joint name, or retargeted between humanoids.
+        /// Take the clip from this file. It is matched by joint name, or retargeted between humanoids.
         pub file: Option<ScenePath>,
-        /// The clip's name or index. Default: the first.
+        /// Choose the clip by name or index. The default is the first that moves anything.
         #[schemars(extend("type" = ["string", "integer"]))]
         pub name: Option<String>,
-        /// The frames that play, as the file numbers them. Default: all.
+        /// Play only these frames, as the file numbers them. By default, all of them play.
         pub trim: Option<Written<FrameRange>>,
-        /// 2 is twice as fast. Default: 1.
+        /// Play the clip this many times as fast. The default is 1.
         pub speed: Option<f64>,
-        /// True to repeat for ever, or how many times it plays.
+        /// Give true to repeat the clip for ever, or give the number of cycles.
         #[serde(rename = "loop")]
         pub repeat: Option<Repeat>,
-        /// In a list: the frames over which it fades in from the clip before. Default: 0.
+        /// In a list, fade in from the clip before over this many frames. The default is 0.
         pub fade: Option<f64>,
-        /// Whether each cycle or clip starts where the last one ended. Default: true.
+        /// Say whether each cycle or clip goes on from where the last one ended. The default is true.
         pub root_motion: Option<bool>,
-        /// With `file`: `model_joint = "clip_joint"`, for joints whose names do not match.
+        /// Pair the joints whose names do not match those in `file`, as in `{ model_joint = "clip_joint" }`.
         pub map: Named<String>,
-        /// With `file`: the namespace of the character to play, where there are several.
+        /// Choose the character to play, if `file` holds several. The default is the namespace of the model's joints.
         pub namespace: Option<String>,
-        /// With `file`: metres per unit of that file. Default: from the file.
+        /// Give the length of one unit of `file`, in metres. By default, it comes from that file.
         pub unit: Option<f32>,
-        /// With `file`: its up axis. Default: from the file.
+        /// Name the up axis of `file`. By default, it comes from that file.
         pub up: Option<Up>,
-        /// The rate at which its frames were meant to play. Default: the actor's `fps`, else the file's own.
+        /// Give the rate at which the clip's frames were meant to play. The default is the actor's `fps`, else the
+        /// file's own.
         pub fps: Option<Written<Rate>>,
     }
 }

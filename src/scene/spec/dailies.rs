@@ -7,66 +7,74 @@ use crate::base::choice::choice;
 use crate::base::color::Color;
 
 table! {
-    /// Text and guides over the picture. In a slot, `{frame}` and other tokens are filled in; `{{` is a brace.
+    /// Burn-ins are text and guides over the picture. Tokens such as `{frame}` are filled in.
     pub struct BurnInSpec {
-        /// Default: "{shot}  {version}".
+        /// Set the text at the top left. The default is "{shot}  {version}".
         pub top_left: Option<String>,
+        /// Set the text at the top centre. By default, it shows the look in a turntable of several passes, and the name
+        /// and timecode of a sequence.
         pub top_center: Option<String>,
-        /// Default: "{artist}  {date}".
+        /// Set the text at the top right. The default is "{artist}  {date}".
         pub top_right: Option<String>,
-        /// Default: "{lens}".
+        /// Set the text at the bottom left. The default is "{lens}".
         pub bottom_left: Option<String>,
-        /// Default: "{timecode}".
+        /// Set the text at the bottom centre. The default is "{timecode}".
         pub bottom_center: Option<String>,
-        /// Default: "{frame}  [{range}]".
+        /// Set the text at the bottom right. The default is "{frame}  [{range}]".
         pub bottom_right: Option<String>,
-        /// False leaves the slots that are not set empty.
+        /// Set this to false to leave empty each slot that you do not set.
         pub defaults: Option<bool>,
-        /// The size of the text, in pixels of a 1080p picture. Default: 26.
+        /// Set the size of the text, in pixels of a 1080p picture. The default is 26.
         pub text_size: Option<f32>,
-        /// The colour of the text. Default: "white".
+        /// Set the colour of the text. The default is "white".
         pub color: Option<Written<Color>>,
-        /// Font files for the scripts that the embedded font lacks. All text in the picture can use them.
+        /// List font files for the scripts that the embedded font lacks. All text in the picture can use them.
         pub font: Option<List<ScenePath>>,
-        /// An aspect ratio, such as 2.39, outside which the picture is darkened.
+        /// Darken each view outside this aspect ratio, such as 2.39. Graphs, strips and legends stay bright.
         pub mask: Option<f32>,
-        /// The opacity of the mask, from 0 to 1. Default: 0.7.
+        /// Set the opacity of the mask, from 0 to 1. The default is 0.7.
         pub mask_opacity: Option<f32>,
-        /// Draws the action-safe (93%) and title-safe (90%) areas.
+        /// Set this to true to draw the action-safe (93%) and title-safe (90%) areas, within the mask.
         pub safe_areas: Option<bool>,
+        /// Set this to true to draw lines at the thirds, within the mask.
         pub thirds: Option<bool>,
-        /// A picture file to show in a corner.
+        /// Show this picture file in a corner.
         pub logo: Option<ScenePath>,
-        /// Default: "top_right".
+        /// Choose the logo's corner. The default is "top_right".
         pub logo_corner: Option<Corner>,
     }
 
-    /// A title frame at the start of each movie.
+    /// The slate is a title frame at the start of each movie.
     pub struct SlateSpec {
-        /// Default: "{shot}".
+        /// Set the title. The default is "{shot}".
         pub title: Option<String>,
-        /// `heading = "text"`: rows after the default ones. An empty text removes the row with that heading.
+        /// Add rows after the default ones, as in `{ Notes = "text" }`. An empty text removes the row with that
+        /// heading.
         pub rows: Named<String>,
-        /// The thumbnail's frame. Default: the middle one.
+        /// Choose the frame of the thumbnail. The default is the middle one.
         pub frame: Option<i32>,
-        /// Font files for the scripts that the embedded font lacks.
+        /// List font files for the scripts that the embedded font lacks.
         pub font: Option<List<ScenePath>>,
     }
 
-    /// A background plate behind the actors. The floor then only catches shadows.
+    /// A plate is shown behind the actors. The floor then only catches shadows.
     pub struct PlateSpec {
-        /// A picture, a sequence such as "bg.####.jpg", or a movie. It is fitted to the picture's width.
+        /// Give a picture, a sequence such as "bg.####.jpg", or a movie. It is fitted to the picture's width.
         pub path: Option<ScenePath>,
-        /// The number of frames by which the plate plays later. At 0 a sequence has the shot's numbers, and a movie starts with `shot.frames`.
+        /// Play the plate this many frames later. At 0, a sequence has the shot's numbers, and a movie starts with
+        /// `shot.frames`.
         pub offset: Option<i32>,
-        /// The plate's colour space in the config of `color`. Default: linear Rec.709 for a float file, else sRGB.
+        /// Name the plate's colour space in the config of `color`. The default is linear Rec.709 for a float file, else
+        /// sRGB.
         pub colorspace: Option<String>,
     }
 
+    /// The sound goes into each movie.
     pub struct AudioSpec {
-        /// A sound file, or a movie that has sound.
+        /// Give a sound file, or a movie that has sound. It is resampled to 48 kHz, and padded or trimmed to the
+        /// picture.
         pub path: Option<ScenePath>,
-        /// Frames from the first of `shot.frames` to the sound's start.
+        /// Start the sound this many frames after the first of `shot.frames`.
         pub offset: Option<f64>,
     }
 }

@@ -7,81 +7,86 @@ use crate::base::time::FrameSet;
 use crate::character::anim::Keyed;
 
 table! {
-    /// Poses that are held for several frames while the camera stays on 1s. Only one key may say where they fall.
+    /// Poses are held for several frames while the camera stays on 1s. Only one key may say where they fall.
     pub struct HoldsSpec {
-        /// Frames per pose, counted from the shot's first frame. A list is a repeating pattern.
+        /// Hold each pose for this many frames, counted from the shot's first frame. A list such as `[2, 2, 3]` is a
+        /// repeating pattern.
         pub on: Option<List<u32>>,
-        /// `"first-last" = on`: a rate or pattern for each range. Other frames are on 1s.
+        /// Give each range its own holds, as in `{ "1-24" = 2, "25-48" = [1, 3] }`. Other frames are on 1s.
         #[schemars(extend("x-merge" = "ranges", "x-rivals" = ["on"]))]
         pub ranges: Named<List<u32>>,
-        /// Poses per second, whatever the shot's rate.
+        /// Show this many poses a second, whatever the shot's rate. They do not drift at 23.976 or 29.97.
         #[schemars(extend("x-rivals" = ["on", "ranges"]))]
         pub per_second: Option<Keyed<f32>>,
-        /// The frames that have a pose, in order.
+        /// List the frames that have a pose, in order.
         #[schemars(extend("x-rivals" = ["on", "ranges", "per_second"]))]
         pub poses: Option<List<i32>>,
-        /// A joint or node whose keys are the poses.
+        /// Name a joint or a node whose keys are the poses.
         #[schemars(extend("x-rivals" = ["on", "ranges", "per_second", "poses"]))]
         pub keys: Option<String>,
-        /// Finds the poses of stepped animation by comparing frames.
+        /// Set this to true to find the poses of stepped animation by comparing frames. Exporters often bake such poses
+        /// to linear keys.
         #[schemars(extend("x-rivals" = ["on", "ranges", "per_second", "poses", "keys"]))]
         pub detect: Option<bool>,
-        /// Holds for up to this many frames where little moves on screen, and keeps the extremes.
+        /// Hold for up to this many frames where little moves on screen, and keep the extremes.
         #[schemars(extend("x-rivals" = ["on", "ranges", "per_second", "poses", "keys", "detect"]))]
         pub auto: Option<u32>,
-        /// With `auto`: a pose is replaced once a joint has moved this far, in pixels at 1080p. Default: 40.
+        /// Under `auto`, replace a pose once a joint has moved this many pixels, at 1080p. The default is 40.
         #[schemars(extend("x-needs" = ["auto"]))]
         pub auto_pixels: Option<f32>,
-        /// The body's travel stays on 1s under the held pose.
+        /// Set this to true to keep the body's travel on 1s under the held pose.
         #[schemars(extend("x-rivals" = ["stick"]))]
         pub root_on_ones: Option<bool>,
-        /// Default: "none".
+        /// Choose what a held pose does when the camera moves. The default is "none".
         pub stick: Option<Stick>,
-        /// The frames on which poses stick. Default: all.
+        /// Stick poses only on these frames. By default, they stick on all.
         pub stick_frames: Option<Written<FrameSet>>,
-        /// How fully a pose sticks, from 0 to 1. Default: 1.
+        /// Set how fully a pose sticks, from 0 to 1. The default is 1.
         pub stick_strength: Option<Keyed<f32>>,
-        /// In place of all other keys: the actor whose poses and sticking this one shares.
+        /// Share the poses and the sticking of this actor, in place of all other keys.
         #[schemars(extend("x-rivals" = ["on", "ranges", "per_second", "poses", "keys", "detect", "auto", "root_on_ones", "stick", "stick_frames", "stick_strength"]))]
         pub like: Option<String>,
     }
 
-    /// For the "trails" overlay.
+    /// Trails are the paths of joints.
     pub struct TrailsSpec {
-        /// Default: hands, feet and head, or the tips of another skeleton.
+        /// List the joints that leave a trail. The default is the hands, feet and head, or the tips of another
+        /// skeleton.
         pub joints: Option<List<String>>,
-        /// Default: "world".
+        /// Choose the space of the trails. The default is "world".
         pub space: Option<Space>,
-        /// How many frames a trail reaches to either side. Default: half a second.
+        /// Show this many frames to either side. The default is half a second.
         pub frames: Option<u32>,
     }
 
-    /// For the "onion" overlay.
+    /// Onion skins show the poses around the current one.
     pub struct OnionSpec {
-        /// The number of poses before the current one. Default: 1.
+        /// Show this many poses before the current one. The default is 1.
         pub before: Option<u32>,
-        /// The number of poses after it. Default: 1.
+        /// Show this many poses after the current one. The default is 1.
         pub after: Option<u32>,
     }
 }
 
 choice! {
-    /// What a held pose does when the camera moves.
+    /// Sticking decides what a held pose does when the camera moves.
     pub enum Stick {
-        /// It stays in the world, and strobes on screen.
+        /// The pose stays in the world, and strobes on screen.
         None,
-        /// It moves, turns and zooms with the camera, so its pixels do not change.
+        /// The pose moves, turns and zooms with the camera, so its pixels do not change.
         Camera,
-        /// It keeps its place on screen, and its facing in the world.
+        /// The hips, or a prop's middle, keep their place on screen, and the pose keeps its facing in the world. This
+        /// suits a camera that orbits.
         Translation,
-        /// As "camera", on the holds that would strobe.
+        /// The pose sticks as under "camera", but only on the holds that would strobe.
         Auto,
     }
 
+    /// A trail lies in the world or on the screen.
     pub enum Space {
-        /// Where the joint goes, before holds.
+        /// The trail shows where the joint goes, before holds.
         World,
-        /// Where the joint is seen on each frame, holds and sticking included.
+        /// The trail shows where the joint is seen on each frame, with holds and sticking.
         Screen,
     }
 }

@@ -15,50 +15,57 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use std::fmt;
 
 table! {
+    /// An output is a set of frames or a movie.
     pub struct OutputSpec {
-        /// False leaves this output unwritten.
+        /// Set this to false to leave the output unwritten.
         pub enabled: Option<bool>,
-        /// What `render` writes without `-o`: one path or a list.
+        /// Give one path or a list. `render` writes them when it has no `-o`.
         pub path: Option<List<ScenePath>>,
-        /// The size in pixels. The camera is framed for that of `output`. Default: [1920, 1080].
+        /// Set the size in pixels. The camera is framed for the size of `output`. The default is `[1920, 1080]`.
         pub size: Option<Size>,
-        /// False leaves the burn-ins out of this output. True, or keys to lay over `burn_in`, puts them in.
+        /// Give false to leave the burn-ins out of this output. Give true, or keys to lay over `burn_in`, to put them
+        /// in.
         pub burn_in: Option<Switch<BurnInSpec>>,
-        /// False leaves all overlays out of this output. A list replaces those of the actors that move.
+        /// Give false to leave overlays, graphs and planning arcs out of this output. A list replaces the overlays of
+        /// the actors that move.
         pub overlay: Option<OutputOverlay>,
-        /// A movie's reel name, for editorial. It may hold tokens, as in "{shot}".
+        /// Give a movie's reel name, which may hold tokens. It goes in the timecode track of a `.mov`, and in a tag of
+        /// an `.mp4` or `.webm`.
         pub reel: Option<String>,
-        /// The render quality, which all outputs share. Default: "normal".
+        /// Choose the render quality, which all outputs share. The default is "normal".
         pub quality: Option<Quality>,
-        /// Default: "h264" in .mp4, "prores" in .mov and "vp9" in .webm.
+        /// Choose the movie's codec. The default is "h264" in `.mp4`, "prores" in `.mov` and "vp9" in `.webm`.
         pub codec: Option<Codec>,
-        /// The constant rate factor of H.264, H.265 and VP9. Lower is better and larger. Default: 18, 20 and 22.
+        /// Set the constant rate factor of H.264, H.265 and VP9. Lower is better and larger. The defaults are 18, 20
+        /// and 22.
         pub crf: Option<u32>,
-        /// Makes every frame a keyframe, for stepping backwards.
+        /// Set this to true to make every frame a keyframe, for stepping backwards.
         pub all_keyframes: Option<bool>,
-        /// A movie's transfer tag; the pixels stay the same. Default: that of the display, else "srgb".
+        /// Choose a movie's transfer tag. The pixels stay the same. The default is that of the display, else "srgb".
         pub transfer: Option<Transfer>,
-        /// The bits per channel of a PNG: 8 (the default) or 16.
+        /// Give a PNG 8 or 16 bits per channel. The default is 8.
         pub bit_depth: Option<u32>,
-        /// The quality of a JPEG, from 1 to 100. Default: 92.
+        /// Set the quality of a JPEG, from 1 to 100. The default is 92.
         pub jpeg_quality: Option<u32>,
-        /// Gives EXR a Z channel: metres ahead of the camera.
+        /// Set this to true to give an EXR a `Z` channel. It holds metres ahead of the camera, and 1e10 where there is
+        /// nothing.
         pub depth: Option<bool>,
-        /// Makes EXR scene-linear Rec.709, before any tone map or view. Overlays and burn-ins go in a layer of their own.
+        /// Set this to true to make an EXR scene-linear Rec.709, before any tone map or view. Overlays and burn-ins go
+        /// in a layer of their own.
         pub linear: Option<bool>,
-        /// False leaves the shot's handles out.
+        /// Set this to false to leave the shot's handles out of this output.
         pub handles: Option<bool>,
-        /// False leaves the scene's slate out.
+        /// Set this to false to leave the slate out of this output.
         pub slate: Option<bool>,
     }
 
-    /// One picture of several frames.
+    /// A contact sheet is one picture of several frames.
     pub struct ContactSheetSpec {
-        /// A .png or .jpg file.
+        /// Give the `.png` or `.jpg` file to write.
         pub path: Option<ScenePath>,
-        /// Default: twelve, evenly spread.
+        /// Choose the frames. The default is twelve, evenly spread.
         pub frames: Option<Written<FrameSet>>,
-        /// Default: as square as can be.
+        /// Set the number of columns. By default, the sheet is as square as it can be.
         pub columns: Option<u32>,
     }
 }

@@ -119,7 +119,7 @@ impl JsonSchema for ScenePath {
     }
 
     fn json_schema(_: &mut SchemaGenerator) -> Schema {
-        json_schema!({ "type": "string", "description": "A path, relative to the scene file. ${NAME} is an environment variable." })
+        json_schema!({ "type": "string", "description": "A path is relative to the scene file. ${NAME} is an environment variable." })
     }
 }
 

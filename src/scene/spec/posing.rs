@@ -13,98 +13,114 @@ use serde::{Deserialize, Deserializer, Serialize};
 use std::fmt;
 
 table! {
-    /// An IK handle: a goal that is solved for on top of the clip.
+    /// An IK handle is a goal that is solved for on top of the clip.
     pub struct HandleSpec {
+        /// Name the joint that the handle places.
         pub joint: Option<String>,
-        /// Where the joint should be.
+        /// Give the point at which the joint should be.
         pub target: Option<Target>,
-        /// Metres added to `target`. If that is a joint, the offset turns with it.
+        /// Add these metres to `target`. If the target is a joint, the offset turns with it.
         #[schemars(extend("x-needs" = ["target"]))]
         pub offset: Option<[f32; 3]>,
-        /// In place of `target` and `orientation`: the frame whose position and rotation the joint keeps.
+        /// Keep the position and the rotation that the joint has on this frame, in place of `target` and `orientation`.
         #[schemars(extend("x-rivals" = ["target"]))]
         pub stay: Option<i32>,
-        /// Degrees about the world's X, then Y, then Z, from how the joint stands in the rest pose.
+        /// Turn the joint by these degrees about the world's X, then Y, then Z, from how it stands in the rest pose.
         pub orientation: Option<Keyed<[f32; 3]>>,
-        /// Where `axis` should point, as a vector in the world.
+        /// Point `axis` along this vector in the world.
         pub direction: Option<Keyed<[f32; 3]>>,
-        /// What `axis` should point at.
+        /// Point `axis` at this point.
         #[schemars(extend("x-rivals" = ["direction"]))]
         pub look_at: Option<Target>,
-        /// The axis that is aimed, as a vector in the rest pose. Default: forwards for a head, else along the bone.
+        /// Give the axis that is aimed, as a vector in the rest pose. The default is forwards for the head and the
+        /// trunk, else along the bone.
         #[schemars(extend("x-needs" = ["direction", "look_at"]))]
         pub axis: Option<[f32; 3]>,
-        /// What the knee or elbow above the joint should point towards.
+        /// Turn the knee or elbow above the joint towards this point. This gives way to a target.
         pub pole: Option<Target>,
-        /// Brings the centre of mass over the feet, or over `support`.
+        /// Set this to true to bring the centre of mass over the feet, or over `support`.
         #[schemars(extend("x-rivals" = ["target", "stay", "orientation", "direction", "look_at", "pole"]))]
         pub balance: Option<bool>,
+        /// Bring the centre of mass over this point.
         #[schemars(extend("x-rivals" = ["target", "stay", "orientation", "direction", "look_at", "pole"]))]
         pub support: Option<Target>,
-        /// Keeps the feet from sliding while they are on the ground.
+        /// Set this to true to keep a humanoid's feet from sliding while they are on the ground.
         #[schemars(extend("x-rivals" = ["target", "stay", "orientation", "direction", "look_at", "pole", "balance", "support"]))]
         pub pin_feet: Option<bool>,
-        /// The highest joint that may move. Default: the top of the limb.
+        /// Name the highest joint that may move. The default is the top of the limb, the neck or the unbranched chain.
+        /// A humanoid's hips also shift.
         pub from: Option<String>,
-        /// 0 is the clip, and 1 the target. Above 1 it wins over other handles. Default: 1.
+        /// Move the target from the clip (0) to the handle (1). Between handles that disagree, the heavier wins in
+        /// proportion. The default is 1.
         pub weight: Option<Keyed<f32>>,
-        /// A factor on how strongly its joints keep to the clip. Default: 1.
+        /// Scale how strongly the handle's joints keep to the clip. The default is 1.
         pub closeness: Option<f32>,
     }
 
-    /// How a joint may move under the solvers. Limits are always widened to include the clip's own motion.
+    /// A rule says how a joint may move under the solvers. Limits are always widened to include the clip's own motion.
     pub struct JointRuleSpec {
-        /// Default: "pin" for a humanoid's knees, elbows and toes, else "ball".
+        /// Choose the joint's type. The default is "pin" for a humanoid's knees, elbows and toes, else "ball".
         #[serde(rename = "type")]
         pub kind: Option<JointKind>,
-        /// The axis that it bends about or slides along, as a vector in the rest pose.
+        /// Give the axis that the joint bends about or slides along, as a vector in the rest pose. Angles then count
+        /// from the rest pose.
         pub axis: Option<[f32; 3]>,
-        /// The minimum and maximum bend, in degrees.
+        /// Give the least and the most bend about the axis, in degrees.
         pub bend: Option<[f32; 2]>,
-        /// The minimum and maximum twist, in degrees.
+        /// Give the least and the most twist about the bone, in degrees.
         pub twist: Option<[f32; 2]>,
-        /// The minimum and maximum sideways bend, in degrees.
+        /// Give the least and the most sideways bend, in degrees.
         pub side: Option<[f32; 2]>,
-        /// The minimum and maximum slide, in metres.
+        /// Give the least and the most slide, in metres.
         pub slide: Option<[f32; 2]>,
-        /// A factor on how much it resists being moved. Default: 1.
+        /// Scale how much the joint resists inverse kinematics. The default is 1.
         pub stiffness: Option<f32>,
     }
 
-    /// Simulates the actor as balls on springs, from the shot's first frame.
+    /// A puppet simulates the actor as balls on springs, from the shot's first frame.
     pub struct PuppetSpec {
-        /// The frame on which gravity takes over, with the clip's velocity.
+        /// Let gravity take over on this frame, with the clip's velocity. A shot without `frames` runs three seconds
+        /// past it.
         pub ragdoll: Option<i32>,
+        /// Pull joints, each under a name of your choice.
         pub drag: Named<DragSpec>,
-        /// A file of drags, as `export -o NAME.toml` writes it.
+        /// Replay a file of drags, as `export -o NAME.toml` writes it.
         pub track: Option<ScenePath>,
+        /// Strike the body, each time under a name of your choice.
         pub impulse: Named<ImpulseSpec>,
-        /// The air's velocity in m/s.
+        /// Give the air's velocity, in m/s.
         pub wind: Option<Keyed<[f32; 3]>>,
-        /// The friction against the floor. Default: 0.8.
+        /// Set the friction against the floor. The default is 0.8.
         pub friction: Option<f32>,
-        /// 1 is the puppet, and 0 the clip. Default: 1.
+        /// Mix from the clip (0) to the puppet (1). The default is 1.
         pub blend: Option<Keyed<f32>>,
     }
 
-    /// Pulls a joint. With neither `target` nor `screen`, it holds the joint where it was grabbed.
+    /// A drag pulls a joint. With neither `target` nor `screen`, it holds the joint where it was grabbed.
     pub struct DragSpec {
+        /// Name the joint that is pulled. This is required.
         pub joint: Option<String>,
+        /// Pull the joint to this point. The joint joins the point's path over the first 0.3 s.
         pub target: Option<Target>,
-        /// A point in the picture, from [0, 0] at the top left to [1, 1]. The joint keeps its distance from the camera.
+        /// Pull the joint to this place in the picture, from `[0, 0]` at the top left to `[1, 1]`. It keeps its
+        /// distance from the camera.
         #[schemars(extend("x-rivals" = ["target"]))]
         pub screen: Option<Keyed<[f32; 2]>>,
-        /// From the grab to the release. Default: from the first key to the last, or the whole shot.
+        /// Give the frames of the grab and the release. The default is the span of the drag's keys, else the whole
+        /// shot.
         pub frames: Option<Written<FrameRange>>,
-        /// Metres that the joint may go from where it was grabbed. Default: the actor's size, or no limit for a ragdoll.
+        /// Let the joint go this many metres from where it was grabbed. The default is the actor's size. A ragdoll has
+        /// no limit.
         pub leash: Option<f32>,
     }
 
+    /// An impulse strikes the puppet once.
     pub struct ImpulseSpec {
+        /// Strike on this frame.
         pub frame: Option<i32>,
-        /// Default: the whole body.
+        /// Name the joint that is struck. By default, the whole body is.
         pub joint: Option<String>,
-        /// Newton seconds: the mass times the change of velocity.
+        /// Give the impulse in newton seconds, which is the mass times the change of velocity.
         pub impulse: Option<[f32; 3]>,
     }
 

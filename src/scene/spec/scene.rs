@@ -21,66 +21,83 @@ use crate::scene::document::{Kind, Place, Value, from_value};
 pub const VERSION: u32 = 1;
 
 table! {
-    /// A sweatbox scene.
+    /// A scene describes one shot: its actors, cameras, look and outputs.
     pub struct SceneSpec {
-        /// The format's version: 1.
+        /// Give the version of the scene format, which is 1.
         pub version: Option<u32>,
-        /// Scene files that this one is laid over. A later file wins over an earlier one.
+        /// List the scene files that this one is laid over. A later file wins over an earlier one.
         pub include: Option<List<ScenePath>>,
-        /// Dotted keys to remove from the earlier layers, as in ["actor.hero.holds"].
+        /// List dotted keys to remove from the earlier layers, as in `["actor.hero.holds"]`.
         pub unset: Option<List<String>>,
+        /// This table holds the shot's name, frames and rate.
         pub shot: ShotSpec,
+        /// This table says what is written, and at what size and quality.
         pub output: OutputSpec,
-        /// More outputs, each with the keys of `output` in which it differs.
+        /// Add more outputs by name. Each needs only the keys in which it differs from `output`.
         pub outputs: Named<OutputSpec>,
+        /// This table asks for one picture that shows several frames.
         pub contact_sheet: ContactSheetSpec,
+        /// This table holds the look, the floor and the background.
         pub stage: StageSpec,
-        /// Lights that replace the default key, fill and rim lights. The first casts the shadows.
+        /// Add up to eight lights by name. They replace the default key, fill and rim lights, and the first casts the
+        /// shadows.
         pub light: Named<LightSpec>,
-        /// If it is left out, pictures are sRGB.
+        /// This table shows the light through an OpenColorIO view or a LUT. Without it, pictures are sRGB.
         pub color: Option<ColorSpec>,
+        /// This table puts a picture or a movie behind the actors.
         pub plate: PlateSpec,
+        /// This table gives movies their sound.
         pub audio: AudioSpec,
+        /// Write text and guides on the picture. Give `true` for the defaults, or a table to change them.
         pub burn_in: Option<Switch<BurnInSpec>>,
+        /// Start each movie with a title frame. Give `true` for the defaults, or a table to change them.
         pub slate: Option<Switch<SlateSpec>>,
-        /// Your own tokens for burn-ins, the slate and paths.
+        /// Define your own tokens for burn-ins, the slate and paths.
         pub variables: Named<String>,
-        /// If it is left out, the camera frames the action of the whole shot.
+        /// This camera is used until the first cut. Without it, a camera frames the action of the whole shot.
         pub camera: Option<CameraSpec>,
-        /// More cameras, chosen by `shot.cuts`.
+        /// Add more cameras by name, and choose them with `shot.cuts`.
         pub cameras: Named<CameraSpec>,
+        /// This table turns the shot into a turntable.
         pub turntable: Option<TurntableSpec>,
+        /// This table holds gravity, the graphs, and the thresholds of findings.
         pub physics: PhysicsSpec,
-        /// Planning arcs, which need no actor.
+        /// Add planning arcs by name. They need no actor.
         pub arc: Named<ArcSpec>,
-        /// Characters, props and sets.
+        /// Add characters, props and sets by name.
         pub actor: Named<ActorSpec>,
-        /// Panels. Each shows the scene with some keys changed.
+        /// Add panels by name. Each shows the scene again with some keys changed, or shows a movie.
         pub view: Named<ViewSpec>,
+        /// This table arranges the views in the picture.
         pub layout: LayoutSpec,
-        /// For each warning's name, and for `others`: "off", "warn" or "error". Default: "warn".
+        /// Set each warning, by its name, to "off", "warn" or "error". The key `others` sets the rest, and is "warn" by
+        /// default.
         pub warnings: WarningsSpec,
     }
 
+    /// A shot has a name, a range of frames and a rate.
     pub struct ShotSpec {
-        /// Stands for `{shot}` in output paths. Default: the input file's name.
+        /// Name the shot, for the token `{shot}`. The default is the input file's name.
         pub name: Option<String>,
-        /// The first and last frame, both included. Default: the span of the clips.
+        /// Give the first and the last frame, as in "1001-1048". The default is the span of the clips, else that of the
+        /// keys, else frame 1.
         pub frames: Option<Written<FrameRange>>,
-        /// Frames per second. Default: the first file's own rate, else 24.
+        /// Give the frames per second, as 24, 23.976 or "24000/1001". The default is the first animated file's own
+        /// rate, else 24. glTF has no rate of its own.
         pub fps: Option<Written<Rate>>,
-        /// `frame = "camera"`: which of `cameras` is used from each frame on.
+        /// Choose one of `cameras` from each frame on, as in `{ 1001 = "wide", 1025 = "close" }`.
         #[schemars(extend("x-merge" = "keyed"))]
         pub cuts: Named<String>,
-        /// Frames added before and after `frames`. Default: 0.
+        /// Add this many frames before and after `frames`. The default is 0.
         pub handles: Option<u32>,
-        /// The timecode of the first of `frames`, as "01:00:00:00"; a `;` means drop-frame. Default: frame 0 is midnight.
+        /// Give the timecode of the first of `frames`, as in "01:00:00:00". A `;` means drop-frame. By default, frame 0
+        /// is midnight.
         pub timecode: Option<String>,
-        /// The version that burn-ins, the slate and paths show, as "v003".
+        /// Give the version that burn-ins, the slate and paths show, as in "v003".
         pub version: Option<String>,
-        /// Default: the user's name.
+        /// Name the artist, for the token `{artist}`. The default is the user's name.
         pub artist: Option<String>,
-        /// Default: today.
+        /// Give the date, for the token `{date}`. The default is today.
         pub date: Option<String>,
     }
 }

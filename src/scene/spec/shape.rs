@@ -6,20 +6,21 @@ use super::values::Named;
 use crate::character::anim::Keyed;
 
 table! {
-    /// A body from the model's shape space.
+    /// A shape is one body from the model's shape space.
     pub struct ShapeSpec {
-        /// Standard deviations along each component; those left out are 0.
+        /// Give the standard deviations along each component, as in `[2, -1]`. Those that are left out are 0.
         #[schemars(extend("x-rivals" = ["seed", "mesh", "measurements"]))]
         pub coefficients: Option<Keyed<Coefficients>>,
-        /// The seed of a random body.
+        /// Make a random body from this seed.
         pub seed: Option<u32>,
-        /// With `seed`: a factor on how far it lies from the mean. Default: 1.
+        /// Scale how far the random body lies from the mean. The default is 1.
         #[schemars(extend("x-needs" = ["seed"]))]
         pub spread: Option<f32>,
-        /// A mesh of the same topology, whose nearest body is taken.
+        /// Take the body that is nearest to this mesh, which has the same topology.
         #[schemars(extend("x-rivals" = ["seed", "measurements"]))]
         pub mesh: Option<ScenePath>,
-        /// Metres of `height`, `chest`, `waist`, `hip`, `inseam` or the space's own. The most likely such body is taken.
+        /// Take the most likely body with these measurements in metres, as in `{ height = 1.7, waist = 0.9 }`. With
+        /// `seed`, take the nearest to that body.
         pub measurements: Named<f32>,
     }
 }

@@ -7,43 +7,43 @@ use super::values::{List, Named, Switch};
 pub type MovesSpec = Named<Switch<Named<AnglesSpec>>>;
 
 table! {
-    /// The angles of one body part or joint in a move, in degrees.
+    /// These are the angles of one body part or joint in a move, in degrees.
     pub struct AnglesSpec {
-        /// How far it bends or swings forward.
+        /// Bend or swing the part forward.
         #[schemars(extend("x-rivals" = ["extension"]))]
         pub flexion: Option<f32>,
-        /// How far it bends or swings back.
+        /// Bend or swing the part back.
         pub extension: Option<f32>,
-        /// How far it swings away from the body. A spine, neck or tail bends to the left.
+        /// Swing the part away from the body. A spine, neck or tail bends to the left.
         #[schemars(extend("x-rivals" = ["adduction"]))]
         pub abduction: Option<f32>,
-        /// How far it swings towards the body and across it.
+        /// Swing the part towards the body and across it.
         pub adduction: Option<f32>,
-        /// How far it turns inwards about its bone. A spine or neck turns to the left.
+        /// Turn the part inwards about its bone. A spine or neck turns to the left.
         pub rotation: Option<f32>,
     }
 
-    /// The smallest faults that `compare` reports in a rig. Lengths are in metres.
+    /// These are the smallest faults that `compare` reports in a rig. Lengths are in metres.
     pub struct SignOffSpec {
-        /// How far a stray weight must pull the skin. Default: 0.3% of the model's size.
+        /// Report a stray weight that pulls the skin this far. The default is 0.3% of the model's size.
         pub stray: Option<f32>,
-        /// How far a hard edge at a joint must be from a blended one. Default: 0.3% of the model's size.
+        /// Report a hard edge at a joint that is this far from a blended one. The default is 0.3% of the model's size.
         pub rigid: Option<f32>,
-        /// How much longer an edge must be than the bend explains. Default: 2% of the model's size.
+        /// Report an edge that is this much longer than the bend explains. The default is 2% of the model's size.
         pub stretch: Option<f32>,
-        /// How much deeper the skin must sink than the bend explains. Default: 1% of the model's size.
+        /// Report skin that sinks this much deeper than the bend explains. The default is 1% of the model's size.
         pub collapse: Option<f32>,
-        /// How much farther the skin must swell than the bend explains. Default: 1% of the model's size.
+        /// Report skin that swells this much farther than the bend explains. The default is 1% of the model's size.
         pub bulge: Option<f32>,
-        /// How far skin must pass through other skin. Default: 0.5% of the model's size.
+        /// Report skin that passes this far through other skin. The default is 0.5% of the model's size.
         pub intersection: Option<f32>,
-        /// How far the other side's weights would have to move the skin. Default: 1% of the model's size.
+        /// Report skin that the other side's weights would move this far. The default is 1% of the model's size.
         pub asymmetry: Option<f32>,
-        /// The most joints that may move one vertex. Default: 4.
+        /// Report a vertex that more joints than this move. The default is 4.
         pub influences: Option<u32>,
-        /// A problem counts as worse than in the old version once it has grown by this share. Default: 0.25.
+        /// Count a problem as worse than in the old version once it has grown by this share. The default is 0.25.
         pub regression: Option<f32>,
-        /// The meshes that are not judged, by name or pattern.
+        /// Do not judge these meshes. Give names or patterns.
         pub ignore: Option<List<String>>,
     }
 }

@@ -11,40 +11,41 @@ use serde::{Deserialize, Deserializer, Serialize};
 use std::fmt;
 
 table! {
-    /// Keys for one joint, on top of the clip.
+    /// These keys pose one joint on top of the clip.
     pub struct JointSpec {
-        /// Degrees about the joint's own X, then Y, then Z.
+        /// Turn the joint by these degrees about its own X, then Y, then Z.
         pub rotation: Option<Keyed<[f32; 3]>>,
-        /// Degrees about its bone.
+        /// Turn the joint by these degrees about its bone.
         pub twist: Option<Keyed<f32>>,
-        /// Metres along its parent's axes.
+        /// Move the joint by these metres along its parent's axes.
         pub translation: Option<Keyed<[f32; 3]>>,
+        /// Scale the joint by one number, or by three.
         pub scale: Option<Keyed<Scale>>,
-        /// Starts from the rest pose, and leaves the clip out.
+        /// Set this to true to start the joint from its rest pose, and to leave the clip out.
         pub replace: Option<bool>,
     }
 }
 
 choice! {
-    /// Colours the skin by a measure, in place of its materials.
+    /// A shading colours the skin by a measure, in place of its materials.
     #[derive(Default)]
     pub enum Shading {
-        /// Its own materials.
+        /// The actor shows its own materials.
         #[default]
         Material,
-        /// The distance to the methods in `against`, in millimetres.
+        /// This shows the distance to the methods in `against`, in millimetres.
         Difference,
-        /// Local loss and gain of volume.
+        /// This shows local loss and gain of volume, judged by the thickness of the flesh around its bones.
         Volume,
-        /// Stretch and compression of the surface.
+        /// This shows stretch and compression of the surface.
         Stretch,
-        /// The weights of `shading_joint`, from blue to red.
+        /// This shows the weights of `shading_joint`, from blue to red.
         Weights,
-        /// All weights at once, with a colour for each joint.
+        /// This shows all weights at once, with a colour for each joint. The legend names the 12 longest bones.
         Joints,
-        /// The number of joints that move each vertex.
+        /// This shows the number of joints that move each vertex.
         Influences,
-        /// A checker that is fixed in the skin.
+        /// This shows a checker that is fixed in the skin, and needs no UVs.
         Checker,
     }
 }

@@ -42,7 +42,7 @@ impl JsonSchema for Surface {
     fn json_schema(_: &mut SchemaGenerator) -> Schema {
         json_schema!({
             "type": "string",
-            "description": "A colour, or the path of a texture.",
+            "description": "Give a colour, or the path of a texture.",
             "examples": ["#c98f6b", "/show/skin.png"],
         })
     }

@@ -9,35 +9,38 @@ use serde::de::{Error, IntoDeserializer};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 table! {
-    /// Turns all actors, or the lights, with no frame repeated.
+    /// A turntable turns all actors, or the lights, with no frame repeated.
     pub struct TurntableSpec {
-        /// Frames in one turn. Default: an even share of `shot.frames`, else about 120.
+        /// Set the number of frames in one turn. The default is an even share of `shot.frames`, else about 120.
         pub length: Option<u32>,
-        /// Default: "model".
+        /// Choose what turns. The default is "model".
         pub turn: Option<Turn>,
-        /// A look for each turn, one after another. "clay:head" is a close-up of that joint. Default: `stage.look`.
+        /// List a look for each turn. "clay:head" is a close-up of that joint. The default is `stage.look`.
         pub passes: Option<List<Pass>>,
-        /// The camera's degrees above the horizon, unless it has its own.
+        /// Put the camera at these degrees above the horizon, unless it has its own.
         pub elevation: Option<f32>,
-        /// The frame whose pose is held. Default: the first of a chosen clip, else the rest pose.
+        /// Hold the pose of this frame. The default is the first frame of a chosen clip, else the rest pose.
         pub pose: Option<i32>,
-        /// Loops the clips in place, a whole number of times in each turn.
+        /// Set this to true to loop the clips in place, a whole number of times in each turn.
         #[schemars(extend("x-rivals" = ["pose"]))]
         pub animate: Option<bool>,
-        /// A grey and a chrome ball under the same light.
+        /// Set this to true to show an 18% grey ball and a chrome ball under the same light.
         pub balls: Option<bool>,
-        /// A height ruler.
+        /// Set this to true to show a height ruler. It has finer steps in a close-up.
         pub ruler: Option<bool>,
-        /// The numbers of triangles and joints.
+        /// Set this to true to show the numbers of triangles and joints.
         pub counts: Option<bool>,
     }
 }
 
 choice! {
+    /// A turntable turns the model, the lights or both.
     pub enum Turn {
+        /// The model turns under still lights.
         Model,
+        /// The lights turn around a still model.
         Lights,
-        /// A turn of the model, then one of the lights.
+        /// The model turns once, and then the lights do.
         Both,
     }
 }

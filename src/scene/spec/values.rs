@@ -16,7 +16,7 @@ use std::marker::PhantomData;
 use std::str::FromStr;
 
 choice! {
-    /// The axis that points up in a file.
+    /// One axis points up in a file.
     pub enum Up {
         X,
         Y,

@@ -5,7 +5,7 @@ mod cameras;
 mod composition;
 mod geometry;
 mod looks;
-mod skel;
+pub mod skel;
 mod subdivision;
 mod value_clips;
 
@@ -30,7 +30,7 @@ fn stage(folder: &Folder, prims: &str, keys: &[&str]) -> Shot {
 }
 
 /// The example stage, from `usdcat scenes/published.usda -o tests/it/usd/published.usdc`.
-const BINARY: &[u8] = include_bytes!("published.usdc");
+pub const BINARY: &[u8] = include_bytes!("published.usdc");
 
 /// The attributes that move a prim along X.
 fn moved(x: impl std::fmt::Display) -> String {

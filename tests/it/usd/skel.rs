@@ -24,7 +24,7 @@ pub fn arm(skeleton: &str, mesh: &str) -> String {
     )
 }
 
-const WEIGHTS: &str = "int[] primvars:skel:jointIndices = [0, 0, 0, 1, 1, 0] (interpolation = \"vertex\"\nelementSize = 2)\n\
+pub const WEIGHTS: &str = "int[] primvars:skel:jointIndices = [0, 0, 0, 1, 1, 0] (interpolation = \"vertex\"\nelementSize = 2)\n\
                        float[] primvars:skel:jointWeights = [1, 0, 0.5, 0.5, 1, 0] (interpolation = \"vertex\"\nelementSize = 2)\n";
 
 #[test]

@@ -20,7 +20,7 @@ const USUAL_INFLUENCES: usize = 4;
 const CENTER_LINE: f32 = 1e-4;
 
 choice! {
-    /// A side of the body, as the character sees it.
+    /// Sides are named as the character sees them.
     #[derive(Default)]
     pub enum Side {
         #[default]
