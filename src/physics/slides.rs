@@ -137,9 +137,9 @@ fn slip_of(track: &BodyTrack, contacts: &Contacts, foot: &[usize], at: usize, ru
 pub fn treadmill_stretches(track: &BodyTrack, contacts: &Contacts, flights: &[Flight]) -> Vec<Range<usize>> {
     let slides = slides_by(TREADMILL_STEP, track, contacts, flights);
     let is_step = |slide: &&FootSlide| {
-        let [first, last] = [slide.samples.start, slide.samples.end - 1].map(|at| track.samples[at].center.xz());
-        // A sway to the side is no travel.
-        let travel = (last - first).dot(slide.direction).abs();
+        // The travel is summed as the slide is, so that a step of one sample has some. A sway to the side is no travel.
+        let moved = |at: usize| track.velocity(at).xz() * track.duration(&(at..at + 1));
+        let travel = slide.samples.clone().map(moved).sum::<Vec2>().dot(slide.direction).abs();
         let min_distance = (MIN_TREADMILL_STEP * track.size).max(TREADMILL_SLIDE_RATIO * travel);
         slide.is_only_support && slide.distance > min_distance
     };

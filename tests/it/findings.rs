@@ -220,6 +220,14 @@ fn a_jump_is_judged_even_if_a_pointed_toe_stays_near_the_ground() {
 }
 
 #[test]
+fn a_run_that_travels_is_no_in_place_cycle() {
+    for fps in [24, 30, 60] {
+        let actor = Folder::new().analyze(&format!("builtin:mannequin --clip run --fps {fps}"));
+        assert!(actor["in_place"] == false && kinds(&actor).is_empty(), "{fps}: {:?}", kinds(&actor));
+    }
+}
+
+#[test]
 #[ignore = "needs SWEATBOX_CORPUS"]
 fn an_in_place_cycle_does_not_hide_the_fault_that_follows_it() {
     let folder = Folder::new();

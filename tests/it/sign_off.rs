@@ -208,6 +208,12 @@ fn the_table_names_the_joint_that_moves_and_tells_a_bend_from_a_twist() {
 }
 
 #[test]
+fn a_hard_edge_is_not_recommended_for_keeping_its_volume() {
+    let found = report(&Folder::new(), 0, "builtin:arm --methods lbs+1,lbs");
+    assert_eq!([&found["recommended"], &found["joint_table"][0]["recommended"]], ["lbs"; 2]);
+}
+
+#[test]
 fn a_scenes_own_views_stay_beside_the_methods() {
     let folder = Folder::new();
     folder.write("a.toml", "[actor.a]\nmodel = 'builtin:arm'\n[view.top.camera]\northographic = 'top'\n");

@@ -1,8 +1,9 @@
 //! A table of joints by methods: how much volume the skin loses or gains when each joint bends, and when it twists.
 
 use super::movers::{Movers, Turn};
+use super::problems::{Problem, Verdict};
 use super::subject::Subject;
-use crate::character::rigging::Symmetry;
+use crate::character::rigging::{ProblemKind, Symmetry};
 use rayon::prelude::*;
 use std::collections::BTreeMap;
 
@@ -27,6 +28,8 @@ pub struct JointRow {
     /// The frame, the part and the vertex that show the largest of those. The vertex is the subject's of that index.
     pub spot: Spot,
     importance: f32,
+    /// For each subject, whether its skin has no blending at this joint.
+    is_rigid: Vec<bool>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -54,15 +57,19 @@ fn first_of_the_best(scores: &[f32]) -> usize {
 impl JointRow {
     /// The index of the subject that keeps this joint's volume best.
     pub fn best(&self) -> usize {
-        first_of_the_best(&self.changes.iter().map(|&change| badness(change)).collect::<Vec<_>>())
+        first_of_the_best(&(0..self.changes.len()).map(|subject| self.score(subject)).collect::<Vec<_>>())
+    }
+
+    /// Lower is better. A hard edge keeps the volume, but is worse than any blend.
+    fn score(&self, subject: usize) -> f32 {
+        badness(self.changes[subject]) + if self.is_rigid[subject] { MAX_VOLUME_FACTOR.ln() } else { 0.0 }
     }
 }
 
 /// The index of the subject that keeps the volume best over all rows. It is `None` without rows.
 pub fn best_overall(rows: &[JointRow]) -> Option<usize> {
     let total: f32 = rows.iter().map(|row| row.importance).sum();
-    let mean =
-        |subject: usize| rows.iter().map(|row| row.importance * badness(row.changes[subject])).sum::<f32>() / total;
+    let mean = |subject: usize| rows.iter().map(|row| row.importance * row.score(subject)).sum::<f32>() / total;
     Some(first_of_the_best(&(0..rows.first()?.changes.len()).map(mean).collect::<Vec<_>>()))
 }
 
@@ -71,7 +78,7 @@ pub fn has_turns(subject: &Subject, frame: i32) -> bool {
 }
 
 /// The worst row is first.
-pub fn measure(subjects: &[Subject], frames: &[i32]) -> Vec<JointRow> {
+pub fn measure(subjects: &[Subject], verdicts: &[Verdict], frames: &[i32]) -> Vec<JointRow> {
     let mut spots_by_row: BTreeMap<(Vec<&str>, bool), Vec<Spot>> = BTreeMap::new();
     for (index, subject) in subjects.iter().enumerate() {
         let bones = &subject.metrics.bones;
@@ -101,7 +108,10 @@ pub fn measure(subjects: &[Subject], frames: &[i32]) -> Vec<JointRow> {
         let parent = subject.model().skeleton.parent_joint(spot.joint).unwrap_or(spot.joint);
         let bone = (bones.bone(spot.joint).length() + bones.bone(parent).length()) / 2.0;
         names.sort_by_key(|&name| name != subject.joint_name(spot.joint));
+        let is_rigid_here =
+            |problem: &Problem| problem.finding.kind == ProblemKind::Rigid && names.contains(&&*problem.joint);
         rows.push(JointRow {
+            is_rigid: verdicts.iter().map(|verdict| verdict.problems.iter().any(is_rigid_here)).collect(),
             joints: names.into_iter().map(str::to_owned).collect(),
             turn: spot.turn,
             changes: (0..subjects.len()).map(change).collect(),

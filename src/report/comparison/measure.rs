@@ -58,7 +58,7 @@ impl<'a> Comparison<'a> {
         let comparison = Self {
             plan: &shot.plan,
             volumes: Volumes::measure(&subjects, versions, frames),
-            joint_rows: joint_table::measure(&subjects, &tested),
+            joint_rows: joint_table::measure(&subjects, &verdicts, &tested),
             has_turns: tested.iter().any(|&frame| joint_table::has_turns(&subjects[0], frame)),
             changes: versions.map(changes),
             subjects,
