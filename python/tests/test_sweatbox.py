@@ -100,7 +100,8 @@ def test_values_become_the_scenes_keys():
 def test_dicts_are_cut_encoded_and_sent_to_a_farm():
     assert sweatbox.cut([JUMP, JUMP], "builtin:box", output="seq.mp4", **SMALL)["frames"] == 9
     sweatbox.render(JUMP, output="a.#.png", **SMALL)
-    assert sweatbox.encode("a.#.png", scene=JUMP, set={"output.size": (64, 36)}, output="a.mp4")["frames"] == 4
+    same = {"output": SMALL}
+    assert sweatbox.encode("a.#.png", scene=JUMP, set=same, strict=["stale_frames"], output="a.mp4")["frames"] == 4
     assert "#SBATCH" in sweatbox.farm(JUMP, for_="slurm", to="b.mp4")
 
 

@@ -133,6 +133,9 @@ def _call(
             outcome.summary = json.loads(report.read_bytes())
         elif "json" in known and outcome.printed:
             outcome.summary = json.loads(outcome.printed)
+        if "reads" in outcome.summary:
+            # A dict's file is about to be removed, so nobody should stage it.
+            outcome.summary["reads"] = [path for path in outcome.summary["reads"] if not path.startswith(folder)]
     if outcome.error:
         outcome.error.report = outcome.summary or None
         raise outcome.error
