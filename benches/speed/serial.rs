@@ -39,11 +39,11 @@ fn nanoseconds_by_role(mut command: Command) -> HashMap<String, f64> {
     by_role
 }
 
-/// Lavapipe's queue thread has no name of its own, so it inherits the program's.
+/// Lavapipe's queue thread has no name of its own, so it inherits that of the thread that opened the adapter.
 fn role(name: &str, is_main: bool) -> String {
     match name {
         _ if is_main => "draw",
-        "sweatbox" => "the driver's queue",
+        "driver" => "the driver's queue",
         _ => name,
     }
     .to_owned()

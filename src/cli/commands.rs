@@ -63,9 +63,11 @@ impl CommandRunner<'_> {
         // A failure is ignored here. The job tries again, and so reports it after any fault in the input.
         let mut renderer = None;
         let adapter = self.adapter();
-        let shot = rayon::in_place_scope(|scope| {
+        let shot = std::thread::scope(|scope| {
             if rayon::current_num_threads() > 1 {
-                scope.spawn(|_| renderer = Renderer::new(adapter).ok());
+                // The driver's own threads inherit this name, which tells them from ours in a profile.
+                let thread = std::thread::Builder::new().name("driver".to_owned());
+                let _ = thread.spawn_scoped(scope, || renderer = Renderer::new(adapter).ok());
             }
             self.bake(input, &input.input)
         })?;

@@ -12,11 +12,37 @@ pub fn seeded(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(24), failure_persistence: None, ..Config::default() }
 }
 
+const FULL_SCENE: &str = r#"
+shot = { frames = "1-8", fps = 24, handles = 1, cuts = { 4 = "near" }, timecode = "01:00:00:00" }
+cameras.near = { follow = "a", smoothing = 0.2, distance = 2, film_back = [36, 24], shift = [0, 0.1] }
+light.key = { position = [1, 2, 3], cone = 40, intensity = { 1 = 0.5, 5 = 1, ease = "bezier" } }
+stage = { floor_slope = [1, 2], exposure = 1 }
+arc.a = { from = [0, 1, 0], velocity = [1, 2, 0], frames = [4, 9] }
+actor.ball = { model = "builtin:ball", attach = { 1 = "a.hand", 5 = false }, holds.ranges = { "1-4" = [2, 1] } }
+[actor.a]
+model = "builtin:arm"
+start = 2
+unit = 1.5
+twist = 2
+holds.per_second = 12
+pose.forearm.twist = { 1 = 0, 6 = 90 }
+ik.reach = { joint = "hand", target = [0.3, 0.2, 0], weight = 0.5 }
+joints.forearm = { bend = [0, 120], stiffness = 2 }
+overlay = ["trails", "onion"]
+trails.frames = 3
+onion.before = 1
+"#;
+
 static SAMPLES: LazyLock<Vec<(&str, Vec<u8>)>> = LazyLock::new(|| {
     let scene = "shot.frames = '1-9'\ncamera = { position = { 1 = [0, 1, 5], 9 = [2, 1, 4] }, focal_length = 35 }\n\
                  [actor.a]\nmodel = 'builtin:arm'\nscale = 2\nholds = { on = 2, stick = 'camera' }\nclip = [{ loop = 2, speed = 3 }, { fade = 4, trim = '2-7' }]";
     let arm = format!("#usda 1.0\n{}", crate::usd::skel::arm("", crate::usd::skel::WEIGHTS));
+    let mut gltf = crate::gltf::rigged();
+    let data = base64::Engine::encode(&base64::prelude::BASE64_STANDARD, &gltf.binary);
+    gltf.json["buffers"][0]["uri"] = format!("data:application/octet-stream;base64,{data}").into();
     vec![
+        ("a.gltf", gltf.json.to_string().into()),
+        ("b.toml", FULL_SCENE.into()),
         ("a.abc", crate::alembic::sample()),
         ("a.edl", crate::timelines::EDL.into()),
         ("a.otio", crate::timelines::sample().into()),
