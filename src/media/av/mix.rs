@@ -30,7 +30,7 @@ impl Mixer {
         let mut channels = 1;
         let mut seen = HashSet::new();
         for clip in clips {
-            if channels == 1 && seen.insert(&clip.path) && SoundReader::open(&clip.path)?.is_stereo()? {
+            if channels == 1 && seen.insert(&clip.path) && SoundReader::open(&clip.path)?.scan_for_stereo()? {
                 channels = 2;
             }
         }

@@ -78,7 +78,7 @@ impl SoundReader {
     }
 
     /// A track may start in mono and go on in stereo, so a mono one is decoded to its end.
-    pub fn is_stereo(mut self) -> Result<bool> {
+    pub fn scan_for_stereo(mut self) -> Result<bool> {
         let [(stream, _)] = &mut self.streams[..] else { return Ok(true) };
         if !stream.is_stereo {
             stream.skip_to_end()?;
