@@ -10,6 +10,7 @@ import threading
 from fractions import Fraction
 
 import pytest
+
 import sweatbox
 from sweatbox import _keywords
 
