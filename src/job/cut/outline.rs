@@ -9,7 +9,7 @@ use crate::base::time::{Rate, Timecode};
 use crate::eval::Shot;
 use crate::media::Recording;
 use crate::scene::{Library, Scene};
-use crate::timeline::{Edit, EditFile};
+use crate::timeline::{Edit, EditFile, Sample};
 use std::cell::RefCell;
 
 /// A list of shots starts on this hour of the timecode, as a reel does.
@@ -143,6 +143,12 @@ impl<'a> Outline<'a> {
         let result = work(&mut scene, shot)?;
         self.models.replace(scene.into_models());
         Ok(Some(result))
+    }
+
+    /// What each frame of the timeline shows. It is `None` for a list.
+    pub fn timeline_frames(&self) -> Result<Option<Vec<Vec<Sample>>>> {
+        let frames = self.edit.as_ref().map(|edit| edit.frames(self.rate)).transpose();
+        frames.map_err(|error| error.in_file(&self.cut.inputs[0]))
     }
 
     /// The sequence's own scene over `count` frames.

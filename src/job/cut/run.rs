@@ -49,8 +49,7 @@ impl Cut<'_> {
     fn run(&self, assembles: bool) -> Result<Report> {
         let timings = Timings::start();
         let mut outline = timings.measure(Phase::Prepare, || Outline::new(self))?;
-        let length =
-            outline.edit.as_ref().map_or(Ok(1), |edit| edit.frames(outline.rate).map(|frames| frames.len()))?;
+        let length = outline.timeline_frames()?.map_or(1, |frames| frames.len());
         let draft = outline.sequence(length)?;
         let outputs =
             self.outputs.iter().map(|path| Pattern::of_path(path, &draft.plan.tokens)).collect::<Result<Vec<_>>>()?;

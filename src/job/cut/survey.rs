@@ -44,7 +44,7 @@ impl Outline<'_> {
         selected: Option<&FrameSet>,
         mut visit: impl FnMut(usize, &mut Scene, Shot, &Surveyed) -> Result<()>,
     ) -> Result<Survey> {
-        let samples = self.edit.as_ref().map(|edit| edit.frames(self.rate)).transpose()?.unwrap_or_default();
+        let samples = self.timeline_frames()?.unwrap_or_default();
         let draft = self.sequence(samples.len().max(1))?;
         let mut surveyor = Surveyor::new(self, &samples, selected);
         let mut sources: Vec<Option<Surveyed>> = Vec::new();
