@@ -17,18 +17,39 @@ fn build_driver() -> Folder {
     folder
 }
 
-/// Runs a command on a device that fails in call number `call` of a Vulkan function. Expects exit 3, and gives the messages.
-#[track_caller]
-fn run_failing(driver: &Folder, folder: &Folder, arguments: &str, function: &str, call: u32) -> String {
+/// Makes a command for a device that fails in call number `call` of a Vulkan function.
+fn failing_command(
+    driver: &Folder,
+    folder: &Folder,
+    arguments: &str,
+    function: &str,
+    call: u32,
+) -> assert_cmd::Command {
     let mut command = folder.command(arguments);
     // Older Vulkan loaders know only the second name.
     command.env("VK_DRIVER_FILES", driver.path("driver.json")).env("VK_ICD_FILENAMES", driver.path("driver.json"));
-    let output = command.env("FAIL_IN", function).env("FAIL_AT", call.to_string()).output().unwrap();
+    command.env("FAIL_IN", function).env("FAIL_AT", call.to_string());
+    command
+}
+
+/// Runs a command on a device that fails in call number `call` of a Vulkan function. Expects exit 3, and gives the messages.
+#[track_caller]
+fn run_failing(driver: &Folder, folder: &Folder, arguments: &str, function: &str, call: u32) -> String {
+    let output = failing_command(driver, folder, arguments, function, call).output().unwrap();
     let messages = String::from_utf8(output.stderr).unwrap();
     assert_eq!(output.status.code(), Some(3), "call {call} of {function}:\n{messages}");
     assert!(!messages.contains("panicked"), "call {call} of {function}:\n{messages}");
     assert_contains(&messages, &["error: llvmpipe"]);
     messages
+}
+
+#[track_caller]
+fn assert_same_as_a_clean_render(folder: &Folder) {
+    folder.run(&format!("{RENDER} -o clean/a.#.png"));
+    assert_eq!(folder.names("out"), folder.names("clean"));
+    for name in folder.names("clean") {
+        assert!(folder.read(&format!("out/{name}")) == folder.read(&format!("clean/{name}")), "{name}");
+    }
 }
 
 #[test]
@@ -41,11 +62,16 @@ fn a_device_that_is_lost_while_a_frame_is_awaited_leaves_only_whole_frames_to_re
     assert_eq!(folder.names("out"), ["a.1.png", "a.2.png", "a.3.png"]);
 
     folder.run(&format!("{RENDER} -o out/a.#.png --resume"));
-    folder.run(&format!("{RENDER} -o clean/a.#.png"));
-    assert_eq!(folder.names("out"), folder.names("clean"));
-    for name in folder.names("clean") {
-        assert!(folder.read(&format!("out/{name}")) == folder.read(&format!("clean/{name}")), "{name}");
-    }
+    assert_same_as_a_clean_render(&folder);
+}
+
+#[test]
+fn a_device_that_finishes_each_frame_before_it_is_awaited_gives_the_same_frames() {
+    let folder = Folder::new();
+    let driver = build_driver();
+    let mut command = failing_command(&driver, &folder, &format!("{RENDER} -o out/a.#.png"), "no function", 1);
+    command.env("FINISH_AT_ONCE", "1").assert().success();
+    assert_same_as_a_clean_render(&folder);
 }
 
 #[test]

@@ -1,8 +1,12 @@
 // A Vulkan driver for tests. It passes every call on to lavapipe, until call number FAIL_AT of the function FAIL_IN.
 // That call fails. From then on the device is lost, so every submission and every wait fails too.
+//
+// The program does not wait for work that is already finished, so with lavapipe alone the number of calls would depend on timing.
+// This device shows work as finished only after a wait for it. If FINISH_AT_ONCE is set, it finishes all work as it is submitted.
 
 #include <dlfcn.h>
 #include <stdatomic.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -46,11 +50,41 @@ static void *lavapipe(const char *name) { return dlsym(dlopen("libvulkan_lvp.so"
 static Function real_vkDeviceWaitIdle;
 static void *device;
 
+// This has the layout of VkSemaphoreWaitInfo. wgpu numbers its submissions with one timeline semaphore.
+typedef struct {
+  int type;
+  const void *next;
+  uint32_t flags, count;
+  const void *semaphores;
+  const uint64_t *values;
+} WaitInfo;
+
+static _Atomic uint64_t last_awaited;
+
+// Runs after a call has succeeded. `b` and `c` are its second and third arguments.
+static void fix_timing(const char *name, void *b, void *c) {
+  if (getenv("FINISH_AT_ONCE")) {
+    if (strcmp(name, "vkQueueSubmit") == 0) {
+      real_vkDeviceWaitIdle(device, NULL, NULL, NULL, NULL, NULL);
+    }
+  } else if (strcmp(name, "vkWaitSemaphores") == 0) {
+    last_awaited = ((WaitInfo *)b)->values[0];
+  } else if (strstr(name, "WaitIdle")) {
+    last_awaited = UINT64_MAX;
+  } else if (strcmp(name, "vkGetSemaphoreCounterValue") == 0 && *(uint64_t *)c > last_awaited) {
+    *(uint64_t *)c = last_awaited;
+  }
+}
+
 #define DEFINE_WRAPPER(name, error)                                \
   static Function real_##name;                                     \
   static int wrapped_##name(PARAMETERS) {                          \
     if (!should_fail(#name, error)) {                              \
-      return real_##name(a, b, c, d, e, f);                        \
+      int result = real_##name(a, b, c, d, e, f);                  \
+      if (result == 0) {                                           \
+        fix_timing(#name, b, c);                                   \
+      }                                                            \
+      return result;                                               \
     }                                                              \
     if (device) {                                                  \
       real_vkDeviceWaitIdle(device, NULL, NULL, NULL, NULL, NULL); \
