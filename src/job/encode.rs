@@ -84,6 +84,7 @@ impl Job<'_> {
         Ok(timings.report(JobSummary {
             written_frames: frames.as_slice().len(),
             kept_frames: 0,
+            sequence_frames: None,
             adapter: None,
             outputs: deliverables.names(),
             loading_seconds: self.shot.loading_seconds,

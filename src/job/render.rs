@@ -64,6 +64,7 @@ impl Job<'_> {
         Ok(JobSummary {
             written_frames,
             kept_frames: count(deliverables.all_frames()) - written_frames,
+            sequence_frames: None,
             adapter,
             outputs: deliverables.names(),
             loading_seconds: shot.loading_seconds,

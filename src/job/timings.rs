@@ -28,6 +28,8 @@ pub struct JobSummary {
     pub written_frames: usize,
     /// The number of frames that a resumed job found to be current.
     pub kept_frames: usize,
+    /// The number of frames that a cut has assembled from its shots.
+    pub sequence_frames: Option<usize>,
     /// The adapter's name. It is `None` if nothing was drawn.
     pub adapter: Option<String>,
     pub outputs: Vec<String>,
@@ -54,7 +56,7 @@ impl Timings {
     }
 
     pub fn report(&self, summary: JobSummary) -> Report {
-        let JobSummary { written_frames, kept_frames, adapter, outputs, loading_seconds } = summary;
+        let JobSummary { written_frames, kept_frames, sequence_frames, adapter, outputs, loading_seconds } = summary;
         let duration = loading_seconds + self.started.elapsed().as_secs_f64();
         let mut phases = vec![("load", loading_seconds)];
         for (name, microseconds) in PHASE_NAMES.into_iter().zip(&self.microseconds) {
@@ -64,6 +66,7 @@ impl Timings {
         let plural = if written_frames == 1 { "" } else { "s" };
         let kept = if kept_frames > 0 { format!(", and kept {kept_frames} that were current") } else { String::new() };
         let mut lines = vec![format!("done     {written_frames} frame{plural} in {duration:.2} s{kept}")];
+        lines.extend(sequence_frames.map(|count| format!("length   {count} frames in the sequence")));
         lines.extend(outputs.iter().map(|output| format!("output   {output}")));
         if let Some(adapter) = &adapter {
             lines.push(format!("adapter  {adapter}"));
@@ -77,7 +80,7 @@ impl Timings {
 
         let phases: Map<String, Value> =
             phases.into_iter().map(|(name, seconds)| (name.to_owned(), seconds.into())).collect();
-        let fields = json!({
+        let mut fields = json!({
             "frames": written_frames,
             "kept": kept_frames,
             "duration_s": duration,
@@ -86,6 +89,9 @@ impl Timings {
             "threads": rayon::current_num_threads(),
             "stages_s": phases,
         });
+        if let Some(count) = sequence_frames {
+            fields["sequence_frames"] = count.into();
+        }
         Report::new(lines, fields)
     }
 }

@@ -236,6 +236,7 @@ fn a_resumed_cut_renders_only_the_shot_that_changed() {
     let folder = folder_of_shots("24");
     let counts = |shots: &str| {
         let summary = folder.summary(&format!("cut {shots} --burn-in --resume -o seq.mov"));
+        assert_eq!(summary["sequence_frames"], 32);
         [number(&summary["frames"]), number(&summary["kept"])]
     };
     assert_eq!(counts("shots/a.toml shots/b.toml"), [32.0, 0.0]);

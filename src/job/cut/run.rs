@@ -146,6 +146,7 @@ impl Cut<'_> {
         Ok(timings.report(JobSummary {
             written_frames: stale_count,
             kept_frames: kept_count,
+            sequence_frames: (!encoded.is_empty()).then_some(encoded.len()),
             adapter,
             outputs: if assembles {
                 outputs.iter().map(Pattern::to_string).collect()
