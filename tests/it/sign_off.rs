@@ -211,6 +211,10 @@ fn the_table_names_the_joint_that_moves_and_tells_a_bend_from_a_twist() {
 fn a_hard_edge_is_not_recommended_for_keeping_its_volume() {
     let found = report(&Folder::new(), 0, "builtin:arm --methods lbs+1,lbs");
     assert_eq!([&found["recommended"], &found["joint_table"][0]["recommended"]], ["lbs"; 2]);
+    assert_contains(
+        &Folder::new().run("compare builtin:arm --methods lbs+1,lbs --report a.json"),
+        &["% (rigid)", "hard edge"],
+    );
 }
 
 #[test]

@@ -93,7 +93,11 @@ fn problem_section(rank: usize, problem: &Problem, pictures: &[Picture]) -> io::
         p { (problem.message) " It is worst in " (moment(problem)) "." }
         (figures(pictures, PROBLEM_CAPTIONS.map(str::to_owned))?)
         details { summary { "Select these vertices in Maya (MEL)" } pre { (for_maya(&problem.meshes)) } }
-        details { summary { "Select these vertices in Blender (Python, in Object Mode)" } pre { (for_blender(&problem.meshes)) } }
+        details {
+            summary { "Select these vertices in Blender (Python, in Object Mode)" }
+            p { "If the mesh has another name in Blender, click on it first." }
+            pre { (for_blender(&problem.meshes)) }
+        }
     })
 }
 

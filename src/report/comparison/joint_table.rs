@@ -29,7 +29,7 @@ pub struct JointRow {
     pub spot: Spot,
     importance: f32,
     /// For each subject, whether its skin has no blending at this joint.
-    is_rigid: Vec<bool>,
+    pub is_rigid: Vec<bool>,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -76,7 +76,7 @@ pub fn for_maya(meshes: &[MeshVertices]) -> String {
     command + ";"
 }
 
-/// Python, to run in Object Mode.
+/// Python, to run in Object Mode. Blender makes up its own name for a node that has none, so the active object stands in.
 pub fn for_blender(meshes: &[MeshVertices]) -> String {
     let names: BTreeSet<&str> = meshes.iter().map(|mesh| mesh.mesh.as_str()).collect();
     let mut script = String::from("import bpy");
@@ -84,7 +84,7 @@ pub fn for_blender(meshes: &[MeshVertices]) -> String {
         let numbers: Vec<u32> =
             meshes.iter().filter(|mesh| mesh.mesh == name).flat_map(MeshVertices::joined_numbers).collect();
         script += &format!(
-            "\nmesh = bpy.data.objects[{}].data; chosen = set({numbers:?})\n\
+            "\nmesh = bpy.data.objects.get({}, bpy.context.active_object).data; chosen = set({numbers:?})\n\
              [part.foreach_set(\"select\", [False] * len(part)) for part in (mesh.polygons, mesh.edges)]\n\
              mesh.vertices.foreach_set(\"select\", [index in chosen for index in range(len(mesh.vertices))])",
             quoted(name)

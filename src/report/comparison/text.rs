@@ -85,18 +85,22 @@ impl Comparison<'_> {
         let mut rows = Vec::new();
         for row in &self.joint_rows {
             let mut cells = vec![row.joints.join(" and "), format!("{} {:.0}°", row.turn.name(), row.turn.degrees)];
-            cells.extend(row.changes.iter().map(|change| format!("{:+.0}%", 100.0 * change)));
+            for (change, &is_rigid) in row.changes.iter().zip(&row.is_rigid) {
+                cells.push(format!("{:+.0}%{}", 100.0 * change, if is_rigid { " (rigid)" } else { "" }));
+            }
             cells.extend(has_choice.then(|| self.subjects[row.best()].name.to_owned()));
             rows.push(cells);
         }
         let header = ["joint", "move"].into_iter().chain(names()).chain(has_choice.then_some("best"));
         let mut section = Section::new("Volume lost and gained at each joint", header, rows);
+        if has_choice && self.joint_rows.iter().any(|row| row.is_rigid.contains(&true)) {
+            section.notes.push("A rigid joint keeps its volume, but its hard edge looks worse than any blend.".into());
+        }
         match best_overall(&self.joint_rows) {
             Some(best) if has_choice && self.changes.is_none() => {
-                section.notes.push(format!(
-                    "Recommended: {}. It keeps the volume best over these joints.",
-                    self.subjects[best].name
-                ));
+                section
+                    .notes
+                    .push(format!("Recommended: {}. It does best over these joints.", self.subjects[best].name));
             }
             Some(_) => {}
             None => section.notes.push("None changes by 5%.".into()),
