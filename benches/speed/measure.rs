@@ -36,12 +36,26 @@ pub fn medians<const COUNT: usize>(commands: [Command; COUNT]) -> [RunCost; COUN
 }
 
 /// Gives the median cost of each command. Each round runs them all, so that noise on the machine affects them alike.
-pub fn medians_over<const COUNT: usize>(rounds: usize, commands: [Command; COUNT]) -> [RunCost; COUNT] {
-    medians_of(&run_rounds(rounds, commands))
+pub fn medians_over<const COUNT: usize>(rounds: usize, mut commands: [Command; COUNT]) -> [RunCost; COUNT] {
+    medians_of(&(0..rounds).map(|_| commands.each_mut().map(run_once)).collect::<Vec<_>>())
 }
 
-pub fn run_rounds<const COUNT: usize>(rounds: usize, mut commands: [Command; COUNT]) -> Vec<[RunCost; COUNT]> {
-    (0..rounds).map(|_| commands.each_mut().map(run_once)).collect()
+/// Runs the commands in turn, and again until `seconds` have passed.
+pub fn repeat_for<const COUNT: usize>(seconds: f64, commands: &mut [Command; COUNT]) -> Vec<[RunCost; COUNT]> {
+    let start = Instant::now();
+    let mut runs = Vec::new();
+    while runs.is_empty() || start.elapsed().as_secs_f64() < seconds {
+        runs.push(commands.each_mut().map(run_once));
+    }
+    runs
+}
+
+pub fn means_of<const COUNT: usize>(runs: &[[RunCost; COUNT]]) -> [RunCost; COUNT] {
+    let mean = |value: &dyn Fn(&[RunCost; COUNT]) -> f64| runs.iter().map(value).sum::<f64>() / runs.len() as f64;
+    std::array::from_fn(|index| RunCost {
+        seconds: mean(&|run| run[index].seconds),
+        peak_megabytes: mean(&|run| run[index].peak_megabytes),
+    })
 }
 
 pub fn medians_of<const COUNT: usize>(rounds: &[[RunCost; COUNT]]) -> [RunCost; COUNT] {

@@ -1,11 +1,17 @@
 //! Renders one shot with sweatbox and with other renderers, and compares their times.
 
-use crate::measure::{MANY_ROUNDS, ROUNDS, RunCost, medians, medians_of, medians_over, per_frame, run_rounds};
+use crate::measure::{
+    MANY_ROUNDS, ROUNDS, RunCost, means_of, medians, medians_of, medians_over, per_frame, repeat_for,
+};
 use crate::support::sweatbox;
 use serde_json::json;
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+
+/// A shared machine changes its speed within seconds, and a run of three.js is long enough to average that out. So ours
+/// are repeated for this many seconds, both before and after it.
+const REPEAT_SECONDS: f64 = 4.0;
 
 /// Another renderer, with the script that drives it.
 #[derive(Clone, Copy)]
@@ -150,12 +156,18 @@ impl PeerShot {
 
     /// The same, but three.js renders only the first `their_frames`.
     pub fn compare_with_frames_of_three(&self, folder: &Path, name: &str, their_frames: usize) -> FrameCost {
-        let three = |frames| self.theirs(THREE, folder, frames);
-        let commands = [self.ours(folder, 1), self.ours(folder, self.frames), three(1), three(their_frames)];
+        let mut our_commands = [1, self.frames].map(|frames| self.ours(folder, frames));
+        let mut their_commands = [1, their_frames].map(|frames| self.theirs(THREE, folder, frames));
+        let run_round = |_| {
+            let before = repeat_for(REPEAT_SECONDS, &mut our_commands);
+            let [their_one, their_all] = means_of(&repeat_for(REPEAT_SECONDS, &mut their_commands));
+            let [our_one, our_all] = means_of(&[before, repeat_for(REPEAT_SECONDS, &mut our_commands)].concat());
+            [our_one, our_all, their_one, their_all]
+        };
         let costs = |[our_one, our_all, their_one, their_all]: [RunCost; 4]| {
             [FrameCost::new([our_one, our_all], self.frames), FrameCost::new([their_one, their_all], their_frames)]
         };
-        let rounds = run_rounds(ROUNDS, commands);
+        let rounds = (0..ROUNDS).map(run_round).collect::<Vec<_>>();
         let ratio = |&round| {
             let [ours, theirs] = costs(round);
             format!("{:.1}", theirs.milliseconds / ours.milliseconds)

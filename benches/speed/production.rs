@@ -17,11 +17,11 @@ pub fn run(folder: &Path) {
     let dancer = export(folder, &corpus("../cases/speed/close_up.toml").to_string_lossy(), "dancer.glb");
     let close_up = shot_like("close_up", &dancer);
     close_up.compare_with_three(folder, "the close-up");
-    serial_shares(folder, &close_up);
+    serial::print_shares(close_up.ours(folder, FRAMES));
     looks(folder, &close_up);
     let crowd = shot_like("crowd", &dancer);
     crowd.compare_with_frames_of_three(folder, "the crowd", SLOW_PEER_FRAMES);
-    serial_shares(folder, &crowd);
+    serial::print_shares(crowd.ours(folder, FRAMES));
     let indoors = PeerShot {
         places: vec![[-0.7, 0.0, -0.6], [0.9, 0.0, -1.2]],
         focal_length: 24.0,
@@ -29,11 +29,7 @@ pub fn run(folder: &Path) {
         ..PeerShot::new(dancer, [[-0.8, 1.5, 2.6], [0.9, 1.5, 2.4], [0.0, 1.1, -1.0]], FRAMES)
     };
     indoors.compare_with_frames_of_three(folder, "the interior", SLOW_PEER_FRAMES);
-    serial_shares(folder, &indoors);
-}
-
-fn serial_shares(folder: &Path, shot: &PeerShot) {
-    serial::print_shares([1, FRAMES].map(|frames| shot.ours(folder, frames)));
+    serial::print_shares(indoors.ours(folder, FRAMES));
 }
 
 /// Reads the camera and the actors' places from one of the corpus's scenes, which sweatbox then renders as it is.
