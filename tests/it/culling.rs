@@ -79,15 +79,45 @@ fn pictures_are_the_same_with_and_without_culling() {
         let mut random = seeded(seed);
         let folder = Folder::new();
         folder.write("rings.glb", rings(&mut random).glb());
-        folder.write("a.toml", scene(seed, &mut random));
-        for (name, value) in [("culled", "1"), ("whole", "0")] {
-            folder.command(&format!("render a.toml -o {name}.#.png")).env("SWEATBOX_CULL", value).assert().success();
-        }
-        for frame in 1..=6 {
-            let [culled, whole] = ["culled", "whole"]
-                .map(|name| sweatbox::Picture::open(folder.path(&format!("{name}.{frame}.png"))).unwrap());
-            assert_eq!(culled.compare(&whole, 0).unwrap().bad_pixels, 0, "seed {seed}, frame {frame}");
-        }
+        assert_culling_changes_nothing(&folder, &scene(seed, &mut random));
+    }
+}
+
+/// The far wall gets a scissor, which the blended cards after it must not keep. The lone ring is not tested for occlusion.
+#[test]
+fn a_wall_behind_a_door_and_a_lone_light_mesh_are_the_same_too() {
+    let folder = Folder::new();
+    let wall = |left: f32, right: f32, z: f32| {
+        format!("v {left} 0 {z}\nv {right} 0 {z}\nv {right} 4 {z}\nv {left} 4 {z}\nf -4 -3 -2 -1\n")
+    };
+    folder.write("door.obj", wall(-9.0, -0.4, -2.0) + &wall(0.4, 9.0, -2.0));
+    folder.write("wall.obj", wall(-9.0, 9.0, -5.0));
+    let shot = "[shot]\nframes = '1-6'\n[output]\nsize = [480, 270]\n\
+                [camera]\nposition = { 1 = [-2, 1, 5], 6 = [3, 2, 4] }\ntarget = [0, 1, 0]\n";
+    let cards = project("scenes/cards.obj");
+    let actors = format!("[actor]\ncards.model = {cards:?}\ndoor.model = 'door.obj'\nwall.model = 'wall.obj'\n");
+    assert_culling_changes_nothing(&folder, &format!("{shot}{actors}"));
+
+    let (points, corners) = torus(0.8, 0.3, [16, 8]);
+    let mut ring: String =
+        points.iter().map(|point| format!("v {} {} {}\n", point.x, point.y + 1.0, point.z)).collect();
+    ring.extend(
+        corners.as_chunks::<4>().0.iter().map(|[a, b, c, d]| format!("f {} {} {} {}\n", d + 1, c + 1, b + 1, a + 1)),
+    );
+    folder.write("ring.obj", ring);
+    assert_culling_changes_nothing(&folder, &format!("{shot}[actor.ring]\nmodel = 'ring.obj'\n"));
+}
+
+/// The scene must have the frames 1 to 6.
+fn assert_culling_changes_nothing(folder: &Folder, scene: &str) {
+    folder.write("a.toml", scene);
+    for (name, value) in [("culled", "1"), ("whole", "0")] {
+        folder.command(&format!("render a.toml -o {name}.#.png")).env("SWEATBOX_CULL", value).assert().success();
+    }
+    for frame in 1..=6 {
+        let [culled, whole] = ["culled", "whole"]
+            .map(|name| sweatbox::Picture::open(folder.path(&format!("{name}.{frame}.png"))).unwrap());
+        assert_eq!(culled.compare(&whole, 0).unwrap().bad_pixels, 0, "frame {frame} of\n{scene}");
     }
 }
 

@@ -6,6 +6,7 @@ use super::lanes::{LANES, Lanes, Portable};
 use super::samples::{SampleBlock, TILE};
 use super::setup::{Candidate, Kind, SLIVER_DEPTH};
 use glam::{UVec2, Vec3, Vec3Swizzles, Vec4, Vec4Swizzles};
+use std::ops::Range;
 
 /// Nothing shows at a sample that has this depth.
 const CLOSED: f32 = f32::MAX;
@@ -41,22 +42,36 @@ pub struct Band {
     edge_samples: Vec<EdgeSample>,
     /// Row by row, the depth behind which nothing shows in each cell (Greene, Kass and Miller 1993).
     cells: Vec<f32>,
-    /// The candidates that were not hidden at the time when they were drawn.
-    survivors: Vec<Candidate>,
+    survivors: Vec<Survivor>,
+}
+
+/// A candidate that was not hidden at the time when it was drawn.
+pub struct Survivor {
+    pub candidate: Candidate,
+    /// It is hidden outside these columns of tiles.
+    pub columns: Range<usize>,
 }
 
 impl Band {
-    /// Empties the band. Nothing shows in a tile that is not open, nor beyond the target's edges.
-    pub fn reset(&mut self, samples: &SampleBlock, size: UVec2, index: u32, open_tiles: &[bool], closes_seams: bool) {
+    /// Empties the band, but keeps its memory.
+    pub fn clear(&mut self) {
+        self.blocks.clear();
+        self.edge_samples.clear();
+        self.survivors.clear();
+    }
+
+    pub fn is_started(&self) -> bool {
+        !self.blocks.is_empty()
+    }
+
+    /// Makes an empty band ready for drawing. Nothing shows in a tile that is not open, nor beyond the target's edges.
+    pub fn start(&mut self, samples: &SampleBlock, size: UVec2, index: u32, open_tiles: &[bool], closes_seams: bool) {
         self.closes_seams = closes_seams;
         let per_tile = samples.blocks_per_tile();
         self.blocks_per_row = open_tiles.len() as u32 * per_tile.x;
         self.first = UVec2::new(0, index * TILE);
         self.last = size.min(UVec2::new(size.x, self.first.y + TILE)) - 1;
-        self.survivors.clear();
-        self.edge_samples.clear();
         self.edge_samples.resize(EDGE_SAMPLE_SLOTS, EdgeSample::default());
-        self.blocks.clear();
         for row in 0..per_tile.y {
             let is_inside = self.first.y + (row << samples.shift.y) <= self.last.y;
             for run in open_tiles.chunk_by(|a, b| a == b) {
@@ -68,18 +83,18 @@ impl Band {
         }
     }
 
-    /// Draws candidates into the depth buffer, and keeps those that are not hidden yet.
-    pub fn draw(&mut self, samples: &SampleBlock, candidates: &[Candidate]) {
+    /// Draws lists of candidates into the depth buffer, and keeps those that are not hidden yet.
+    pub fn draw(&mut self, samples: &SampleBlock, lists: &[&[Candidate]]) {
         #[cfg(target_arch = "x86_64")]
         if super::lanes::Avx2::is_supported() {
             // SAFETY: the CPU has just been asked for these instructions.
-            return unsafe { self.draw_avx2(samples, candidates) };
+            return unsafe { self.draw_avx2(samples, lists) };
         }
-        self.draw_with::<Portable>(samples, candidates);
+        self.draw_with::<Portable>(samples, lists);
     }
 
     /// Visits the candidates that may show, now that all have been drawn.
-    pub fn for_each_visible(&mut self, samples: &SampleBlock, visit: &mut dyn FnMut(&Candidate)) {
+    pub fn for_each_visible(&mut self, samples: &SampleBlock, visit: &mut dyn FnMut(&Survivor)) {
         #[cfg(target_arch = "x86_64")]
         if super::lanes::Avx2::is_supported() {
             // SAFETY: the CPU has just been asked for these instructions.
@@ -88,51 +103,57 @@ impl Band {
         self.for_each_visible_with::<Portable>(samples, visit);
     }
 
-    /// Gives each tile the depth behind which nothing shows in it.
-    pub fn measure_tiles(&self, samples: &SampleBlock, farthest: &mut [f32]) {
-        let width = samples.blocks_per_tile().x as usize;
-        for (tile, farthest) in farthest.iter_mut().enumerate() {
-            let mut least = Portable::splat(CLOSED);
-            for row in self.blocks.chunks(self.blocks_per_row as usize) {
-                least =
-                    row[tile * width..][..width].iter().fold(least, |least, block| least.min(Portable::load(&block.0)));
+    /// After `draw`, gives each tile the depth behind which nothing shows in it.
+    pub fn measure_tiles(&self, farthest: &mut [f32]) {
+        const CELLS_ALONG: usize = (TILE / CELL) as usize;
+        farthest.fill(CLOSED);
+        for row in self.cells.chunks(self.cells.len() / CELLS_ALONG) {
+            for (farthest, cells) in farthest.iter_mut().zip(row.as_chunks::<CELLS_ALONG>().0) {
+                *farthest = cells.iter().copied().fold(*farthest, f32::min);
             }
-            *farthest = least.least();
         }
     }
 
     #[cfg(target_arch = "x86_64")]
     #[target_feature(enable = "avx2,fma")]
-    fn draw_avx2(&mut self, samples: &SampleBlock, candidates: &[Candidate]) {
-        self.draw_with::<super::lanes::Avx2>(samples, candidates);
+    fn draw_avx2(&mut self, samples: &SampleBlock, lists: &[&[Candidate]]) {
+        self.draw_with::<super::lanes::Avx2>(samples, lists);
     }
 
     #[cfg(target_arch = "x86_64")]
     #[target_feature(enable = "avx2,fma")]
-    fn for_each_visible_avx2(&mut self, samples: &SampleBlock, visit: &mut dyn FnMut(&Candidate)) {
+    fn for_each_visible_avx2(&mut self, samples: &SampleBlock, visit: &mut dyn FnMut(&Survivor)) {
         self.for_each_visible_with::<super::lanes::Avx2>(samples, visit);
     }
 
     #[inline(always)]
-    fn draw_with<L: Lanes>(&mut self, samples: &SampleBlock, candidates: &[Candidate]) {
-        for candidate in candidates {
-            // A triangle that hides nothing is tested once, at the end.
-            if candidate.kind != Kind::Solid || self.scan::<L, true>(samples, candidate) {
-                self.survivors.push(*candidate);
+    fn draw_with<L: Lanes>(&mut self, samples: &SampleBlock, lists: &[&[Candidate]]) {
+        for &candidates in lists {
+            for candidate in candidates {
+                // A triangle that hides nothing is tested once, at the end.
+                let blocks = if candidate.kind == Kind::Solid {
+                    self.scan::<L, true>(samples, candidate)
+                } else {
+                    let [first, last] = self.pixels_of(candidate).map(|pixel| pixel.x >> samples.shift.x);
+                    first..last + 1
+                };
+                if !blocks.is_empty() {
+                    let tile_of = |block: u32| ((block << samples.shift.x) / TILE) as usize;
+                    let columns = tile_of(blocks.start)..tile_of(blocks.end - 1) + 1;
+                    self.survivors.push(Survivor { candidate: *candidate, columns });
+                }
             }
         }
+        self.measure_cells::<L>(samples);
     }
 
     #[inline(always)]
-    fn for_each_visible_with<L: Lanes>(&mut self, samples: &SampleBlock, visit: &mut dyn FnMut(&Candidate)) {
-        if self.survivors.is_empty() {
-            return;
-        }
-        self.measure_cells::<L>(samples);
+    fn for_each_visible_with<L: Lanes>(&mut self, samples: &SampleBlock, visit: &mut dyn FnMut(&Survivor)) {
         let survivors = std::mem::take(&mut self.survivors);
-        for candidate in &survivors {
-            if !self.cells_hide(candidate) && self.scan::<L, false>(samples, candidate) {
-                visit(candidate);
+        for survivor in &survivors {
+            let candidate = &survivor.candidate;
+            if !self.cells_hide(candidate) && !self.scan::<L, false>(samples, candidate).is_empty() {
+                visit(survivor);
             }
         }
         self.survivors = survivors;
@@ -174,9 +195,10 @@ impl Band {
         [first, (a.max(b).max(c) + candidate.margin).as_uvec2().min(self.last)]
     }
 
-    /// Tells whether a triangle may show at any sample. If it `WRITES`, it raises the depth where it is sure to cover one.
+    /// Gives the columns of blocks in which a triangle may show. If it `WRITES`, it raises the depth where it is sure to cover
+    /// a sample. If not, it stops at the first such column.
     #[inline(always)]
-    fn scan<L: Lanes, const WRITES: bool>(&mut self, samples: &SampleBlock, candidate: &Candidate) -> bool {
+    fn scan<L: Lanes, const WRITES: bool>(&mut self, samples: &SampleBlock, candidate: &Candidate) -> Range<u32> {
         let a = candidate.corners[0];
         let margin = candidate.margin;
         let [first, last] = self.pixels_of(candidate).map(|pixel| pixel >> samples.shift);
@@ -185,7 +207,8 @@ impl Band {
         let across = planes.across.to_array().map(L::splat);
         let [outer, inner] = [L::splat(-margin), L::splat(if self.closes_seams { -margin } else { margin })];
         let [nearer, farther] = [L::splat(planes.depth_margin), L::splat(-planes.depth_margin)];
-        let mut may_show = false;
+        let mut shown_start = u32::MAX;
+        let mut shown_end = 0;
         for row in first.y..last.y + 1 {
             let top = row as f32 * block_size.y - a.y;
             let mut columns = first.x..last.x + 1;
@@ -212,13 +235,14 @@ impl Band {
                 let block = &mut self.blocks[index as usize];
                 let stored = L::load(&block.0);
                 let showing = inside.at_least(outer) & depth.add(nearer).at_least(stored);
-                may_show |= showing != 0;
                 if !WRITES {
-                    if may_show {
-                        return true;
+                    if showing != 0 {
+                        return column..column + 1;
                     }
                     continue;
                 }
+                shown_start = shown_start.min(if showing != 0 { column } else { u32::MAX });
+                shown_end = shown_end.max(if showing != 0 { column + 1 } else { 0 });
                 let sure_depth = depth.add(farther);
                 block.0 = stored.raise_where(inside, inner, sure_depth).to_array();
                 if showing & !inside.at_least(inner) != 0 {
@@ -227,7 +251,7 @@ impl Band {
                 }
             }
         }
-        may_show
+        shown_start..shown_end
     }
 
     /// `sure` has, for each edge, a bit for each lane that is surely inside it.

@@ -1,50 +1,22 @@
 //! Finds the triangles of a draw list that may show in one target.
 
-use super::band::Band;
-use super::samples::{SampleBlock, Tiles};
+use super::band::{Band, Survivor};
+use super::samples::{SampleBlock, TILE, Tiles};
 use super::setup::{Bins, Candidate, Faces, Rules, ViewedMesh};
+use super::visible_part::VisiblePart;
 use crate::render::draw::{DrawList, MeshDraw};
 use crate::render::layout::RasterView;
-use glam::Vec2;
 use rayon::prelude::*;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 /// Meshes are drawn from near to far, in waves of about this many triangles. A mesh that earlier waves hide is skipped
 /// whole, and memory does not grow with what is hidden.
 const WAVE_TRIANGLES: usize = 200_000;
 /// A thread sets up at most this many triangles at a time.
 const CHUNK_TRIANGLES: usize = 32_768;
-
-/// Some of a mesh's triangles, as one bit for each.
-#[derive(Default)]
-pub struct TriangleSet(Vec<AtomicU64>);
-
-impl TriangleSet {
-    fn with_room(triangles: usize) -> Self {
-        Self(std::iter::repeat_with(AtomicU64::default).take(triangles.div_ceil(64)).collect())
-    }
-
-    fn insert(&self, triangle: u32) {
-        self.0[triangle as usize / 64].fetch_or(1 << (triangle % 64), Relaxed);
-    }
-
-    pub fn contains(&self, triangle: u32) -> bool {
-        self.0.get(triangle as usize / 64).is_some_and(|word| word.load(Relaxed) >> (triangle % 64) & 1 == 1)
-    }
-
-    pub fn count(&self) -> usize {
-        self.0.iter().map(|word| word.load(Relaxed).count_ones() as usize).sum()
-    }
-
-    /// Gives the triangles in the mesh's own order.
-    pub fn iter(&self) -> impl Iterator<Item = u32> {
-        (0..).step_by(64).zip(&self.0).flat_map(|(first, word): (u32, _)| {
-            let without_lowest = |bits: &u64| Some(bits & bits.wrapping_sub(1));
-            let remaining = std::iter::successors(Some(word.load(Relaxed)), without_lowest);
-            remaining.take_while(|&bits| bits != 0).map(move |bits| first + bits.trailing_zeros())
-        })
-    }
-}
+/// A lone figure of few triangles hides less than it costs to find what it hides. So occlusion is not tested among this
+/// many candidates, if their area is at most this many times that of the tiles which they touch.
+const MAX_UNTESTED_CANDIDATES: usize = 10_000;
+const MAX_UNTESTED_OVERDRAW: f32 = 1.2;
 
 /// One target, and how the device draws into it.
 pub struct Target<'a> {
@@ -53,6 +25,8 @@ pub struct Target<'a> {
     pub faces: Faces,
     /// If true, a sample that a triangle may cover counts as covered. That closes the seams between meshes, but is not conservative.
     pub closes_seams: bool,
+    /// If false, `Visible::farthest` may be left at the far plane.
+    pub needs_depths: bool,
     /// Tells whether a mesh is drawn into it.
     pub draws: &'a (dyn Fn(&MeshDraw) -> bool + Sync),
     /// Only the pixels in these tiles are ever read.
@@ -60,10 +34,12 @@ pub struct Target<'a> {
 }
 
 pub struct Visible {
-    /// For each mesh of the draw list, its triangles that may show.
-    pub triangles: Vec<TriangleSet>,
-    /// These are the tiles that those triangles may touch.
+    /// There is one for each mesh of the draw list.
+    pub parts: Vec<VisiblePart>,
+    /// These are the tiles in which those parts may show.
     pub occupied: Tiles<bool>,
+    /// The depth behind which nothing shows in each tile.
+    pub farthest: Tiles<f32>,
 }
 
 /// This keeps its depth buffer's memory from one target to the next.
@@ -74,60 +50,94 @@ pub struct Culler {
 
 impl Culler {
     pub fn cull(&mut self, list: &DrawList, target: &Target) -> Visible {
-        let samples = samples_of(target);
-        let open = &target.open_tiles;
-        let width = open.count.x as usize;
-        self.bands.resize_with(self.bands.len().max(open.count.y as usize), Band::default);
-        let bands = &mut self.bands[..open.count.y as usize];
-        let rows = bands.par_iter_mut().zip(open.values.par_chunks(width)).enumerate();
-        rows.for_each(|(index, (band, open))| {
-            band.reset(samples, target.view.size, index as u32, open, target.closes_seams)
-        });
-
         let is_drawn = |&index: &usize| (target.draws)(&list.meshes[index]);
         let drawn = (0..list.meshes.len()).into_par_iter().filter(is_drawn);
         let mut meshes: Vec<_> = drawn.filter_map(|index| ViewedMesh::new(list, index, target.view)).collect();
         meshes.sort_by(|a, b| b.nearest().total_cmp(&a.nearest()));
 
-        let mut triangles: Vec<TriangleSet> = list.meshes.iter().map(|_| TriangleSet::default()).collect();
+        let open = &target.open_tiles;
+        let band_count = open.count.y as usize;
+        self.bands.resize_with(self.bands.len().max(band_count), Band::default);
+        self.bands.iter_mut().for_each(Band::clear);
         let depth_of_tile = |&is_open: &bool| if is_open { 0.0 } else { f32::MAX };
-        let mut farthest = Tiles { count: open.count, values: open.values.iter().map(depth_of_tile).collect() };
+        let mut visible = Visible {
+            parts: list.meshes.iter().map(|_| VisiblePart::default()).collect(),
+            occupied: Tiles::filled(target.view.size, false),
+            farthest: Tiles { count: open.count, values: open.values.iter().map(depth_of_tile).collect() },
+        };
         let mut waiting = meshes.iter().peekable();
+        let mut is_first = true;
         while waiting.peek().is_some() {
-            let wave = next_wave(waiting.by_ref().filter(|mesh| !mesh.is_hidden(&farthest)));
+            let wave = next_wave(waiting.by_ref().filter(|mesh| !mesh.is_hidden(&visible.farthest)));
             for mesh in &wave {
-                triangles[mesh.index] = TriangleSet::with_room(triangle_count(mesh.draw));
+                visible.parts[mesh.index] =
+                    VisiblePart::empty(triangle_count(mesh.draw), mesh.corners(), target.view.size);
             }
-            let all_bins = bin(&wave, &Rules { samples, faces: target.faces, farthest: &farthest }, bands.len());
+            let rules = Rules { samples: samples_of(target), faces: target.faces, farthest: &visible.farthest };
+            let all_bins = bin(&wave, &rules, band_count);
             let is_last = waiting.peek().is_none();
-            let rows = bands.par_iter_mut().zip(farthest.values.par_chunks_mut(width)).enumerate();
-            rows.for_each(|(index, (band, farthest))| {
-                for bins in &all_bins {
-                    band.draw(samples, &bins[index]);
+            let may_skip_test = is_first && is_last && !target.needs_depths;
+            if may_skip_test && let Some(occupied) = tiles_if_little_is_hidden(&all_bins, target) {
+                for (row, bin) in all_bins.iter().flat_map(|bins| bins.iter().enumerate()) {
+                    for candidate in bin {
+                        let columns = candidate.columns(occupied.count.x as usize);
+                        visible.parts[candidate.mesh as usize].insert(candidate.triangle, &columns, row);
+                    }
                 }
-                if !is_last && all_bins.iter().any(|bins| !bins[index].is_empty()) {
-                    band.measure_tiles(samples, farthest);
-                }
-            });
+                visible.occupied = occupied;
+            } else {
+                self.draw_wave(target, &all_bins, is_last, &mut visible);
+            }
+            is_first = false;
         }
+        visible
+    }
 
-        let mut occupied = Tiles::filled(target.view.size, false);
-        bands.par_iter_mut().zip(occupied.values.par_chunks_mut(width)).for_each(|(band, occupied)| {
-            band.for_each_visible(samples, &mut |candidate| {
-                triangles[candidate.mesh as usize].insert(candidate.triangle);
-                occupied[columns(candidate, width)].fill(true);
-            });
+    /// A band fits into a core's cache, and a whole target does not. So all the work on one band is done in one visit.
+    fn draw_wave(&mut self, target: &Target, all_bins: &[Bins], is_last: bool, visible: &mut Visible) {
+        let Visible { parts, occupied, farthest } = visible;
+        let samples = samples_of(target);
+        let width = occupied.count.x as usize;
+        let open = target.open_tiles.values.par_chunks(width);
+        let rows =
+            (&mut self.bands, open, farthest.values.par_chunks_mut(width), occupied.values.par_chunks_mut(width));
+        rows.into_par_iter().enumerate().for_each(|(index, (band, open, farthest, occupied))| {
+            let lists: Vec<&[Candidate]> = all_bins.iter().map(|bins| &bins[index][..]).collect();
+            if lists.iter().any(|candidates| !candidates.is_empty()) {
+                if !band.is_started() {
+                    band.start(samples, target.view.size, index as u32, open, target.closes_seams);
+                }
+                band.draw(samples, &lists);
+                band.measure_tiles(farthest);
+            }
+            if is_last {
+                band.for_each_visible(samples, &mut |Survivor { candidate, columns }| {
+                    parts[candidate.mesh as usize].insert(candidate.triangle, columns, index);
+                    occupied[columns.clone()].fill(true);
+                });
+            }
         });
-        Visible { triangles, occupied }
     }
+}
 
-    /// For the target that was culled last, gives each tile the depth behind which nothing shows in it.
-    pub fn farthest_depths(&self, target: &Target) -> Tiles<f32> {
-        let mut farthest = Tiles::filled(target.view.size, 0.0);
-        let rows = self.bands.par_iter().zip(farthest.values.par_chunks_mut(farthest.count.x as usize));
-        rows.for_each(|(band, farthest)| band.measure_tiles(samples_of(target), farthest));
-        farthest
+/// Gives the tiles that the candidates may touch, unless it would pay to test their occlusion.
+fn tiles_if_little_is_hidden(all_bins: &[Bins], target: &Target) -> Option<Tiles<bool>> {
+    if all_bins.iter().flatten().map(Vec::len).sum::<usize>() > MAX_UNTESTED_CANDIDATES {
+        return None;
     }
+    let mut occupied = Tiles::filled(target.view.size, false);
+    let width = occupied.count.x as usize;
+    let mut area = 0.0;
+    for (index, row) in occupied.values.chunks_mut(width).enumerate() {
+        for candidate in all_bins.iter().flat_map(|bins| &bins[index]) {
+            row[candidate.columns(width)].fill(true);
+            if candidate.first_band() == index {
+                area += candidate.area();
+            }
+        }
+    }
+    let occupied_area = occupied.values.iter().filter(|&&is_occupied| is_occupied).count() as u32 * TILE * TILE;
+    (area <= MAX_UNTESTED_OVERDRAW * occupied_area as f32).then_some(occupied)
 }
 
 fn samples_of(target: &Target) -> &'static SampleBlock {
@@ -171,12 +181,4 @@ fn bin(wave: &[&ViewedMesh], rules: &Rules, band_count: usize) -> Vec<Bins> {
         bins
     });
     all_bins.collect()
-}
-
-/// Gives the columns of tiles that a candidate may touch.
-fn columns(candidate: &Candidate, width: usize) -> std::ops::Range<usize> {
-    let [a, b, c] = candidate.corners.map(|corner| corner.x);
-    let ends = Vec2::new(a.min(b).min(c) - candidate.margin, a.max(b).max(c) + candidate.margin);
-    let [first, last] = (ends / super::samples::TILE as f32).to_array().map(|column| (column as usize).min(width - 1));
-    first..last + 1
 }

@@ -7,6 +7,7 @@
 //! - `setup` projects the triangles and sorts them into bands.
 //! - `band` rasterises them, eight samples at a time with `lanes`.
 //! - `culler` runs those two over one target, and `panel` over all of a panel's targets.
+//! - `visible_part` holds the result for one mesh.
 //! - `walls` runs it over the largest triangles alone, before the shadows are fitted.
 
 mod band;
@@ -15,6 +16,7 @@ mod lanes;
 mod panel;
 mod samples;
 mod setup;
+mod visible_part;
 mod walls;
 
 pub use culler::Culler;

@@ -1,24 +1,27 @@
 //! Culls a panel's meshes for each target that they are drawn into.
 
-use super::culler::{Culler, Target, TriangleSet};
+use super::culler::{Culler, Target};
 use super::samples::{TILE, Tiles};
 use super::setup::Faces;
+use super::visible_part::VisiblePart;
 use crate::render::draw::DrawList;
-use crate::render::layout::{PanelLayout, PixelRect, RasterView, ShadowLayer, Window};
-use glam::{UVec2, Vec2, Vec4};
+use crate::render::layout::{PanelLayout, PixelRect, RasterView, ShadowLayer, Slab, Window};
+use glam::{UVec2, Vec4};
 
 /// With fewer triangles than this, it is not worth asking which parts of the shadow map are read.
 const MIN_TRIANGLES_FOR_OPEN_TILES: usize = 100_000;
 /// That question is asked for squares of the picture that are this many pixels wide.
 const RECEIVER_CELL: u32 = 3 * TILE;
+/// What a square sees runs slantwise across a layer. It is marked in this many pieces, since one box would hold far more.
+const PIECES_IN_DEPTH: u32 = 8;
 /// A receiver may be this many times as far away as the depth buffer says.
 const DISTANCE_MARGIN: f32 = 1.02;
 
 /// The triangles that are drawn into one target.
 pub enum Selection {
     All,
-    /// There is one set for each mesh of the draw list.
-    Only(Vec<TriangleSet>),
+    /// There is one part for each mesh of the draw list.
+    Only(Vec<VisiblePart>),
 }
 
 impl Selection {
@@ -26,11 +29,15 @@ impl Selection {
         self.subset(mesh).is_none_or(|set| set.iter().next().is_some())
     }
 
+    pub fn scissor(&self, mesh: usize) -> Option<PixelRect> {
+        self.subset(mesh)?.scissor()
+    }
+
     /// Gives `None` if all of the mesh's triangles are drawn.
-    pub fn subset(&self, mesh: usize) -> Option<&TriangleSet> {
+    pub fn subset(&self, mesh: usize) -> Option<&VisiblePart> {
         match self {
             Self::All => None,
-            Self::Only(sets) => Some(&sets[mesh]),
+            Self::Only(parts) => Some(&parts[mesh]),
         }
     }
 }
@@ -56,27 +63,25 @@ impl PanelSelection {
     }
 
     pub fn culled(culler: &mut Culler, list: &DrawList, layout: &PanelLayout) -> Self {
-        let camera_target = Target { is_multisampled: layout.format.is_multisampled, ..whole(&layout.mesh_view) };
-        let camera = culler.cull(list, &camera_target);
         let triangles: usize = list.meshes.iter().map(|mesh| mesh.mesh.triangles().len()).sum();
-        let farthest = (triangles >= MIN_TRIANGLES_FOR_OPEN_TILES).then(|| culler.farthest_depths(&camera_target));
+        let needs_depths = triangles >= MIN_TRIANGLES_FOR_OPEN_TILES;
+        let is_multisampled = layout.format.is_multisampled;
+        let camera = culler.cull(list, &Target { is_multisampled, needs_depths, ..whole(&layout.mesh_view) });
 
         let mut shadows = Vec::new();
         for layer in layout.layers_to_draw() {
-            let view = layout.shadows.raster_view(layer);
+            let view = layer.raster_view();
             let mut target = Target { faces: Faces::ForLight, draws: &|mesh| mesh.casts_shadow, ..whole(&view) };
             // Only a cascade's look-ups have a reach that is the same everywhere.
-            if let Some(farthest) = &farthest
-                && layer.is_cascade()
-            {
-                target.open_tiles = tiles_that_are_read(layout, layer, farthest);
+            if needs_depths && layer.is_cascade() {
+                target.open_tiles = tiles_that_are_read(layout, layer, &camera.farthest);
             }
-            shadows.push(Selection::Only(culler.cull(list, &target).triangles));
+            shadows.push(Selection::Only(culler.cull(list, &target).parts));
         }
         Self {
             tile_runs: tile_runs(&camera.occupied, layout.mesh_rect),
-            camera: Selection::Only(camera.triangles),
-            prepass: layout.prepass_view.map(|view| Selection::Only(culler.cull(list, &whole(&view)).triangles)),
+            camera: Selection::Only(camera.parts),
+            prepass: layout.prepass_view.map(|view| Selection::Only(culler.cull(list, &whole(&view)).parts)),
             shadows,
         }
     }
@@ -88,6 +93,7 @@ fn whole(view: &RasterView) -> Target<'_> {
         is_multisampled: false,
         faces: Faces::ForCamera,
         closes_seams: false,
+        needs_depths: false,
         draws: &|_| true,
         open_tiles: Tiles::filled(view.size, true),
     }
@@ -95,10 +101,9 @@ fn whole(view: &RasterView) -> Target<'_> {
 
 /// Finds the tiles of a layer that lie over the space which the camera sees. A room behind a wall then casts no shadows.
 fn tiles_that_are_read(layout: &PanelLayout, layer: &ShadowLayer, farthest: &Tiles<f32>) -> Tiles<bool> {
-    let mut tiles = Tiles::filled(layout.shadows.size, false);
+    let mut tiles = Tiles::filled(layer.grid.size, false);
     let rect = layout.mesh_rect;
     let size = UVec2::from(layout.size);
-    let layer_end = layer.grid.size.as_vec2();
     for top in (0..size.y).step_by(RECEIVER_CELL as usize) {
         for left in (0..size.x).step_by(RECEIVER_CELL as usize) {
             let start = UVec2::new(left, top);
@@ -117,10 +122,16 @@ fn tiles_that_are_read(layout: &PanelLayout, layer: &ShadowLayer, farthest: &Til
                 continue;
             }
             let pixels = Window { min: start.as_vec2(), max: end.as_vec2() };
-            let read = layer.texels_read_by(layout.shadows.view.slab_corners(pixels, slab));
-            // A look-up outside the layer is clamped to its border, which holds no caster.
-            for row in tiles.touched(read.min.max(Vec2::ZERO), read.max.min(layer_end)) {
-                tiles.values[row].fill(true);
+            let [near, far] = [slab.near, slab.far].map(|distance| {
+                layer.texels_read_by(layout.shadows.view.slab_corners(pixels, Slab { near: distance, far: distance }))
+            });
+            let read_at = |step: u32| near.lerp(far, step as f32 / PIECES_IN_DEPTH as f32);
+            for piece in 0..PIECES_IN_DEPTH {
+                let read = read_at(piece).union(read_at(piece + 1));
+                // A look-up outside the layer is clamped to its border, which holds no caster.
+                for row in tiles.touched(read.min, read.max) {
+                    tiles.values[row].fill(true);
+                }
             }
         }
     }

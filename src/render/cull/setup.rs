@@ -65,6 +65,26 @@ impl Candidate {
         // A sample within the margin of an edge gets a depth beyond the corners', by less than their own range.
         if self.kind == Kind::Sliver { SLIVER_DEPTH } else { max + (max - a.min(b).min(c)) + self.depth_margin }
     }
+
+    /// Gives its area in pixels.
+    pub fn area(&self) -> f32 {
+        let [a, b, c] = self.corners.map(Vec3::truncate);
+        0.5 * (b - a).perp_dot(c - a)
+    }
+
+    /// Gives the first band that it may touch.
+    pub fn first_band(&self) -> usize {
+        let [a, b, c] = self.corners.map(|corner| corner.y);
+        ((a.min(b).min(c) - self.margin) as u32 / TILE) as usize
+    }
+
+    /// Gives the columns of tiles that it may touch, in a target that has `width` of them.
+    pub fn columns(&self, width: usize) -> Range<usize> {
+        let [a, b, c] = self.corners.map(|corner| corner.x);
+        let ends = [a.min(b).min(c) - self.margin, a.max(b).max(c) + self.margin];
+        let [first, last] = ends.map(|x| ((x / TILE as f32) as usize).min(width - 1));
+        first..last + 1
+    }
 }
 
 /// The candidates of each band.
@@ -118,6 +138,11 @@ impl<'a> ViewedMesh<'a> {
     /// The greatest depth buffer value that the mesh can have.
     pub fn nearest(&self) -> f32 {
         self.bounds.map_or(1.0, |[_, max]| max.z)
+    }
+
+    /// Gives the top left and the bottom right corner of its box, in pixels. They may lie outside the target.
+    pub fn corners(&self) -> [Vec2; 2] {
+        self.bounds.map_or([Vec2::MIN, Vec2::MAX], |bounds| bounds.map(Vec3::truncate))
     }
 
     /// `farthest` holds the depth behind which nothing shows in each tile.

@@ -31,11 +31,11 @@ pub fn sight(culler: &mut Culler, list: &DrawList) -> Sight {
         is_multisampled: true,
         faces: Faces::ForCamera,
         closes_seams: true,
+        needs_depths: true,
         draws: &is_wall,
         open_tiles,
     };
-    culler.cull(list, &target);
-    let Tiles { count, values } = culler.farthest_depths(&target);
+    let Tiles { count, values } = culler.cull(list, &target).farthest;
     let distance = |depth: f32| {
         let distance = depth_range.distance(depth);
         if depth > 0.0 { distance + DISTANCE_MARGIN * distance.abs() } else { f32::INFINITY }

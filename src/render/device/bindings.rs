@@ -5,6 +5,11 @@ use wgpu::{BindingType, SamplerBindingType, TextureSampleType};
 
 pub const UNIFORM: BindingType =
     BindingType::Buffer { ty: wgpu::BufferBindingType::Uniform, has_dynamic_offset: false, min_binding_size: None };
+pub const WRITABLE_STORAGE: BindingType = BindingType::Buffer {
+    ty: wgpu::BufferBindingType::Storage { read_only: false },
+    has_dynamic_offset: false,
+    min_binding_size: None,
+};
 pub const COLOR_TEXTURE: BindingType = texture(TextureSampleType::Float { filterable: true }, false);
 pub const UNFILTERED_TEXTURE: BindingType = texture(TextureSampleType::Float { filterable: false }, false);
 pub const UINT_TEXTURE: BindingType = texture(TextureSampleType::Uint, false);

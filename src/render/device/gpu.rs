@@ -1,11 +1,11 @@
 //! The open device. It creates buffers, textures and bind groups, and turns the device's faults into errors.
 
 use super::adapter::{adapter_name, choose_adapter, is_lavapipe};
-use super::bindings::{FRAME_BINDINGS, UNIFORM_BINDINGS};
+use super::bindings::{FRAME_BINDINGS, UNIFORM_BINDINGS, WRITABLE_STORAGE};
 use super::format::DEPTH_FORMAT;
 use crate::base::diagnostic::{Error, Result};
 use std::sync::{Arc, OnceLock};
-use wgpu::{BindingType, TextureFormat, TextureUsages, TextureView};
+use wgpu::{BindingType, ShaderStages, TextureFormat, TextureUsages, TextureView};
 
 const NATIVE_BACKEND: &str = "every native backend of wgpu runs on wgpu-core";
 
@@ -166,8 +166,9 @@ impl Gpu {
 
     /// wgpu pools equal layouts, so this is only a look-up while a pipeline uses the same one.
     pub fn bind_group_layout(&self, types: &[BindingType]) -> wgpu::BindGroupLayout {
-        let visibility = wgpu::ShaderStages::VERTEX_FRAGMENT;
-        let entry = |(binding, &ty)| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None };
+        // A vertex shader could write to storage only with an optional feature.
+        let stages = |ty| if ty == WRITABLE_STORAGE { ShaderStages::FRAGMENT } else { ShaderStages::VERTEX_FRAGMENT };
+        let entry = |(binding, &ty)| wgpu::BindGroupLayoutEntry { binding, visibility: stages(ty), ty, count: None };
         let entries: Vec<_> = (0..).zip(types).map(entry).collect();
         self.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries })
     }

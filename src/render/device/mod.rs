@@ -13,7 +13,7 @@ mod targets;
 pub use adapter::adapter_names;
 pub use bindings::{
     COLOR_TEXTURE, DEPTH_ARRAY, SAMPLED_TEXTURE_BINDINGS, SAMPLER, UINT_TEXTURE, UNFILTERED_TEXTURE, UNIFORM,
-    UNIFORM_BINDINGS, mesh_target_bindings,
+    UNIFORM_BINDINGS, WRITABLE_STORAGE, mesh_target_bindings,
 };
 pub use format::{DEPTH_FORMAT, Layer, TargetFormat};
 pub use gpu::{Gpu, Submission};

@@ -11,6 +11,7 @@ pub mod wgsl {
     pub const DISPLAY: &str = include_str!("../wgsl/display.wgsl");
     pub const FLOOR_PLANE: &str = include_str!("../wgsl/floor_plane.wgsl");
     pub const FRAME: &str = include_str!("../wgsl/frame.wgsl");
+    pub const LATE_DEPTH: &str = include_str!("../wgsl/late_depth.wgsl");
     pub const LIGHTS: &str = include_str!("../wgsl/lights.wgsl");
     pub const MESH: &str = include_str!("../wgsl/mesh.wgsl");
     pub const MESH_TARGETS: &str = include_str!("../wgsl/mesh_targets.wgsl");
@@ -26,7 +27,7 @@ pub mod wgsl {
 pub struct Shader {
     /// The text of each file that follows `frame.wgsl`.
     files: &'static [&'static str],
-    /// These declare what an override cannot give, such as a type.
+    /// These declare what an override cannot give, such as a type or a choice of functions.
     declarations: String,
 }
 
@@ -48,7 +49,7 @@ impl Shader {
         self.with(&format!("const IS_LINEAR = {};", format.layer == Layer::Light))
     }
 
-    /// Adds a declaration in WGSL.
+    /// Adds declarations in WGSL.
     pub fn with(mut self, declaration: &str) -> Self {
         self.declarations += declaration;
         self

@@ -19,6 +19,6 @@ pub use polygon::{clip, fan};
 pub use raster_view::RasterView;
 #[cfg(test)]
 pub use shadow::KeyShadow;
-pub use shadow::{FloorShadow, ShadowLayer, ShadowLookups, Window};
+pub use shadow::{FloorShadow, ShadowLayer, ShadowLookups, Slab, Window};
 pub use sight::Sight;
 pub use uniforms::FrameUniforms;

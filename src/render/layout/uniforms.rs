@@ -37,7 +37,7 @@ pub struct FrameUniforms {
     pub grid_phase: Vec2,
     pub picture_size: Vec2,
     pub mesh_rect: Vec4,
-    pub shadow_map_size: Vec2,
+    pub shadow_constants: Vec2,
     pub near_and_far: Vec2,
     pub camera_right: Vec3,
     pub ambient: f32,
@@ -51,7 +51,6 @@ pub struct FrameUniforms {
     pub prepass_size: Vec2,
     pub occlusion_strength: f32,
     pub terminator_lift: f32,
-    pub shadow_constants: Vec4,
     pub cascades: [Vec4; MAX_CASCADES - 1],
     pub lamps: [LampUniforms; MAX_LAMPS],
 }
@@ -143,16 +142,14 @@ impl FrameUniforms {
 
     /// This must follow `set_lights`.
     pub(super) fn set_shadows(&mut self, list: &DrawList, shadows: &ShadowLayout) {
-        self.shadow_map_size = shadows.size.as_vec2();
         self.terminator_lift = TERMINATOR_LIFT * list.lighting.subject_size;
         self.cascades = [Vec4::MAX; MAX_CASCADES - 1];
-        self.shadow_constants = Vec4::from((self.shadow_map_size.recip(), Vec2::ZERO));
         let cascades = shadows.cascades();
         let mut rows = Mat4::ZERO;
         if let Some(first) = cascades.first() {
             rows = first.texel_from_point().transpose();
-            self.shadow_constants.z = self.terminator_lift / first.grid.texel;
-            self.shadow_constants.w = rows.z_axis.truncate().length() * first.grid.texel;
+            self.shadow_constants.x = self.terminator_lift / first.grid.texel;
+            self.shadow_constants.y = rows.z_axis.truncate().length() * first.grid.texel;
             for (packed, layer) in self.cascades.iter_mut().zip(&cascades[1..]) {
                 let offset = (first.grid.corner - layer.grid.corner) / layer.grid.texel;
                 *packed = Vec4::from((offset, first.grid.texel / layer.grid.texel, layer.start));

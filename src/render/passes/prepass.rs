@@ -34,7 +34,7 @@ impl Prepass {
         draws: &[DrawCall],
     ) -> Option<PrepassTargets> {
         let gpu = context.gpu;
-        let size = context.layout.prepass_view?.size.into();
+        let size: [u32; 2] = context.layout.prepass_view?.size.into();
         let [distances, normals, depth] = &mut self.targets;
         let targets = PrepassTargets {
             distances: distances.get(gpu, size, DISTANCE_FORMAT, TextureUsages::TEXTURE_BINDING),
@@ -48,7 +48,7 @@ impl Prepass {
                 Some(color_attachment(&targets.normals, clears.then_some(Vec4::ZERO))),
             ];
             let mut pass = context.begin(encoder, &colors, Some(depth_attachment(&targets.depth, clears)));
-            record_draws(gpu, &mut pass, batch, &mut self.pipelines, PrepassKey::new);
+            record_draws(gpu, &mut pass, size.into(), batch, &mut self.pipelines, PrepassKey::new);
         }
         Some(targets)
     }

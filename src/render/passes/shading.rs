@@ -9,7 +9,7 @@
 use crate::model::Alpha;
 use crate::render::device::{
     COLOR_TEXTURE, DEPTH_ARRAY, DEPTH_FORMAT, Gpu, Layer, PipelineCache, PipelineKey, PipelineSpec, SAMPLER, Shader,
-    TargetCache, TargetFormat, UINT_TEXTURE, mesh_target_bindings, wgsl,
+    TargetCache, TargetFormat, UINT_TEXTURE, WRITABLE_STORAGE, mesh_target_bindings, wgsl,
 };
 use crate::render::draw::ShadingModel;
 use crate::render::layout::ShadowLookups;
@@ -18,10 +18,10 @@ use crate::render::resources::{
     AlphaMode, DrawCall, MeshStyle, PBR_BINDINGS, SampledTexture, record_draws, split_into_batches,
 };
 use glam::Vec4;
-use wgpu::{BindGroup, BindingResource, BindingType, CommandEncoder, TextureUsages, TextureView};
+use wgpu::{BindGroup, BindingResource, BindingType, BufferUsages, CommandEncoder, TextureUsages, TextureView};
 
-const SHADING: &str = include_str!("shading.wgsl");
-const STUDIO_FILES: &[&str] = &[
+/// The files of the shading model are added to these.
+const FILES: &[&str] = &[
     wgsl::COLOR,
     wgsl::DISPLAY,
     wgsl::MESH,
@@ -29,24 +29,14 @@ const STUDIO_FILES: &[&str] = &[
     wgsl::SHADOWS,
     wgsl::OCCLUSION_TEXEL,
     wgsl::AMBIENT_OCCLUSION,
-    wgsl::STUDIO,
-    SHADING,
-];
-const PBR_FILES: &[&str] = &[
-    wgsl::COLOR,
-    wgsl::DISPLAY,
-    wgsl::MESH,
-    wgsl::LIGHTS,
-    wgsl::SHADOWS,
-    wgsl::OCCLUSION_TEXEL,
-    wgsl::AMBIENT_OCCLUSION,
-    wgsl::BRDF,
-    wgsl::PBR,
-    SHADING,
+    include_str!("shading.wgsl"),
 ];
 
-/// The layout of group 2, which holds the `ShadingInputs`.
-const INPUT_BINDINGS: &[BindingType] = &[DEPTH_ARRAY, UINT_TEXTURE, COLOR_TEXTURE, SAMPLER];
+/// Gives the layout of group 2, which holds the `ShadingInputs` and any buffer of `late_depth.wgsl`.
+fn input_bindings(tests_depth_late: bool) -> &'static [BindingType] {
+    const ALL: &[BindingType] = &[DEPTH_ARRAY, UINT_TEXTURE, COLOR_TEXTURE, SAMPLER, WRITABLE_STORAGE];
+    if tests_depth_late { ALL } else { &ALL[..ALL.len() - 1] }
+}
 
 /// The textures that light the meshes.
 pub struct ShadingInputs {
@@ -56,14 +46,16 @@ pub struct ShadingInputs {
 }
 
 impl ShadingInputs {
-    fn bind(&self, gpu: &Gpu) -> BindGroup {
-        let resources = [
+    fn bind(&self, gpu: &Gpu, tests_depth_late: bool) -> BindGroup {
+        let never_written = tests_depth_late.then(|| gpu.buffer(BufferUsages::STORAGE, &[0_u32]));
+        let mut resources = vec![
             BindingResource::TextureView(&self.shadow_map),
             BindingResource::TextureView(&self.occlusion),
             BindingResource::TextureView(&self.environment.view),
             BindingResource::Sampler(&self.environment.sampler),
         ];
-        gpu.bind(INPUT_BINDINGS, &resources)
+        resources.extend(never_written.as_ref().map(wgpu::Buffer::as_entire_binding));
+        gpu.bind(input_bindings(tests_depth_late), &resources)
     }
 }
 
@@ -96,7 +88,8 @@ impl ShadingPass {
         };
         let color = target(&mut self.color_targets, format.color());
         let depth = target(&mut self.depth_targets, DEPTH_FORMAT);
-        let inputs = inputs.bind(gpu);
+        let tests_depth_late = gpu.is_lavapipe && format.is_multisampled;
+        let inputs = inputs.bind(gpu, tests_depth_late);
         let has_masks = list.meshes.iter().any(|mesh| mesh.material.alpha != Alpha::Opaque);
         let shadows = layout.shadows.lookups(list);
         let has_coverage_slot = has_masks && format.is_multisampled;
@@ -106,8 +99,8 @@ impl ShadingPass {
             let mut pass = context.begin(encoder, &colors, Some(depth_attachment(&depth, clears)));
             pass.set_bind_group(2, &inputs, &[]);
             let drawn = batch.iter().filter(|draw| draw.style.is_drawn_in(format.layer));
-            let key = |style| ShadingKey { style, format, shadows, has_coverage_slot };
-            record_draws(gpu, &mut pass, drawn, &mut self.pipelines, key);
+            let key = |style| ShadingKey { style, format, shadows, has_coverage_slot, tests_depth_late };
+            record_draws(gpu, &mut pass, layout.mesh_rect.size, drawn, &mut self.pipelines, key);
         }
         gpu.bind(mesh_target_bindings(format), &[&color, &depth].map(BindingResource::TextureView))
     }
@@ -120,15 +113,19 @@ pub struct ShadingKey {
     shadows: ShadowLookups,
     /// If true, colour slot 0 is left empty for alpha to coverage, and the target is in slot 1.
     has_coverage_slot: bool,
+    /// `late_depth.wgsl` gives the reason for this.
+    tests_depth_late: bool,
 }
 
 impl PipelineKey for ShadingKey {
     fn spec(self) -> PipelineSpec {
-        let Self { style, format, shadows, has_coverage_slot } = self;
+        let Self { style, format, shadows, has_coverage_slot, tests_depth_late } = self;
         let is_masked = style.alpha_mode == AlphaMode::Masked;
         let is_pbr = style.shading_model == ShadingModel::Physical;
+        let shader = Shader::new(FILES).with_mesh_targets(format).with_layer(format);
+        let shader = if is_pbr { shader.with(wgsl::BRDF).with(wgsl::PBR) } else { shader.with(wgsl::STUDIO) };
         let shader =
-            Shader::new(if is_pbr { PBR_FILES } else { STUDIO_FILES }).with_mesh_targets(format).with_layer(format);
+            shader.with(if tests_depth_late { wgsl::LATE_DEPTH } else { "fn delay_depth_test(pixel: vec2f) {}" });
         let mut spec = style.depth_only_spec(shader);
         spec.fragment_entry = Some(match (is_masked, has_coverage_slot) {
             (false, false) => "fragment_main",
@@ -139,7 +136,7 @@ impl PipelineKey for ShadingKey {
         spec.overrides.extend(overrides(style));
         spec.overrides.extend([("KEY_SHADOW", (shadows.key as u8).into()), ("SHADOWED_LAMPS", shadows.lamps.into())]);
         spec.overrides.push(("FILTER_TAPS", shadows.filter_taps.into()));
-        spec.bind_groups.push(INPUT_BINDINGS);
+        spec.bind_groups.push(input_bindings(tests_depth_late));
         if is_pbr {
             spec.bind_groups.push(PBR_BINDINGS);
         }
@@ -159,7 +156,8 @@ impl PipelineKey for ShadingKey {
             let style = MeshStyle { shading_model, lamp_count: 2, ..MeshStyle::default() };
             for (key, lamps) in [(KeyShadow::None, 0b11), (KeyShadow::Cascades, 0b10)] {
                 let shadows = ShadowLookups { key, lamps, filter_taps: 5 };
-                keys.push(Self { style, format: TargetFormat::ALL[0], shadows, has_coverage_slot: false });
+                let format = TargetFormat::ALL[1];
+                keys.push(Self { style, format, shadows, has_coverage_slot: false, tests_depth_late: true });
             }
         }
         let shadows = ShadowLookups { key: KeyShadow::OneLayer, lamps: 0, filter_taps: 3 };
@@ -168,8 +166,9 @@ impl PipelineKey for ShadingKey {
                 let style = MeshStyle { alpha_mode, ..style };
                 for format in TargetFormat::ALL {
                     let needs_slot = format.is_multisampled && alpha_mode == AlphaMode::Masked;
-                    keys.push(Self { style, format, shadows, has_coverage_slot: needs_slot });
-                    keys.push(Self { style, format, shadows, has_coverage_slot: format.is_multisampled });
+                    for has_coverage_slot in [needs_slot, format.is_multisampled] {
+                        keys.push(Self { style, format, shadows, has_coverage_slot, tests_depth_late: false });
+                    }
                 }
             }
         }

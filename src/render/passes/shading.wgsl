@@ -1,4 +1,5 @@
 // Shades the meshes. The function `shade` comes from `studio.wgsl` or from `pbr.wgsl`.
+// `delay_depth_test` comes from `late_depth.wgsl` on lavapipe, and is empty elsewhere.
 
 // If true, the vertex colour is a position in a 3D checker of unit cells.
 override HAS_CHECKER: bool;
@@ -88,6 +89,7 @@ fn shading_point(surface: Surface, albedo: vec3f, is_front: bool) -> ShadingPoin
 
 // Gives the premultiplied colour that the target stores.
 fn output_color(surface: Surface, color: vec4f, is_front: bool) -> vec4f {
+    delay_depth_test(surface.clip.xy);
     var shown = display(shade(surface, shading_point(surface, color.rgb, is_front)));
     if HAS_WIREFRAME {
         shown = mix(shown, stored_color(WIRE_COLOR), stored_dark_opacity(wire_coverage(surface.barycentric)));

@@ -27,7 +27,8 @@ fn vertex_main(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
 fn bands_at(pixel: vec2f) -> vec4f {
     let position = shadow_mask.texel_from_pixel.xy + pixel * shadow_mask.texel_from_pixel.z;
     let texel = floor(position) + 0.5;
-    let depth = textureSampleLevel(shadow_map, nearest_sampler, texel / frame.shadow_map_size, shadow_mask.layer, 0);
+    let uv = texel / vec2f(textureDimensions(shadow_map));
+    let depth = textureSampleLevel(shadow_map, nearest_sampler, uv, shadow_mask.layer, 0);
     let stored = vec4f(texel, depth, 1.0);
     let height = dot(shadow_mask.height_row, stored) / dot(shadow_mask.divisor_row, stored);
     let is_caster = depth > 0.0 && height > MIN_CASTER_HEIGHT;

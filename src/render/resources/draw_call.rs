@@ -2,6 +2,8 @@
 
 use super::style::MeshStyle;
 use crate::render::device::{BufferRange, Gpu, PipelineCache, PipelineKey};
+use crate::render::layout::PixelRect;
+use glam::UVec2;
 use std::ops::Range;
 
 /// Lavapipe queues all the triangles of a render pass, at about 500 bytes each. So a pass holds at most this many,
@@ -17,6 +19,8 @@ pub struct DrawCall {
     pub(super) vertex_buffers: [BufferRange; 7],
     pub(super) indices: BufferRange,
     pub(super) instances: Range<u32>,
+    /// Outside this part of the target, the triangles are known to be hidden.
+    pub(super) scissor: Option<PixelRect>,
 }
 
 impl DrawCall {
@@ -29,6 +33,7 @@ impl DrawCall {
             && self.pbr_material == other.pbr_material
             && self.vertex_buffers == other.vertex_buffers
             && self.indices == other.indices
+            && self.scissor == other.scissor
     }
 
     fn triangle_count(&self) -> usize {
@@ -44,6 +49,7 @@ impl DrawCall {
 pub fn record_draws<'a, K: PipelineKey>(
     gpu: &Gpu,
     pass: &mut wgpu::RenderPass,
+    target_size: UVec2,
     draws: impl IntoIterator<Item = &'a DrawCall>,
     pipelines: &mut PipelineCache<K>,
     key_of: impl Fn(MeshStyle) -> K,
@@ -52,6 +58,11 @@ pub fn record_draws<'a, K: PipelineKey>(
     for draw in draws {
         if last.is_none_or(|last| last.style != draw.style) {
             pass.set_pipeline(pipelines.get(gpu, key_of(draw.style)));
+        }
+        if last.and_then(|last| last.scissor) != draw.scissor {
+            let PixelRect { corner, size } =
+                draw.scissor.unwrap_or(PixelRect { corner: UVec2::ZERO, size: target_size });
+            pass.set_scissor_rect(corner.x, corner.y, size.x, size.y);
         }
         // wgpu itself skips a bind group that is already set.
         pass.set_bind_group(1, &draw.material, &[]);

@@ -72,6 +72,7 @@ impl MeshCache {
                     vertex_buffers: with_instances(attributes, &instances),
                     indices,
                     instances: number..number + 1,
+                    scissor: None,
                 });
             }
         }
@@ -136,14 +137,15 @@ fn selected_calls(
         }
         let subset =
             selection.subset(index).filter(|set| set.count() + MIN_DROPPED_TRIANGLES <= mesh.mesh.triangles().len());
-        Some((call.as_ref()?, subset.map(|set| indices_of(mesh, set.iter()))))
+        Some((call.as_ref()?, selection.scissor(index), subset.map(|set| indices_of(mesh, set.iter()))))
     });
     let mut calls: Vec<DrawCall> = Vec::new();
-    for (call, subset) in selected.collect::<Vec<_>>() {
+    for (call, scissor, subset) in selected.collect::<Vec<_>>() {
+        let call = DrawCall { scissor, ..call.clone() };
         match (subset, calls.last_mut()) {
-            (Some(indices), _) => calls.push(DrawCall { indices: packer.push(&indices), ..call.clone() }),
-            (None, Some(last)) if last.can_instance(call) => last.instances.end += 1,
-            (None, _) => calls.push(call.clone()),
+            (Some(indices), _) => calls.push(DrawCall { indices: packer.push(&indices), ..call }),
+            (None, Some(last)) if last.can_instance(&call) => last.instances.end += 1,
+            (None, _) => calls.push(call),
         }
     }
     calls

@@ -52,7 +52,8 @@ struct Frame {
     picture_size: vec2f,
     // The left, top, width and height of the mesh rectangle, in pixels.
     mesh_rect: vec4f,
-    shadow_map_size: vec2f,
+    // X is the terminator lift in texels of the first cascade, and Y is the depth of one such texel.
+    shadow_constants: vec2f,
     // The distances to the near and the far plane.
     near_and_far: vec2f,
     camera_right: vec3f,
@@ -74,8 +75,6 @@ struct Frame {
     occlusion_strength: f32,
     // Near the terminator, a shadow is looked up this far above the surface.
     terminator_lift: f32,
-    // XY is one texel in the shadow map's UV. Z is the terminator lift in texels of the first cascade, and W is the depth of one.
-    shadow_constants: vec4f,
     // For each later cascade, XY and Z are the offset and the scale from the first one's texels. W is the distance at which it starts.
     cascades: array<vec4f, 3>,
     lamps: array<Lamp, MAX_LAMPS>,

@@ -43,7 +43,7 @@ struct Surface {
     // The cosines from the normal to the fill and to the rim light, then the ambient level and the exposure.
     @location(8) light_levels: vec4f,
     @location(9) @interpolate(flat) to_key: vec3f,
-    @location(10) @interpolate(flat) shadow_constants: vec4f,
+    @location(10) @interpolate(flat) shadow_constants: vec2f,
     @location(11) @interpolate(flat) second_cascade: vec4f,
     @location(12) @interpolate(flat) third_cascade: vec4f,
     @location(13) @interpolate(flat) fourth_cascade: vec4f,

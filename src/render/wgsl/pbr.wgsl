@@ -186,7 +186,7 @@ fn shade(surface: Surface, shaded: ShadingPoint) -> Radiance {
     let alpha = pow(max(inputs.roughness, MIN_LAMP_ROUGHNESS), 2.0);
     for (var index = 0u; index < LAMP_COUNT; index++) {
         let light = incident_light(index, shaded.point);
-        sum += direct_lighting(inputs, alpha, shaded.to_camera, light) * lamp_visibility(index, surface, shaded, light.to_light, key_shadow);
+        sum += direct_lighting(inputs, alpha, shaded.to_camera, light) * lamp_visibility(index, shaded, light.to_light, key_shadow);
     }
     return Radiance(sum + inputs.emissive, frame.exposure, TONE_MAPPED);
 }

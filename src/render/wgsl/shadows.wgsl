@@ -25,8 +25,8 @@ fn tap_weight(offset: f32) -> f32 {
 
 // Percentage-closer filtering (Reeves et al. 1987) with a smooth kernel, which leaves no corners in an edge.
 // `position` is a texel and a depth.
-fn filtered_shadow(surface: Surface, position: vec3f, layer: u32) -> f32 {
-    let texel_size = surface.shadow_constants.xy;
+fn filtered_shadow(position: vec3f, layer: u32) -> f32 {
+    let texel_size = 1.0 / vec2f(textureDimensions(shadow_map));
     let first = floor(position.xy) + 1.0 - 0.5 * f32(FILTER_TAPS);
     // A receiver may be behind the far plane, where an empty texel must not hide it.
     let depth = max(position.z, 0.0);
@@ -77,14 +77,14 @@ fn key_visibility(surface: Surface, shaded: ShadingPoint, n_dot_key: f32) -> f32
     }
     // These two are counted in the first cascade's texels.
     let texel = 1.0 / cascade.z;
-    let offset = SHADOW_NORMAL_OFFSET * f32(FILTER_TAPS) * texel + surface.shadow_constants.z * lift_share(n_dot_key);
+    let offset = SHADOW_NORMAL_OFFSET * f32(FILTER_TAPS) * texel + surface.shadow_constants.x * lift_share(n_dot_key);
     let biased = surface.shadow.xy + across_key(shaded.normal, surface.to_key) * offset;
-    let depth = surface.shadow.z + (n_dot_key * offset + SHADOW_DEPTH_BIAS * texel) * surface.shadow_constants.w;
-    return filtered_shadow(surface, vec3f(biased * cascade.z + cascade.xy, depth), layer);
+    let depth = surface.shadow.z + (n_dot_key * offset + SHADOW_DEPTH_BIAS * texel) * surface.shadow_constants.y;
+    return filtered_shadow(vec3f(biased * cascade.z + cascade.xy, depth), layer);
 }
 
 // The same, for a lamp that has a layer of its own.
-fn own_layer_visibility(index: u32, surface: Surface, shaded: ShadingPoint, to_light: vec3f) -> f32 {
+fn own_layer_visibility(index: u32, shaded: ShadingPoint, to_light: vec3f) -> f32 {
     // This keeps a point beside a spot light from dividing by zero. It is outside the cone anyway.
     const MIN_DISTANCE = 1e-9;
     let shadow_from_point = frame.lamps[index].shadow_from_point;
@@ -92,7 +92,7 @@ fn own_layer_visibility(index: u32, surface: Surface, shaded: ShadingPoint, to_l
     let offset = SHADOW_NORMAL_OFFSET * f32(FILTER_TAPS) * texel + frame.terminator_lift * lift_share(dot(shaded.normal, to_light));
     let biased = shaded.point + shaded.normal * offset + to_light * (SHADOW_DEPTH_BIAS * texel);
     let projected = shadow_from_point * vec4f(biased, 1.0);
-    return filtered_shadow(surface, projected.xyz / max(projected.w, MIN_DISTANCE), frame.lamps[index].shadow_layer);
+    return filtered_shadow(projected.xyz / max(projected.w, MIN_DISTANCE), frame.lamps[index].shadow_layer);
 }
 
 fn terminator_fade(n_dot_l: f32) -> f32 {
@@ -100,10 +100,10 @@ fn terminator_fade(n_dot_l: f32) -> f32 {
 }
 
 // Gives the fraction of a lamp's light that reaches a point. `key` is the point's `key_visibility`.
-fn lamp_visibility(index: u32, surface: Surface, shaded: ShadingPoint, to_light: vec3f, key: f32) -> f32 {
+fn lamp_visibility(index: u32, shaded: ShadingPoint, to_light: vec3f, key: f32) -> f32 {
     let fade = mix(1.0, terminator_fade(dot(shaded.normal, to_light)), frame.lamps[index].casts_shadow);
     if (SHADOWED_LAMPS & (1u << index)) != 0u {
-        return fade * own_layer_visibility(index, surface, shaded, to_light);
+        return fade * own_layer_visibility(index, shaded, to_light);
     }
     return fade * select(1.0, key, index == 0u);
 }

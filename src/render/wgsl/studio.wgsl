@@ -66,11 +66,11 @@ fn three_point_lighting(shaded: ShadingPoint, albedo: vec3f, ambient: vec3f, to_
 }
 
 // The scene's own lamps replace the key, fill and rim light.
-fn lamp_lighting(surface: Surface, shaded: ShadingPoint, albedo: vec3f, ambient: vec3f, key_shadow: f32) -> vec3f {
+fn lamp_lighting(shaded: ShadingPoint, albedo: vec3f, ambient: vec3f, key_shadow: f32) -> vec3f {
     var sum = albedo * ambient * shaded.ambient_visibility;
     for (var index = 0u; index < LAMP_COUNT; index++) {
         let light = incident_light(index, shaded.point);
-        let visibility = lamp_visibility(index, surface, shaded, light.to_light, key_shadow) * mix(KEY_IN_CREASE, 1.0, shaded.ambient_visibility);
+        let visibility = lamp_visibility(index, shaded, light.to_light, key_shadow) * mix(KEY_IN_CREASE, 1.0, shaded.ambient_visibility);
         let irradiance = light.color * saturate(dot(shaded.normal, light.to_light)) * visibility;
         sum += irradiance * (albedo + blinn_phong(shaded, light.to_light));
     }
@@ -82,7 +82,7 @@ fn lighting(surface: Surface, shaded: ShadingPoint, albedo: vec3f) -> vec3f {
     let key_shadow = key_visibility(surface, shaded, n_dot_key);
     let ambient = hemisphere_light(shaded.normal) * surface.light_levels.z;
     if LAMP_COUNT > 0u {
-        return lamp_lighting(surface, shaded, albedo, ambient, key_shadow);
+        return lamp_lighting(shaded, albedo, ambient, key_shadow);
     }
     return three_point_lighting(shaded, albedo, ambient, surface.to_key, key_shadow * terminator_fade(n_dot_key));
 }

@@ -6,7 +6,7 @@ mod space;
 
 pub use fit::{MAX_CASCADES, ShadowLayer, TERMINATOR_LIFT};
 pub use floor::FloorShadow;
-pub use space::{ViewSpace, Window};
+pub use space::{Slab, ViewSpace, Window};
 
 use super::raster_view::RasterView;
 use super::sight::Sight;
@@ -17,8 +17,6 @@ use glam::{Mat4, UVec2, Vec2, Vec3, Vec3Swizzles, vec2};
 use rayon::prelude::*;
 use space::LightSpace;
 
-/// The map's sides are multiples of this many texels, so that the next frame can often use the same target.
-const SIDE_STEP: u32 = 64;
 /// The fit sees a mesh as one box for each cell of a grid, so that a close-up gets a map of the head alone. A cell on a
 /// flat mesh holds about this many triangles.
 const CLUSTER_TRIANGLES: usize = 32;
@@ -54,8 +52,6 @@ pub enum KeyShadow {
 pub struct ShadowLayout {
     /// The key light's cascades come first.
     pub layers: Vec<ShadowLayer>,
-    /// The width and height of every layer in texels. A layer may use less.
-    pub size: UVec2,
     pub view: ViewSpace,
 }
 
@@ -73,8 +69,7 @@ impl ShadowLayout {
                 Fit::new(list, &view, &meshes, &light).add_layers(&mut layers);
             }
         }
-        let largest = layers.iter().fold(UVec2::ONE, |size, layer| size.max(layer.grid.size));
-        Self { layers, size: largest.map(|side| side.next_multiple_of(SIDE_STEP)), view }
+        Self { layers, view }
     }
 
     pub fn cascades(&self) -> &[ShadowLayer] {
@@ -98,16 +93,15 @@ impl ShadowLayout {
             },
         }
     }
-
-    /// Gives the view of a layer's whole target.
-    pub fn raster_view(&self, layer: &ShadowLayer) -> RasterView {
-        RasterView { pixel_from_point: layer.texel_from_point(), size: self.size }
-    }
 }
 
 impl ShadowLayer {
     pub fn texel_from_point(&self) -> Mat4 {
         self.grid.texel_from_light() * self.light.light_from_point
+    }
+
+    pub fn raster_view(&self) -> RasterView {
+        RasterView { pixel_from_point: self.texel_from_point(), size: self.grid.size }
     }
 
     /// Gives the texels that the receivers among some points can read.

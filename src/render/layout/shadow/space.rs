@@ -47,6 +47,10 @@ impl Window {
         Self { min: self.min - margin, max: self.max + margin }
     }
 
+    pub fn lerp(self, other: Self, share: f32) -> Self {
+        Self { min: self.min.lerp(other.min, share), max: self.max.lerp(other.max, share) }
+    }
+
     fn corners(self) -> [Vec2; 4] {
         [self.min, vec2(self.max.x, self.min.y), self.max, vec2(self.min.x, self.max.y)]
     }
