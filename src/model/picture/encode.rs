@@ -151,14 +151,16 @@ fn exif_with_description(text: &str) -> Vec<u8> {
 
 /// Copies the red, green and blue of each pixel to `rgb`, and returns the number of bytes written.
 fn drop_alpha(pixels: &[[u8; 4]], rgb: &mut [u8]) -> usize {
-    let (fours, rest) = pixels.as_chunks::<4>();
-    // Packing four pixels into three words is much faster than copying twelve single bytes.
-    for (four, packed) in fours.iter().zip(rgb.as_chunks_mut::<12>().0) {
-        let [a, b, c, d] = four.map(|pixel| u32::from_le_bytes(pixel) & 0xFF_FFFF);
-        let words = [a | b << 24, b >> 8 | c << 16, c >> 16 | d << 8];
-        packed.copy_from_slice(words.map(u32::to_le_bytes).as_flattened());
+    const FIRST_RGB: u64 = 0xFF_FFFF;
+    let (eights, rest) = pixels.as_chunks::<8>();
+    // Packing eight pixels into three words is much faster than copying single bytes.
+    for (eight, packed) in eights.iter().zip(rgb.as_chunks_mut::<24>().0) {
+        let pairs: [[u8; 8]; 4] = bytemuck::cast(*eight);
+        let [a, b, c, d] = pairs.map(u64::from_le_bytes).map(|pair| pair & FIRST_RGB | (pair >> 32 & FIRST_RGB) << 24);
+        let words = [a | b << 48, b >> 16 | c << 32, c >> 32 | d << 16];
+        packed.copy_from_slice(words.map(u64::to_le_bytes).as_flattened());
     }
-    for (pixel, packed) in rest.iter().zip(rgb[12 * fours.len()..].chunks_mut(3)) {
+    for (pixel, packed) in rest.iter().zip(rgb[24 * eights.len()..].chunks_mut(3)) {
         packed.copy_from_slice(&pixel[..3]);
     }
     3 * pixels.len()
