@@ -9,8 +9,10 @@ use std::path::Path;
 use toml::Value;
 
 const FRAMES: usize = 24;
-/// three.js takes seconds for a frame of the crowd or the interior, so it renders only this many of them.
-const SLOW_PEER_FRAMES: usize = 5;
+/// three.js takes seconds for a frame of these shots, so it renders only their first frames. Each run still lasts about half a
+/// minute, so that its start-up of a few seconds adds little noise.
+const CROWD_PEER_FRAMES: usize = 5;
+const INTERIOR_PEER_FRAMES: usize = 12;
 
 pub fn run(folder: &Path) {
     // three.js cannot retarget a clip, so it gets the close-up's actor with her clip baked in.
@@ -20,7 +22,7 @@ pub fn run(folder: &Path) {
     serial::print_shares(close_up.ours(folder, FRAMES));
     looks(folder, &close_up);
     let crowd = shot_like("crowd", &dancer);
-    crowd.compare_with_frames_of_three(folder, "the crowd", SLOW_PEER_FRAMES);
+    crowd.compare_with_frames_of_three(folder, "the crowd", CROWD_PEER_FRAMES);
     serial::print_shares(crowd.ours(folder, FRAMES));
     let indoors = PeerShot {
         places: vec![[-0.7, 0.0, -0.6], [0.9, 0.0, -1.2]],
@@ -28,7 +30,7 @@ pub fn run(folder: &Path) {
         set: Some(interior(folder)),
         ..PeerShot::new(dancer, [[-0.8, 1.5, 2.6], [0.9, 1.5, 2.4], [0.0, 1.1, -1.0]], FRAMES)
     };
-    indoors.compare_with_frames_of_three(folder, "the interior", SLOW_PEER_FRAMES);
+    indoors.compare_with_frames_of_three(folder, "the interior", INTERIOR_PEER_FRAMES);
     serial::print_shares(indoors.ours(folder, FRAMES));
 }
 
