@@ -85,7 +85,7 @@ fn pictures_are_the_same_with_and_without_culling() {
 
 /// The far wall gets a scissor, which the blended cards after it must not keep. The lone ring is not tested for occlusion.
 #[test]
-fn a_wall_behind_a_door_and_a_lone_light_mesh_are_the_same_too() {
+fn a_wall_behind_a_door_and_a_lone_low_poly_mesh_are_the_same_too() {
     let folder = Folder::new();
     let wall = |left: f32, right: f32, z: f32| {
         format!("v {left} 0 {z}\nv {right} 0 {z}\nv {right} 4 {z}\nv {left} 4 {z}\nf -4 -3 -2 -1\n")

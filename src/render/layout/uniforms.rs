@@ -37,7 +37,7 @@ pub struct FrameUniforms {
     pub grid_phase: Vec2,
     pub picture_size: Vec2,
     pub mesh_rect: Vec4,
-    pub shadow_constants: Vec2,
+    pub lift_and_texel_depth: Vec2,
     pub near_and_far: Vec2,
     pub camera_right: Vec3,
     pub ambient: f32,
@@ -148,8 +148,8 @@ impl FrameUniforms {
         let mut rows = Mat4::ZERO;
         if let Some(first) = cascades.first() {
             rows = first.texel_from_point().transpose();
-            self.shadow_constants.x = self.terminator_lift / first.grid.texel;
-            self.shadow_constants.y = rows.z_axis.truncate().length() * first.grid.texel;
+            self.lift_and_texel_depth.x = self.terminator_lift / first.grid.texel;
+            self.lift_and_texel_depth.y = rows.z_axis.truncate().length() * first.grid.texel;
             for (packed, layer) in self.cascades.iter_mut().zip(&cascades[1..]) {
                 let offset = (first.grid.corner - layer.grid.corner) / layer.grid.texel;
                 *packed = Vec4::from((offset, first.grid.texel / layer.grid.texel, layer.start));

@@ -53,7 +53,7 @@ struct Frame {
     // The left, top, width and height of the mesh rectangle, in pixels.
     mesh_rect: vec4f,
     // X is the terminator lift in texels of the first cascade, and Y is the depth of one such texel.
-    shadow_constants: vec2f,
+    lift_and_texel_depth: vec2f,
     // The distances to the near and the far plane.
     near_and_far: vec2f,
     camera_right: vec3f,

@@ -43,7 +43,7 @@ struct Surface {
     // The cosines from the normal to the fill and to the rim light, then the ambient level and the exposure.
     @location(8) light_levels: vec4f,
     @location(9) @interpolate(flat) to_key: vec3f,
-    @location(10) @interpolate(flat) shadow_constants: vec2f,
+    @location(10) @interpolate(flat) lift_and_texel_depth: vec2f,
     @location(11) @interpolate(flat) second_cascade: vec4f,
     @location(12) @interpolate(flat) third_cascade: vec4f,
     @location(13) @interpolate(flat) fourth_cascade: vec4f,
@@ -86,7 +86,7 @@ fn surface_of(vertex: Vertex) -> Surface {
         frame.key_shadow_from_point * vec4f(point, 1.0),
         vec4f(dot(normal, frame.to_fill), dot(normal, frame.to_rim), frame.ambient, frame.exposure),
         frame.to_key,
-        frame.shadow_constants,
+        frame.lift_and_texel_depth,
         frame.cascades[0],
         frame.cascades[1],
         frame.cascades[2],

@@ -77,9 +77,9 @@ fn key_visibility(surface: Surface, shaded: ShadingPoint, n_dot_key: f32) -> f32
     }
     // These two are counted in the first cascade's texels.
     let texel = 1.0 / cascade.z;
-    let offset = SHADOW_NORMAL_OFFSET * f32(FILTER_TAPS) * texel + surface.shadow_constants.x * lift_share(n_dot_key);
+    let offset = SHADOW_NORMAL_OFFSET * f32(FILTER_TAPS) * texel + surface.lift_and_texel_depth.x * lift_share(n_dot_key);
     let biased = surface.shadow.xy + across_key(shaded.normal, surface.to_key) * offset;
-    let depth = surface.shadow.z + (n_dot_key * offset + SHADOW_DEPTH_BIAS * texel) * surface.shadow_constants.y;
+    let depth = surface.shadow.z + (n_dot_key * offset + SHADOW_DEPTH_BIAS * texel) * surface.lift_and_texel_depth.y;
     return filtered_shadow(vec3f(biased * cascade.z + cascade.xy, depth), layer);
 }
 
